@@ -1,0 +1,72 @@
+package io.millrace.internal.log;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * One instance's connection to the cluster. Thread-safe. Every wait is bounded, and every failure
+ * here and in what it opens is a {@link LogException}.
+ */
+public interface Log extends AutoCloseable {
+  /** The largest record, in bytes, that a writer takes. Internal topics are created to match. */
+  int MAX_RECORD_BYTES = 16 << 20;
+
+  /** The names of all topics but the cluster's own. */
+  Set<String> topics();
+
+  /** Describes those of the topics that exist. */
+  Map<String, TopicInfo> describe(Collection<String> topics);
+
+  /** A topic's effective settings; empty if this client may not read them. */
+  Map<String, String> settings(String topic);
+
+  /** Creates those that do not exist, and returns once all can be described, read and written. */
+  void create(Collection<TopicSpec> topics);
+
+  /** The first offset that each partition still holds. */
+  Map<Partition, Long> startOffsets(Collection<Partition> partitions);
+
+  /** Each partition's true end, open transactions included: not its last stable offset. */
+  Map<Partition, Long> endOffsets(Collection<Partition> partitions);
+
+  /** The first offset with a timestamp at or after the given one, or else the partition's end. */
+  Map<Partition, Long> offsetsAt(Collection<Partition> partitions, long timestampMillis);
+
+  /**
+   * The group's offsets, for those partitions that have one. While an open transaction holds an
+   * offset for one of them this waits, and then fails as retriable.
+   */
+  Map<Partition, Committed> committed(String group, Collection<Partition> partitions);
+
+  /** Whether the group has members or offsets. */
+  boolean groupExists(String group);
+
+  /** Starts to delete records before the offsets. Does not wait, and does not fail. */
+  void purge(Map<Partition, Long> before);
+
+  /** The ids with this prefix of writers that have a transaction open. */
+  Set<String> openTransactions(String writerIdPrefix);
+
+  /** Aborts these writers' open transactions, and makes their later calls fail. */
+  void fence(Collection<String> writerIds);
+
+  /** Appends one record outside any transaction, and waits until it is stored. */
+  void append(Partition partition, byte[] key, byte[] value);
+
+  /** Every record now in a partition that only {@link #append} writes to. */
+  List<LogRecord> readAll(Partition partition);
+
+  /** Opens a reader. The name is for the broker's logs and metrics. */
+  LogReader reader(String name);
+
+  /** Opens a writer, which fences any earlier one of that id and settles its open transaction. */
+  LogWriter writer(String id);
+
+  /** Joins a group whose tasks are the partitions of the anchor topic. Joining starts at a poll. */
+  Membership join(String group, String anchorTopic, String name, Membership.Listener listener);
+
+  @Override
+  void close();
+}

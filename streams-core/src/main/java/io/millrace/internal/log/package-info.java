@@ -1,0 +1,5 @@
+/** The log and the consumer group as interfaces, with no Kafka types. */
+@NullMarked
+package io.millrace.internal.log;
+
+import org.jspecify.annotations.NullMarked;
