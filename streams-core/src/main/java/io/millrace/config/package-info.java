@@ -1,0 +1,5 @@
+/** An application's settings. */
+@NullMarked
+package io.millrace.config;
+
+import org.jspecify.annotations.NullMarked;
