@@ -1,0 +1,92 @@
+package io.millrace.state;
+
+import java.util.Optional;
+import java.util.function.Function;
+import tools.jackson.core.type.TypeReference;
+import tools.jackson.databind.ObjectMapper;
+
+/**
+ * Turns values into bytes and back, for topics and for state.
+ *
+ * <pre>{@code
+ * Source.kafka("orders", Codec.string(), Codec.json(Order.class))
+ * }</pre>
+ *
+ * <p>A codec is shared between threads. Decoding what it encoded must give an equal value, and a
+ * codec for keys must give equal keys equal bytes. The number codecs match Kafka's serializers.
+ */
+public interface Codec<T> {
+  byte[] encode(T value);
+
+  /**
+   * Decodes bytes. Any exception marks them as bad, except {@link CodecUnavailableException}, after
+   * which the call is tried again.
+   */
+  T decode(byte[] bytes);
+
+  /** Names the format of the bytes. A change of it is refused at start-up for stored state. */
+  String format();
+
+  /** Whether a value can never change, so that it may be shared instead of copied. */
+  default boolean isImmutable() {
+    return false;
+  }
+
+  /** An equal value that shares nothing mutable with this one. */
+  default T copy(T value) {
+    return isImmutable() ? value : decode(encode(value));
+  }
+
+  /** This codec for a topic in which null is a value too: it becomes an empty {@code Optional}. */
+  default Codec<Optional<T>> optional() {
+    return new OptionalCodec<>(this);
+  }
+
+  /** UTF-8 text. */
+  static Codec<String> string() {
+    return SimpleCodec.STRING;
+  }
+
+  static Codec<Long> longs() {
+    return SimpleCodec.LONG;
+  }
+
+  static Codec<Integer> ints() {
+    return SimpleCodec.INT;
+  }
+
+  static Codec<Double> doubles() {
+    return SimpleCodec.DOUBLE;
+  }
+
+  static Codec<Boolean> booleans() {
+    return SimpleCodec.BOOLEAN;
+  }
+
+  static Codec<byte[]> bytes() {
+    return SimpleCodec.BYTES;
+  }
+
+  /**
+   * JSON, by Jackson. Unknown fields are ignored. A fraction for a whole number, or a record's
+   * primitive field that is null or missing, makes the bytes bad.
+   */
+  static <T> Codec<T> json(Class<T> type) {
+    return new JsonCodec<>(JsonCodec.STRICT, type);
+  }
+
+  /** JSON for a generic type: {@code Codec.json(new TypeReference<List<Order>>() {})}. */
+  static <T> Codec<T> json(TypeReference<T> type) {
+    return new JsonCodec<>(JsonCodec.STRICT, type.getType());
+  }
+
+  /** JSON by the application's own mapper and its settings. */
+  static <T> Codec<T> json(Class<T> type, ObjectMapper mapper) {
+    return new JsonCodec<>(mapper, type);
+  }
+
+  /** A codec made of two functions. */
+  static <T> Codec<T> of(String format, Function<T, byte[]> encode, Function<byte[], T> decode) {
+    return new SimpleCodec<>(format, false, encode, decode);
+  }
+}

@@ -1,0 +1,98 @@
+package io.millrace.state.internal;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The memory account of all the state on one worker, which owns it.
+ *
+ * <p>A change goes through three stages. A <em>seal</em> encodes it for the changelog. A
+ * <em>checkpoint</em>, which is taken at some seals and written to the backend only after that seal
+ * has committed, stores it. Only then may its cell be evicted. So a key that is not cached has the
+ * backend's value, and the backend never holds uncommitted data.
+ */
+public final class Cache {
+  private final long budgetBytes;
+  private final Set<StateMap<?>> maps = new LinkedHashSet<>();
+
+  long bytes;
+  long unstoredBytes;
+  boolean hasUnsealed;
+
+  /** The number of the next checkpoint, and of the last that was written. */
+  int epoch = 1;
+
+  int storedEpoch;
+
+  /** False from a sweep that found too little to evict until there may be more. */
+  boolean worthSweeping;
+
+  public Cache(long budgetBytes) {
+    this.budgetBytes = budgetBytes;
+  }
+
+  public long bytes() {
+    return bytes;
+  }
+
+  public boolean isOverBudget() {
+    return bytes > budgetBytes;
+  }
+
+  /** At half the budget, so that work goes on in the other half while the checkpoint is written. */
+  public boolean needsCheckpoint() {
+    return unstoredBytes > budgetBytes / 2;
+  }
+
+  public boolean hasUnstored() {
+    return unstoredBytes > 0;
+  }
+
+  public boolean hasUnsealed() {
+    return hasUnsealed;
+  }
+
+  /** Call once every store has been sealed. */
+  public void sealed() {
+    hasUnsealed = false;
+  }
+
+  /** Call once every task's state has given its checkpoint. */
+  public void checkpointTaken() {
+    epoch++;
+    unstoredBytes = 0;
+  }
+
+  /** Call once the checkpoint last taken is in the backends. */
+  public void checkpointWritten() {
+    storedEpoch = epoch - 1;
+    worthSweeping = true;
+    maps.forEach(StateMap::forgetStoredDeletes);
+  }
+
+  /**
+   * Evicts until within the budget, if enough has been stored. Never call it inside an operator.
+   */
+  public void trim() {
+    if (!isOverBudget() || !worthSweeping) {
+      return;
+    }
+    // Largest first: a small map that stays whole never has to ask the backend.
+    List<StateMap<?>> largestFirst = new ArrayList<>(maps);
+    largestFirst.sort(Comparator.comparingLong(map -> -map.bytes()));
+    long target = budgetBytes - budgetBytes / 8;
+    largestFirst.forEach(map -> map.evictWhile(() -> bytes > target));
+    worthSweeping = !isOverBudget();
+  }
+
+  void add(StateMap<?> map) {
+    maps.add(map);
+  }
+
+  void remove(StateMap<?> map) {
+    maps.remove(map);
+  }
+}

@@ -1,0 +1,94 @@
+package io.millrace.state.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A hash table whose cells are their own nodes: a third less memory than a HashMap of them. */
+final class CellTable<V> {
+  private @Nullable Cell<V>[] buckets = newBuckets(4);
+  private int shift = 30;
+  private int size;
+  private int hand;
+
+  int size() {
+    return size;
+  }
+
+  @Nullable Cell<V> find(Key key) {
+    Cell<V> cell = buckets[bucketOf(key)];
+    while (cell != null && !cell.equals(key)) {
+      cell = cell.nextInBucket;
+    }
+    return cell;
+  }
+
+  void add(Cell<V> cell) {
+    if (++size > buckets.length - (buckets.length >> 2)) {
+      @Nullable Cell<V>[] old = buckets;
+      buckets = newBuckets(old.length * 4);
+      shift -= 2;
+      forEach(old, this::link);
+    }
+    link(cell);
+  }
+
+  void remove(Cell<V> cell) {
+    int bucket = bucketOf(cell);
+    Cell<V> before = requireNonNull(buckets[bucket]);
+    if (before.equals(cell)) {
+      buckets[bucket] = cell.nextInBucket;
+    } else {
+      while (!cell.equals(before.nextInBucket)) {
+        before = requireNonNull(before.nextInBucket);
+      }
+      before.nextInBucket = cell.nextInBucket;
+    }
+    size--;
+  }
+
+  /** The action may remove the cell that it is given. */
+  void forEach(Consumer<Cell<V>> action) {
+    forEach(buckets, action);
+  }
+
+  /** Goes on round the table from where it last stopped, for at most two turns. */
+  void sweepWhile(BooleanSupplier wanted, Consumer<Cell<V>> action) {
+    for (int left = 2 * buckets.length; left > 0 && wanted.getAsBoolean(); left--) {
+      hand = (hand + 1) & (buckets.length - 1);
+      forEachFrom(buckets[hand], action);
+    }
+  }
+
+  private static <V> void forEach(@Nullable Cell<V>[] buckets, Consumer<Cell<V>> action) {
+    for (Cell<V> first : buckets) {
+      forEachFrom(first, action);
+    }
+  }
+
+  private static <V> void forEachFrom(@Nullable Cell<V> first, Consumer<Cell<V>> action) {
+    for (Cell<V> cell = first; cell != null; ) {
+      Cell<V> next = cell.nextInBucket;
+      action.accept(cell);
+      cell = next;
+    }
+  }
+
+  private void link(Cell<V> cell) {
+    int bucket = bucketOf(cell);
+    cell.nextInBucket = buckets[bucket];
+    buckets[bucket] = cell;
+  }
+
+  private int bucketOf(Key key) {
+    // A task's keys agree in their hash's low bits, so mix it and take the high ones.
+    return (key.hashCode() * 0x9E3779B9) >>> shift;
+  }
+
+  @SuppressWarnings("unchecked")
+  private static <V> @Nullable Cell<V>[] newBuckets(int count) {
+    return (Cell<V>[]) new Cell<?>[count];
+  }
+}

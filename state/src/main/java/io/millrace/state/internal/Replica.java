@@ -1,0 +1,59 @@
+package io.millrace.state.internal;
+
+import io.millrace.state.internal.backend.Backend;
+import io.millrace.state.internal.backend.Batch;
+import org.jspecify.annotations.Nullable;
+
+/** A store's bytes in the backend, seen as a copy of its changelog up to some position. */
+public final class Replica {
+  private static final int VERSION = 1;
+
+  /**
+   * How far the backend reflects a changelog.
+   *
+   * @param offset the first offset that it does not reflect
+   * @param wallMillis when that was so; tombstones after the offset may be gone a day later
+   */
+  public record Position(String topicId, long offset, long wallMillis) {}
+
+  private final byte[] prefix;
+  private final byte[] positionKey;
+
+  public Replica(String storeName) {
+    prefix = Layout.storePrefix(storeName);
+    positionKey = ByteWriter.concat(prefix, new byte[] {Layout.POSITION});
+  }
+
+  public @Nullable Position position(Backend backend) {
+    byte[] stored = backend.get(positionKey);
+    if (stored == null) {
+      return null;
+    }
+    ByteReader in = new ByteReader(stored).expectVersion(VERSION, "Local state");
+    return new Position(in.readString(), in.readUnsigned(), in.readSigned());
+  }
+
+  public void setPosition(Position position, Batch batch) {
+    batch.putLast(
+        positionKey,
+        new ByteWriter()
+            .writeByte(VERSION)
+            .writeString(position.topicId())
+            .writeUnsigned(position.offset())
+            .writeSigned(position.wallMillis())
+            .toArray());
+  }
+
+  public void replay(byte[] key, byte @Nullable [] value, Batch batch) {
+    Layout.replay(prefix, key, value, batch);
+  }
+
+  /** Removes whatever the backend holds of this store. */
+  public void erase(Backend backend) {
+    if (!backend.range(prefix, Layout.end(prefix), 1).isEmpty()) {
+      Batch batch = new Batch();
+      batch.deleteRange(prefix, Layout.end(prefix));
+      backend.write(batch);
+    }
+  }
+}

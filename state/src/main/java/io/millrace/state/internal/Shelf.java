@@ -1,0 +1,48 @@
+package io.millrace.state.internal;
+
+import io.millrace.state.Codec;
+import io.millrace.state.CodecUnavailableException;
+import io.millrace.state.internal.backend.Backend;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Where and how one map lies in the backend: a key prefix, and a codec for the values. */
+record Shelf<V>(String storeName, Backend backend, byte[] prefix, Codec<V> codec) {
+  byte[] storedKey(Key key) {
+    return ByteWriter.concat(prefix, key.bytes());
+  }
+
+  Key keyOf(Backend.Entry entry) {
+    return Key.of(Arrays.copyOfRange(entry.key(), prefix.length, entry.key().length));
+  }
+
+  byte @Nullable [] get(Key key) {
+    return backend.get(storedKey(key));
+  }
+
+  List<byte @Nullable []> getAll(List<Key> keys) {
+    return keys.isEmpty() ? List.of() : backend.getAll(keys.stream().map(this::storedKey).toList());
+  }
+
+  List<Backend.Entry> range(Key from, @Nullable Key to, int limit) {
+    return backend.range(storedKey(from), to == null ? Layout.end(prefix) : storedKey(to), limit);
+  }
+
+  byte[] encode(V value) {
+    return codec.encode(value);
+  }
+
+  V decode(byte[] stored) {
+    try {
+      return codec.decode(stored);
+    } catch (CodecUnavailableException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      throw new CorruptDataException(
+          "The state of '%s' cannot be decoded as %s. If its type has changed, go back to one that reads the stored values, or give the operator a new name to start it empty"
+              .formatted(storeName, codec.format()),
+          e);
+    }
+  }
+}

@@ -1,0 +1,320 @@
+package io.millrace.state.internal;
+
+import io.millrace.state.internal.backend.Backend;
+import io.millrace.state.internal.backend.Batch;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A sorted, durable map from keys to objects: a write-back cache over one key range of a backend.
+ * {@link Cache} says how a change becomes durable. The task's worker owns it.
+ *
+ * <p>The map keeps the very object that it is given and returns that object. A caller that changes
+ * a value in place must put it again, and must copy what it shares with user code.
+ *
+ * <p>While the cache is <em>whole</em>, holding every key, nothing is asked of the backend.
+ */
+public final class StateMap<V> {
+  /** A cell, its key's array header and bucket, and its value's object header. */
+  private static final int CELL_BYTES = 96;
+
+  /** Objects take more room than their encoding; twice is typical of strings and small records. */
+  private static final int HEAP_BYTES_PER_ENCODED_BYTE = 2;
+
+  /** A stored map up to this size is read whole when opened. */
+  private static final int PRELOAD_ENTRIES = 256;
+
+  private final Cache cache;
+  private final Shelf<V> shelf;
+  private final CellTable<V> cells = new CellTable<>();
+  private final List<Cell<V>> changed = new ArrayList<>();
+
+  /** Built at the first scan. While the map is whole it leaves out deleted cells. */
+  private @Nullable NavigableMap<Key, Cell<V>> sorted;
+
+  private int sortedVersion;
+  private boolean whole = true;
+  private boolean hasDeletes;
+  private int lastChangeEpoch;
+  private long bytes;
+  private long inserts;
+  private int typicalEncodedBytes = -1;
+
+  StateMap(Cache cache, Shelf<V> shelf, boolean mayBeStored) {
+    this.cache = cache;
+    this.shelf = shelf;
+    cache.add(this);
+    if (mayBeStored) {
+      List<Backend.Entry> first = shelf.range(Key.EMPTY, null, PRELOAD_ENTRIES);
+      whole = first.size() < PRELOAD_ENTRIES;
+      if (whole) {
+        first.forEach(entry -> load(shelf.keyOf(entry), entry.value()));
+      }
+    }
+  }
+
+  public @Nullable V get(Key key) {
+    Cell<V> cell = cells.find(key);
+    if (cell == null) {
+      return whole ? null : load(key, shelf.get(key)).value;
+    }
+    cell.used = true;
+    return cell.value;
+  }
+
+  /** The key's cell, with its value loaded, to be read and then {@link #set}. */
+  public Cell<V> cell(Key key) {
+    Cell<V> cell = cells.find(key);
+    if (cell == null) {
+      return load(key, whole ? null : shelf.get(key));
+    }
+    cell.used = true;
+    return cell;
+  }
+
+  public void put(Key key, V value) {
+    set(cellForWriting(key), value);
+  }
+
+  public void delete(Key key) {
+    if (!whole || cells.find(key) != null) {
+      set(cellForWriting(key), null);
+    }
+  }
+
+  /** Sets a cell's value; null deletes it. */
+  public void set(Cell<V> cell, @Nullable V value) {
+    if ((cell.value == null) != (value == null)) {
+      presenceChanged(cell, value);
+    }
+    cell.value = value;
+    if (!cell.changed) {
+      cell.changed = true;
+      changed.add(cell);
+      cache.hasUnsealed = true;
+      if (cell.epoch != cache.epoch) {
+        cell.epoch = cache.epoch;
+        lastChangeEpoch = cache.epoch;
+        cache.unstoredBytes += cell.weight;
+      }
+    }
+  }
+
+  /** The cells changed since the last seal, in the order of their first change. Not a copy. */
+  public List<Cell<V>> changed() {
+    return changed;
+  }
+
+  /** Whether every key is cached, so that {@link #prefetch} has nothing to do. */
+  public boolean isWhole() {
+    return whole;
+  }
+
+  /** Loads the keys that are not cached in one read, which is much cheaper than one by one. */
+  public void prefetch(Collection<? extends Key> keys) {
+    if (whole) {
+      return;
+    }
+    List<Key> missing = new ArrayList<>(keys.size());
+    for (Key key : keys) {
+      if (cells.find(key) == null) {
+        missing.add(key);
+      }
+    }
+    List<byte @Nullable []> found = shelf.getAll(missing);
+    for (int i = 0; i < missing.size(); i++) {
+      if (cells.find(missing.get(i)) == null) {
+        load(missing.get(i), found.get(i));
+      }
+    }
+  }
+
+  /** The entries from one key up to, and without, another; null is no upper bound. */
+  public Cursor<V> scan(Key from, @Nullable Key to) {
+    return new Cursor<>(this, shelf, from, to);
+  }
+
+  /** The entries whose keys start with these bytes. */
+  public Cursor<V> scanPrefix(Key prefix) {
+    return scan(prefix, prefix.prefixEnd());
+  }
+
+  /** Encodes each change since the last seal, once; a delete has a null value. */
+  void seal(BiConsumer<Key, byte @Nullable []> log) {
+    for (Cell<V> cell : changed) {
+      cell.changed = false;
+      V value = cell.value;
+      if (value != null) {
+        byte[] encoded = shelf.encode(value);
+        typicalEncodedBytes += (encoded.length - typicalEncodedBytes) / 4;
+        reweigh(cell, encoded.length);
+        log.accept(cell, encoded);
+      } else if (cell.inLog) {
+        log.accept(cell, null);
+      }
+      cell.inLog = value != null;
+      if (value == null && !cell.inBackend) {
+        remove(cell);
+      }
+    }
+    changed.clear();
+  }
+
+  /** Adds each change since the last checkpoint to the batch. Follows a seal at once. */
+  void checkpoint(Batch batch) {
+    if (lastChangeEpoch != cache.epoch) {
+      return;
+    }
+    cells.forEach(
+        cell -> {
+          if (cell.epoch == cache.epoch) {
+            V value = cell.value;
+            batch.put(shelf.storedKey(cell), value == null ? null : shelf.encode(value));
+            cell.inBackend = true;
+            hasDeletes |= value == null;
+          }
+        });
+  }
+
+  void forgetStoredDeletes() {
+    if (hasDeletes) {
+      hasDeletes = false;
+      cells.forEach(
+          cell -> {
+            if (cell.value == null && cell.epoch <= cache.storedEpoch) {
+              remove(cell);
+            }
+          });
+    }
+  }
+
+  void evictWhile(BooleanSupplier wanted) {
+    cells.sweepWhile(
+        wanted,
+        cell -> {
+          if (cell.used) {
+            cell.used = false;
+          } else if (cell.epoch <= cache.storedEpoch) {
+            if (whole && cell.value != null) {
+              whole = false;
+              sorted = null;
+            }
+            remove(cell);
+          }
+        });
+  }
+
+  /** Gives all its memory back. The map must not be used again. */
+  void release() {
+    cache.bytes -= bytes;
+    if (lastChangeEpoch == cache.epoch) {
+      cells.forEach(cell -> cache.unstoredBytes -= cell.epoch == cache.epoch ? cell.weight : 0);
+    }
+    cache.remove(this);
+  }
+
+  long bytes() {
+    return bytes;
+  }
+
+  /** How often a key without a known value has been given one. */
+  long inserts() {
+    return inserts;
+  }
+
+  int sortedVersion() {
+    return sortedVersion;
+  }
+
+  NavigableMap<Key, Cell<V>> sorted() {
+    if (sorted == null) {
+      NavigableMap<Key, Cell<V>> index = new TreeMap<>();
+      cells.forEach(
+          cell -> {
+            if (cell.value != null || !whole) {
+              index.put(cell, cell);
+            }
+          });
+      sorted = index;
+    }
+    return sorted;
+  }
+
+  private Cell<V> cellForWriting(Key key) {
+    Cell<V> cell = cells.find(key);
+    if (cell == null) {
+      cell = load(key, null);
+      cell.inLog = !whole;
+      cell.inBackend = !whole;
+    }
+    return cell;
+  }
+
+  private Cell<V> load(Key key, byte @Nullable [] stored) {
+    Cell<V> cell = new Cell<>(key);
+    if (stored != null) {
+      cell.value = shelf.decode(stored);
+      cell.inLog = true;
+      cell.inBackend = true;
+    }
+    cells.add(cell);
+    reweigh(cell, stored == null ? 0 : stored.length);
+    cache.worthSweeping = true;
+    if (!whole) {
+      index(cell, true);
+    }
+    return cell;
+  }
+
+  private void presenceChanged(Cell<V> cell, @Nullable V value) {
+    if (whole) {
+      index(cell, value != null);
+    }
+    if (value != null) {
+      inserts++;
+      // The true size is known only at the seal. Until then, assume that values are alike.
+      if (typicalEncodedBytes < 0) {
+        typicalEncodedBytes = shelf.encode(value).length;
+      }
+    }
+    reweigh(cell, value == null ? 0 : typicalEncodedBytes);
+  }
+
+  private void reweigh(Cell<V> cell, int encodedBytes) {
+    int growth =
+        CELL_BYTES + cell.bytes().length + HEAP_BYTES_PER_ENCODED_BYTE * encodedBytes - cell.weight;
+    account(cell, growth);
+  }
+
+  private void remove(Cell<V> cell) {
+    cells.remove(cell);
+    index(cell, false);
+    account(cell, -cell.weight);
+  }
+
+  private void account(Cell<V> cell, int growth) {
+    cell.weight += growth;
+    bytes += growth;
+    cache.bytes += growth;
+    if (cell.epoch == cache.epoch) {
+      cache.unstoredBytes += growth;
+    }
+  }
+
+  private void index(Cell<V> cell, boolean present) {
+    if (sorted != null) {
+      sortedVersion++;
+      if (present) {
+        sorted.put(cell, cell);
+      } else {
+        sorted.remove(cell);
+      }
+    }
+  }
+}

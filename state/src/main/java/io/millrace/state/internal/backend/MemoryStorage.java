@@ -1,0 +1,124 @@
+package io.millrace.state.internal.backend;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Local state on the heap, for tests. It outlasts {@link #close}, as a disk would. */
+public final class MemoryStorage implements Storage {
+  private final String id;
+  private final Map<Integer, NavigableMap<byte[], byte[]>> tasks = new TreeMap<>();
+  private final Set<Integer> open = new HashSet<>();
+
+  public MemoryStorage(String id) {
+    this.id = id;
+  }
+
+  /** What a crash at this moment would leave behind. */
+  public synchronized MemoryStorage copy() {
+    MemoryStorage copy = new MemoryStorage(id);
+    tasks.forEach((task, data) -> copy.tasks.put(task, new TreeMap<>(data)));
+    return copy;
+  }
+
+  /** The number of entries held, in all tasks. */
+  public synchronized long size() {
+    return tasks.values().stream().mapToLong(Map::size).sum();
+  }
+
+  @Override
+  public String id() {
+    return id;
+  }
+
+  @Override
+  public synchronized Set<Integer> tasks() {
+    return new TreeSet<>(tasks.keySet());
+  }
+
+  @Override
+  public synchronized @Nullable Backend open(int task) {
+    return open.add(task)
+        ? new Task(
+            task, tasks.computeIfAbsent(task, unused -> new TreeMap<>(Arrays::compareUnsigned)))
+        : null;
+  }
+
+  @Override
+  public synchronized void wipe(int task) {
+    if (!open.contains(task)) {
+      tasks.remove(task);
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    open.clear();
+  }
+
+  private final class Task implements Backend {
+    private final int task;
+    private final NavigableMap<byte[], byte[]> data;
+
+    Task(int task, NavigableMap<byte[], byte[]> data) {
+      this.task = task;
+      this.data = data;
+    }
+
+    @Override
+    public synchronized byte @Nullable [] get(byte[] key) {
+      return data.get(key);
+    }
+
+    @Override
+    public List<byte @Nullable []> getAll(List<byte[]> keys) {
+      List<byte @Nullable []> values = new ArrayList<>();
+      keys.forEach(key -> values.add(get(key)));
+      return values;
+    }
+
+    @Override
+    public synchronized List<Entry> range(byte[] from, byte[] to, int limit) {
+      List<Entry> entries = new ArrayList<>();
+      for (Map.Entry<byte[], byte[]> entry : data.tailMap(from).entrySet()) {
+        if (entries.size() == limit || Arrays.compareUnsigned(entry.getKey(), to) >= 0) {
+          break;
+        }
+        entries.add(new Entry(entry.getKey(), entry.getValue()));
+      }
+      return entries;
+    }
+
+    @Override
+    public synchronized void write(Batch batch) {
+      batch.sortedWrites().forEach(this::apply);
+      batch.ranges.forEach(range -> data.subMap(range.from(), range.to()).clear());
+      batch.last.forEach(this::apply);
+    }
+
+    private void apply(Batch.Write write) {
+      if (write.value == null) {
+        data.remove(write.key);
+      } else {
+        data.put(write.key, write.value);
+      }
+    }
+
+    @Override
+    public void flush() {}
+
+    @Override
+    public void close() {
+      synchronized (MemoryStorage.this) {
+        open.remove(task);
+      }
+    }
+  }
+}

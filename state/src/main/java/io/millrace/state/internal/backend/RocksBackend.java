@@ -1,0 +1,188 @@
+package io.millrace.state.internal.backend;
+
+import io.millrace.state.internal.ByteWriter;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.FlushOptions;
+import org.rocksdb.ReadOptions;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.RocksIterator;
+import org.rocksdb.Slice;
+import org.rocksdb.Status;
+import org.rocksdb.WriteBatch;
+import org.rocksdb.WriteOptions;
+
+/**
+ * One task's database. It has no WAL, since the changelog is one, and is created at the first
+ * write.
+ */
+final class RocksBackend implements Backend {
+  private static final int PIECE_BYTES = 1 << 20;
+
+  // RocksDB's batch layout: a sequence number, a count, then tagged records. Building it here
+  // crosses into native code once per piece instead of once per key. A test pins it.
+  private static final int HEADER_BYTES = 12;
+  private static final int COUNT_AT = 8;
+  private static final int DELETE = 0x0;
+  private static final int PUT = 0x1;
+
+  private interface Call<T extends @Nullable Object> {
+    T run() throws RocksDBException;
+  }
+
+  private final RocksStorage storage;
+  private final int task;
+  private final Path folder;
+  private volatile @Nullable RocksDB db;
+
+  RocksBackend(RocksStorage storage, int task, Path folder) {
+    this.storage = storage;
+    this.task = task;
+    this.folder = folder;
+    if (Files.exists(folder)) {
+      if (!Files.exists(folder.resolve("CURRENT"))) {
+        throw new StorageException("The local state in " + folder + " is incomplete", null, task);
+      }
+      opened();
+    }
+  }
+
+  private RocksDB opened() {
+    RocksDB opened = db;
+    if (opened == null) {
+      opened = call(() -> RocksDB.open(storage.options(), folder.toString()));
+      db = opened;
+    }
+    return opened;
+  }
+
+  @Override
+  public byte @Nullable [] get(byte[] key) {
+    RocksDB opened = db;
+    return opened == null ? null : call(() -> opened.get(key));
+  }
+
+  @Override
+  public List<byte @Nullable []> getAll(List<byte[]> keys) {
+    RocksDB opened = db;
+    return opened == null
+        ? Arrays.asList(new byte[keys.size()][])
+        : call(() -> opened.multiGetAsList(keys));
+  }
+
+  @Override
+  public List<Entry> range(byte[] from, byte[] to, int limit) {
+    RocksDB opened = db;
+    if (opened == null || Arrays.compareUnsigned(from, to) >= 0) {
+      return List.of();
+    }
+    try (Slice bound = new Slice(to);
+        ReadOptions options = new ReadOptions().setIterateUpperBound(bound);
+        RocksIterator iterator = opened.newIterator(options)) {
+      List<Entry> entries = new ArrayList<>();
+      for (iterator.seek(from); iterator.isValid(); iterator.next()) {
+        entries.add(new Entry(iterator.key(), iterator.value()));
+        if (entries.size() == limit) {
+          break;
+        }
+      }
+      iterator.status();
+      return entries;
+    } catch (RocksDBException e) {
+      throw failure(e);
+    }
+  }
+
+  @Override
+  public void write(Batch batch) {
+    RocksDB opened = opened();
+    try (WriteOptions options = new WriteOptions().setDisableWAL(true)) {
+      write(opened, options, batch.sortedWrites());
+      for (Batch.Range range : batch.ranges) {
+        opened.deleteRange(options, range.from(), range.to());
+      }
+      write(opened, options, batch.last);
+    } catch (RocksDBException e) {
+      throw failure(e);
+    }
+  }
+
+  private static void write(RocksDB db, WriteOptions options, List<Batch.Write> writes)
+      throws RocksDBException {
+    ByteWriter piece = new ByteWriter();
+    for (int next = 0; next < writes.size(); ) {
+      int first = next;
+      piece.clear();
+      piece.writeRaw(new byte[HEADER_BYTES]);
+      while (next < writes.size() && piece.size() < PIECE_BYTES) {
+        Batch.Write write = writes.get(next++);
+        piece
+            .writeByte(write.value == null ? DELETE : PUT)
+            .writeUnsigned(write.key.length)
+            .writeRaw(write.key);
+        if (write.value != null) {
+          piece.writeUnsigned(write.value.length).writeRaw(write.value);
+        }
+      }
+      byte[] bytes = piece.toArray();
+      ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).putInt(COUNT_AT, next - first);
+      try (WriteBatch nativeBatch = new WriteBatch(bytes)) {
+        db.write(options, nativeBatch);
+      }
+    }
+  }
+
+  @Override
+  public void flush() {
+    RocksDB opened = db;
+    if (opened != null) {
+      try (FlushOptions options = new FlushOptions()) {
+        opened.flush(options);
+      } catch (RocksDBException e) {
+        throw failure(e);
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    RocksDB opened = db;
+    db = null;
+    if (opened != null) {
+      opened.close();
+    }
+    storage.closed(task);
+  }
+
+  private <T extends @Nullable Object> T call(Call<T> call) {
+    try {
+      return call.run();
+    } catch (RocksDBException e) {
+      throw failure(e);
+    }
+  }
+
+  private StorageException failure(RocksDBException e) {
+    String message = String.valueOf(e.getMessage());
+    Status status = e.getStatus();
+    if ((status != null && status.getCode() == Status.Code.Corruption)
+        || message.contains("No such file")) {
+      return new StorageException(
+          "The local state in " + folder + " is damaged: " + message, e, task);
+    }
+    return new StorageException(
+        "The local state in "
+            + folder
+            + " cannot be used: "
+            + message
+            + ". Check the disk's free space and permissions",
+        e);
+  }
+}
