@@ -1,0 +1,283 @@
+package io.millrace;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.connect.Sink;
+import io.millrace.internal.graph.Node;
+import io.millrace.internal.graph.OperatorNode;
+import io.millrace.internal.graph.StepNode;
+import io.millrace.internal.operator.Aggregate;
+import io.millrace.internal.operator.Input;
+import io.millrace.internal.operator.OperatorSpec;
+import io.millrace.internal.operator.Step;
+import io.millrace.internal.operator.UpdateState;
+import io.millrace.process.KeyValue;
+import io.millrace.process.Metadata;
+import io.millrace.state.Codec;
+import io.millrace.windowing.Aggregator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
+import java.util.function.BiPredicate;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An unbounded stream of keyed events. A stream may be used any number of times, and each use sees
+ * every record.
+ *
+ * <pre>{@code
+ * orders.filter((id, order) -> order.cents() > 0)
+ *     .keyBy(Order::customer, Codec.string())
+ *     .count("orders-by-customer")
+ *     .to(Sink.kafka("order-counts"));
+ * }</pre>
+ *
+ * <p>A key is null where the Kafka record had none. A value is null only as a tombstone, which
+ * {@link Table#toStream} and a mapper that returns null give. {@code filter}, {@code branch},
+ * {@code peek} and sinks see tombstones, {@code mapValues} and {@code mapWithMetadata} pass them on
+ * untouched, and all else leaves them out.
+ *
+ * <p>Functions are called from several threads, and again for the same record after a failure. A
+ * stateful operator's name names its topics and state, so keep it for as long as you want that
+ * state.
+ */
+public final class EventStream<K, V> {
+  /** The two sides of {@link #branch}. Branch {@code rest} again for more. */
+  public record Branches<K, V>(EventStream<K, V> matched, EventStream<K, V> rest) {}
+
+  private record Judged<V>(@Nullable V value, boolean matched) {}
+
+  final Flow<K, V> flow;
+
+  EventStream(Flow<K, V> flow) {
+    this.flow = flow;
+  }
+
+  public EventStream<K, V> filter(BiPredicate<? super K, ? super V> keep) {
+    return new EventStream<>(
+        flow.select(
+            "filter",
+            (key, value, stamp, next) -> {
+              if (keep.test(key, value)) {
+                next.accept(key, value, stamp);
+              }
+            }));
+  }
+
+  /** Looks at each record in passing, at least once. */
+  public EventStream<K, V> peek(BiConsumer<? super K, ? super V> action) {
+    return new EventStream<>(
+        flow.select(
+            "peek",
+            (key, value, stamp, next) -> {
+              action.accept(key, value);
+              next.accept(key, value, stamp);
+            }));
+  }
+
+  /** Maps each value. The value codec is then unknown: see {@link #withValueCodec}. */
+  public <R> EventStream<K, R> mapValues(Function<? super V, ? extends R> mapper) {
+    return mapValues((key, value) -> mapper.apply(value));
+  }
+
+  /** The same, with the key to look at. */
+  public <R> EventStream<K, R> mapValues(BiFunction<? super K, ? super V, ? extends R> mapper) {
+    return new EventStream<>(flow.mapValues(mapper));
+  }
+
+  /** Maps each value, with its event time, headers, topic, partition and offset to look at. */
+  public <R> EventStream<K, R> mapWithMetadata(
+      Metadata.Mapper<? super K, ? super V, ? extends R> mapper) {
+    return new EventStream<>(
+        flow.<R>changeValues(
+            "mapWithMetadata",
+            (key, value, stamp, next) ->
+                next.accept(
+                    key,
+                    value == null ? null : mapper.apply(unchecked(key), value, stamp.toMetadata()),
+                    stamp)));
+  }
+
+  public <R> EventStream<K, R> flatMapValues(
+      Function<? super V, ? extends Iterable<? extends R>> mapper) {
+    return new EventStream<>(
+        flow.<R>changeValues(
+            "flatMapValues",
+            withoutTombstones(
+                (key, value, stamp, next) ->
+                    mapper.apply(value).forEach(result -> next.accept(key, result, stamp)))));
+  }
+
+  /** Maps each record to one with another key and value. Both codecs are then unknown. */
+  public <K2, R> EventStream<K2, R> map(BiFunction<? super K, ? super V, KeyValue<K2, R>> mapper) {
+    return flatMap("map", (key, value) -> List.of(mapper.apply(key, value)));
+  }
+
+  public <K2, R> EventStream<K2, R> flatMap(
+      BiFunction<? super K, ? super V, ? extends Iterable<KeyValue<K2, R>>> mapper) {
+    return flatMap("flatMap", mapper);
+  }
+
+  /** Gives each record a key taken from its value. */
+  public <K2> EventStream<K2, V> keyBy(Function<? super V, ? extends K2> keyOf, Codec<K2> codec) {
+    return keyBy((key, value) -> keyOf.apply(value), codec);
+  }
+
+  /** The same, with the old key to look at. */
+  public <K2> EventStream<K2, V> keyBy(
+      BiFunction<? super K, ? super V, ? extends K2> keyOf, Codec<K2> codec) {
+    Step<K, V, K2, V> step =
+        withoutTombstones(
+            (key, value, stamp, next) -> next.accept(keyOf.apply(key, value), value, stamp));
+    return new EventStream<>(
+        flow.step("keyBy", StepNode.Keeps.VALUE, task -> step)
+            .withKeyCodec(codec)
+            .withValueCodec(flow.valueCodec()));
+  }
+
+  /** Sets the codec that later operators and sinks use for keys. */
+  public EventStream<K, V> withKeyCodec(Codec<K> codec) {
+    return new EventStream<>(flow.withKeyCodec(codec));
+  }
+
+  /** Sets the codec that later operators and sinks use for values. */
+  public EventStream<K, V> withValueCodec(Codec<V> codec) {
+    return new EventStream<>(flow.withValueCodec(codec));
+  }
+
+  /** The records of both streams, with this one's codecs, or the other's where it has none. */
+  public EventStream<K, V> merge(EventStream<K, V> other) {
+    Step<K, V, K, V> pass = (key, value, stamp, next) -> next.accept(key, value, stamp);
+    Node<K, V> merged =
+        flow.graph()
+            .add(
+                new StepNode<>(
+                    "merge",
+                    List.of(flow.node(), other.flow.node()),
+                    StepNode.Keeps.BOTH,
+                    task -> pass));
+    return new EventStream<>(
+        new Flow<>(
+            flow.graph(),
+            merged,
+            flow.keyCodec() != null ? flow.keyCodec() : other.flow.keyCodec(),
+            flow.valueCodec() != null ? flow.valueCodec() : other.flow.valueCodec()));
+  }
+
+  /** Sends each record to exactly one of two streams. The predicate is asked once. */
+  public Branches<K, V> branch(BiPredicate<? super K, ? super V> predicate) {
+    Flow<K, Judged<V>> judged =
+        flow.step(
+            "branch",
+            StepNode.Keeps.BOTH,
+            task ->
+                (key, value, stamp, next) ->
+                    next.accept(key, new Judged<>(value, predicate.test(key, value)), stamp));
+    return new Branches<>(side(judged, true), side(judged, false));
+  }
+
+  /**
+   * Keeps a state for each key. The function gets the key's new values, in order and never none,
+   * and its state. It returns the new state, or empty to delete it. How values are grouped into
+   * calls varies, and the final state must not depend on that.
+   */
+  public <S> Table<K, S> updateStateByKey(
+      String name, Codec<S> stateCodec, BiFunction<List<V>, Optional<S>, Optional<S>> update) {
+    String kind = "updateStateByKey";
+    String label = OperatorNode.label(kind, name);
+    Codec<K> keys = flow.requireKeyCodec(label);
+    Input<V> input = Input.stream(flow.requireValueCodec(label), Input.Lateness.NEVER);
+    OperatorSpec<K, S> spec =
+        new OperatorSpec<>(
+            kind,
+            "",
+            List.of(stateCodec),
+            false,
+            (context, out) ->
+                new UpdateState<>(context, label, keys, input, stateCodec, update, out));
+    return new Table<>(flow.operator(name, keys, input, spec, stateCodec));
+  }
+
+  /** Combines each key's values with a function, which must be associative. */
+  public Table<K, V> reduce(String name, BinaryOperator<V> reducer) {
+    return aggregate(
+        "reduce",
+        name,
+        Aggregator.reducing(flow.requireValueCodec(OperatorNode.label("reduce", name)), reducer));
+  }
+
+  public Table<K, Long> count(String name) {
+    return aggregate("count", name, Aggregator.count());
+  }
+
+  /** Folds each key's values. Only an aggregator without a merge needs the values' codec. */
+  public <A, R> Table<K, R> aggregate(String name, Aggregator<? super V, A, R> aggregator) {
+    return aggregate("aggregate", name, aggregator);
+  }
+
+  public void to(Sink<K, V> sink) {
+    flow.to(sink);
+  }
+
+  private <A, R> Table<K, R> aggregate(
+      String kind, String name, Aggregator<? super V, A, R> aggregator) {
+    String label = OperatorNode.label(kind, name);
+    Codec<K> keys = flow.requireKeyCodec(label);
+    Input.Partials<V, A> partials =
+        aggregator.canMerge() ? new Input.Partials<>(aggregator, time -> 0) : null;
+    Input<V> input =
+        partials == null
+            ? Input.stream(flow.requireValueCodec(label), Input.Lateness.NEVER)
+            : Input.folded(flow.valueCodec(), partials, Input.Lateness.NEVER);
+    OperatorSpec<K, R> spec =
+        new OperatorSpec<>(
+            kind,
+            "",
+            List.of(aggregator.codec()),
+            false,
+            (context, out) -> new Aggregate<>(context, keys, input, partials, aggregator, out));
+    return new Table<>(flow.operator(name, keys, input, spec, aggregator.resultCodec()));
+  }
+
+  private <K2, R> EventStream<K2, R> flatMap(
+      String kind, BiFunction<? super K, ? super V, ? extends Iterable<KeyValue<K2, R>>> mapper) {
+    Step<K, V, K2, R> step =
+        withoutTombstones(
+            (key, value, stamp, next) ->
+                mapper
+                    .apply(key, value)
+                    .forEach(result -> next.accept(result.key(), result.value(), stamp)));
+    return new EventStream<>(flow.step(kind, StepNode.Keeps.NOTHING, task -> step));
+  }
+
+  private EventStream<K, V> side(Flow<K, Judged<V>> judged, boolean matched) {
+    Step<K, Judged<V>, K, V> step =
+        (key, verdict, stamp, next) -> {
+          if (requireNonNull(verdict).matched() == matched) {
+            next.accept(key, verdict.value(), stamp);
+          }
+        };
+    return new EventStream<>(
+        judged
+            .step(matched ? "matched" : "rest", StepNode.Keeps.BOTH, task -> step)
+            .withKeyCodec(flow.keyCodec())
+            .withValueCodec(flow.valueCodec()));
+  }
+
+  private <K2, R> Step<K, V, K2, R> withoutTombstones(Step<K, V, K2, R> step) {
+    return (key, value, stamp, next) -> {
+      if (value != null) {
+        step.apply(key, value, stamp, next);
+      }
+    };
+  }
+
+  /** Whether a key can be null is up to the user's topic, and so to the user's type. */
+  @SuppressWarnings("NullAway")
+  private static <T> T unchecked(@Nullable T key) {
+    return key;
+  }
+}

@@ -1,0 +1,107 @@
+package io.millrace;
+
+import io.millrace.connect.Sink;
+import io.millrace.internal.graph.Edge;
+import io.millrace.internal.graph.Graph;
+import io.millrace.internal.graph.Node;
+import io.millrace.internal.graph.OperatorNode;
+import io.millrace.internal.graph.SinkNode;
+import io.millrace.internal.graph.StepNode;
+import io.millrace.internal.operator.Input;
+import io.millrace.internal.operator.OperatorSpec;
+import io.millrace.internal.operator.Step;
+import io.millrace.state.Codec;
+import java.util.List;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node and the codecs that have followed its types so far: what streams and tables are made of.
+ */
+record Flow<K, V>(
+    Graph graph, Node<K, V> node, @Nullable Codec<K> keyCodec, @Nullable Codec<V> valueCodec) {
+  Flow<K, V> withKeyCodec(@Nullable Codec<K> codec) {
+    return new Flow<>(graph, node, codec, valueCodec);
+  }
+
+  Flow<K, V> withValueCodec(@Nullable Codec<V> codec) {
+    return new Flow<>(graph, node, keyCodec, codec);
+  }
+
+  /** A step whose results have unknown codecs. */
+  <K2, V2> Flow<K2, V2> step(
+      String kind, StepNode.Keeps keeps, Step.Factory<K, V, K2, V2> factory) {
+    return new Flow<>(
+        graph,
+        graph.add(new StepNode<>(kind + callSite(), List.of(node), keeps, factory)),
+        null,
+        null);
+  }
+
+  /** A step that passes on records as they came, or leaves them out. */
+  Flow<K, V> select(String kind, Step<K, V, K, V> step) {
+    return this.<K, V>step(kind, StepNode.Keeps.BOTH, task -> step)
+        .withKeyCodec(keyCodec)
+        .withValueCodec(valueCodec);
+  }
+
+  /** A step that keeps each record's key. */
+  <V2> Flow<K, V2> changeValues(String kind, Step<K, V, K, V2> step) {
+    return this.<K, V2>step(kind, StepNode.Keeps.KEY, task -> step).withKeyCodec(keyCodec);
+  }
+
+  /** Maps values, and passes tombstones on without asking. */
+  <V2> Flow<K, V2> mapValues(BiFunction<? super K, ? super V, ? extends V2> mapper) {
+    return changeValues(
+        "mapValues",
+        (key, value, stamp, next) ->
+            next.accept(key, value == null ? null : mapper.apply(key, value), stamp));
+  }
+
+  Codec<K> requireKeyCodec(String place) {
+    return graph.requireKeyCodec(keyCodec, place);
+  }
+
+  Codec<V> requireValueCodec(String place) {
+    return graph.requireValueCodec(valueCodec, place);
+  }
+
+  /** A stateful operator on this flow alone, whose results keep their keys. */
+  <R> Flow<K, R> operator(
+      String name,
+      Codec<K> keys,
+      Input<V> input,
+      OperatorSpec<K, R> spec,
+      @Nullable Codec<R> results) {
+    return new Flow<>(
+        graph,
+        graph.add(new OperatorNode<>(name, spec, List.of(new Edge<>(node, keys, input)), keys)),
+        keys,
+        results);
+  }
+
+  void to(Sink<K, V> sink) {
+    Sink<K, V> complete = sink;
+    if (sink instanceof Sink.Kafka<K, V> kafka && kafka.keyCodec() == null) {
+      String place = SinkNode.label(sink);
+      complete =
+          new Sink.Kafka<>(
+              kafka.topic(), kafka.topicOf(), requireKeyCodec(place), requireValueCodec(place));
+    }
+    graph.add(new SinkNode<>(node, complete));
+  }
+
+  /** A stateless step has no name, so errors point at the line that added it. */
+  private static String callSite() {
+    return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
+        .walk(
+            frames ->
+                frames
+                    .filter(
+                        frame ->
+                            !frame.getDeclaringClass().getPackage().equals(Flow.class.getPackage()))
+                    .findFirst())
+        .map(frame -> " at " + frame.getFileName() + ":" + frame.getLineNumber())
+        .orElse("");
+  }
+}

@@ -1,0 +1,82 @@
+package io.millrace;
+
+import io.millrace.connect.Source;
+import io.millrace.internal.graph.Graph;
+import io.millrace.internal.graph.Node;
+import io.millrace.internal.graph.SourceNode;
+import io.millrace.internal.plan.Drawing;
+import io.millrace.internal.plan.Mistakes;
+import io.millrace.internal.plan.Plan;
+import io.millrace.internal.plan.Planner;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * What an application does with its records. Immutable, and can be run any number of times.
+ *
+ * <pre>{@code
+ * var topology = Topology.builder();
+ * topology.stream(Source.kafka("clicks", Codec.string(), Codec.string()))
+ *     .count("clicks-by-user")
+ *     .to(Sink.kafka("click-counts"));
+ * Topology built = topology.build();
+ * }</pre>
+ */
+public final class Topology {
+  /** A topology's stages and how they connect, for people to read. */
+  public record Description(String text, String mermaid) {
+    @Override
+    public String toString() {
+      return text;
+    }
+  }
+
+  private final Plan plan;
+
+  private Topology(Plan plan) {
+    this.plan = plan;
+  }
+
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  public Description describe() {
+    Drawing drawing = new Drawing(plan);
+    return new Description(drawing.text(), drawing.mermaid());
+  }
+
+  /** For the testkit, which runs the engine itself. Not API: it may change in any release. */
+  public Plan internalPlan() {
+    return plan;
+  }
+
+  /** Gathers a topology's stages, on one thread. */
+  public static final class Builder {
+    private final Graph graph = new Graph();
+
+    private Builder() {}
+
+    /** The source's records, as events. Those with a null value are skipped and counted. */
+    public <K, V> EventStream<K, V> stream(Source<K, V> source) {
+      Source.Spec<K, V> spec = source.spec();
+      return new EventStream<>(
+          new Flow<>(
+              graph, graph.add(new SourceNode<>(spec, false)), spec.keyCodec(), spec.valueCodec()));
+    }
+
+    /**
+     * Checks the topology.
+     *
+     * @throws MillraceException with every mistake found, and its fix
+     */
+    public Topology build() {
+      List<Node<?, ?>> nodes = graph.finish();
+      Mistakes.report(
+          "The topology cannot be built",
+          Stream.concat(graph.mistakes().stream(), Mistakes.in(nodes).stream()).toList());
+      return new Topology(Planner.plan(nodes, Set.of()));
+    }
+  }
+}

@@ -1,0 +1,182 @@
+package io.millrace.connect;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.state.Codec;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Kafka topics to read, and how. Immutable: each option returns a new source.
+ *
+ * <pre>{@code
+ * Source.kafka("orders", Codec.string(), Codec.json(Order.class))
+ *     .eventTime(Order::time, Duration.ofSeconds(10))
+ * }</pre>
+ */
+public final class Source<K, V> {
+  private static final Duration MAX_DELAY = Duration.ofDays(365_000);
+
+  /**
+   * All that a source declares, as the engine reads it.
+   *
+   * @param partitions empty for all
+   * @param timeOf null for the Kafka timestamp
+   * @param delay null if the source declares no event time
+   */
+  public record Spec<K, V>(
+      List<String> topics,
+      @Nullable Pattern pattern,
+      Set<Integer> partitions,
+      Codec<K> keyCodec,
+      Codec<V> valueCodec,
+      StartAt startAt,
+      @Nullable Function<? super V, Instant> timeOf,
+      @Nullable Duration delay,
+      boolean advanceWhenQuiet,
+      boolean alreadyPartitioned) {
+
+    /** The topics, or the pattern between slashes. */
+    public String name() {
+      return pattern == null ? String.join(", ", topics) : "/" + pattern + "/";
+    }
+
+    public boolean reads(String topic) {
+      return pattern == null ? topics.contains(topic) : pattern.matcher(topic).matches();
+    }
+  }
+
+  private final List<String> topics;
+  private final @Nullable Pattern pattern;
+  private final Codec<K> keyCodec;
+  private final Codec<V> valueCodec;
+
+  // Set only on a fresh copy, before it is returned.
+  private Set<Integer> partitions = Set.of();
+  private StartAt startAt = StartAt.earliest();
+  private @Nullable Function<? super V, Instant> timeOf;
+  private @Nullable Duration delay;
+  private boolean advanceWhenQuiet;
+  private boolean alreadyPartitioned;
+
+  private Source(
+      List<String> topics, @Nullable Pattern pattern, Codec<K> keyCodec, Codec<V> valueCodec) {
+    this.topics = topics;
+    this.pattern = pattern;
+    this.keyCodec = requireNonNull(keyCodec, "keyCodec");
+    this.valueCodec = requireNonNull(valueCodec, "valueCodec");
+  }
+
+  public static <K, V> Source<K, V> kafka(String topic, Codec<K> keyCodec, Codec<V> valueCodec) {
+    return kafka(List.of(topic), keyCodec, valueCodec);
+  }
+
+  public static <K, V> Source<K, V> kafka(
+      Collection<String> topics, Codec<K> keyCodec, Codec<V> valueCodec) {
+    if (topics.isEmpty()) {
+      throw new IllegalArgumentException("A source needs at least one topic");
+    }
+    return new Source<>(List.copyOf(new TreeSet<>(topics)), null, keyCodec, valueCodec);
+  }
+
+  /**
+   * All topics whose whole name matches, also those created later, but for the application's own.
+   */
+  public static <K, V> Source<K, V> kafka(Pattern topics, Codec<K> keyCodec, Codec<V> valueCodec) {
+    return new Source<>(List.of(), requireNonNull(topics), keyCodec, valueCodec);
+  }
+
+  /** Reads only these partitions of each topic. */
+  public Source<K, V> partitions(int... numbers) {
+    if (numbers.length == 0 || IntStream.of(numbers).anyMatch(number -> number < 0)) {
+      throw new IllegalArgumentException(
+          "Give one or more partition numbers, from 0 up, not " + Arrays.toString(numbers));
+    }
+    return with(
+        copy ->
+            copy.partitions =
+                IntStream.of(numbers).boxed().collect(Collectors.toUnmodifiableSet()));
+  }
+
+  public Source<K, V> startAt(StartAt start) {
+    return with(copy -> copy.startAt = requireNonNull(start));
+  }
+
+  /**
+   * Takes event time from the Kafka timestamp. Within a partition it may be this far out of order.
+   */
+  public Source<K, V> eventTime(Duration delay) {
+    return timed(null, delay);
+  }
+
+  /** Takes event time from the value. Within a partition it may be this far out of order. */
+  public Source<K, V> eventTime(Function<? super V, Instant> timeOf, Duration delay) {
+    return timed(requireNonNull(timeOf), delay);
+  }
+
+  /**
+   * Lets the wall clock move the watermark once the whole source has been silent for the idle
+   * timeout. Last windows then close, but a producer that was only down will find its records late.
+   */
+  public Source<K, V> advanceWhenQuiet() {
+    return with(copy -> copy.advanceWhenQuiet = true);
+  }
+
+  /**
+   * Claims that each key is where Kafka's default partitioner puts it, in as many partitions as the
+   * application's width. Keyed operators then need no exchange, and tasks never wait for each
+   * other. A record that breaks the claim stops the application.
+   */
+  public Source<K, V> alreadyPartitioned() {
+    return with(copy -> copy.alreadyPartitioned = true);
+  }
+
+  public Spec<K, V> spec() {
+    return new Spec<>(
+        topics,
+        pattern,
+        partitions,
+        keyCodec,
+        valueCodec,
+        startAt,
+        timeOf,
+        delay,
+        advanceWhenQuiet,
+        alreadyPartitioned);
+  }
+
+  private Source<K, V> timed(@Nullable Function<? super V, Instant> timeOf, Duration delay) {
+    if (delay.isNegative() || delay.compareTo(MAX_DELAY) > 0) {
+      throw new IllegalArgumentException(
+          "The delay must be between zero and 1,000 years, not " + delay);
+    }
+    return with(
+        copy -> {
+          copy.timeOf = timeOf;
+          copy.delay = delay;
+        });
+  }
+
+  private Source<K, V> with(Consumer<Source<K, V>> change) {
+    Source<K, V> copy = new Source<>(topics, pattern, keyCodec, valueCodec);
+    copy.partitions = partitions;
+    copy.startAt = startAt;
+    copy.timeOf = timeOf;
+    copy.delay = delay;
+    copy.advanceWhenQuiet = advanceWhenQuiet;
+    copy.alreadyPartitioned = alreadyPartitioned;
+    change.accept(copy);
+    return copy;
+  }
+}

@@ -1,0 +1,16 @@
+package io.millrace.internal.graph;
+
+import java.util.List;
+
+/** A stage of the topology that gives records of these types. Compared by identity. */
+public sealed interface Node<K, V> permits SourceNode, StepNode, OperatorNode, SinkNode {
+  /** How errors and descriptions name it. */
+  String label();
+
+  List<? extends Node<?, ?>> parents();
+
+  /** Whether its records come with a watermark that moves. */
+  default boolean hasEventTime() {
+    return parents().stream().allMatch(Node::hasEventTime);
+  }
+}

@@ -1,0 +1,69 @@
+package io.millrace.internal.graph;
+
+import io.millrace.internal.operator.OperatorSpec;
+import io.millrace.state.Codec;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A stateful operator. Its topics and state are named from its name alone. */
+public final class OperatorNode<K, R> implements Node<K, R> {
+  private final String name;
+  private final OperatorSpec<K, R> spec;
+  private final List<Edge<?, ?>> inputs;
+  private final @Nullable Codec<K> placedBy;
+  private final boolean hasEventTime;
+
+  /**
+   * Makes the node. It has event time if all its stream inputs do, or with none, all its tables.
+   *
+   * @param placedBy the codec by which each result's key belongs to the task that emits it; null if
+   *     results have other keys than the inputs
+   */
+  public OperatorNode(
+      String name, OperatorSpec<K, R> spec, List<Edge<?, ?>> inputs, @Nullable Codec<K> placedBy) {
+    this.name = name;
+    this.spec = spec;
+    this.inputs = inputs;
+    this.placedBy = placedBy;
+    boolean onlyTables = inputs.stream().allMatch(edge -> edge.input().isTable());
+    this.hasEventTime =
+        inputs.stream()
+            .filter(edge -> onlyTables || !edge.input().isTable())
+            .allMatch(edge -> edge.from().hasEventTime());
+  }
+
+  public static String label(String kind, String name) {
+    return kind + " '" + name + "'";
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public OperatorSpec<K, R> spec() {
+    return spec;
+  }
+
+  public List<Edge<?, ?>> inputs() {
+    return inputs;
+  }
+
+  public @Nullable Codec<K> placedBy() {
+    return placedBy;
+  }
+
+  @Override
+  public String label() {
+    return label(spec.kind(), name);
+  }
+
+  @Override
+  public List<? extends Node<?, ?>> parents() {
+    return inputs.stream().<Node<?, ?>>map(Edge::from).toList();
+  }
+
+  @Override
+  public boolean hasEventTime() {
+    return hasEventTime;
+  }
+}

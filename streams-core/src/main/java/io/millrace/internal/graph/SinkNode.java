@@ -1,0 +1,36 @@
+package io.millrace.internal.graph;
+
+import io.millrace.connect.Sink;
+import java.util.List;
+import java.util.Objects;
+
+/** The end of a stream. A Kafka sink here has both its codecs. */
+public final class SinkNode<K, V> implements Node<K, V> {
+  private final Node<K, V> parent;
+  private final Sink<K, V> sink;
+
+  public SinkNode(Node<K, V> parent, Sink<K, V> sink) {
+    this.parent = parent;
+    this.sink = sink;
+  }
+
+  public static String label(Sink<?, ?> sink) {
+    return sink instanceof Sink.Kafka<?, ?> kafka
+        ? "sink " + Objects.requireNonNullElse(kafka.topic(), "(topic chosen per record)")
+        : ((Sink.Callback<?, ?>) sink).name();
+  }
+
+  public Sink<K, V> sink() {
+    return sink;
+  }
+
+  @Override
+  public String label() {
+    return label(sink);
+  }
+
+  @Override
+  public List<Node<K, V>> parents() {
+    return List.of(parent);
+  }
+}

@@ -1,0 +1,57 @@
+package io.millrace.internal.graph;
+
+import io.millrace.internal.operator.Step;
+import java.util.List;
+
+/** A stateless stage, which takes the records of all its parents. */
+public final class StepNode<K, V, K2, V2> implements Node<K2, V2> {
+  /** What the step is known to leave as it was. */
+  public enum Keeps {
+    NOTHING,
+    KEY,
+    VALUE,
+    BOTH
+  }
+
+  private final String label;
+  private final List<Node<K, V>> parents;
+  private final Keeps keeps;
+  private final Step.Factory<K, V, K2, V2> factory;
+  private final boolean hasEventTime;
+
+  public StepNode(
+      String label, List<Node<K, V>> parents, Keeps keeps, Step.Factory<K, V, K2, V2> factory) {
+    this.label = label;
+    this.parents = parents;
+    this.keeps = keeps;
+    this.factory = factory;
+    this.hasEventTime = parents.stream().allMatch(Node::hasEventTime);
+  }
+
+  public boolean keepsKey() {
+    return keeps == Keeps.KEY || keeps == Keeps.BOTH;
+  }
+
+  public boolean keepsValue() {
+    return keeps == Keeps.VALUE || keeps == Keeps.BOTH;
+  }
+
+  public Step.Factory<K, V, K2, V2> factory() {
+    return factory;
+  }
+
+  @Override
+  public String label() {
+    return label;
+  }
+
+  @Override
+  public List<Node<K, V>> parents() {
+    return parents;
+  }
+
+  @Override
+  public boolean hasEventTime() {
+    return hasEventTime;
+  }
+}

@@ -1,0 +1,5 @@
+/** The logical topology, as the fluent API records it. */
+@NullMarked
+package io.millrace.internal.graph;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,50 @@
+package io.millrace.internal.operator;
+
+import io.millrace.internal.wire.Stamp;
+import io.millrace.state.internal.Key;
+import java.util.List;
+
+/**
+ * One task's instance of a stateful operator, owned by that task's worker. All that must outlast a
+ * commit belongs in its store: after any failure it is thrown away and made anew from there.
+ *
+ * <p>Each step of the worker passes records to the ports, then, upstream operators first, calls
+ * {@link #endOfBatch}, {@link #advance}, before a seal {@link #flush}, and {@link #promise}.
+ */
+public interface Operator {
+  /** A record that is about to be passed to a port. */
+  interface Arrival {
+    Input<?> input();
+
+    Key key();
+
+    Stamp stamp();
+  }
+
+  /** Whether records should be gathered for {@link #prefetch}: some state is only on disk. */
+  default boolean wantsPrefetch() {
+    return false;
+  }
+
+  /** Loads, in one read, the state that these records will need. */
+  default void prefetch(List<? extends Arrival> arrivals) {}
+
+  /** Applies records that it has been gathering outside its store. */
+  default void endOfBatch() {}
+
+  /**
+   * Does the work that the watermarks have made due, and stops early if the task says to yield. No
+   * more input is read until it has finished, but commits go on, so its place must be in the store.
+   *
+   * @return whether it has finished
+   */
+  default boolean advance() {
+    return true;
+  }
+
+  /** Emits what it holds back until a commit: the rows that have changed. */
+  default void flush() {}
+
+  /** The earliest time of anything that it may still emit on time, as a watermark. */
+  long promise();
+}

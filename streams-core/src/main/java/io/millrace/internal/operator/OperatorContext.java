@@ -1,0 +1,31 @@
+package io.millrace.internal.operator;
+
+import io.millrace.internal.wire.Stamp;
+import io.millrace.state.internal.Key;
+import io.millrace.state.internal.Store;
+
+/** What the engine gives one task's instance of an operator. */
+public interface OperatorContext extends TaskContext {
+  Store store();
+
+  /** Says where an input's records go. Each input is bound once, as the operator is made. */
+  <V> void bind(Input<V> input, Port<V> port);
+
+  /** Says where partial aggregates go, for an input that has them. */
+  <A> void bindPartials(Input.Partials<?, A> partials, Port<A> port);
+
+  /**
+   * An input's watermark in this task. It is durable and never goes back, and a record that is late
+   * by it never reaches the port. It stays unknown unless this operator or a later one uses time.
+   */
+  long watermark(Input<?> input);
+
+  /** The lowest of the inputs' watermarks. */
+  long watermark();
+
+  /** The stamp for a result that has no single origin. */
+  Stamp stampAt(long time);
+
+  /** Whether a call with several of this key's values has failed, so that each should go alone. */
+  boolean isSuspect(Key key);
+}

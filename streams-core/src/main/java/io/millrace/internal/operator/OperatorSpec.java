@@ -1,0 +1,25 @@
+package io.millrace.internal.operator;
+
+import io.millrace.state.Codec;
+import java.util.List;
+
+/**
+ * A stateful operator, apart from its name and its place in the topology. The manifest records its
+ * kind, parameters and formats, and refuses a change to any of them.
+ *
+ * @param parameters whatever gives its stored state a meaning, such as a window's size
+ * @param stored the codecs of what it stores, apart from its inputs' keys
+ * @param usesTime whether it reads watermarks, which otherwise are not worked out at all
+ */
+public record OperatorSpec<K, R>(
+    String kind,
+    String parameters,
+    List<Codec<?>> stored,
+    boolean usesTime,
+    Factory<K, R> factory) {
+  /** Makes one task's instance. */
+  @FunctionalInterface
+  public interface Factory<K, R> {
+    Operator create(OperatorContext context, Receiver<K, R> out);
+  }
+}

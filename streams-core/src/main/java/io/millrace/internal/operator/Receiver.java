@@ -1,0 +1,12 @@
+package io.millrace.internal.operator;
+
+import io.millrace.internal.wire.Stamp;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The next stage of a task's topology. A null value is a tombstone: the delete of a table's row.
+ */
+@FunctionalInterface
+public interface Receiver<K, V> {
+  void accept(@Nullable K key, @Nullable V value, Stamp stamp);
+}

@@ -1,0 +1,17 @@
+package io.millrace.internal.operator;
+
+/** What a stage may ask of the task that it runs in. */
+public interface TaskContext {
+  /** The wall clock, as read at most a few records ago. */
+  long nowMillis();
+
+  /**
+   * Whether long work should return to the worker, because the step's time, the output buffer or
+   * the cache is used up. Do at least one piece of work before asking. It is cheap enough to ask
+   * often.
+   */
+  boolean shouldYield();
+
+  /** Counts a late record that goes to a side stream instead of the dead-letter topic. */
+  void countLate();
+}

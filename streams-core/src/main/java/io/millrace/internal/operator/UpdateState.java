@@ -1,0 +1,96 @@
+package io.millrace.internal.operator;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.internal.wire.Stamp;
+import io.millrace.state.Codec;
+import io.millrace.state.internal.Cell;
+import io.millrace.state.internal.Key;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** {@code updateStateByKey}: gathers each key's values over a batch, and calls user code once. */
+public final class UpdateState<K, V, S> extends RunningTable<K, S, S> {
+  /** Bounds what one record's fan-out can pile up outside the memory budget. */
+  private static final int MAX_GATHERED = 4096;
+
+  private static final class Group<V> {
+    final List<V> values = new ArrayList<>(2);
+    final Stamp first;
+    long latestTime = Long.MIN_VALUE;
+
+    Group(Stamp first) {
+      this.first = first;
+    }
+  }
+
+  private final String label;
+  private final Codec<S> stateCodec;
+  private final BiFunction<List<V>, Optional<S>, Optional<S>> function;
+  private final Map<Key, Group<V>> groups = new LinkedHashMap<>();
+  private int gathered;
+
+  public UpdateState(
+      OperatorContext context,
+      String label,
+      Codec<K> keyCodec,
+      Input<V> input,
+      Codec<S> stateCodec,
+      BiFunction<List<V>, Optional<S>, Optional<S>> function,
+      Receiver<K, S> out) {
+    super(context, keyCodec, stateCodec, out);
+    this.label = label;
+    this.stateCodec = stateCodec;
+    this.function = function;
+    context.bind(input, this::gather);
+  }
+
+  private void gather(Key key, @Nullable V value, Stamp stamp) {
+    Group<V> group = groups.computeIfAbsent(key, unused -> new Group<>(stamp));
+    group.values.add(requireNonNull(value));
+    group.latestTime = Math.max(group.latestTime, stamp.time());
+    if (++gathered == MAX_GATHERED || context.isSuspect(key)) {
+      endOfBatch();
+    }
+  }
+
+  @Override
+  public void endOfBatch() {
+    if (gathered > 0) {
+      rows.prefetch(groups.keySet());
+      groups.forEach(this::apply);
+      groups.clear();
+      gathered = 0;
+    }
+  }
+
+  private void apply(Key key, Group<V> group) {
+    boolean alone = group.values.size() == 1;
+    Cell<S> row = rows.cell(key);
+    S before = row.value();
+    try {
+      S after = function.apply(group.values, Optional.ofNullable(before)).orElse(null);
+      if (after != null || before != null) {
+        // A new object may be one that user code keeps, such as a shared initial state.
+        update(
+            row,
+            after == null || after == before ? after : stateCodec.copy(after),
+            group.latestTime);
+      }
+    } catch (Exception e) {
+      throw alone
+          ? OperatorFailure.of(label, group.first, e)
+          : OperatorFailure.among(label, key, e);
+    }
+  }
+
+  @Override
+  S result(S state) {
+    return stateCodec.copy(state);
+  }
+}

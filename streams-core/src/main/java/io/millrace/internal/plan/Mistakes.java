@@ -1,0 +1,117 @@
+package io.millrace.internal.plan;
+
+import io.millrace.connect.Sink;
+import io.millrace.connect.Source;
+import io.millrace.connect.StartAt;
+import io.millrace.internal.graph.Node;
+import io.millrace.internal.graph.OperatorNode;
+import io.millrace.internal.graph.SinkNode;
+import io.millrace.internal.graph.SourceNode;
+import io.millrace.internal.wire.Topics;
+import io.millrace.status.MillraceException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Finds what is wrong with a topology as a whole, and reports everything at once. */
+public final class Mistakes {
+  private static final Pattern OPERATOR_NAME = Pattern.compile("[a-zA-Z0-9._-]{1,100}");
+
+  private Mistakes() {}
+
+  public static List<String> in(List<Node<?, ?>> nodes) {
+    List<String> mistakes = new ArrayList<>();
+    List<Source.Spec<?, ?>> sources = new ArrayList<>();
+    Set<String> names = new HashSet<>();
+    for (Node<?, ?> node : nodes) {
+      if (node instanceof SourceNode<?, ?> source) {
+        checkSource(source, sources, mistakes);
+        sources.add(source.spec());
+      } else if (node instanceof OperatorNode<?, ?> operator) {
+        if (!OPERATOR_NAME.matcher(operator.name()).matches()) {
+          mistakes.add(
+              operator.label()
+                  + " has a name that no topic can have. Use 1 to 100 letters, digits, '.', '_' and '-'");
+        } else if (!names.add(operator.name().replace('.', '_'))) {
+          mistakes.add(
+              operator.label()
+                  + " has the name of another operator ('.' and '_' count as alike). Give each its own: it names the state");
+        }
+      } else if (node instanceof SinkNode<?, ?> sink
+          && sink.sink() instanceof Sink.Kafka<?, ?> kafka
+          && kafka.topic() != null) {
+        checkTopic(node, kafka.topic(), mistakes);
+      }
+    }
+    if (sources.isEmpty()) {
+      mistakes.add("The topology has no source. Add one with stream(Source.kafka(...))");
+    }
+    return mistakes;
+  }
+
+  /** Throws if there are any. */
+  public static void report(String heading, List<String> mistakes) {
+    if (!mistakes.isEmpty()) {
+      throw new MillraceException(
+          heading
+              + ":"
+              + mistakes.stream()
+                  .map(mistake -> "\n  - " + mistake + ".")
+                  .collect(Collectors.joining()));
+    }
+  }
+
+  /** A group has one offset for each partition, so a topic can have only one source. */
+  public static String readTwice(String topic) {
+    return "The topic '"
+        + topic
+        + "' is read by two sources. Read it once, and use that stream in both places";
+  }
+
+  private static void checkSource(
+      SourceNode<?, ?> source, List<Source.Spec<?, ?>> earlier, List<String> mistakes) {
+    Source.Spec<?, ?> spec = source.spec();
+    spec.topics().forEach(topic -> checkTopic(source, topic, mistakes));
+    for (Source.Spec<?, ?> other : earlier) {
+      Stream.concat(
+              spec.topics().stream().filter(other::reads),
+              other.topics().stream().filter(spec::reads))
+          .distinct()
+          .forEach(topic -> mistakes.add(readTwice(topic)));
+    }
+    if (spec.advanceWhenQuiet() && spec.delay() == null) {
+      mistakes.add(
+          source.label() + " has advanceWhenQuiet() but no event time. Add eventTime(...)");
+    }
+    if (spec.alreadyPartitioned() && !spec.partitions().isEmpty()) {
+      mistakes.add(
+          source.label()
+              + " cannot both choose partitions and be alreadyPartitioned(). Remove the latter");
+    }
+    if (spec.startAt() instanceof StartAt.Offsets given) {
+      given.offsets().keySet().stream()
+          .filter(topic -> !spec.reads(topic))
+          .forEach(
+              topic ->
+                  mistakes.add(
+                      source.label()
+                          + " has start offsets for '"
+                          + topic
+                          + "', which it does not read. Correct the name"));
+    }
+  }
+
+  private static void checkTopic(Node<?, ?> node, String topic, List<String> mistakes) {
+    if (!Topics.isLegal(topic)) {
+      mistakes.add(
+          node.label()
+              + " names the topic '"
+              + topic
+              + "', which Kafka does not allow. Use 1 to 249 letters, digits, '.', '_' and '-'");
+    }
+  }
+}

@@ -1,0 +1,86 @@
+package io.millrace.internal.plan;
+
+import io.millrace.connect.Sink;
+import io.millrace.internal.graph.Edge;
+import io.millrace.internal.graph.Node;
+import io.millrace.internal.graph.OperatorNode;
+import io.millrace.internal.graph.SinkNode;
+import io.millrace.internal.graph.SourceNode;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * A checked topology, with what the runtime needs to know of it worked out. Sources and operators
+ * are numbered in order, upstream first.
+ */
+public record Plan(
+    List<Node<?, ?>> nodes, List<PlannedSource> sources, List<PlannedOperator> operators) {
+  /**
+   * A source.
+   *
+   * @param tracked whether some operator depends on its watermark
+   * @param paceGroup equal for sources whose watermarks meet, which must not run far apart
+   */
+  public record PlannedSource(int index, SourceNode<?, ?> node, boolean tracked, int paceGroup) {
+    public String name() {
+      return node.spec().name();
+    }
+  }
+
+  /**
+   * A stateful operator.
+   *
+   * @param tracked whether it, or an operator after it, uses time
+   * @param sources all the sources that it depends on
+   */
+  public record PlannedOperator(
+      int index,
+      OperatorNode<?, ?> node,
+      List<PlannedInput> inputs,
+      boolean tracked,
+      Set<Integer> sources) {
+    public String name() {
+      return node.name();
+    }
+
+    public boolean hasExchange() {
+      return inputs.stream().anyMatch(PlannedInput::exchanged);
+    }
+  }
+
+  /**
+   * One input of an operator.
+   *
+   * @param name the operator's name and the input's number
+   * @param exchanged false where keys are known to be in the right task already
+   * @param keepsSourceBytes whether the source record's value is this value's encoding
+   * @param sources the sources that feed it through stateless steps alone
+   * @param operators the operators that do
+   */
+  public record PlannedInput(
+      String name,
+      int number,
+      Edge<?, ?> edge,
+      boolean exchanged,
+      boolean keepsSourceBytes,
+      List<Integer> sources,
+      List<Integer> operators) {}
+
+  public boolean tracksTime() {
+    return sources.stream().anyMatch(PlannedSource::tracked);
+  }
+
+  /** The fixed topics that sinks write to. */
+  public Set<String> sinkTopics() {
+    Set<String> topics = new TreeSet<>();
+    for (Node<?, ?> node : nodes) {
+      if (node instanceof SinkNode<?, ?> sink
+          && sink.sink() instanceof Sink.Kafka<?, ?> kafka
+          && kafka.topic() != null) {
+        topics.add(kafka.topic());
+      }
+    }
+    return topics;
+  }
+}

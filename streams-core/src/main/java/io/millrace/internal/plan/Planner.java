@@ -1,0 +1,166 @@
+package io.millrace.internal.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.internal.graph.Edge;
+import io.millrace.internal.graph.Node;
+import io.millrace.internal.graph.OperatorNode;
+import io.millrace.internal.graph.SourceNode;
+import io.millrace.internal.graph.StepNode;
+import io.millrace.internal.plan.Plan.PlannedInput;
+import io.millrace.internal.plan.Plan.PlannedOperator;
+import io.millrace.internal.plan.Plan.PlannedSource;
+import io.millrace.state.Codec;
+import io.millrace.state.OptionalCodec;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns checked nodes into a {@link Plan}. */
+public final class Planner {
+  /**
+   * What is known of a node's records.
+   *
+   * @param placedBy the key codec by which they are in the right task, if any
+   * @param encodedBy the codec by which their source record's value is their encoding, if any
+   */
+  private record Facts(
+      @Nullable Codec<?> placedBy,
+      @Nullable Codec<?> encodedBy,
+      Set<Integer> sources,
+      Set<Integer> operators) {}
+
+  private final List<SourceNode<?, ?>> sources = new ArrayList<>();
+  private final List<OperatorNode<?, ?>> operators = new ArrayList<>();
+  private final Map<Node<?, ?>, Facts> facts = new HashMap<>();
+
+  private Planner() {}
+
+  /**
+   * Plans the nodes.
+   *
+   * @param keptExchanges inputs that keep their exchange although they need none, because an
+   *     earlier topology may have left records in it
+   */
+  public static Plan plan(List<Node<?, ?>> nodes, Set<String> keptExchanges) {
+    Planner planner = new Planner();
+    nodes.forEach(node -> planner.facts.put(node, planner.learn(node)));
+    List<PlannedOperator> operators = planner.planOperators(keptExchanges);
+    return new Plan(nodes, planner.planSources(operators), operators);
+  }
+
+  private Facts learn(Node<?, ?> node) {
+    if (node instanceof SourceNode<?, ?> source) {
+      sources.add(source);
+      Codec<?> values = source.spec().valueCodec();
+      // User code could have changed a mutable value in passing.
+      boolean bytesStay = values.isImmutable() && !(values instanceof OptionalCodec);
+      return new Facts(
+          source.spec().alreadyPartitioned() ? source.spec().keyCodec() : null,
+          bytesStay ? values : null,
+          Set.of(sources.size() - 1),
+          Set.of());
+    }
+    if (node instanceof OperatorNode<?, ?> operator) {
+      operators.add(operator);
+      return new Facts(operator.placedBy(), null, Set.of(), Set.of(operators.size() - 1));
+    }
+    List<Facts> above = node.parents().stream().map(this::factsOf).toList();
+    StepNode<?, ?, ?, ?> step = node instanceof StepNode<?, ?, ?, ?> found ? found : null;
+    return new Facts(
+        step != null && step.keepsKey() ? agreed(above, Facts::placedBy) : null,
+        step != null && step.keepsValue() ? agreed(above, Facts::encodedBy) : null,
+        union(above.stream().map(Facts::sources)),
+        union(above.stream().map(Facts::operators)));
+  }
+
+  private List<PlannedOperator> planOperators(Set<String> keptExchanges) {
+    boolean[] tracked = new boolean[operators.size()];
+    for (int index = operators.size() - 1; index >= 0; index--) {
+      tracked[index] |= operators.get(index).spec().usesTime();
+      if (tracked[index]) {
+        operators
+            .get(index)
+            .parents()
+            .forEach(parent -> factsOf(parent).operators().forEach(above -> tracked[above] = true));
+      }
+    }
+    List<PlannedOperator> planned = new ArrayList<>();
+    for (OperatorNode<?, ?> node : operators) {
+      List<PlannedInput> inputs =
+          IntStream.range(0, node.inputs().size())
+              .mapToObj(number -> planInput(node, number, keptExchanges))
+              .toList();
+      Set<Integer> allSources =
+          union(
+              Stream.<Collection<Integer>>concat(
+                  inputs.stream().map(PlannedInput::sources),
+                  inputs.stream()
+                      .flatMap(input -> input.operators().stream())
+                      .map(above -> planned.get(above).sources())));
+      planned.add(
+          new PlannedOperator(planned.size(), node, inputs, tracked[planned.size()], allSources));
+    }
+    return List.copyOf(planned);
+  }
+
+  private PlannedInput planInput(OperatorNode<?, ?> node, int number, Set<String> keptExchanges) {
+    Edge<?, ?> edge = node.inputs().get(number);
+    Facts from = factsOf(edge.from());
+    String name = node.name() + "/" + number;
+    return new PlannedInput(
+        name,
+        number,
+        edge,
+        !edge.keyCodec().equals(from.placedBy()) || keptExchanges.contains(name),
+        from.encodedBy() != null && from.encodedBy().equals(edge.input().codec()),
+        List.copyOf(from.sources()),
+        List.copyOf(from.operators()));
+  }
+
+  private List<PlannedSource> planSources(List<PlannedOperator> planned) {
+    int[] group = IntStream.range(0, sources.size()).toArray();
+    Set<Integer> tracked = new HashSet<>();
+    for (PlannedOperator operator : planned) {
+      if (operator.tracked()) {
+        tracked.addAll(operator.sources());
+        Set<Integer> joined =
+            operator.sources().stream().map(source -> group[source]).collect(Collectors.toSet());
+        int lowest = Collections.min(joined);
+        Arrays.setAll(group, source -> joined.contains(group[source]) ? lowest : group[source]);
+      }
+    }
+    return IntStream.range(0, sources.size())
+        .mapToObj(
+            index ->
+                new PlannedSource(index, sources.get(index), tracked.contains(index), group[index]))
+        .toList();
+  }
+
+  private Facts factsOf(Node<?, ?> node) {
+    return requireNonNull(facts.get(node));
+  }
+
+  private static @Nullable Codec<?> agreed(
+      List<Facts> all, Function<Facts, @Nullable Codec<?>> fact) {
+    Codec<?> first = fact.apply(all.get(0));
+    return all.stream().allMatch(other -> Objects.equals(first, fact.apply(other))) ? first : null;
+  }
+
+  private static Set<Integer> union(Stream<? extends Collection<Integer>> sets) {
+    return sets.flatMap(Collection::stream).collect(Collectors.toCollection(TreeSet::new));
+  }
+}

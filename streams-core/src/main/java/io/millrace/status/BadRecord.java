@@ -1,0 +1,12 @@
+package io.millrace.status;
+
+/** Why a record went to the dead-letter topic. Its {@code millrace.reason} header has the name. */
+public enum BadRecord {
+  UNDECODABLE,
+  /** It has no event time, or one that is over an hour ahead of the clock. */
+  BAD_TIMESTAMP,
+  NULL_KEY,
+  LATE,
+  /** User code threw, or an output was too large, and the configuration says to go on. */
+  FAILED
+}
