@@ -10,7 +10,7 @@ import java.util.Set;
  * here and in what it opens is a {@link LogException}.
  */
 public interface Log extends AutoCloseable {
-  /** The largest record, in bytes, that a writer takes. Internal topics are created to match. */
+  /** The largest record, in bytes, that a writer takes. Created topics take it by default. */
   int MAX_RECORD_BYTES = 16 << 20;
 
   /** The names of all topics but the cluster's own. */

@@ -13,6 +13,7 @@ public interface LogReader extends AutoCloseable {
   /** Stops reading those of the partitions that are being read. */
   void stop(Collection<Partition> partitions);
 
+  /** Does nothing to a partition that is not being read. */
   void setPaused(Partition partition, boolean paused);
 
   /**

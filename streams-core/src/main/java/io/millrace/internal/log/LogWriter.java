@@ -12,7 +12,7 @@ public interface LogWriter extends AutoCloseable {
   void send(RecordBuffer records);
 
   /**
-   * Waits until all that was sent is stored.
+   * Waits until all that was sent is stored. A refused record fails here, or at the commit.
    *
    * @return the offset after the last record, for each partition that a buffer has named in this
    *     transaction
@@ -21,6 +21,7 @@ public interface LogWriter extends AutoCloseable {
 
   /**
    * Adds offsets to the transaction. Fails unless the ticket is of the group's current generation.
+   * There must be at least one offset, since Kafka checks nothing otherwise.
    */
   void sendOffsets(Map<Partition, Committed> offsets, Membership.Ticket ticket);
 

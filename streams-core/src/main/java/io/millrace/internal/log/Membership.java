@@ -12,7 +12,7 @@ public interface Membership extends AutoCloseable {
   /** Moves the group protocol on without waiting. What the listener throws comes out unchanged. */
   void poll();
 
-  /** Proof of the current generation, to commit with. */
+  /** Proof of the current generation, to commit with. Before a share or once lost, it is -1. */
   Ticket ticket();
 
   /** Leaves the group at once, without calling the listener. */
@@ -46,7 +46,7 @@ public interface Membership extends AutoCloseable {
      */
     void assigned(Share share);
 
-    /** The member was dropped from the group, and others may be running its tasks. */
+    /** The member was dropped while it held tasks, and others may be running them. */
     void lost();
   }
 }

@@ -1,0 +1,147 @@
+package io.millrace.internal.kafka;
+
+import io.millrace.config.Config;
+import io.millrace.internal.log.Log;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Makes Kafka clients. Each gets our tuning, then the user's settings, then those that the
+ * guarantees rest on. Immutable.
+ */
+final class Clients {
+  /** The largest record, with room for a batch's header and for data that lz4 cannot shrink. */
+  static final int MAX_BATCH_BYTES = Log.MAX_RECORD_BYTES + (64 << 10);
+
+  /** How long a call waits for a cluster that was reachable at start. */
+  static final Duration CALL_TIMEOUT = Duration.ofSeconds(30);
+
+  static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(3);
+
+  private static final Logger LOG = LoggerFactory.getLogger(Clients.class);
+  private static final int CALL_TIMEOUT_MS = (int) CALL_TIMEOUT.toMillis();
+  private static final int SIZED_BY_SYSTEM = -1;
+
+  private final Config config;
+  // Keeps the JMX names of two instances in one JVM apart.
+  private final String instance = UUID.randomUUID().toString().substring(0, 8);
+
+  Clients(Config config) {
+    this.config = config;
+  }
+
+  Admin admin() {
+    Map<String, Object> settings = layer("admin", config.adminSettings());
+    settings.putIfAbsent("retry.backoff.ms", 10);
+    limitCalls(settings, "default.api.timeout.ms");
+    return Admin.create(settings);
+  }
+
+  KafkaConsumer<byte[], byte[]> reader(String name) {
+    Map<String, Object> settings = layer(name, config.consumerSettings());
+    // A partition that was just started or resumed waits for the fetch in flight.
+    settings.putIfAbsent("fetch.max.wait.ms", 50);
+    settings.putIfAbsent("fetch.max.bytes", 8 << 20);
+    settings.putIfAbsent("max.poll.records", 2000);
+    settings.putIfAbsent("receive.buffer.bytes", SIZED_BY_SYSTEM);
+    settings.putIfAbsent("retry.backoff.ms", 10);
+    return consumer(settings);
+  }
+
+  /** A consumer that reads a group's offsets and never joins it. */
+  KafkaConsumer<byte[], byte[]> offsetReader(String group) {
+    Map<String, Object> settings = layer("offsets", config.consumerSettings());
+    settings.putIfAbsent("retry.backoff.ms", 5);
+    // Short, because its worker's other tasks stand still meanwhile.
+    settings.putIfAbsent("default.api.timeout.ms", 5000);
+    // Several may exist at once, each for a moment.
+    settings.put("client.id", settings.get("client.id") + "-" + Thread.currentThread().getId());
+    settings.put("group.id", group);
+    return consumer(settings);
+  }
+
+  KafkaConsumer<byte[], byte[]> member(String group, String name, KafkaMembership membership) {
+    Map<String, Object> settings = layer(name + "-group", config.consumerSettings());
+    // The shortest session that brokers allow by default.
+    settings.putIfAbsent("session.timeout.ms", 6000);
+    // A member hears of a rebalance from a heartbeat.
+    settings.putIfAbsent("heartbeat.interval.ms", 300);
+    settings.putIfAbsent("retry.backoff.ms", 50);
+    settings.put("group.id", group);
+    settings.put("partition.assignment.strategy", List.of(TaskAssignor.class));
+    settings.put(TaskAssignor.MEMBERSHIP, membership);
+    return consumer(settings);
+  }
+
+  /** A transactional producer if it is given an id. */
+  KafkaProducer<byte[], byte[]> producer(@Nullable String id) {
+    Map<String, Object> settings = layer(id == null ? "append" : id, config.producerSettings());
+    settings.putIfAbsent("compression.type", "lz4");
+    settings.putIfAbsent("batch.size", 256 << 10);
+    // Every transaction ends in a flush, so lingering fills batches and delays nothing.
+    settings.putIfAbsent("linger.ms", 100);
+    settings.putIfAbsent("buffer.memory", 64L << 20);
+    settings.putIfAbsent("send.buffer.bytes", SIZED_BY_SYSTEM);
+    // A transaction that starts before the last one's markers are written sleeps this long.
+    settings.putIfAbsent("retry.backoff.ms", 2);
+    settings.putIfAbsent("max.block.ms", CALL_TIMEOUT_MS);
+    limitCalls(settings, "delivery.timeout.ms");
+    settings.put("max.request.size", MAX_BATCH_BYTES);
+    settings.put("enable.idempotence", true);
+    settings.put("acks", "all");
+    if (id != null) {
+      settings.putIfAbsent("transaction.timeout.ms", CALL_TIMEOUT_MS);
+      settings.put("transactional.id", id);
+    }
+    return new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
+  }
+
+  static void close(KafkaConsumer<?, ?> consumer) {
+    closeQuietly(() -> consumer.close(CloseOptions.timeout(CLOSE_TIMEOUT)));
+  }
+
+  static void closeQuietly(Runnable close) {
+    try {
+      close.run();
+    } catch (KafkaException e) {
+      LOG.debug("A Kafka client did not close cleanly", e);
+    }
+  }
+
+  private Map<String, Object> layer(String name, Map<String, Object> given) {
+    Map<String, Object> settings = new HashMap<>(given);
+    Object prefix = given.getOrDefault("client.id", config.applicationId());
+    settings.put("client.id", prefix + "-" + instance + "-" + name);
+    return settings;
+  }
+
+  /** Kafka checks the two timeouts against each other, so a user who sets one decides both. */
+  private static void limitCalls(Map<String, Object> settings, String callTimeoutKey) {
+    if (!settings.containsKey(callTimeoutKey) && !settings.containsKey("request.timeout.ms")) {
+      settings.put(callTimeoutKey, CALL_TIMEOUT_MS);
+      settings.put("request.timeout.ms", CALL_TIMEOUT_MS / 2);
+    }
+  }
+
+  private static KafkaConsumer<byte[], byte[]> consumer(Map<String, Object> settings) {
+    settings.put("group.protocol", "classic");
+    settings.put("isolation.level", "read_committed");
+    settings.put("enable.auto.commit", false);
+    settings.put("auto.offset.reset", "none");
+    settings.put("allow.auto.create.topics", false);
+    return new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+  }
+}

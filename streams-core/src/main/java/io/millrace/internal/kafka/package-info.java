@@ -1,0 +1,5 @@
+/** The log and the group on Kafka's clients. */
+@NullMarked
+package io.millrace.internal.kafka;
+
+import org.jspecify.annotations.NullMarked;
