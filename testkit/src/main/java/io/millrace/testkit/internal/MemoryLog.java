@@ -1,0 +1,219 @@
+package io.millrace.testkit.internal;
+
+import io.millrace.internal.log.Committed;
+import io.millrace.internal.log.Log;
+import io.millrace.internal.log.LogException;
+import io.millrace.internal.log.LogReader;
+import io.millrace.internal.log.LogRecord;
+import io.millrace.internal.log.LogWriter;
+import io.millrace.internal.log.Membership;
+import io.millrace.internal.log.Partition;
+import io.millrace.internal.log.RecordBuffer;
+import io.millrace.internal.log.TopicInfo;
+import io.millrace.internal.log.TopicSpec;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+
+/** One simulated instance's connection to a {@link MemoryCluster}, whose thread owns it. */
+public final class MemoryLog implements Log {
+  private final MemoryCluster cluster;
+  private boolean crashed;
+  private boolean silent;
+  private long silentSinceMillis;
+
+  MemoryLog(MemoryCluster cluster) {
+    this.cluster = cluster;
+  }
+
+  /**
+   * Cuts the connection for good. Open transactions stay open, members fall silent, closing
+   * anything does nothing, and other calls that need the cluster fail as retriable.
+   */
+  public void crash() {
+    setSilent(true);
+    crashed = true;
+  }
+
+  public boolean hasCrashed() {
+    return crashed;
+  }
+
+  /**
+   * Stops or resumes all traffic with the group. Reading and writing go on, so a member that is
+   * silent for a session timeout becomes a zombie, which learns of it when it resumes.
+   */
+  public void setSilent(boolean silent) {
+    if (!crashed && silent != this.silent) {
+      cluster.expire();
+      this.silent = silent;
+      silentSinceMillis = cluster.now();
+    }
+  }
+
+  boolean isSilent() {
+    return silent;
+  }
+
+  long silentMillis(long now) {
+    return silent ? now - silentSinceMillis : 0;
+  }
+
+  /** Starts every call that would reach a broker. */
+  void check() {
+    if (crashed) {
+      throw LogException.retriable("The connection is cut", null);
+    }
+    cluster.expire();
+  }
+
+  @Override
+  public Set<String> topics() {
+    check();
+    return new TreeSet<>(cluster.topics().keySet());
+  }
+
+  @Override
+  public Map<String, TopicInfo> describe(Collection<String> topics) {
+    check();
+    Map<String, TopicInfo> found = new TreeMap<>();
+    topics.stream()
+        .filter(cluster.topics()::containsKey)
+        .forEach(name -> found.put(name, cluster.topic(name).info()));
+    return found;
+  }
+
+  @Override
+  public Map<String, String> settings(String topic) {
+    check();
+    return cluster.topic(topic).settings();
+  }
+
+  @Override
+  public void create(Collection<TopicSpec> topics) {
+    check();
+    for (TopicSpec spec : topics) {
+      if (!cluster.topics().containsKey(spec.name())) {
+        Map<String, String> settings = new HashMap<>(spec.settings());
+        settings.putIfAbsent("max.message.bytes", String.valueOf(MAX_RECORD_BYTES));
+        cluster.createTopic(new TopicSpec(spec.name(), spec.partitions(), settings));
+      }
+    }
+  }
+
+  @Override
+  public Map<Partition, Long> startOffsets(Collection<Partition> partitions) {
+    return offsets(partitions, MemoryPartition::start);
+  }
+
+  @Override
+  public Map<Partition, Long> endOffsets(Collection<Partition> partitions) {
+    return offsets(partitions, MemoryPartition::end);
+  }
+
+  @Override
+  public Map<Partition, Long> offsetsAt(Collection<Partition> partitions, long timestampMillis) {
+    return offsets(partitions, partition -> partition.offsetAt(timestampMillis));
+  }
+
+  private Map<Partition, Long> offsets(
+      Collection<Partition> partitions, ToLongFunction<MemoryPartition> offset) {
+    check();
+    Map<Partition, Long> offsets = new HashMap<>();
+    partitions.forEach(name -> offsets.put(name, offset.applyAsLong(cluster.partition(name))));
+    return offsets;
+  }
+
+  @Override
+  public Map<Partition, Committed> committed(String group, Collection<Partition> partitions) {
+    check();
+    MemoryGroup coordinator = cluster.group(group);
+    Map<Partition, Committed> committed = new HashMap<>();
+    for (Partition partition : partitions) {
+      if (cluster.transactions().holdsOffset(coordinator, partition)) {
+        throw LogException.retriable("An open transaction holds the offset of " + partition, null);
+      }
+      Committed offset = coordinator.offsets.get(partition);
+      if (offset != null) {
+        committed.put(partition, offset);
+      }
+    }
+    return committed;
+  }
+
+  @Override
+  public boolean groupExists(String group) {
+    check();
+    return cluster.group(group).exists();
+  }
+
+  @Override
+  public void purge(Map<Partition, Long> before) {
+    before.forEach(
+        (name, offset) -> {
+          MemoryPartition partition = cluster.find(name);
+          if (!crashed && partition != null && cluster.topic(name.topic()).allowsPurge()) {
+            partition.purge(offset);
+          }
+        });
+  }
+
+  @Override
+  public Set<String> openTransactions(String writerIdPrefix) {
+    check();
+    return cluster.transactions().openIds().stream()
+        .filter(id -> id.startsWith(writerIdPrefix))
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  @Override
+  public void fence(Collection<String> writerIds) {
+    check();
+    writerIds.forEach(cluster.transactions()::fence);
+  }
+
+  @Override
+  public void append(Partition partition, byte[] key, byte[] value) {
+    check();
+    cluster.produce(
+        partition.topic(),
+        partition.number(),
+        RecordBuffer.NOW,
+        key.clone(),
+        value.clone(),
+        List.of());
+  }
+
+  @Override
+  public List<LogRecord> readAll(Partition partition) {
+    check();
+    return cluster.read(partition, 0).records();
+  }
+
+  @Override
+  public LogReader reader(String name) {
+    return new MemoryReader(cluster, this);
+  }
+
+  @Override
+  public LogWriter writer(String id) {
+    check();
+    return new MemoryWriter(cluster, this, id);
+  }
+
+  @Override
+  public Membership join(
+      String group, String anchorTopic, String name, Membership.Listener listener) {
+    return new MemoryMembership(this, cluster.group(group), name, listener);
+  }
+
+  /** Does nothing: as on a real connection, what was opened from it is closed by its owner. */
+  @Override
+  public void close() {}
+}

@@ -1,0 +1,92 @@
+package io.millrace.testkit.internal;
+
+import io.millrace.internal.log.Membership;
+import java.util.Collections;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * A member's side of the group protocol. A share comes at a later poll than the request to join, as
+ * it does over a network. The cluster's thread owns it.
+ */
+final class MemoryMembership implements Membership {
+  private static final Ticket NO_TICKET = () -> -1;
+
+  private final MemoryLog connection;
+  private final MemoryGroup group;
+  private final String name;
+  private final Listener listener;
+  private String id;
+  private Set<Integer> tasks = Set.of();
+  private Ticket ticket = NO_TICKET;
+  private boolean admitted;
+  private boolean mustJoin = true;
+
+  MemoryMembership(MemoryLog connection, MemoryGroup group, String name, Listener listener) {
+    this.connection = connection;
+    this.group = group;
+    this.name = name;
+    this.listener = listener;
+    this.id = group.newMemberId(name);
+  }
+
+  @Override
+  public void poll() {
+    connection.check();
+    if (connection.isSilent()) {
+      return;
+    }
+    if (wasDropped()) {
+      startAfresh();
+    }
+    group.lead(id, listener);
+    MemoryGroup.Delivery delivery = group.collect(id);
+    if (delivery != null) {
+      mustJoin = !delivery.share().tasks().containsAll(tasks);
+      tasks = Collections.unmodifiableSet(new TreeSet<>(delivery.share().tasks()));
+      ticket = delivery.ticket();
+      listener.assigned(new Share(tasks, delivery.share().note().clone()));
+    }
+    if (mustJoin || group.awaitsClaimOf(id)) {
+      join();
+    }
+  }
+
+  private void join() {
+    byte[] note = listener.joining().clone();
+    // The listener may have committed, and a writer hook may have done anything meanwhile.
+    connection.check();
+    if (!wasDropped()) {
+      group.join(connection, new Claim(id, ticket.generation(), tasks, note));
+      admitted = true;
+      mustJoin = false;
+    }
+  }
+
+  private boolean wasDropped() {
+    return admitted && !group.has(id);
+  }
+
+  private void startAfresh() {
+    id = group.newMemberId(name);
+    admitted = false;
+    mustJoin = true;
+    if (!tasks.isEmpty()) {
+      tasks = Set.of();
+      ticket = NO_TICKET;
+      listener.lost();
+    }
+  }
+
+  @Override
+  public Ticket ticket() {
+    return ticket;
+  }
+
+  @Override
+  public void close() {
+    if (!connection.isSilent()) {
+      group.leave(id);
+    }
+  }
+}

@@ -1,0 +1,142 @@
+package io.millrace.testkit.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.internal.log.Fetched;
+import io.millrace.internal.log.LogRecord;
+import io.millrace.internal.log.Partition;
+import io.millrace.process.Header;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One partition's records. Markers, aborted records and compacted ones are gaps in the offsets,
+ * which is all that a reader sees of them. The cluster's thread owns it.
+ */
+final class MemoryPartition {
+  final Partition name;
+  boolean heldBack;
+
+  private final List<LogRecord> records = new ArrayList<>();
+
+  /** Each open transaction's first offset here. */
+  private final NavigableSet<Long> openFrom = new TreeSet<>();
+
+  private long start;
+  private long end;
+
+  MemoryPartition(Partition name) {
+    this.name = name;
+  }
+
+  long start() {
+    return start;
+  }
+
+  long end() {
+    return end;
+  }
+
+  long lastStable() {
+    return openFrom.isEmpty() ? end : Math.max(start, openFrom.first());
+  }
+
+  LogRecord append(
+      long timestamp, byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {
+    LogRecord record = new LogRecord(name, end++, timestamp, key, value, headers);
+    records.add(record);
+    return record;
+  }
+
+  void openTransaction(long firstOffset) {
+    openFrom.add(firstOffset);
+  }
+
+  /** Writes the marker of the transaction that wrote these records. */
+  void endTransaction(List<LogRecord> written, boolean commit) {
+    long firstOffset = written.get(0).offset();
+    openFrom.remove(firstOffset);
+    end++;
+    if (!commit) {
+      Set<Long> aborted = written.stream().map(LogRecord::offset).collect(Collectors.toSet());
+      between(firstOffset, end).removeIf(record -> aborted.contains(record.offset()));
+    }
+  }
+
+  /** Returns copies, as a real reader does, so that changing their bytes cannot alter the log. */
+  Fetched read(long from, int limit) {
+    long stable = Math.max(from, lastStable());
+    List<LogRecord> available = between(from, stable);
+    int count = Math.min(limit, available.size());
+    List<LogRecord> copies = new ArrayList<>(count);
+    for (int i = 0; i < count; i++) {
+      copies.add(copy(available.get(i)));
+    }
+    long next = count < available.size() ? copies.get(count - 1).offset() + 1 : stable;
+    return new Fetched(name, copies, next);
+  }
+
+  long offsetAt(long timestamp) {
+    return records.stream()
+        .filter(record -> record.timestamp() >= timestamp)
+        .mapToLong(LogRecord::offset)
+        .findFirst()
+        .orElse(end);
+  }
+
+  void purge(long before) {
+    if (before > start && before <= end) {
+      between(start, before).clear();
+      start = before;
+    }
+  }
+
+  void compact(long tombstonesBefore) {
+    List<LogRecord> stable = between(start, lastStable());
+    Map<ByteBuffer, Long> latest = new HashMap<>();
+    stable.forEach(record -> latest.put(keyOf(record), record.offset()));
+    stable.removeIf(
+        record ->
+            requireNonNull(latest.get(keyOf(record))) != record.offset()
+                || (record.value() == null && record.timestamp() <= tombstonesBefore));
+  }
+
+  private List<LogRecord> between(long fromOffset, long toOffset) {
+    return records.subList(indexOf(fromOffset), indexOf(toOffset));
+  }
+
+  /** The index of the first record at or after an offset. */
+  private int indexOf(long offset) {
+    LogRecord probe = new LogRecord(name, offset, 0, null, null, List.of());
+    int index =
+        Collections.binarySearch(records, probe, Comparator.comparingLong(LogRecord::offset));
+    return index < 0 ? -index - 1 : index;
+  }
+
+  private static ByteBuffer keyOf(LogRecord record) {
+    return ByteBuffer.wrap(requireNonNull(record.key()));
+  }
+
+  private LogRecord copy(LogRecord it) {
+    List<Header> headers =
+        it.headers().isEmpty()
+            ? List.of()
+            : it.headers().stream().map(h -> new Header(h.name(), copy(h.value()))).toList();
+    return new LogRecord(
+        name, it.offset(), it.timestamp(), copy(it.key()), copy(it.value()), headers);
+  }
+
+  private static byte @Nullable [] copy(byte @Nullable [] bytes) {
+    return bytes == null ? null : bytes.clone();
+  }
+}
