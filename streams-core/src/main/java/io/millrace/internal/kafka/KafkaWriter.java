@@ -40,10 +40,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class KafkaWriter implements LogWriter {
   private static final Duration NEW_TOPIC_GRACE = Duration.ofSeconds(1);
+  // The default of the brokers' add.partitions.to.txn.retry.backoff.ms.
+  private static final Duration BROKER_BACKOFF = Duration.ofMillis(20);
   private static final int DEFAULT_TOPIC_LIMIT_BYTES = 1 << 20;
   private static final int BATCH_OVERHEAD_BYTES = 128;
 
-  private final Log log;
+  private final KafkaLog log;
   private final String id;
   private final KafkaProducer<byte[], byte[]> producer;
   private final Set<String> knownTopics = new HashSet<>();
@@ -51,13 +53,15 @@ final class KafkaWriter implements LogWriter {
   /** The last buffer of this transaction for each topic and partition, or {@code BY_KEY}. */
   private final Map<Partition, Sending> sent = new LinkedHashMap<>();
 
-  private KafkaWriter(Log log, String id, KafkaProducer<byte[], byte[]> producer) {
+  private long markersDueNanos = System.nanoTime();
+
+  private KafkaWriter(KafkaLog log, String id, KafkaProducer<byte[], byte[]> producer) {
     this.log = log;
     this.id = id;
     this.producer = producer;
   }
 
-  static KafkaWriter open(Log log, String id, KafkaProducer<byte[], byte[]> producer) {
+  static KafkaWriter open(KafkaLog log, String id, KafkaProducer<byte[], byte[]> producer) {
     try {
       producer.initTransactions();
       return new KafkaWriter(log, id, producer);
@@ -77,7 +81,19 @@ final class KafkaWriter implements LogWriter {
   @Override
   public void begin() {
     sent.clear();
+    awaitMarkers();
     step("begin", producer::beginTransaction);
+  }
+
+  /**
+   * A commit returns before its markers are written, and a broker sits on a write that overtakes
+   * them for its whole backoff. Asking the coordinator until they are done is several times faster.
+   */
+  private void awaitMarkers() {
+    boolean pending = true;
+    while (pending && markersDueNanos - System.nanoTime() > 0) {
+      pending = log.isCommitting(id, BROKER_BACKOFF);
+    }
   }
 
   @Override
@@ -140,6 +156,7 @@ final class KafkaWriter implements LogWriter {
   @Override
   public void commit() {
     step("commit", producer::commitTransaction);
+    markersDueNanos = System.nanoTime() + BROKER_BACKOFF.toNanos();
   }
 
   /** A closing producer aborts its open transaction, for as long as the timeout allows. */
