@@ -15,12 +15,14 @@ import io.millrace.process.KeyValue;
 import io.millrace.process.Metadata;
 import io.millrace.state.Codec;
 import io.millrace.windowing.Aggregator;
+import io.millrace.windowing.Windows;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.BiPredicate;
 import java.util.function.BinaryOperator;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -216,6 +218,30 @@ public final class EventStream<K, V> {
   /** Folds each key's values. Only an aggregator without a merge needs the values' codec. */
   public <A, R> Table<K, R> aggregate(String name, Aggregator<? super V, A, R> aggregator) {
     return aggregate("aggregate", name, aggregator);
+  }
+
+  /** Groups each key's records into windows. */
+  public WindowedStream<K, V> window(Windows windows) {
+    return new WindowedStream<>(flow, windows);
+  }
+
+  /** Groups all records into windows, whatever their keys. Results have the key {@code "all"}. */
+  public WindowedStream<String, V> windowAll(Windows windows) {
+    return keyBy(value -> "all", Codec.string()).window(windows);
+  }
+
+  /**
+   * Puts each key's records in the order of their event times, by holding them until the watermark
+   * has passed. Ties go by topic, partition and offset. A record older than the watermark is late.
+   */
+  public EventStream<K, V> ordered(String name) {
+    return new EventStream<>(TimeOperators.ordered(flow, name));
+  }
+
+  /** The same, with late records in a stream of their own instead of the dead-letter topic. */
+  public EventStream<K, V> ordered(String name, Consumer<EventStream<K, V>> onLate) {
+    return new EventStream<>(TimeOperators.divertLate(flow, Input.Lateness.IF_OLDER, onLate))
+        .ordered(name);
   }
 
   public void to(Sink<K, V> sink) {

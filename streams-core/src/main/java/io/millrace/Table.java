@@ -18,6 +18,15 @@ public final class Table<K, V> {
     return new EventStream<>(flow);
   }
 
+  /**
+   * The rows in an output mode. {@code UPDATE} is {@link #toStream()}, and {@code APPEND} is a
+   * mistake, since a row is never final. {@code COMPLETE} keeps a copy of the rows, from when it is
+   * first deployed, under the name of the table's operator followed by {@code -complete}.
+   */
+  public EventStream<K, V> toStream(OutputMode mode) {
+    return new EventStream<>(TimeOperators.rows(flow, mode));
+  }
+
   /** Writes the rows as they change, with a tombstone for a delete. */
   public void to(Sink<K, V> sink) {
     flow.to(sink);

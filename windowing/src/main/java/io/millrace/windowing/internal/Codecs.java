@@ -2,10 +2,17 @@ package io.millrace.windowing.internal;
 
 import io.millrace.state.Codec;
 import io.millrace.state.CodecException;
+import io.millrace.state.internal.ByteReader;
+import io.millrace.state.internal.ByteWriter;
 import io.millrace.windowing.WindowResult;
 import java.nio.ByteBuffer;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The formats of what windows store and emit. */
@@ -16,10 +23,76 @@ public final class Codecs {
     return new Results<>(values);
   }
 
+  /** A format of Millrace's own, behind a version byte. */
+  public static <T> Codec<T> versioned(
+      String format, BiConsumer<ByteWriter, T> write, Function<ByteReader, T> read) {
+    return Codec.of(
+        format,
+        value -> {
+          ByteWriter out = new ByteWriter().writeByte(1);
+          write.accept(out, value);
+          return out.toArray();
+        },
+        bytes -> read.apply(new ByteReader(bytes).expectVersion(1, format)));
+  }
+
+  /** The codec, with a cheaper way to copy than encoding and decoding. */
+  public static <T> Codec<T> copiedBy(Codec<T> codec, UnaryOperator<T> copy) {
+    return new Copying<>(codec, copy, false);
+  }
+
+  /** The codec, for values that never change. */
+  public static <T> Codec<T> immutable(Codec<T> codec) {
+    return new Copying<>(codec, value -> value, true);
+  }
+
+  /** Lists that may be changed. */
+  public static <T> Codec<List<T>> list(Codec<T> items) {
+    return copiedBy(
+        versioned(
+            "list of " + items.format(),
+            (out, list) -> list.forEach(item -> out.writeBytes(items.encode(item))),
+            in -> {
+              List<T> list = new ArrayList<>();
+              while (in.hasMore()) {
+                list.add(items.decode(in.readBytes()));
+              }
+              return list;
+            }),
+        list -> {
+          List<T> copy = new ArrayList<>(list);
+          copy.replaceAll(items::copy);
+          return copy;
+        });
+  }
+
   /** A result, or without a value, a retraction. */
   @SuppressWarnings("NullAway")
   public static <R> WindowResult<R> result(long start, long end, @Nullable R value) {
     return new WindowResult<>(Instant.ofEpochMilli(start), Instant.ofEpochMilli(end), value);
+  }
+
+  private record Copying<T>(Codec<T> codec, UnaryOperator<T> copier, boolean isImmutable)
+      implements Codec<T> {
+    @Override
+    public byte[] encode(T value) {
+      return codec.encode(value);
+    }
+
+    @Override
+    public T decode(byte[] bytes) {
+      return codec.decode(bytes);
+    }
+
+    @Override
+    public String format() {
+      return codec.format();
+    }
+
+    @Override
+    public T copy(T value) {
+      return copier.apply(value);
+    }
   }
 
   private record Results<R>(Codec<R> values) implements Codec<WindowResult<R>> {

@@ -1,0 +1,134 @@
+package io.millrace.internal.operator;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.internal.wire.Watermarks;
+import io.millrace.state.Codec;
+import io.millrace.state.internal.Key;
+import io.millrace.state.internal.StoredLong;
+import io.millrace.windowing.WindowResult;
+import io.millrace.windowing.Windows;
+import io.millrace.windowing.internal.AllRows;
+import io.millrace.windowing.internal.Codecs;
+import io.millrace.windowing.internal.Recipe;
+import io.millrace.windowing.internal.Rows;
+import io.millrace.windowing.internal.Slots;
+import io.millrace.windowing.internal.Span;
+import io.millrace.windowing.internal.Windower;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** {@code aggregate}, {@code reduce} and {@code count} over windows, in any output mode. */
+public final class WindowedAggregate<K, V, A, R> implements Operator {
+  /**
+   * What all tasks' instances share.
+   *
+   * @param partials those of the input, if it has any
+   * @param updates whether rows are wanted before they are final
+   * @param complete whether all rows are wanted when one changes
+   */
+  public record Spec<K, V, A, R>(
+      Codec<K> keyCodec,
+      Input<V> input,
+      Input.@Nullable Partials<V, A> partials,
+      Recipe<V, A, R> recipe,
+      boolean updates,
+      boolean complete) {}
+
+  private final OperatorContext context;
+  private final Spec<K, V, A, R> spec;
+  private final Receiver<K, WindowResult<R>> out;
+  private final Windower<V, A> windows;
+  private final @Nullable AllRows<Span<A>> allRows;
+
+  /** The watermark by which every window has been closed. */
+  private long closedUpTo = Watermarks.UNKNOWN;
+
+  private long promise = Watermarks.UNKNOWN;
+
+  public WindowedAggregate(
+      OperatorContext context, Spec<K, V, A, R> spec, Receiver<K, WindowResult<R>> out) {
+    this.context = context;
+    this.spec = spec;
+    this.out = out;
+    this.allRows =
+        spec.complete()
+            ? new AllRows<>(
+                context.store(),
+                Span.codec(spec.recipe().aggregator().codec()),
+                (slot, row) -> emit(Slots.key(slot), row.start(), row.end(), row.value()))
+            : null;
+    this.windows =
+        spec.recipe()
+            .open(
+                context.store(),
+                spec.updates(),
+                context::shouldYield,
+                allRows == null ? this::emit : keepingIn(allRows));
+    context.bind(
+        spec.input(), (key, value, stamp) -> windows.add(key, requireNonNull(value), stamp.time()));
+    if (spec.partials() != null) {
+      context.bindPartials(
+          spec.partials(),
+          (key, partial, stamp) -> windows.merge(key, requireNonNull(partial), stamp.time()));
+    }
+  }
+
+  @Override
+  public boolean wantsPrefetch() {
+    return windows.wantsPrefetch();
+  }
+
+  @Override
+  public void prefetch(List<? extends Arrival> arrivals) {
+    windows.prefetch(arrivals, Arrival::key, arrival -> arrival.stamp().time());
+  }
+
+  @Override
+  public boolean advance() {
+    long watermark = context.watermark();
+    if (!windows.advance(watermark)) {
+      return false;
+    }
+    closedUpTo = watermark;
+    return allRows == null || allRows.advance(context::shouldYield);
+  }
+
+  @Override
+  public void flush() {
+    windows.flush();
+    if (allRows != null) {
+      allRows.flush();
+    }
+  }
+
+  @Override
+  public long promise() {
+    if (allRows == null || !allRows.hasUnsent()) {
+      promise = Math.min(closedUpTo, windows.earliestUnsent());
+    }
+    return promise;
+  }
+
+  private Rows<A> keepingIn(AllRows<Span<A>> rows) {
+    // Count windows may share a start, and never change, so they are told apart by number.
+    boolean numbered = spec.recipe().windows() instanceof Windows.Count;
+    StoredLong numbers = context.store().number("rows", 0);
+    Codec<A> codec = spec.recipe().aggregator().codec();
+    return (key, start, end, accumulator) -> {
+      Key slot = Slots.of(key, numbered ? numbers.getAndIncrement() : start);
+      rows.set(slot, accumulator == null ? null : new Span<>(start, end, codec.copy(accumulator)));
+      if (accumulator == null) {
+        emit(key, start, end, null);
+      }
+    };
+  }
+
+  private void emit(Key key, long start, long end, @Nullable A accumulator) {
+    R value = accumulator == null ? null : spec.recipe().aggregator().finish(accumulator);
+    out.accept(
+        spec.keyCodec().decode(key.bytes()),
+        Codecs.result(start, end, value),
+        context.stampAt(end - 1));
+  }
+}

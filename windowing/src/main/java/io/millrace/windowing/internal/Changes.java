@@ -1,0 +1,106 @@
+package io.millrace.windowing.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.state.Codec;
+import io.millrace.state.internal.Cell;
+import io.millrace.state.internal.Key;
+import io.millrace.state.internal.StateMap;
+import io.millrace.state.internal.StoredLong;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+
+/**
+ * The keys and positions (panes, or times) that have changed since their windows were last emitted.
+ * One change can touch thousands of windows, so a flush emits only so many rows and stores the rest
+ * of the work. The task's worker owns it.
+ */
+final class Changes {
+  static final long NONE = Long.MAX_VALUE;
+
+  /** A flush cannot yield. Beyond one row for each change, it emits about this many at most. */
+  static final int MAX_ROWS_PER_FLUSH = 16_384;
+
+  /** Emits a key's windows that hold either of two positions, and says how many there were. */
+  @FunctionalInterface
+  interface Emitter {
+    int emit(Key key, long first, long last);
+  }
+
+  private final Setup<?, ?> setup;
+  private final long windowLength;
+  private final Emitter emitter;
+
+  private final Map<Key, NavigableSet<Long>> marked = new LinkedHashMap<>();
+  private long earliestMarked = NONE;
+  private long round = 1;
+
+  /** A queue of keys, each with a stretch of positions that is no longer than a window. */
+  private final StateMap<Span<byte[]>> deferred;
+
+  private final StoredLong head;
+  private final StoredLong tail;
+  private final StoredLong earliestDeferred;
+
+  Changes(Setup<?, ?> setup, long windowLength, Emitter emitter) {
+    this.setup = setup;
+    this.windowLength = windowLength;
+    this.emitter = emitter;
+    this.deferred = setup.store().map(10, Span.codec(Codec.bytes()));
+    this.head = setup.store().number("deferred-head", 0);
+    this.tail = setup.store().number("deferred-tail", 0);
+    this.earliestDeferred = setup.store().number("deferred-earliest", NONE);
+  }
+
+  /** Notes a change of the cell that holds the key's accumulator at this position. */
+  void mark(Cell<?> cell, Key key, long position) {
+    if (cell.scratch != round) {
+      cell.scratch = round;
+      marked.computeIfAbsent(key, unused -> new TreeSet<>()).add(position);
+      earliestMarked = Math.min(earliestMarked, position);
+    }
+  }
+
+  /** The earliest position whose windows are still to be emitted. */
+  long earliest() {
+    return Math.min(earliestMarked, earliestDeferred.get());
+  }
+
+  void flush() {
+    long rowsLeft = MAX_ROWS_PER_FLUSH;
+    for (Map.Entry<Key, NavigableSet<Long>> entry : marked.entrySet()) {
+      NavigableSet<Long> positions = entry.getValue();
+      for (Long first = positions.first(); first != null; ) {
+        long last = requireNonNull(positions.lower(first + windowLength));
+        if (rowsLeft > 0) {
+          rowsLeft -= emitter.emit(entry.getKey(), first, last) - 1;
+        } else {
+          Span<byte[]> work = new Span<>(first, last + 1, entry.getKey().bytes());
+          deferred.put(Slots.of(Key.EMPTY, tail.getAndIncrement()), work);
+          earliestDeferred.set(Math.min(earliestDeferred.get(), first));
+        }
+        first = positions.higher(last);
+      }
+    }
+    marked.clear();
+    earliestMarked = NONE;
+    round++;
+  }
+
+  /** Emits what flushes have left, and says whether it has finished. */
+  boolean emitDeferred() {
+    while (head.get() < tail.get()) {
+      Cell<Span<byte[]>> next = deferred.cell(Slots.of(Key.EMPTY, head.getAndIncrement()));
+      Span<byte[]> work = requireNonNull(next.value());
+      deferred.set(next, null);
+      emitter.emit(Key.of(work.value()), work.start(), work.end() - 1);
+      if (setup.mustYield()) {
+        return false;
+      }
+    }
+    earliestDeferred.set(NONE);
+    return true;
+  }
+}

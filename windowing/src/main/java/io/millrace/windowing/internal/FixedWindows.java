@@ -1,0 +1,207 @@
+package io.millrace.windowing.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.state.Codec;
+import io.millrace.state.internal.Cell;
+import io.millrace.state.internal.Key;
+import io.millrace.state.internal.Segments;
+import io.millrace.state.internal.StateMap;
+import io.millrace.state.internal.StoredLong;
+import io.millrace.windowing.Aggregator;
+import io.millrace.windowing.Windows;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tumbling, hopping and calendar windows. A record updates one pane, and a pane is a segment, which
+ * is dropped whole after its last window. Only windows that hold a pane are ever looked at, so
+ * empty time costs nothing. The task's worker owns it.
+ */
+final class FixedWindows<V, A> implements Windower<V, A> {
+  /** Up to here it is cheaper to merge a window's panes afresh than to store {@link Halves}. */
+  private static final int MAX_PANES_TO_MERGE = 16;
+
+  private final Windows.Fixed windows;
+  private final Setup<V, A> setup;
+  private final Aggregator<? super V, A, ?> aggregator;
+  private final Panes panes;
+  private final Segments<A> stored;
+  private final StoredLong firstOpen;
+  private final Bookmark place;
+  private final @Nullable Halves<A> halves;
+  private final @Nullable Changes changes;
+
+  /** Whether a pane that was updated since the last prefetch is partly on disk. */
+  private boolean missesCache;
+
+  FixedWindows(Windows.Fixed windows, Setup<V, A> setup) {
+    this.windows = windows;
+    this.setup = setup;
+    this.aggregator = setup.aggregator();
+    this.panes = Panes.of(windows, aggregator.canMerge());
+    this.stored = setup.store().segments(1, setup.codec());
+    this.firstOpen = setup.store().number("first-open", Long.MIN_VALUE);
+    this.place = new Bookmark(setup.store(), 2);
+    this.changes =
+        setup.updates() ? new Changes(setup, panes.perWindow(), this::emitUpdates) : null;
+    this.halves =
+        !setup.updates() && panes.perWindow() > MAX_PANES_TO_MERGE
+            ? new Halves<>(setup, stored, place)
+            : null;
+  }
+
+  @Override
+  public void add(Key key, V value, long time) {
+    long pane = panes.paneOf(time);
+    if (!aggregator.canMerge()) {
+      Codec<V> values = requireNonNull(setup.recipe().values());
+      for (long window = windows.firstWindow(time); window < pane; window++) {
+        addTo(window, key, values.copy(value));
+      }
+    }
+    addTo(pane, key, value);
+  }
+
+  @Override
+  public void merge(Key key, A partial, long time) {
+    long pane = panes.paneOf(time);
+    StateMap<A> rows = stored.open(pane);
+    Cell<A> row = rows.cell(key);
+    update(pane, rows, row, aggregator.merge(row.value(), partial));
+  }
+
+  @Override
+  public boolean advance(long watermark) {
+    return changes == null ? closeAndEmit(watermark) : closeSilently(changes, watermark);
+  }
+
+  @Override
+  public void flush() {
+    if (changes != null) {
+      changes.flush();
+    }
+  }
+
+  @Override
+  public long earliestUnsent() {
+    return changes == null || changes.earliest() == Changes.NONE
+        ? Long.MAX_VALUE
+        : windows.endMillis(panes.firstWindow(changes.earliest())) - 1;
+  }
+
+  @Override
+  public boolean wantsPrefetch() {
+    return missesCache;
+  }
+
+  @Override
+  public <T> void prefetch(List<T> records, Function<T, Key> keyOf, ToLongFunction<T> timeOf) {
+    missesCache = false;
+    Map<Long, List<Key>> byPane = new HashMap<>();
+    for (T record : records) {
+      byPane
+          .computeIfAbsent(panes.paneOf(timeOf.applyAsLong(record)), pane -> new ArrayList<>())
+          .add(keyOf.apply(record));
+    }
+    byPane.forEach(
+        (pane, keys) -> {
+          StateMap<A> rows = stored.find(pane);
+          if (rows != null) {
+            rows.prefetch(keys);
+          }
+        });
+  }
+
+  private void addTo(long pane, Key key, V value) {
+    StateMap<A> rows = stored.open(pane);
+    Cell<A> row = rows.cell(key);
+    update(pane, rows, row, aggregator.add(row.value(), value));
+  }
+
+  private void update(long pane, StateMap<A> rows, Cell<A> row, A accumulator) {
+    rows.set(row, accumulator);
+    missesCache |= !rows.isWhole();
+    if (changes != null) {
+      changes.mark(row, row, pane);
+    }
+  }
+
+  private boolean closeAndEmit(long watermark) {
+    while (!stored.ids().isEmpty()) {
+      long window = Math.max(firstOpen.get(), panes.firstWindow(stored.ids().first()));
+      if (windows.endMillis(window) > watermark) {
+        break;
+      }
+      if (!emitFinal(window)) {
+        return false;
+      }
+      firstOpen.set(window + 1);
+      stored.dropBefore(panes.firstPane(window + 1));
+      if (halves != null && stored.ids().isEmpty()) {
+        halves.drop();
+      }
+      if (setup.mustYield()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean emitFinal(long window) {
+    long start = windows.startMillis(window);
+    long end = windows.endMillis(window);
+    long firstPane = panes.firstPane(window);
+    long endPane = panes.endPane(window);
+    if (halves != null) {
+      return halves.visit(
+          firstPane, endPane, (key, total) -> setup.out().emit(key, start, end, total));
+    }
+    return place.walk(
+        stored.ids().subSet(firstPane, endPane).stream().map(stored::open).toList(),
+        setup.shouldYield(),
+        (key, parts) -> setup.out().emit(key, start, end, total(parts)));
+  }
+
+  private A total(List<A> parts) {
+    A total = parts.size() == 1 ? parts.get(0) : setup.codec().copy(parts.get(0));
+    for (int i = 1; i < parts.size(); i++) {
+      total = setup.absorb(total, parts.get(i));
+    }
+    return total;
+  }
+
+  private boolean closeSilently(Changes unsent, long watermark) {
+    boolean finished = unsent.emitDeferred();
+    long sentUpTo = Math.min(watermark, earliestUnsent());
+    while (!stored.ids().isEmpty()
+        && windows.endMillis(panes.lastWindow(stored.ids().first())) <= sentUpTo) {
+      stored.drop(stored.ids().first());
+    }
+    return finished;
+  }
+
+  /** Emits the key's row of each window that holds either pane. */
+  private int emitUpdates(Key key, long firstChanged, long lastChanged) {
+    long first = panes.firstWindow(firstChanged);
+    long last = panes.lastWindow(lastChanged);
+    List<Span<A>> parts = new ArrayList<>();
+    for (long pane : stored.ids().subSet(panes.firstPane(first), panes.endPane(last))) {
+      A part = stored.open(pane).get(key);
+      if (part != null) {
+        parts.add(new Span<>(pane, pane + 1, part));
+      }
+    }
+    Sweep<A> sweep = new Sweep<>(setup, parts);
+    for (long window = first; window <= last; window++) {
+      A total = requireNonNull(sweep.total(panes.firstPane(window), panes.endPane(window)));
+      setup.out().emit(key, windows.startMillis(window), windows.endMillis(window), total);
+    }
+    return (int) (last - first + 1);
+  }
+}

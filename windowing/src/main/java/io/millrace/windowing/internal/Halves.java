@@ -1,0 +1,148 @@
+package io.millrace.windowing.internal;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.millrace.state.internal.Cell;
+import io.millrace.state.internal.Key;
+import io.millrace.state.internal.Segments;
+import io.millrace.state.internal.StateMap;
+import io.millrace.state.internal.StoredLong;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+
+/**
+ * Slides a window of many panes for all keys at once, at one merge for each result and at most two
+ * for each entry of a pane, and without subtracting. The task's worker owns it.
+ *
+ * <p>This is {@link SlidingQueue} turned sideways. The <em>back</em> map holds each key's total
+ * over the panes from {@code frontEnd} on, and grows as panes enter. The <em>front</em> map holds
+ * its total over the window's panes before that. The front is built from its last pane to its
+ * first, and each pane records the totals that it overwrote, to be put back when it leaves. Once
+ * the window has left the front behind, the whole window becomes the new front.
+ *
+ * <p>Each step is a walk that can stop anywhere, and the stored numbers alone say which is next.
+ */
+final class Halves<A> {
+  private static final long FRONT = 0;
+  private static final long BACK = 1;
+
+  private final Setup<?, A> setup;
+  private final Segments<A> panes;
+  private final Bookmark place;
+
+  /** Empty stands for a key that has left, since a segment has no deletes. */
+  private final Segments<Optional<A>> totals;
+
+  private final Segments<Optional<A>> overwritten;
+  private final StoredLong frontStart;
+  private final StoredLong frontEnd;
+  private final StoredLong backEnd;
+
+  Halves(Setup<?, A> setup, Segments<A> panes, Bookmark place) {
+    this.setup = setup;
+    this.panes = panes;
+    this.place = place;
+    this.totals = setup.store().segments(3, setup.codec().optional());
+    this.overwritten = setup.store().segments(4, setup.codec().optional());
+    this.frontStart = setup.store().number("front-start", Long.MIN_VALUE);
+    this.frontEnd = setup.store().number("front-end", Long.MIN_VALUE);
+    this.backEnd = setup.store().number("back-end", Long.MIN_VALUE);
+  }
+
+  /**
+   * Visits each key's total over a run of panes, which is later than the last run finished.
+   *
+   * @return whether it has finished
+   */
+  boolean visit(long firstPane, long endPane, BiConsumer<Key, A> visitor) {
+    if (firstPane >= frontEnd.get()) {
+      drop();
+      frontStart.set(endPane);
+      frontEnd.set(endPane);
+      backEnd.set(endPane);
+    }
+    return buildFront(firstPane)
+        && shrinkFront(firstPane)
+        && growBack(endPane)
+        && place.walk(
+            List.of(totals.open(FRONT), totals.open(BACK)),
+            setup.shouldYield(),
+            (key, halves) -> {
+              A total = halves.size() == 1 ? halves.get(0).orElse(null) : total(halves);
+              if (total != null) {
+                visitor.accept(key, total);
+              }
+            });
+  }
+
+  /** Forgets all totals. */
+  void drop() {
+    totals.dropBefore(Long.MAX_VALUE);
+    overwritten.dropBefore(Long.MAX_VALUE);
+  }
+
+  private A total(List<Optional<A>> halves) {
+    A back = halves.get(1).orElseThrow();
+    return halves.get(0).isEmpty() ? back : setup.merged(halves.get(0).get(), back);
+  }
+
+  private boolean buildFront(long firstPane) {
+    for (Long pane = panes.ids().lower(frontStart.get());
+        pane != null && pane >= firstPane;
+        pane = panes.ids().lower(pane)) {
+      StateMap<Optional<A>> front = totals.open(FRONT);
+      StateMap<Optional<A>> undo = overwritten.open(pane);
+      if (!walk(
+          panes.open(pane),
+          (key, part) -> {
+            Cell<Optional<A>> total = front.cell(key);
+            Optional<A> later = requireNonNullElse(total.value(), Optional.empty());
+            undo.put(key, later);
+            front.set(total, Optional.of(later.isEmpty() ? part : setup.merged(part, later.get())));
+          })) {
+        return false;
+      }
+      frontStart.set(pane);
+      if (setup.mustYield()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean shrinkFront(long firstPane) {
+    while (overwritten.ids().lower(firstPane) != null) {
+      long pane = overwritten.ids().first();
+      if (!walk(overwritten.open(pane), totals.open(FRONT)::put)) {
+        return false;
+      }
+      overwritten.drop(pane);
+    }
+    return true;
+  }
+
+  private boolean growBack(long endPane) {
+    for (long pane : panes.ids().subSet(backEnd.get(), endPane)) {
+      StateMap<Optional<A>> back = totals.open(BACK);
+      if (!walk(
+          panes.open(pane),
+          (key, part) -> {
+            Cell<Optional<A>> total = back.cell(key);
+            Optional<A> earlier = total.value();
+            back.set(
+                total,
+                Optional.of(setup.absorb(earlier == null ? null : earlier.orElseThrow(), part)));
+          })) {
+        return false;
+      }
+      backEnd.set(pane + 1);
+    }
+    return true;
+  }
+
+  private <T> boolean walk(StateMap<T> map, BiConsumer<Key, T> visitor) {
+    return place.walk(
+        List.of(map), setup.shouldYield(), (key, values) -> visitor.accept(key, values.get(0)));
+  }
+}

@@ -1,0 +1,37 @@
+package io.millrace.windowing.internal;
+
+import io.millrace.state.Codec;
+import io.millrace.state.internal.Store;
+import io.millrace.windowing.Aggregator;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** What every algorithm is given. */
+record Setup<V, A>(
+    Recipe<V, A, ?> recipe,
+    Store store,
+    boolean updates,
+    BooleanSupplier shouldYield,
+    Rows<A> out) {
+  Aggregator<? super V, A, ?> aggregator() {
+    return recipe.aggregator();
+  }
+
+  Codec<A> codec() {
+    return aggregator().codec();
+  }
+
+  boolean mustYield() {
+    return shouldYield.getAsBoolean();
+  }
+
+  /** Merges a copy of the later into the earlier, which the caller gives up. */
+  A absorb(@Nullable A earlier, A later) {
+    return aggregator().merge(earlier, codec().copy(later));
+  }
+
+  /** Merges into something new, and leaves both as they are. */
+  A merged(A earlier, A later) {
+    return absorb(codec().copy(earlier), later);
+  }
+}

@@ -1,0 +1,73 @@
+package io.millrace.windowing.internal;
+
+import io.millrace.state.Codec;
+import io.millrace.state.internal.ByteReader;
+import io.millrace.state.internal.ByteWriter;
+import io.millrace.state.internal.Cursor;
+import io.millrace.state.internal.Key;
+import io.millrace.state.internal.Segments;
+import io.millrace.state.internal.Store;
+import io.millrace.state.internal.StoredLong;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
+
+/**
+ * Holds keyed items until the watermark has passed them, and gives them out in the order of their
+ * times. The task's worker owns it.
+ */
+public final class TimeOrder<T> {
+  /** Takes an item, which it must copy before changing it or sharing it with user code. */
+  @FunctionalInterface
+  public interface Taker<T> {
+    void take(Key key, T item, long time);
+  }
+
+  /** Segments of 8 s: few for a delay of days, and given-out items do not linger long. */
+  private static final int SEGMENT_BITS = 13;
+
+  private final Segments<T> items;
+  private final Bookmark place;
+  private final StoredLong arrivals;
+
+  public TimeOrder(Store store, Codec<T> codec) {
+    this.items = store.segments(11, codec);
+    this.place = new Bookmark(store, 12);
+    this.arrivals = store.number("arrivals", 0);
+  }
+
+  /** Adds an item. Those with one time come out by rank, and then in the order of arrival. */
+  public void add(Key key, T item, long time, byte[] rank) {
+    ByteWriter slot = new ByteWriter().writeOrdered(time).writeBytes(rank);
+    slot.writeOrdered(arrivals.getAndIncrement()).writeRaw(key.bytes());
+    items.open(time >> SEGMENT_BITS).put(slot.toKey(), item);
+  }
+
+  /**
+   * Gives out the items that are older than a bound, which is asked for anew before each. No item
+   * may be added later that is older than any bound was.
+   *
+   * @return whether it has finished
+   */
+  public boolean release(LongSupplier before, BooleanSupplier shouldYield, Taker<T> taker) {
+    while (!items.ids().isEmpty() && items.ids().first() << SEGMENT_BITS < before.getAsLong()) {
+      long segment = items.ids().first();
+      for (Cursor<T> cursor = items.open(segment).scan(place.next(), null); cursor.next(); ) {
+        ByteReader slot = new ByteReader(cursor.key().bytes());
+        long time = slot.readOrdered();
+        if (time >= before.getAsLong()) {
+          return true;
+        }
+        slot.readBytes();
+        slot.readOrdered();
+        taker.take(Key.of(slot.readRest()), cursor.value(), time);
+        place.moveAfter(cursor.key());
+        if (shouldYield.getAsBoolean()) {
+          return false;
+        }
+      }
+      items.drop(segment);
+      place.reset();
+    }
+    return true;
+  }
+}
