@@ -52,6 +52,10 @@ public record Manifest(
     return new Manifest(1, width, operators, List.copyOf(exchanges));
   }
 
+  public boolean hasExchange(String operator) {
+    return exchanges.stream().anyMatch(input -> input.startsWith(operator + "/"));
+  }
+
   /** Why the plan cannot run on the data that this manifest describes; empty if it can. */
   public List<String> conflictsWith(Plan plan, OptionalInt configuredWidth) {
     List<String> conflicts = new ArrayList<>();

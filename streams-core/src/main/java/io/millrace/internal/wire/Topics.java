@@ -1,6 +1,5 @@
 package io.millrace.internal.wire;
 
-import io.millrace.internal.log.Log;
 import io.millrace.internal.log.TopicSpec;
 import java.util.Map;
 import java.util.TreeMap;
@@ -10,7 +9,6 @@ import java.util.regex.Pattern;
 public record Topics(String applicationId) {
   private static final Pattern LEGAL = Pattern.compile("[a-zA-Z0-9._-]{1,249}");
   private static final Pattern PER_OPERATOR = Pattern.compile(".+-(changelog|exchange)");
-  private static final String MAX_BYTES = String.valueOf(Log.MAX_RECORD_BYTES + (64 << 10));
 
   /** Only closed segments are compacted or purged, so Kafka's 1 GiB would be far too lazy. */
   private static final String SEGMENT_BYTES = String.valueOf(64 << 20);
@@ -81,7 +79,7 @@ public record Topics(String applicationId) {
 
   private static TopicSpec spec(String name, int partitions, Map<String, String> own) {
     Map<String, String> settings = new TreeMap<>(own);
-    settings.put("max.message.bytes", MAX_BYTES);
+
     settings.put("segment.bytes", SEGMENT_BYTES);
     return new TopicSpec(name, partitions, settings);
   }

@@ -1,0 +1,87 @@
+package io.millrace;
+
+import io.millrace.config.Config;
+import io.millrace.internal.engine.Engine;
+import io.millrace.status.Listener;
+import io.millrace.status.MillraceException;
+import io.millrace.status.Status;
+import java.time.Duration;
+
+/**
+ * A running instance of an application. Start more, with the same application id and a state folder
+ * each, and they share the work. Thread-safe.
+ *
+ * <pre>{@code
+ * try (var app = Millrace.start(topology, Config.of("shop", "localhost:9092"))) {
+ *   Runtime.getRuntime().addShutdownHook(new Thread(app::close));
+ *   app.awaitTermination();
+ * }
+ * }</pre>
+ */
+public final class Millrace implements AutoCloseable {
+  private static final Duration DEFAULT_CLOSE_TIMEOUT = Duration.ofSeconds(30);
+
+  private final Engine engine;
+
+  private Millrace(Engine engine) {
+    this.engine = engine;
+  }
+
+  /**
+   * Checks the cluster, creates the internal topics, and starts processing on threads of its own.
+   *
+   * @throws MillraceException if it cannot start, with the cause and the fix
+   */
+  public static Millrace start(Topology topology, Config config) {
+    return start(topology, config, (from, to) -> {});
+  }
+
+  /** The same, with a listener for changes of state and for failure. */
+  public static Millrace start(Topology topology, Config config, Listener listener) {
+    return new Millrace(Engine.start(topology.internalPlan(), config, listener));
+  }
+
+  public Status status() {
+    return engine.status();
+  }
+
+  /**
+   * Waits until the instance has stopped.
+   *
+   * @throws MillraceException if a failure stopped it
+   */
+  public void awaitTermination() throws InterruptedException {
+    awaitTermination(java.time.temporal.ChronoUnit.FOREVER.getDuration());
+  }
+
+  /** The same, for at most the given time. Says whether it has stopped. */
+  public boolean awaitTermination(Duration timeout) throws InterruptedException {
+    boolean ended = engine.awaitEnd(timeout);
+    MillraceException failure = engine.failure();
+    if (ended && failure != null) {
+      throw failure;
+    }
+    return ended;
+  }
+
+  /**
+   * Commits what has been processed and hands the tasks over to the other instances.
+   *
+   * @return whether that was done in time. If not, it goes on in the background.
+   */
+  public boolean close(Duration timeout) {
+    engine.askToStop();
+    try {
+      return engine.awaitEnd(timeout);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return false;
+    }
+  }
+
+  /** Closes, and waits for up to 30 seconds. */
+  @Override
+  public void close() {
+    close(DEFAULT_CLOSE_TIMEOUT);
+  }
+}

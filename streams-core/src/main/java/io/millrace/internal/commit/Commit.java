@@ -1,0 +1,74 @@
+package io.millrace.internal.commit;
+
+import io.millrace.internal.log.Committed;
+import io.millrace.internal.log.LogWriter;
+import io.millrace.internal.log.Membership;
+import io.millrace.internal.log.Partition;
+import io.millrace.internal.log.RecordBuffer;
+import io.millrace.internal.wire.Progress;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * All that one transaction writes. Nothing changes it once it is sealed.
+ *
+ * @param progress by partition of the progress topic
+ * @param offsets never empty, for without one the group would not check the ticket
+ */
+public record Commit(
+    List<RecordBuffer> records,
+    Map<Partition, Progress> progress,
+    Map<Partition, Committed> offsets,
+    Membership.Ticket ticket) {
+  private static final byte[] PROGRESS_KEY = {0};
+
+  public Commit {
+    if (offsets.isEmpty()) {
+      throw new IllegalArgumentException("a commit without offsets would escape fencing");
+    }
+  }
+
+  /**
+   * Writes the transaction, and returns the offset after its last record in each internal
+   * partition.
+   */
+  public Map<Partition, Long> writeTo(LogWriter writer) {
+    writer.begin();
+    records.forEach(writer::send);
+    // A promise names the exchange offsets that it covers, and those are known only once written.
+    Map<Partition, Long> exchanged = promisesCoverRecords() ? writer.flush() : Map.of();
+    progress.forEach(
+        (partition, report) -> writer.send(bufferOf(partition, report.withWritten(exchanged))));
+    Map<Partition, Long> ends = writer.flush();
+    writer.sendOffsets(offsetsGiven(ends), ticket);
+    writer.commit();
+    return ends;
+  }
+
+  private boolean promisesCoverRecords() {
+    return progress.values().stream()
+        .limit(1)
+        .anyMatch(
+            report ->
+                records.stream().anyMatch(buffer -> report.written().containsKey(buffer.topic())));
+  }
+
+  /**
+   * An anchor goes past its own record and this commit's marker, so that the group shows no lag
+   * there.
+   */
+  private Map<Partition, Committed> offsetsGiven(Map<Partition, Long> ends) {
+    Map<Partition, Committed> all = new LinkedHashMap<>(offsets);
+    progress
+        .keySet()
+        .forEach(anchor -> all.put(anchor, new Committed(ends.getOrDefault(anchor, 0L) + 1, "")));
+    return all;
+  }
+
+  private static RecordBuffer bufferOf(Partition partition, Progress report) {
+    RecordBuffer buffer = new RecordBuffer(partition.topic(), partition.number());
+    buffer.add(RecordBuffer.NOW, PROGRESS_KEY, report.encode(), List.of());
+    return buffer;
+  }
+}

@@ -1,0 +1,157 @@
+package io.millrace.internal.engine;
+
+import io.millrace.config.Config;
+import io.millrace.internal.kafka.KafkaLog;
+import io.millrace.internal.log.Log;
+import io.millrace.internal.plan.MemoryShares;
+import io.millrace.internal.plan.Plan;
+import io.millrace.internal.plan.Tuning;
+import io.millrace.internal.worker.Environment;
+import io.millrace.internal.worker.Worker;
+import io.millrace.state.internal.backend.RocksStorage;
+import io.millrace.state.internal.backend.Storage;
+import io.millrace.status.Listener;
+import io.millrace.status.MillraceException;
+import io.millrace.status.Status;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs an instance on Kafka and RocksDB, with a thread for each worker. Thread-safe. */
+public final class Engine {
+  /** The longest that an idle worker takes to notice a timer, a rebalance, or the call to stop. */
+  private static final Duration IDLE_WAIT = Duration.ofMillis(25);
+
+  private static final long SNAPSHOT_NANOS = Duration.ofMillis(50).toNanos();
+
+  private final Environment environment;
+  private final ExecutorService background;
+  private final Lifecycle lifecycle;
+  private final List<Thread> threads = new ArrayList<>();
+  private final AtomicReferenceArray<Worker.Snapshot> snapshots;
+  private final AtomicInteger workersLeft;
+  private final CountDownLatch ended = new CountDownLatch(1);
+
+  private Engine(
+      Instance instance, Environment environment, ExecutorService background, Listener listener) {
+    this.environment = environment;
+    this.background = background;
+    this.lifecycle = new Lifecycle(listener);
+    List<Worker> workers = instance.workers();
+    this.snapshots =
+        new AtomicReferenceArray<>(
+            workers.stream().map(Worker::snapshot).toArray(Worker.Snapshot[]::new));
+    this.workersLeft = new AtomicInteger(workers.size());
+    for (Worker worker : workers) {
+      int index = threads.size();
+      Thread thread =
+          new Thread(
+              () -> run(worker, index),
+              "millrace-" + instance.deployment().config().applicationId() + "-worker-" + index);
+      thread.setDaemon(false);
+      threads.add(thread);
+    }
+  }
+
+  public static Engine start(Plan plan, Config config, Listener listener) {
+    Storage storage = null;
+    Log log = null;
+    try {
+      storage =
+          new RocksStorage(
+              config.stateDir().resolve(config.applicationId()),
+              new MemoryShares(config.memoryBudgetBytes(), config.workers()).nativeBytes());
+      log = KafkaLog.connect(config);
+      ExecutorService background =
+          Executors.newCachedThreadPool(
+              job -> new Thread(job, "millrace-" + config.applicationId() + "-committer"));
+      Environment environment = new Environment(log, storage, InstantSource.system(), background);
+      Engine engine =
+          new Engine(
+              Instance.create(plan, config, Tuning.DEFAULT, environment),
+              environment,
+              background,
+              listener);
+      engine.threads.forEach(Thread::start);
+      return engine;
+    } catch (RuntimeException e) {
+      try (Storage unusedStorage = storage;
+          Log unusedLog = log) {
+        throw Worker.explain(e);
+      }
+    }
+  }
+
+  public Status status() {
+    return Instance.status(
+        lifecycle.state(),
+        IntStream.range(0, snapshots.length()).mapToObj(snapshots::get).toList());
+  }
+
+  public void askToStop() {
+    lifecycle.askToStop();
+  }
+
+  /** Says whether it ended in time. One of its own threads cannot wait for that, and gets false. */
+  public boolean awaitEnd(Duration timeout) throws InterruptedException {
+    return !threads.contains(Thread.currentThread())
+        && ended.await(TimeUnit.NANOSECONDS.convert(timeout), TimeUnit.NANOSECONDS);
+  }
+
+  public @Nullable MillraceException failure() {
+    return lifecycle.failure();
+  }
+
+  private void run(Worker worker, int index) {
+    guarded(
+        () -> {
+          long snapshotAt = System.nanoTime();
+          while (!lifecycle.isStopping()) {
+            worker.step(IDLE_WAIT);
+            if (System.nanoTime() - snapshotAt >= SNAPSHOT_NANOS) {
+              snapshotAt = System.nanoTime();
+              publish(worker, index);
+            }
+          }
+          publish(worker, index);
+          worker.stop();
+        });
+    guarded(worker::abort);
+    publish(worker, index);
+    // Only the last worker closes what they share, so nothing is closed while in use.
+    if (workersLeft.decrementAndGet() == 0) {
+      background.shutdown();
+      guarded(environment.log()::close);
+      guarded(environment.storage()::close);
+      guarded(lifecycle::end);
+      ended.countDown();
+    }
+  }
+
+  private void publish(Worker worker, int index) {
+    snapshots.set(index, worker.snapshot());
+    guarded(
+        () ->
+            lifecycle.observe(
+                () ->
+                    IntStream.range(0, snapshots.length())
+                        .allMatch(each -> snapshots.get(each).settled())));
+  }
+
+  private void guarded(Runnable work) {
+    try {
+      work.run();
+    } catch (RuntimeException | Error e) {
+      lifecycle.fail(Worker.explain(e));
+    }
+  }
+}

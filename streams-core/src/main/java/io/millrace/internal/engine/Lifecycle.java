@@ -1,0 +1,87 @@
+package io.millrace.internal.engine;
+
+import io.millrace.status.Listener;
+import io.millrace.status.MillraceException;
+import io.millrace.status.RunState;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * An instance's state and its first failure. Thread-safe; the listener hears of changes in order.
+ */
+final class Lifecycle {
+  private static final Logger LOG = LoggerFactory.getLogger(Lifecycle.class);
+
+  private final Listener listener;
+  private final AtomicBoolean stopping = new AtomicBoolean();
+  private final AtomicReference<@Nullable MillraceException> failure = new AtomicReference<>();
+  private volatile RunState state = RunState.STARTING;
+
+  Lifecycle(Listener listener) {
+    this.listener = listener;
+  }
+
+  RunState state() {
+    return state;
+  }
+
+  boolean isStopping() {
+    return stopping.get();
+  }
+
+  @Nullable MillraceException failure() {
+    return failure.get();
+  }
+
+  /** Takes no lock, so a caller never waits for a listener. The workers then announce it. */
+  void askToStop() {
+    stopping.set(true);
+  }
+
+  void fail(MillraceException cause) {
+    if (failure.compareAndSet(null, cause)) {
+      LOG.error("Stopping: {}", cause.getMessage());
+    }
+    askToStop();
+  }
+
+  /** Moves to the state that the workers are in. */
+  synchronized void observe(BooleanSupplier allSettled) {
+    if (isStopping()) {
+      moveTo(RunState.STOPPING);
+    } else if (allSettled.getAsBoolean()) {
+      moveTo(RunState.RUNNING);
+    } else if (state == RunState.RUNNING) {
+      moveTo(RunState.REBALANCING);
+    }
+  }
+
+  /** Call last, once everything is closed. */
+  synchronized void end() {
+    MillraceException cause = failure.get();
+    if (cause != null) {
+      tell(() -> listener.failed(cause));
+    }
+    moveTo(cause == null ? RunState.STOPPED : RunState.FAILED);
+  }
+
+  private void moveTo(RunState next) {
+    RunState before = state;
+    if (before != next) {
+      state = next;
+      tell(() -> listener.stateChanged(before, next));
+    }
+  }
+
+  private static void tell(Runnable call) {
+    try {
+      call.run();
+    } catch (RuntimeException e) {
+      LOG.warn("The listener threw", e);
+    }
+  }
+}

@@ -1,0 +1,24 @@
+package io.millrace.internal.exchange;
+
+import io.millrace.status.BadRecord;
+import java.util.Map;
+
+/** What one commit holds, or all of a worker's commits. That worker owns it. */
+public final class Counts {
+  public long recordsIn;
+  public long recordsOut;
+  public long skippedNulls;
+  public long late;
+  public long commits;
+  public final Map<BadRecord, Long> deadLetters = new java.util.EnumMap<>(BadRecord.class);
+
+  public Counts add(Counts other) {
+    recordsIn += other.recordsIn;
+    recordsOut += other.recordsOut;
+    skippedNulls += other.skippedNulls;
+    late += other.late;
+    commits += other.commits;
+    other.deadLetters.forEach((reason, count) -> deadLetters.merge(reason, count, Long::sum));
+    return this;
+  }
+}

@@ -1,0 +1,261 @@
+package io.millrace.internal.exchange;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.internal.graph.Edge;
+import io.millrace.internal.log.Log;
+import io.millrace.internal.log.LogRecord;
+import io.millrace.internal.log.Partition;
+import io.millrace.internal.log.RecordBuffer;
+import io.millrace.internal.operator.Input;
+import io.millrace.internal.operator.OperatorFailure;
+import io.millrace.internal.operator.Receiver;
+import io.millrace.internal.plan.Plan;
+import io.millrace.internal.wire.ExchangeEntry;
+import io.millrace.internal.wire.Watermarks;
+import io.millrace.state.internal.ByteWriter;
+import io.millrace.state.internal.CorruptDataException;
+import io.millrace.state.internal.Key;
+import io.millrace.status.MillraceException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One worker's side of the way into one operator. That worker owns it.
+ *
+ * <p>A record for a task on another worker goes through the exchange topic. One for a task on this
+ * worker goes <em>directly</em>, in memory, which is as safe because the two tasks commit together.
+ * It must not overtake what its sender, or that task's earlier owner, has put in the topic, so a
+ * route becomes direct only once the receiver has read all of that.
+ */
+public final class Exchange {
+  /** The way to one task. */
+  private static final class Route {
+    @Nullable Host host;
+    boolean direct;
+    @Nullable ByteWriter pack;
+
+    /** The last commit that has something for it. */
+    long busyUntilCommit;
+
+    /** All that this worker's tasks have ever sent it lies before this offset. */
+    long written;
+
+    /** How far it has read, if it is on this worker. */
+    long read;
+  }
+
+  private final Plan.PlannedOperator planned;
+  private final WorkerContext worker;
+  private final String topic;
+  private final String label;
+  private final Route[] routes;
+  private final Map<Integer, Combiner<?, ?>> combiners = new TreeMap<>();
+  private long openCommit = 1;
+  private long lastCommitted;
+
+  public Exchange(Plan.PlannedOperator planned, WorkerContext worker) {
+    this.planned = planned;
+    this.worker = worker;
+    this.topic = worker.deployment().topics().exchange(planned.name());
+    this.label = planned.node().label();
+    this.routes = new Route[worker.deployment().width()];
+    Arrays.setAll(routes, task -> new Route());
+  }
+
+  public Plan.PlannedOperator planned() {
+    return planned;
+  }
+
+  public Partition partition(int task) {
+    return new Partition(topic, task);
+  }
+
+  /** What a task puts in front of one of the operator's inputs. */
+  public <K, V> Receiver<K, V> sender(Plan.PlannedInput input, Edge<K, V> edge, int task) {
+    return new Sender<>(this, input, edge, combiner(input.number(), edge.input()), task, worker);
+  }
+
+  /**
+   * Takes a task that starts to run here.
+   *
+   * @param ends the topic's end offsets, from after the task's earlier owner had finished
+   */
+  public void attach(int task, Host host, long position, Map<Partition, Long> ends) {
+    routes[task].host = host;
+    routes[task].read = position;
+    noteWritten(ends);
+  }
+
+  public void detach(int task) {
+    routes[task].host = null;
+    routes[task].direct = false;
+  }
+
+  /** Passes one record of the topic to the task that it is for. */
+  public void receive(LogRecord record) {
+    Host host = host(record.partition().number());
+    try {
+      ExchangeEntry.unpack(
+          Objects.requireNonNullElse(record.value(), new byte[0]),
+          planned.inputs().size(),
+          entry -> {
+            if (!worker
+                .deadLetters()
+                .takeIfBlamed(entry.stamp().origin(), entry.key(), entry.value())) {
+              Object value =
+                  Payload.decode(planned.inputs().get(entry.input()).edge().input(), entry);
+              host.deliver(
+                  entry.input(), entry.partial(), Key.of(entry.key()), value, entry.stamp());
+            }
+          });
+    } catch (CorruptDataException e) {
+      throw new MillraceException(
+          label
+              + " cannot take the record at offset "
+              + record.offset()
+              + " of "
+              + record.partition()
+              + ": "
+              + e.getMessage(),
+          e);
+    }
+  }
+
+  public void readUpTo(int task, long position) {
+    routes[task].read = position;
+    review(routes[task]);
+  }
+
+  /** Whether a task on this worker is still reached through the topic. */
+  public boolean hasDetour() {
+    return planned.hasExchange()
+        && Arrays.stream(routes).anyMatch(route -> route.host != null && !route.direct);
+  }
+
+  /** Moves all that it holds into the commit that is being sealed. */
+  public void seal() {
+    try {
+      combiners.values().forEach(Combiner::flush);
+    } catch (Exception e) {
+      throw OperatorFailure.of(label, null, e);
+    }
+    for (int task = 0; task < routes.length; task++) {
+      closePack(task);
+    }
+    openCommit++;
+  }
+
+  /** Call for each seal in turn, with the offsets that its commit has written up to. */
+  public void committed(Map<Partition, Long> ends) {
+    lastCommitted++;
+    noteWritten(ends);
+  }
+
+  public List<Long> written() {
+    return Arrays.stream(routes).map(route -> route.written).toList();
+  }
+
+  /**
+   * The lowest promise that holds for one input of a task on this worker.
+   *
+   * @param lowestHere the lowest promise that the tasks on this worker make at this moment
+   */
+  public long lowestPromise(int task, int input, long lowestHere, ProgressBoard board) {
+    Route route = routes[task];
+    Promises promises = host(task).promises(input);
+    long lowest = route.direct ? lowestHere : Watermarks.NO_INPUT;
+    for (int sender = 0; sender < routes.length; sender++) {
+      if (!route.direct || routes[sender].host == null) {
+        ProgressBoard.Report report = board.report(sender);
+        lowest =
+            Math.min(
+                lowest,
+                promises.update(
+                    sender,
+                    report.promise(planned.index(), input),
+                    report.written(planned.index(), task),
+                    route.read));
+      }
+    }
+    return lowest;
+  }
+
+  public Host host(int task) {
+    return requireNonNull(routes[task].host);
+  }
+
+  @Nullable Host directHost(int task) {
+    Route route = routes[task];
+    return route.direct ? route.host : null;
+  }
+
+  void willSendTo(int task) {
+    routes[task].busyUntilCommit = openCommit;
+  }
+
+  void send(int task, ExchangeEntry entry) {
+    int packBytes = worker.deployment().tuning().packBytes();
+    long bytes = RecordBuffer.bytesOf(entry.key(), entry.value(), entry.stamp().headers());
+    if (bytes > Log.MAX_RECORD_BYTES - packBytes) {
+      throw new OperatorFailure.Refused(
+          "a record of "
+              + bytes
+              + " bytes is too large for an exchange, whose limit is just under "
+              + (Log.MAX_RECORD_BYTES >> 20)
+              + " MiB");
+    }
+    willSendTo(task);
+    Route route = routes[task];
+    if (route.pack == null) {
+      route.pack = new ByteWriter();
+    }
+    entry.appendTo(route.pack);
+    if (route.pack.size() >= packBytes) {
+      closePack(task);
+    }
+  }
+
+  String label() {
+    return label;
+  }
+
+  int width() {
+    return routes.length;
+  }
+
+  private void closePack(int task) {
+    ByteWriter pack = routes[task].pack;
+    if (pack != null) {
+      worker.outgoing().lane(partition(task)).add(null, pack.toArray());
+      routes[task].pack = null;
+    }
+  }
+
+  private void noteWritten(Map<Partition, Long> ends) {
+    for (int task = 0; task < routes.length; task++) {
+      routes[task].written = Math.max(routes[task].written, ends.getOrDefault(partition(task), 0L));
+      review(routes[task]);
+    }
+  }
+
+  private void review(Route route) {
+    route.direct =
+        route.host != null && route.busyUntilCommit <= lastCommitted && route.read >= route.written;
+  }
+
+  /** One for each input, shared by the worker's tasks. */
+  @SuppressWarnings("unchecked")
+  private <V> @Nullable Combiner<V, ?> combiner(int number, Input<V> input) {
+    Input.Partials<V, ?> partials = input.partials();
+    return partials == null
+        ? null
+        : (Combiner<V, ?>)
+            combiners.computeIfAbsent(
+                number, unused -> new Combiner<>(this, number, input.codec(), partials));
+  }
+}

@@ -1,0 +1,227 @@
+package io.millrace.internal.exchange;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.internal.graph.OperatorNode;
+import io.millrace.internal.operator.Input;
+import io.millrace.internal.operator.Operator;
+import io.millrace.internal.operator.OperatorContext;
+import io.millrace.internal.operator.OperatorFailure;
+import io.millrace.internal.operator.Port;
+import io.millrace.internal.operator.Receiver;
+import io.millrace.internal.wire.Stamp;
+import io.millrace.internal.wire.Watermarks;
+import io.millrace.state.internal.Key;
+import io.millrace.state.internal.Store;
+import io.millrace.state.internal.StoredLong;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One task's instance of an operator, as the engine holds it: the receiving end of the exchange,
+ * and the operator's context. The task's worker owns it.
+ */
+public final class Host implements OperatorContext {
+  /** Enough to make a batched read pay, and small beside any budget. */
+  private static final int PREFETCH_RECORDS = 256;
+
+  private record Waiting(
+      Input<?> input, Port<Object> port, Key key, @Nullable Object value, Stamp stamp)
+      implements Operator.Arrival {}
+
+  /** What the host keeps for one input. */
+  private static final class Inlet {
+    final Input<?> input;
+    final StoredLong watermark;
+    final Promises promises;
+    @Nullable Port<Object> records;
+    @Nullable Port<Object> partials;
+
+    Inlet(Input<?> input, StoredLong watermark, Promises promises) {
+      this.input = input;
+      this.watermark = watermark;
+      this.promises = promises;
+    }
+  }
+
+  private final String label;
+  private final WorkerContext worker;
+  private final Store store;
+  private final Inlet[] inlets;
+  private final Operator operator;
+  private final List<Waiting> waiting = new ArrayList<>();
+  private long promise = Watermarks.UNKNOWN;
+
+  public <K, R> Host(
+      OperatorNode<K, R> node, Store store, Receiver<K, R> out, WorkerContext worker) {
+    this.label = node.label();
+    this.worker = worker;
+    this.store = store;
+    this.inlets = new Inlet[node.inputs().size()];
+    Arrays.setAll(
+        inlets,
+        number ->
+            new Inlet(
+                node.inputs().get(number).input(),
+                store.number("watermark-" + number, Watermarks.UNKNOWN),
+                new Promises(worker.deployment().width())));
+    this.operator = node.spec().factory().create(this, out);
+  }
+
+  /** Takes a record or a partial aggregate, which nobody else may hold. */
+  void deliver(int number, boolean partial, Key key, @Nullable Object value, Stamp stamp) {
+    Inlet inlet = inlets[number];
+    if (inlet.input.isLate(stamp.time(), inlet.watermark.get())) {
+      // Only from a partition or source that was added after time had moved on without it.
+      worker
+          .deadLetters()
+          .addLate(
+              label,
+              inlet.watermark.get(),
+              stamp,
+              key,
+              () -> Payload.encode(inlet.input, partial, value));
+      return;
+    }
+    Port<Object> port = requireNonNull(partial ? inlet.partials : inlet.records);
+    if (waiting.isEmpty() && !operator.wantsPrefetch()) {
+      apply(port, key, value, stamp);
+    } else {
+      waiting.add(new Waiting(inlet.input, port, key, value, stamp));
+      if (waiting.size() == PREFETCH_RECORDS) {
+        applyWaiting();
+      }
+    }
+  }
+
+  /**
+   * Lets the operator catch up with its records and watermarks.
+   *
+   * @return whether it has finished all that is due
+   */
+  public boolean advance(boolean sealing) {
+    try {
+      applyWaiting();
+      operator.endOfBatch();
+      boolean finished = operator.advance();
+      if (sealing) {
+        operator.flush();
+      }
+      promise = Math.max(promise, operator.promise());
+      return finished;
+    } catch (Exception e) {
+      throw OperatorFailure.of(label, null, e);
+    }
+  }
+
+  /** Takes the lowest of an input's senders' promises. Says whether its watermark moved. */
+  public boolean raiseWatermark(int number, long lowestPromise) {
+    StoredLong watermark = inlets[number].watermark;
+    if (lowestPromise == Watermarks.NO_INPUT || lowestPromise <= watermark.get()) {
+      return false;
+    }
+    // Records that came before the promise must not see it.
+    applyWaiting();
+    watermark.set(lowestPromise);
+    return true;
+  }
+
+  Promises promises(int number) {
+    return inlets[number].promises;
+  }
+
+  public long promise() {
+    return promise;
+  }
+
+  private void applyWaiting() {
+    if (!waiting.isEmpty()) {
+      operator.prefetch(waiting);
+      waiting.forEach(next -> apply(next.port(), next.key(), next.value(), next.stamp()));
+      waiting.clear();
+    }
+  }
+
+  private void apply(Port<Object> port, Key key, @Nullable Object value, Stamp stamp) {
+    try {
+      port.accept(key, value, stamp);
+    } catch (Exception e) {
+      throw OperatorFailure.of(label, stamp, e);
+    }
+  }
+
+  @Override
+  public <V> void bind(Input<V> input, Port<V> port) {
+    inletOf(input).records = erase(port);
+  }
+
+  @Override
+  public <A> void bindPartials(Input.Partials<?, A> partials, Port<A> port) {
+    for (Inlet inlet : inlets) {
+      if (partials.equals(inlet.input.partials())) {
+        inlet.partials = erase(port);
+      }
+    }
+  }
+
+  /** Safe because a port is given only what its own input's sender or codec made. */
+  @SuppressWarnings("unchecked")
+  private static Port<Object> erase(Port<?> port) {
+    return (Port<Object>) port;
+  }
+
+  private Inlet inletOf(Input<?> input) {
+    for (Inlet inlet : inlets) {
+      if (inlet.input == input) {
+        return inlet;
+      }
+    }
+    throw new IllegalArgumentException("not an input of " + label);
+  }
+
+  @Override
+  public Store store() {
+    return store;
+  }
+
+  @Override
+  public long watermark(Input<?> input) {
+    return inletOf(input).watermark.get();
+  }
+
+  @Override
+  public long watermark() {
+    long lowest = Long.MAX_VALUE;
+    for (Inlet inlet : inlets) {
+      lowest = Math.min(lowest, inlet.watermark.get());
+    }
+    return lowest;
+  }
+
+  @Override
+  public Stamp stampAt(long time) {
+    return new Stamp(time, promise, null);
+  }
+
+  @Override
+  public boolean isSuspect(Key key) {
+    return worker.blame().isSuspect(key);
+  }
+
+  @Override
+  public long nowMillis() {
+    return worker.nowMillis();
+  }
+
+  @Override
+  public boolean shouldYield() {
+    return worker.shouldYield();
+  }
+
+  @Override
+  public void countLate() {
+    worker.countLate();
+  }
+}

@@ -1,0 +1,42 @@
+package io.millrace.internal.exchange;
+
+import io.millrace.internal.wire.Watermarks;
+import java.util.Arrays;
+
+/**
+ * The promises that one input of one task has from each sender. A promise holds only once the task
+ * has read what the sender wrote before it. Its worker owns it.
+ */
+final class Promises {
+  private static final long NOTHING_WAITING = -1;
+
+  private final long[] holding;
+
+  // The oldest that does not hold yet. With only the newest, a task that lags would never reach
+  // one.
+  private final long[] waiting;
+  private final long[] waitingFor;
+
+  Promises(int senders) {
+    holding = new long[senders];
+    waiting = new long[senders];
+    waitingFor = new long[senders];
+    Arrays.fill(holding, Watermarks.UNKNOWN);
+    Arrays.fill(waitingFor, NOTHING_WAITING);
+  }
+
+  /** Takes a sender's newest promise and the offset that it needs. Returns the one that holds. */
+  long update(int sender, long promise, long written, long read) {
+    if (written <= read) {
+      holding[sender] = promise;
+      waitingFor[sender] = NOTHING_WAITING;
+    } else if (waitingFor[sender] <= read) {
+      if (waitingFor[sender] != NOTHING_WAITING) {
+        holding[sender] = waiting[sender];
+      }
+      waiting[sender] = promise;
+      waitingFor[sender] = written;
+    }
+    return holding[sender];
+  }
+}

@@ -1,0 +1,140 @@
+package io.millrace.internal.exchange;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.internal.graph.Edge;
+import io.millrace.internal.log.LogRecord;
+import io.millrace.internal.operator.Input;
+import io.millrace.internal.operator.OperatorFailure;
+import io.millrace.internal.operator.Receiver;
+import io.millrace.internal.plan.Plan;
+import io.millrace.internal.wire.ExchangeEntry;
+import io.millrace.internal.wire.Stamp;
+import io.millrace.state.Codec;
+import io.millrace.state.internal.Immutability;
+import io.millrace.state.internal.Key;
+import io.millrace.status.BadRecord;
+import io.millrace.status.MillraceException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The start of the way into a keyed operator: checks each record, and routes it to its key's task.
+ */
+final class Sender<K, V> implements Receiver<K, V> {
+  private final Exchange exchange;
+  private final Plan.PlannedInput planned;
+  private final int task;
+  private final WorkerContext worker;
+  private final int width;
+  private final Codec<K> keyCodec;
+  private final Input<V> input;
+  private final boolean valuesAreImmutable;
+  private final @Nullable Combiner<V, ?> combiner;
+
+  Sender(
+      Exchange exchange,
+      Plan.PlannedInput planned,
+      Edge<K, V> edge,
+      @Nullable Combiner<V, ?> combiner,
+      int task,
+      WorkerContext worker) {
+    this.exchange = exchange;
+    this.planned = planned;
+    this.task = task;
+    this.worker = worker;
+    this.width = worker.deployment().width();
+    this.keyCodec = edge.keyCodec();
+    this.input = edge.input();
+    this.combiner = combiner;
+    Codec<V> valueCodec = input.codec();
+    this.valuesAreImmutable = valueCodec != null && valueCodec.isImmutable();
+  }
+
+  @Override
+  public void accept(@Nullable K key, @Nullable V value, Stamp stamp) {
+    if (value == null && !input.isTable()) {
+      return;
+    }
+    try {
+      if (key == null) {
+        worker
+            .deadLetters()
+            .add(
+                BadRecord.NULL_KEY,
+                exchange.label(),
+                "it has no key",
+                stamp,
+                null,
+                () -> Payload.encode(input, false, value));
+        return;
+      }
+      Key encoded = Key.of(keyCodec.encode(key));
+      if (input.isLate(stamp.time(), stamp.watermark())) {
+        worker
+            .deadLetters()
+            .addLate(
+                exchange.label(),
+                stamp.watermark(),
+                stamp,
+                encoded,
+                () -> Payload.encode(input, false, value));
+      } else {
+        route(encoded, value, stamp);
+      }
+    } catch (Exception e) {
+      throw OperatorFailure.of(exchange.label(), stamp, e);
+    }
+  }
+
+  private void route(Key key, @Nullable V value, Stamp stamp) {
+    int owner = key.partition(width);
+    Host host = planned.exchanged() ? exchange.directHost(owner) : ownHost(owner, stamp);
+    if (host != null) {
+      handOver(host, key, value, stamp);
+    } else if (combiner != null && value != null) {
+      exchange.willSendTo(owner);
+      combiner.add(key, value, isShareable(value), stamp);
+    } else {
+      LogRecord origin = stamp.origin();
+      byte[] bytes =
+          planned.keepsSourceBytes() && origin != null
+              ? origin.value()
+              : Payload.encode(input, false, value);
+      exchange.send(owner, new ExchangeEntry(planned.number(), false, key.bytes(), bytes, stamp));
+    }
+  }
+
+  /**
+   * In memory, but as if through the topic: the operator gets a value that nobody else can change.
+   */
+  private void handOver(Host host, Key key, @Nullable V value, Stamp stamp) {
+    if (value == null || isShareable(value)) {
+      host.deliver(planned.number(), false, key, value, stamp);
+    } else if (combiner != null && combiner.prefersPartials()) {
+      host.deliver(planned.number(), true, key, combiner.partialOf(value), stamp);
+    } else {
+      host.deliver(planned.number(), false, key, requireNonNull(input.codec()).copy(value), stamp);
+    }
+  }
+
+  private boolean isShareable(V value) {
+    return valuesAreImmutable || Immutability.of(value.getClass());
+  }
+
+  private Host ownHost(int owner, Stamp stamp) {
+    if (owner != task) {
+      LogRecord origin = stamp.origin();
+      throw new MillraceException(
+          "%s got a key that belongs to task %d of %d in task %d%s. Remove alreadyPartitioned() from its source, or check that the key codec gives equal keys equal bytes"
+              .formatted(
+                  exchange.label(),
+                  owner,
+                  width,
+                  task,
+                  origin == null
+                      ? ""
+                      : ", at offset " + origin.offset() + " of " + origin.partition()));
+    }
+    return exchange.host(task);
+  }
+}

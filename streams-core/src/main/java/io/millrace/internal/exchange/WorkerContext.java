@@ -1,0 +1,114 @@
+package io.millrace.internal.exchange;
+
+import io.millrace.internal.log.Outgoing;
+import io.millrace.internal.operator.TaskContext;
+import io.millrace.internal.plan.Deployment;
+import io.millrace.state.internal.Cache;
+import java.time.InstantSource;
+
+/** What all the tasks of one worker share, since they commit together. That worker owns it. */
+public final class WorkerContext implements TaskContext {
+  /**
+   * Between steps the worker polls the group, so this is also how long it may keep a rebalance
+   * waiting.
+   */
+  private static final long STEP_MILLIS = 50;
+
+  /** While work is quick, the clock is read only this often. */
+  private static final int MAX_CLOCK_STRIDE = 64;
+
+  private final Deployment deployment;
+  private final InstantSource clock;
+  private final Blame blame;
+  private final Cache cache;
+  private final Outgoing outgoing = new Outgoing();
+  private final DeadLetters deadLetters;
+  private final long commitBytes;
+
+  private Counts counts = new Counts();
+  private boolean sealAsked;
+  private long nowMillis;
+  private long deadlineMillis;
+  private int clockStride;
+  private int untilClockRead;
+
+  public WorkerContext(Deployment deployment, InstantSource clock, Blame blame) {
+    this.deployment = deployment;
+    this.clock = clock;
+    this.blame = blame;
+    this.cache = new Cache(deployment.memory().cacheBytesPerWorker());
+    this.commitBytes = deployment.memory().commitBytes();
+    this.nowMillis = clock.millis();
+    this.deadLetters = new DeadLetters(this, deployment);
+  }
+
+  /** Reads the clock, and gives the work that follows its time. */
+  public void startTiming() {
+    nowMillis = clock.millis();
+    deadlineMillis = nowMillis + STEP_MILLIS;
+    clockStride = 1;
+    untilClockRead = 1;
+  }
+
+  @Override
+  public long nowMillis() {
+    return nowMillis;
+  }
+
+  @Override
+  public boolean shouldYield() {
+    if (--untilClockRead <= 0) {
+      long before = nowMillis;
+      nowMillis = clock.millis();
+      clockStride = nowMillis - before > 1 ? 1 : Math.min(MAX_CLOCK_STRIDE, 2 * clockStride);
+      untilClockRead = clockStride;
+    }
+    return nowMillis >= deadlineMillis || isCommitFull() || cache.isOverBudget();
+  }
+
+  @Override
+  public void countLate() {
+    counts.late++;
+  }
+
+  /** Whether nothing more should be processed before a seal. */
+  public boolean isCommitFull() {
+    return sealAsked || outgoing.bytes() >= commitBytes;
+  }
+
+  void askForSeal() {
+    sealAsked = true;
+  }
+
+  /** The counts of the commit that is being sealed. */
+  public Counts takeCounts() {
+    Counts taken = counts;
+    counts = new Counts();
+    sealAsked = false;
+    return taken;
+  }
+
+  public Deployment deployment() {
+    return deployment;
+  }
+
+  public Cache cache() {
+    return cache;
+  }
+
+  public Outgoing outgoing() {
+    return outgoing;
+  }
+
+  public Counts counts() {
+    return counts;
+  }
+
+  public DeadLetters deadLetters() {
+    return deadLetters;
+  }
+
+  Blame blame() {
+    return blame;
+  }
+}

@@ -1,0 +1,5 @@
+/** How records and promises reach the task that owns a key, or the dead-letter topic. */
+@NullMarked
+package io.millrace.internal.exchange;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,34 @@
+package io.millrace.internal.plan;
+
+import io.millrace.config.Config;
+import io.millrace.internal.wire.Topics;
+import java.util.Map;
+
+/**
+ * A plan and what start-up has learnt about running it on one cluster.
+ *
+ * @param changelogs by operator name
+ * @param startOffsets by topic id and partition, where a source does not start at the oldest record
+ */
+public record Deployment(
+    Plan plan,
+    Manifest manifest,
+    Config config,
+    Tuning tuning,
+    Map<String, Changelog> changelogs,
+    Map<String, Map<Integer, Long>> startOffsets) {
+  /** What tells whether local state still matches a changelog topic. */
+  public record Changelog(String topicId, long tombstoneRetentionMillis) {}
+
+  public int width() {
+    return manifest.width();
+  }
+
+  public Topics topics() {
+    return new Topics(config.applicationId());
+  }
+
+  public MemoryShares memory() {
+    return new MemoryShares(config.memoryBudgetBytes(), config.workers());
+  }
+}

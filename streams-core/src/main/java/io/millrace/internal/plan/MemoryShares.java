@@ -1,0 +1,22 @@
+package io.millrace.internal.plan;
+
+/**
+ * How an instance's one memory budget is divided. Half is for cached state and a fifth for RocksDB.
+ * The rest is for what is on its way out: two commits for each worker, and a checkpoint.
+ */
+public record MemoryShares(long totalBytes, int workers) {
+  /** Larger commits are no faster, and only lengthen the wait for the last one. */
+  private static final long MAX_COMMIT_BYTES = 16 << 20;
+
+  public long cacheBytesPerWorker() {
+    return totalBytes / 2 / workers;
+  }
+
+  public long commitBytes() {
+    return Math.min(MAX_COMMIT_BYTES, totalBytes / 20 / workers);
+  }
+
+  public long nativeBytes() {
+    return totalBytes / 5;
+  }
+}

@@ -1,0 +1,51 @@
+package io.millrace.internal.task;
+
+import io.millrace.state.internal.backend.Batch;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * A worker's state as of one seal, on its way to the backends. It is taken on the worker's thread
+ * at that seal, and may be written, on any thread, only once that seal has committed.
+ */
+public final class Checkpoint {
+  private final Map<Task, Batch> batches = new LinkedHashMap<>();
+  private final boolean refresh;
+
+  /**
+   * Takes it.
+   *
+   * @param refresh whether to note for unchanged state too that it is up to date
+   */
+  public Checkpoint(Tasks tasks, boolean refresh) {
+    this.refresh = refresh;
+    for (Task task : tasks.running) {
+      Batch batch = new Batch();
+      task.shards.forEach(shard -> shard.checkpoint(batch));
+      batches.put(task, batch);
+    }
+    tasks.worker.cache().checkpointTaken();
+  }
+
+  /** Call on the worker's thread when the seal has committed, before the next one does. */
+  public void committed() {
+    batches
+        .entrySet()
+        .removeIf(
+            entry ->
+                entry.getKey().shards.stream()
+                    .noneMatch(
+                        shard -> shard.isAheadOfBackend() || (refresh && shard.position > 0)));
+    batches.forEach((task, batch) -> task.shards.forEach(shard -> shard.stampPosition(batch)));
+  }
+
+  public Checkpoint write() {
+    batches.forEach(
+        (task, batch) -> {
+          task.backend.write(batch);
+          task.backend.flush();
+        });
+    batches.clear();
+    return this;
+  }
+}

@@ -1,0 +1,123 @@
+package io.millrace.internal.task;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.internal.exchange.WorkerContext;
+import io.millrace.internal.log.Fetched;
+import io.millrace.internal.log.LogReader;
+import io.millrace.internal.log.LogRecord;
+import io.millrace.internal.log.Partition;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Polls the log and hands each record to its partition's feed. A worker owns it. */
+public final class Intake implements AutoCloseable {
+  private final LogReader reader;
+  private final WorkerContext worker;
+  private final Map<Partition, Feed> feeds = new LinkedHashMap<>();
+  private final Deque<Fetched> fetched = new ArrayDeque<>();
+  private int nextInFirst;
+
+  public Intake(LogReader reader, WorkerContext worker) {
+    this.reader = reader;
+    this.worker = worker;
+  }
+
+  /**
+   * Processes records until they run out or the worker must yield, polling first if none is
+   * waiting.
+   *
+   * @return whether any position moved
+   */
+  public boolean run(Duration wait) {
+    if (fetched.isEmpty()) {
+      for (Fetched batch : reader.poll(wait)) {
+        feedOf(batch).waiting = true;
+        feedOf(batch).fetchedUpTo = batch.nextOffset();
+        fetched.add(batch);
+      }
+      feeds.values().forEach(feed -> feed.unfetched = reader.lag(feed.partition));
+      worker.startTiming();
+    }
+    boolean moved = !fetched.isEmpty();
+    while (!fetched.isEmpty() && processFirst()) {
+      fetched.removeFirst();
+    }
+    return moved;
+  }
+
+  /** Whether a running task has input to process right now. */
+  public boolean hasBacklog() {
+    for (Feed feed : feeds.values()) {
+      if (feed instanceof Feed.Committing
+          && (feed.waiting || (!feed.paused && feed.unfetched > 0))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void start(Collection<? extends Feed> added) {
+    if (!added.isEmpty()) {
+      Map<Partition, Long> positions = new LinkedHashMap<>();
+      for (Feed feed : added) {
+        feeds.put(feed.partition, feed);
+        positions.put(feed.partition, feed.position);
+      }
+      reader.start(positions);
+    }
+  }
+
+  void stop(Collection<? extends Feed> removed) {
+    if (!removed.isEmpty()) {
+      List<Partition> partitions = removed.stream().map(feed -> feed.partition).toList();
+      if (!fetched.isEmpty() && partitions.contains(fetched.getFirst().partition())) {
+        nextInFirst = 0;
+      }
+      fetched.removeIf(batch -> partitions.contains(batch.partition()));
+      partitions.forEach(feeds::remove);
+      reader.stop(partitions);
+    }
+  }
+
+  void setPaused(Feed feed, boolean paused) {
+    if (feed.paused != paused) {
+      feed.paused = paused;
+      reader.setPaused(feed.partition, paused);
+    }
+  }
+
+  /** Says whether the first batch was finished. */
+  private boolean processFirst() {
+    Fetched batch = fetched.getFirst();
+    Feed feed = feedOf(batch);
+    List<LogRecord> records = batch.records();
+    while (nextInFirst < records.size()) {
+      LogRecord record = records.get(nextInFirst++);
+      feed.process(record);
+      feed.position = record.offset() + 1;
+      if (worker.shouldYield()) {
+        return false;
+      }
+    }
+    nextInFirst = 0;
+    feed.position = Math.max(feed.position, batch.nextOffset());
+    feed.waiting = false;
+    feed.batchEnded(!records.isEmpty());
+    return true;
+  }
+
+  private Feed feedOf(Fetched batch) {
+    return requireNonNull(feeds.get(batch.partition()));
+  }
+
+  @Override
+  public void close() {
+    reader.close();
+  }
+}

@@ -1,0 +1,124 @@
+package io.millrace.internal.task;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.connect.Sink;
+import io.millrace.internal.exchange.WorkerContext;
+import io.millrace.internal.graph.SinkNode;
+import io.millrace.internal.log.Log;
+import io.millrace.internal.log.Outgoing;
+import io.millrace.internal.log.Partition;
+import io.millrace.internal.log.RecordBuffer;
+import io.millrace.internal.operator.OperatorFailure;
+import io.millrace.internal.operator.Receiver;
+import io.millrace.internal.wire.Stamp;
+import io.millrace.internal.wire.Topics;
+import io.millrace.process.Header;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Encodes a stream's records into the next commit. A worker owns it, and its tasks share it. */
+final class KafkaSink<K, V> implements Receiver<K, V> {
+  private static final int DEFAULT_MAX_BYTES = 1 << 20;
+
+  /** A batch's header and a record's framing, which count against the topic's limit too. */
+  private static final int FRAMING_BYTES = 100;
+
+  private record Target(String topic, Outgoing.Lane lane, int maxBytes, long maxAgeMillis) {}
+
+  private final String label;
+  private final Sink.Kafka<K, V> sink;
+  private final Log log;
+  private final WorkerContext worker;
+  private final TopicCodec<K> keys;
+  private final TopicCodec<V> values;
+  private final boolean writesHeaders;
+  private final Map<String, Target> targets = new HashMap<>();
+  private final @Nullable Target fixed;
+
+  KafkaSink(Sink.Kafka<K, V> sink, Log log, WorkerContext worker) {
+    this.label = SinkNode.label(sink);
+    this.sink = sink;
+    this.log = log;
+    this.worker = worker;
+    this.keys = new TopicCodec<>(requireNonNull(sink.keyCodec()));
+    this.values = new TopicCodec<>(requireNonNull(sink.valueCodec()));
+    this.writesHeaders = keys.writesHeaders() || values.writesHeaders();
+    this.fixed = sink.topic() == null ? null : look(sink.topic());
+  }
+
+  @Override
+  public void accept(@Nullable K key, @Nullable V value, Stamp stamp) {
+    try {
+      Target target =
+          fixed != null
+              ? fixed
+              : targets.computeIfAbsent(sink.topicOf().apply(key, value), this::lookUpChosen);
+      List<Header> headers = writesHeaders ? new ArrayList<>(stamp.headers()) : stamp.headers();
+      byte[] keyBytes = keys.encode(target.topic(), headers, key);
+      byte[] valueBytes = values.encode(target.topic(), headers, value);
+      int bytes = RecordBuffer.bytesOf(keyBytes, valueBytes, headers);
+      if (bytes > target.maxBytes()) {
+        throw new OperatorFailure.Refused(
+            "an output of "
+                + bytes
+                + " bytes is too large for '"
+                + target.topic()
+                + "', which takes "
+                + target.maxBytes()
+                + ". Raise its max.message.bytes");
+      }
+      long age = worker.nowMillis() - stamp.time();
+      boolean usable = stamp.time() >= 0 && age >= 0 && age <= target.maxAgeMillis();
+      target.lane().add(usable ? stamp.time() : RecordBuffer.NOW, keyBytes, valueBytes, headers);
+      worker.counts().recordsOut++;
+    } catch (Exception e) {
+      throw OperatorFailure.of(label, stamp, e);
+    }
+  }
+
+  private Target lookUpChosen(@Nullable String topic) {
+    if (topic == null || !Topics.isLegal(topic)) {
+      throw new OperatorFailure.Refused(
+          "the name chosen for the topic is null or is not one that Kafka allows");
+    }
+    if (log.describe(List.of(topic)).isEmpty() || worker.deployment().topics().isInternal(topic)) {
+      throw new OperatorFailure.Refused(
+          "the chosen topic '"
+              + topic
+              + "' does not exist, or is the application's own. Create it, or choose another");
+    }
+    return look(topic);
+  }
+
+  private Target look(String topic) {
+    Map<String, String> settings = log.settings(topic);
+    long maxBytes =
+        Math.min(Log.MAX_RECORD_BYTES, number(settings, "max.message.bytes", DEFAULT_MAX_BYTES))
+            - FRAMING_BYTES;
+    long retention =
+        settings.getOrDefault("cleanup.policy", "").contains("delete")
+            ? number(settings, "retention.ms", -1)
+            : -1;
+    // Retention goes by record timestamps, so an old event time would have new output deleted
+    // unread.
+    long maxAge =
+        Math.min(
+                retention < 0 ? Long.MAX_VALUE : retention,
+                number(settings, "message.timestamp.before.max.ms", Long.MAX_VALUE))
+            / 2;
+    return new Target(
+        topic,
+        worker.outgoing().lane(new Partition(topic, RecordBuffer.BY_KEY)),
+        (int) maxBytes,
+        maxAge);
+  }
+
+  private static long number(Map<String, String> settings, String name, long otherwise) {
+    String value = settings.get(name);
+    return value == null ? otherwise : Long.parseLong(value);
+  }
+}

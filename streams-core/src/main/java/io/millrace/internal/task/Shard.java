@@ -1,0 +1,170 @@
+package io.millrace.internal.task;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.internal.exchange.WorkerContext;
+import io.millrace.internal.log.Log;
+import io.millrace.internal.log.LogRecord;
+import io.millrace.internal.log.Outgoing;
+import io.millrace.internal.log.Partition;
+import io.millrace.internal.operator.OperatorFailure;
+import io.millrace.internal.plan.Deployment;
+import io.millrace.internal.plan.Plan;
+import io.millrace.state.internal.CorruptDataException;
+import io.millrace.state.internal.Replica;
+import io.millrace.state.internal.Store;
+import io.millrace.state.internal.backend.Backend;
+import io.millrace.state.internal.backend.Batch;
+import io.millrace.status.MillraceException;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One operator's state in one task, seen as a copy of a changelog partition. While the task
+ * restores, it is the feed that replays that partition into the backend.
+ */
+final class Shard extends Feed {
+  private static final Logger LOG = LoggerFactory.getLogger(Shard.class);
+
+  private final Plan.PlannedOperator operator;
+  private final Backend backend;
+  private final WorkerContext worker;
+  private final Replica replica;
+  private final Deployment.Changelog changelog;
+  private final long end;
+
+  private Batch replayed = new Batch();
+  private long storedPosition;
+  private @Nullable Store store;
+
+  Shard(
+      Plan.PlannedOperator operator,
+      Partition partition,
+      Backend backend,
+      long start,
+      long end,
+      WorkerContext worker) {
+    super(partition, start);
+    this.operator = operator;
+    this.backend = backend;
+    this.worker = worker;
+    this.end = end;
+    this.replica = new Replica(operator.name());
+    this.changelog = requireNonNull(worker.deployment().changelogs().get(operator.name()));
+    Replica.Position stored = replica.position(backend);
+    if (stored != null && isUsable(stored)) {
+      position = stored.offset();
+    } else {
+      replica.erase(backend);
+    }
+    storedPosition = position;
+  }
+
+  private boolean isUsable(Replica.Position stored) {
+    String problem = null;
+    if (!stored.topicId().equals(changelog.topicId())
+        || stored.offset() > end
+        || stored.offset() < position) {
+      problem = "the topic has been recreated or truncated since";
+    } else if (end - stored.offset() > 1
+        && worker.nowMillis() - stored.wallMillis() > changelog.tombstoneRetentionMillis()) {
+      // One offset left is only the marker of the last commit.
+      problem = "deletes since then may have been compacted away";
+    }
+    if (problem != null) {
+      LOG.warn("Rebuilding the local copy of {}: {}", partition, problem);
+    }
+    return problem == null;
+  }
+
+  long leftToRestore() {
+    return Math.max(0, end - position);
+  }
+
+  @Override
+  void process(LogRecord record) {
+    try {
+      replica.replay(
+          Objects.requireNonNullElse(record.key(), new byte[0]), record.value(), replayed);
+    } catch (CorruptDataException e) {
+      throw new MillraceException(
+          operator.node().label()
+              + " cannot restore from offset "
+              + record.offset()
+              + " of "
+              + partition
+              + ": "
+              + e.getMessage(),
+          e);
+    }
+  }
+
+  @Override
+  void batchEnded(boolean hadRecords) {
+    if (hadRecords) {
+      stampPosition(replayed);
+      backend.write(replayed);
+      replayed = new Batch();
+    }
+  }
+
+  /** Ends restoring. */
+  Store openStore() {
+    store = new Store(operator.name(), backend, worker.cache());
+    return store;
+  }
+
+  /** Logs the changes since the last seal. Says whether there were any. */
+  boolean seal() {
+    Outgoing.Lane lane = worker.outgoing().lane(partition);
+    try {
+      requireNonNull(store)
+          .seal(
+              (key, value) -> {
+                if (value != null && key.length + value.length > Log.MAX_RECORD_BYTES) {
+                  throw new OperatorFailure.Refused(
+                      "one key's state has grown to "
+                          + value.length
+                          + " bytes, and the limit is "
+                          + (Log.MAX_RECORD_BYTES >> 20)
+                          + " MiB");
+                }
+                lane.add(key, value);
+              });
+    } catch (Exception e) {
+      throw OperatorFailure.of(operator.node().label(), null, e);
+    }
+    return lane.isUsed();
+  }
+
+  /** Notes how far a commit has written. Returns by how many records the changelog grew. */
+  long committed(Map<Partition, Long> ends) {
+    long before = position;
+    position = ends.getOrDefault(partition, position);
+    return position - before;
+  }
+
+  void checkpoint(Batch batch) {
+    requireNonNull(store).checkpoint(batch);
+  }
+
+  boolean isAheadOfBackend() {
+    return position > storedPosition;
+  }
+
+  /** Adds that the batch reflects all that has been committed so far. */
+  void stampPosition(Batch batch) {
+    storedPosition = position;
+    replica.setPosition(
+        new Replica.Position(changelog.topicId(), position, worker.nowMillis()), batch);
+  }
+
+  void release() {
+    if (store != null) {
+      store.release();
+    }
+  }
+}

@@ -1,0 +1,134 @@
+package io.millrace.internal.task;
+
+import io.millrace.internal.exchange.WorkerContext;
+import io.millrace.internal.log.Committed;
+import io.millrace.internal.log.LogRecord;
+import io.millrace.internal.operator.Receiver;
+import io.millrace.internal.plan.Plan;
+import io.millrace.internal.wire.OffsetNote;
+import io.millrace.internal.wire.SourceTime;
+import io.millrace.internal.wire.Watermarks;
+
+/** One input partition, and its watermark. */
+final class SourceFeed<K, V> extends Feed.Committing {
+  final Plan.PlannedSource source;
+  final String topicId;
+
+  private final SourceDecoder<K, V> decoder;
+  private final Receiver<K, V> next;
+  private final WorkerContext worker;
+  private final String name;
+  private final long endAtStart;
+  private final int aheadRecords;
+
+  /** What its records vouch for. A table that loads for the first time does not yet promise it. */
+  private long watermark;
+
+  private long sealedWatermark;
+  private boolean loaded;
+
+  // The watermark as it was one to two times aheadRecords ago, and what will replace that.
+  private long earlierWatermark = Watermarks.UNKNOWN;
+  private long nextEarlierWatermark = Watermarks.UNKNOWN;
+  private int sinceEarlierWatermark;
+
+  long quietSinceMillis;
+  boolean idle;
+
+  SourceFeed(
+      Inputs.Start start, SourceDecoder<K, V> decoder, Receiver<K, V> next, WorkerContext worker) {
+    super(start.input().partition(), start.position(), start.committed());
+    this.source = start.input().source();
+    this.topicId = start.input().topicId();
+    this.decoder = decoder;
+    this.next = next;
+    this.worker = worker;
+    this.name = partition.toString();
+    this.endAtStart = start.end();
+    this.aheadRecords = worker.deployment().tuning().aheadRecords();
+    this.watermark =
+        start.committed() == null
+            ? Watermarks.UNKNOWN
+            : OffsetNote.watermark(start.committed().metadata());
+    this.sealedWatermark = watermark;
+    this.loaded = !decoder.node().isTable() || watermark != Watermarks.UNKNOWN;
+    this.quietSinceMillis = worker.nowMillis();
+    batchEnded(false);
+  }
+
+  @Override
+  void process(LogRecord record) {
+    watermark = Math.max(watermark, decoder.process(record, watermark(), next));
+    if (++sinceEarlierWatermark == aheadRecords) {
+      sinceEarlierWatermark = 0;
+      earlierWatermark = nextEarlierWatermark;
+      nextEarlierWatermark = watermark();
+    }
+  }
+
+  @Override
+  void batchEnded(boolean hadRecords) {
+    if (hadRecords) {
+      wake();
+    }
+    if (position >= endAtStart) {
+      loaded = true;
+      raiseWatermark(Watermarks.LOADED);
+    }
+  }
+
+  long watermark() {
+    return loaded ? watermark : Watermarks.UNKNOWN;
+  }
+
+  void raiseWatermark(long to) {
+    watermark = Math.max(watermark, to);
+  }
+
+  void wake() {
+    idle = false;
+    quietSinceMillis = worker.nowMillis();
+  }
+
+  boolean isLoadingTable() {
+    return decoder.node().isTable() && position < endAtStart;
+  }
+
+  /** Whether it has given many records since it passed this watermark. */
+  boolean isFarAheadOf(long other) {
+    return Watermarks.isTime(earlierWatermark) && earlierWatermark > other;
+  }
+
+  /** What the wall clock lets it promise when its whole source is silent. */
+  long watermarkWhenSilent(long nowMillis) {
+    boolean followsClock =
+        decoder.node().hasEventTime()
+            && (decoder.node().isTable() || decoder.node().spec().advanceWhenQuiet());
+    return followsClock ? nowMillis - decoder.delayMillis() : Watermarks.UNKNOWN;
+  }
+
+  SourceTime time() {
+    long own = watermark();
+    // Without event time a watermark stays put, and others would wait for it for ever.
+    boolean holdsOthers =
+        isLoadingTable() || (decoder.node().hasEventTime() && (waiting || unfetched != 0));
+    return new SourceTime(
+        own, name, idle ? Watermarks.NO_INPUT : own, holdsOthers ? own : Watermarks.NO_INPUT, own);
+  }
+
+  @Override
+  boolean hasMoved() {
+    return super.hasMoved() || watermark() != sealedWatermark;
+  }
+
+  @Override
+  Committed seal() {
+    sealedWatermark = watermark();
+    return super.seal();
+  }
+
+  @Override
+  String note() {
+    return OffsetNote.of(watermark());
+  }
+}

@@ -1,0 +1,238 @@
+package io.millrace.internal.task;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.internal.exchange.Exchange;
+import io.millrace.internal.exchange.WorkerContext;
+import io.millrace.internal.log.Log;
+import io.millrace.internal.log.Partition;
+import io.millrace.internal.plan.Plan;
+import io.millrace.internal.wire.Progress;
+import io.millrace.internal.wire.SourceTime;
+import io.millrace.internal.wire.Watermarks;
+import io.millrace.status.Status;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Moves event time through one worker's tasks: raises operators' watermarks, lets idle partitions
+ * follow the others, and pauses those that run ahead. That worker owns it.
+ */
+public final class Timekeeper {
+  private static final Logger LOG = LoggerFactory.getLogger(Timekeeper.class);
+
+  /** How often quiet partitions are held against the log's true end. */
+  private static final long IDLE_CHECK_MILLIS = 1000;
+
+  /** The longest that inputs wait for routes within the worker to become direct. */
+  private static final long DETOUR_PAUSE_MILLIS = 500;
+
+  private final Tasks tasks;
+  private final Log log;
+  private final WorkerContext worker;
+  private final Plan plan;
+  private final long idleMillis;
+  private final SourceTime[] times;
+  private final BitSet loggedAsSilent = new BitSet();
+  private long nextIdleCheckMillis;
+  private boolean finished = true;
+
+  public Timekeeper(Tasks tasks, Log log) {
+    this.tasks = tasks;
+    this.log = log;
+    this.worker = tasks.worker;
+    this.plan = worker.deployment().plan();
+    this.idleMillis = worker.deployment().config().idleTimeout().toMillis();
+    this.times = new SourceTime[plan.sources().size()];
+    Arrays.fill(times, SourceTime.NO_PARTITIONS);
+  }
+
+  /** Whether an operator has due work left, which comes before any more input. */
+  public boolean isBehind() {
+    return !finished;
+  }
+
+  /** Lets every operator catch up, upstream first. Says whether a watermark moved. */
+  public boolean advance(boolean sealing) {
+    boolean moved = false;
+    finished = true;
+    for (Exchange exchange : tasks.exchanges) {
+      if (exchange.planned().tracked()) {
+        for (Plan.PlannedInput input : exchange.planned().inputs()) {
+          moved |= raiseWatermarks(exchange, input);
+        }
+      }
+      for (Task task : tasks.running) {
+        finished &= exchange.host(task.id).advance(sealing);
+      }
+    }
+    return moved;
+  }
+
+  /** Looks at each input partition: whether it is idle, and whether it should wait for others. */
+  public void pace() {
+    if (plan.tracksTime()) {
+      findIdlePartitions();
+      plan.sources().stream()
+          .filter(Plan.PlannedSource::tracked)
+          .forEach(source -> times[source.index()] = timeOf(source));
+    }
+    long[] lowestWithBacklog = new long[times.length];
+    Arrays.fill(lowestWithBacklog, Watermarks.NO_INPUT);
+    plan.sources()
+        .forEach(
+            source ->
+                lowestWithBacklog[source.paceGroup()] =
+                    Math.min(
+                        lowestWithBacklog[source.paceGroup()],
+                        times[source.index()].lowestWithBacklog()));
+    BitSet loadingTables = new BitSet();
+    feeds()
+        .filter(SourceFeed::isLoadingTable)
+        .forEach(feed -> loadingTables.set(feed.source.paceGroup()));
+    boolean detours =
+        worker.nowMillis() < tasks.lastStartMillis + DETOUR_PAUSE_MILLIS
+            && tasks.exchanges.stream().anyMatch(Exchange::hasDetour);
+    feeds()
+        .forEach(
+            feed -> {
+              int group = feed.source.paceGroup();
+              boolean waits =
+                  loadingTables.get(group)
+                      ? !feed.source.node().isTable()
+                      : feed.isFarAheadOf(lowestWithBacklog[group]);
+              tasks.intake.setPaused(feed, detours || (waits && !feed.idle));
+              if (feed.idle) {
+                follow(feed);
+              }
+            });
+  }
+
+  public List<Status.Watermark> status() {
+    List<Status.Watermark> watermarks = new ArrayList<>();
+    for (Exchange exchange : tasks.exchanges) {
+      if (exchange.planned().node().spec().usesTime() && !tasks.running.isEmpty()) {
+        long lowest =
+            tasks.running.stream()
+                .mapToLong(task -> exchange.host(task.id).watermark())
+                .min()
+                .orElseThrow();
+        String heldBy =
+            exchange.planned().sources().stream()
+                .map(source -> times[source])
+                .reduce(SourceTime.NO_PARTITIONS, SourceTime::merge)
+                .heldBy();
+        watermarks.add(
+            new Status.Watermark(
+                exchange.planned().name(),
+                Watermarks.isTime(lowest)
+                    ? Optional.of(Instant.ofEpochMilli(lowest))
+                    : Optional.empty(),
+                heldBy));
+      }
+    }
+    return watermarks;
+  }
+
+  /** What a task would tell the others now. */
+  Progress progressOf(Task task) {
+    Progress progress = new Progress(new HashMap<>(), new HashMap<>(), new HashMap<>());
+    for (Exchange exchange : tasks.exchanges) {
+      if (exchange.planned().tracked() && exchange.planned().hasExchange()) {
+        progress.written().put(exchange.partition(0).topic(), exchange.written());
+        exchange.planned().inputs().stream()
+            .filter(Plan.PlannedInput::exchanged)
+            .forEach(input -> progress.promises().put(input.name(), task.promiseTo(input)));
+      }
+    }
+    plan.sources().stream()
+        .filter(Plan.PlannedSource::tracked)
+        .forEach(source -> progress.sources().put(source.name(), task.timeOf(source.index())));
+    return progress;
+  }
+
+  private boolean raiseWatermarks(Exchange exchange, Plan.PlannedInput input) {
+    long lowestHere = Watermarks.NO_INPUT;
+    for (Task task : tasks.running) {
+      lowestHere = Math.min(lowestHere, task.promiseTo(input));
+    }
+    boolean moved = false;
+    for (Task task : tasks.running) {
+      long lowest =
+          input.exchanged()
+              ? exchange.lowestPromise(task.id, input.number(), lowestHere, tasks.board)
+              : task.promiseTo(input);
+      moved |= exchange.host(task.id).raiseWatermark(input.number(), lowest);
+    }
+    return moved;
+  }
+
+  /**
+   * A source's time over all tasks: this worker's as they are, and the others' as last reported.
+   */
+  private SourceTime timeOf(Plan.PlannedSource source) {
+    SourceTime time = SourceTime.NO_PARTITIONS;
+    BitSet here = new BitSet();
+    for (Task task : tasks.running) {
+      here.set(task.id);
+      time = time.merge(task.timeOf(source.index()));
+    }
+    for (int task = here.nextClearBit(0);
+        task < worker.deployment().width();
+        task = here.nextClearBit(task + 1)) {
+      time = time.merge(tasks.board.report(task).source(source.index()));
+    }
+    return time;
+  }
+
+  private void findIdlePartitions() {
+    long now = worker.nowMillis();
+    feeds()
+        .filter(feed -> feed.waiting || feed.paused || feed.unfetched > 0)
+        .forEach(SourceFeed::wake);
+    List<SourceFeed<?, ?>> quiet =
+        feeds()
+            .filter(
+                feed ->
+                    feed.source.tracked()
+                        && feed.source.node().hasEventTime()
+                        && now - feed.quietSinceMillis >= idleMillis)
+            .toList();
+    if (!quiet.isEmpty() && now >= nextIdleCheckMillis) {
+      nextIdleCheckMillis = now + Math.min(IDLE_CHECK_MILLIS, idleMillis);
+      // An open transaction hides its records from the reader, but they are coming.
+      Map<Partition, Long> ends =
+          log.endOffsets(quiet.stream().map(feed -> feed.partition).toList());
+      quiet.forEach(feed -> feed.idle = feed.position >= requireNonNull(ends.get(feed.partition)));
+    }
+  }
+
+  private void follow(SourceFeed<?, ?> feed) {
+    int source = feed.source.index();
+    SourceTime time = times[source];
+    boolean silent = time.lowestActive() == Watermarks.NO_INPUT;
+    // To the second, or a silent source would commit at every step.
+    long byClock =
+        feed.watermarkWhenSilent(nextIdleCheckMillis - Math.min(IDLE_CHECK_MILLIS, idleMillis));
+    feed.raiseWatermark(silent ? Math.max(time.highest(), byClock) : time.lowestActive());
+    if (silent && byClock == Watermarks.UNKNOWN && !loggedAsSilent.get(source)) {
+      LOG.info(
+          "Event time stands still, and open windows and joins wait, because {} is silent. advanceWhenQuiet() would let the clock move it",
+          feed.source.node().label());
+    }
+    loggedAsSilent.set(source, silent);
+  }
+
+  private Stream<SourceFeed<?, ?>> feeds() {
+    return tasks.running.stream().flatMap(task -> task.sourceFeeds.stream());
+  }
+}

@@ -1,0 +1,66 @@
+package io.millrace.internal.task;
+
+import io.millrace.connect.SerdeCodec;
+import io.millrace.internal.log.LogRecord;
+import io.millrace.process.Header;
+import io.millrace.state.Codec;
+import io.millrace.state.CodecException;
+import io.millrace.state.OptionalCodec;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A codec as it is used on a user's topic, where there are also nulls, headers and a topic name.
+ */
+final class TopicCodec<T> {
+  private final boolean optional;
+  private final Codec<Object> codec;
+
+  @SuppressWarnings("unchecked")
+  TopicCodec(Codec<T> declared) {
+    Codec<?> any = declared;
+    this.optional = any instanceof OptionalCodec;
+    this.codec =
+        (Codec<Object>) (any instanceof OptionalCodec<?> wrapper ? wrapper.present() : any);
+  }
+
+  boolean takesNulls() {
+    return optional;
+  }
+
+  @SuppressWarnings("unchecked")
+  @Nullable T decode(LogRecord record, byte @Nullable [] bytes) {
+    Object value = null;
+    if (bytes != null) {
+      value =
+          codec instanceof SerdeCodec<Object> serde
+              ? serde.decode(record.partition().topic(), record.headers(), bytes)
+              : codec.decode(bytes);
+      if (value == null) {
+        throw new CodecException("the codec gave null");
+      }
+    }
+    return (T) (optional ? Optional.ofNullable(value) : value);
+  }
+
+  /** Whether encoding may change the headers. */
+  boolean writesHeaders() {
+    return codec instanceof SerdeCodec;
+  }
+
+  /** The headers must be a list of the caller's own if the codec writes them. */
+  byte @Nullable [] encode(String topic, List<Header> headers, @Nullable T given) {
+    Object value = optional && given != null ? ((Optional<?>) given).orElse(null) : given;
+    if (value == null) {
+      return null;
+    }
+    if (codec instanceof SerdeCodec<Object> serde) {
+      SerdeCodec.Encoded encoded = serde.encode(topic, headers, value);
+      headers.clear();
+      headers.addAll(encoded.headers());
+      return encoded.bytes();
+    }
+    return codec.encode(value);
+  }
+}

@@ -1,0 +1,130 @@
+package io.millrace.internal.task;
+
+import io.millrace.connect.Sink;
+import io.millrace.internal.exchange.Exchange;
+import io.millrace.internal.exchange.Host;
+import io.millrace.internal.exchange.WorkerContext;
+import io.millrace.internal.graph.Node;
+import io.millrace.internal.graph.OperatorNode;
+import io.millrace.internal.graph.SinkNode;
+import io.millrace.internal.graph.StepNode;
+import io.millrace.internal.log.Log;
+import io.millrace.internal.operator.OperatorFailure;
+import io.millrace.internal.operator.Receiver;
+import io.millrace.internal.operator.Step;
+import io.millrace.internal.plan.Plan;
+import io.millrace.internal.wire.Stamp;
+import io.millrace.state.internal.Store;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Joins the plan's nodes up into the receivers of one worker's tasks. That worker owns it. */
+final class Wiring {
+  /** Calls a step, and says which one it was if it throws. */
+  private record Stage<K, V, K2, V2>(String label, Step<K, V, K2, V2> step, Receiver<K2, V2> next)
+      implements Receiver<K, V> {
+    @Override
+    public void accept(@Nullable K key, @Nullable V value, Stamp stamp) {
+      try {
+        step.apply(key, value, stamp, next);
+      } catch (Exception e) {
+        throw OperatorFailure.of(label, stamp, e);
+      }
+    }
+  }
+
+  private final Log log;
+  private final WorkerContext worker;
+  private final List<Exchange> exchanges;
+  private final Map<Node<?, ?>, Receiver<?, ?>> sinks = new HashMap<>();
+  private final List<SourceDecoder<?, ?>> decoders = new ArrayList<>();
+
+  Wiring(Log log, WorkerContext worker, List<Exchange> exchanges) {
+    this.log = log;
+    this.worker = worker;
+    this.exchanges = exchanges;
+    worker
+        .deployment()
+        .plan()
+        .sources()
+        .forEach(source -> decoders.add(new SourceDecoder<>(source.node(), worker)));
+  }
+
+  /** The receivers of one task. */
+  final class OfTask {
+    private final Map<Node<?, ?>, List<Receiver<?, ?>>> consumers = new HashMap<>();
+
+    OfTask(int task) {
+      List<Node<?, ?>> nodes = worker.deployment().plan().nodes();
+      int operator = exchanges.size();
+      // Downstream first, so that each node's consumers exist before it does.
+      for (int i = nodes.size() - 1; i >= 0; i--) {
+        Node<?, ?> node = nodes.get(i);
+        if (node instanceof StepNode<?, ?, ?, ?> step) {
+          Receiver<?, ?> stage = stage(step);
+          node.parents().forEach(parent -> feed(parent, stage));
+        } else if (node instanceof SinkNode<?, ?> sink) {
+          feed(node.parents().get(0), sinks.computeIfAbsent(node, unused -> sink(sink)));
+        } else if (node instanceof OperatorNode) {
+          Exchange exchange = exchanges.get(--operator);
+          for (int number = node.parents().size() - 1; number >= 0; number--) {
+            Plan.PlannedInput input = exchange.planned().inputs().get(number);
+            feed(input.edge().from(), exchange.sender(input, input.edge(), task));
+          }
+        }
+      }
+    }
+
+    <K, R> Host host(OperatorNode<K, R> node, Store store) {
+      return new Host(node, store, after(node), worker);
+    }
+
+    SourceFeed<?, ?> sourceFeed(Inputs.Start start) {
+      return sourceFeed(start, decoders.get(start.input().source().index()));
+    }
+
+    private <K, V> SourceFeed<K, V> sourceFeed(Inputs.Start start, SourceDecoder<K, V> decoder) {
+      return new SourceFeed<>(start, decoder, after(decoder.node()), worker);
+    }
+
+    private <K, V, K2, V2> Receiver<K, V> stage(StepNode<K, V, K2, V2> node) {
+      return new Stage<>(node.label(), node.factory().create(worker), after(node));
+    }
+
+    private void feed(Node<?, ?> parent, Receiver<?, ?> consumer) {
+      consumers.computeIfAbsent(parent, unused -> new ArrayList<>()).add(0, consumer);
+    }
+
+    /**
+     * All that takes a node's records, in the order in which it was added. The fluent API has
+     * checked the types.
+     */
+    @SuppressWarnings("unchecked")
+    private <K, V> Receiver<K, V> after(Node<K, V> node) {
+      Receiver<K, V>[] all =
+          (Receiver<K, V>[]) consumers.getOrDefault(node, List.of()).toArray(new Receiver<?, ?>[0]);
+      if (all.length == 1) {
+        return all[0];
+      }
+      return (key, value, stamp) -> {
+        for (Receiver<K, V> receiver : all) {
+          receiver.accept(key, value, stamp);
+        }
+      };
+    }
+  }
+
+  private <K, V> Receiver<K, V> sink(SinkNode<K, V> node) {
+    if (node.sink() instanceof Sink.Kafka<K, V> kafka) {
+      return new KafkaSink<>(kafka, log, worker);
+    }
+    Sink.Callback<K, V> callback = (Sink.Callback<K, V>) node.sink();
+    return new Stage<K, V, K, V>(
+        node.label(),
+        (key, value, stamp, next) -> callback.action().accept(key, value),
+        (key, value, stamp) -> {});
+  }
+}

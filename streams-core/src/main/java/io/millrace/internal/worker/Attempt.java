@@ -1,0 +1,243 @@
+package io.millrace.internal.worker;
+
+import io.millrace.internal.commit.Background;
+import io.millrace.internal.commit.Commit;
+import io.millrace.internal.exchange.Blame;
+import io.millrace.internal.exchange.Counts;
+import io.millrace.internal.exchange.WorkerContext;
+import io.millrace.internal.log.Log;
+import io.millrace.internal.log.LogWriter;
+import io.millrace.internal.log.Membership;
+import io.millrace.internal.log.Partition;
+import io.millrace.internal.plan.Deployment;
+import io.millrace.internal.plan.Tuning;
+import io.millrace.internal.task.Checkpoint;
+import io.millrace.internal.task.Intake;
+import io.millrace.internal.task.Sealer;
+import io.millrace.internal.task.Tasks;
+import io.millrace.internal.task.Timekeeper;
+import io.millrace.state.internal.Cache;
+import io.millrace.status.Status;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A worker's work since it last went back to what Kafka has committed: its tasks, their caches, and
+ * the pipeline of commits. Any failure throws the whole of it away, so there is one way to recover,
+ * and it is the one that a crash takes too. The worker's thread owns it.
+ */
+final class Attempt implements AutoCloseable {
+  /** How long to wait for the committer before looking for input again. */
+  private static final Duration COMMIT_WAIT = Duration.ofMillis(2);
+
+  private static final long PURGE_MILLIS = 10_000;
+
+  private final Log log;
+  private final Tuning tuning;
+  private final long maxCommitMillis;
+  private final Consumer<Counts> onCommitted;
+  private final WorkerContext context;
+  private final Cache cache;
+  private final LogWriter writer;
+  private final Intake intake;
+  private final Tasks tasks;
+  private final Timekeeper time;
+  private final Sealer sealer;
+  private final Background commits;
+  private final Background checkpoints;
+
+  private boolean checkpointing;
+  private long lastSealMillis;
+  private long lastCheckpointMillis;
+  private long tailRecords;
+  private Map<Partition, Long> consumed = Map.of();
+  private Map<Partition, Long> purged = Map.of();
+  private long nextPurgeMillis;
+
+  Attempt(
+      Deployment deployment,
+      Environment environment,
+      String writerId,
+      Blame blame,
+      Consumer<Counts> onCommitted) {
+    this.log = environment.log();
+    this.tuning = deployment.tuning();
+    this.maxCommitMillis = deployment.config().maxCommitInterval().toMillis();
+    this.onCommitted = onCommitted;
+    this.context = new WorkerContext(deployment, environment.clock(), blame);
+    this.cache = context.cache();
+    this.commits = new Background(environment.background());
+    this.checkpoints = new Background(environment.background());
+    this.lastSealMillis = context.nowMillis();
+    this.lastCheckpointMillis = context.nowMillis();
+    // This settles whatever the last attempt left open, so it comes before any offset is read.
+    this.writer = log.writer(writerId);
+    try {
+      this.intake = new Intake(log.reader(writerId), context);
+    } catch (RuntimeException e) {
+      writer.close();
+      throw e;
+    }
+    this.tasks = new Tasks(context, intake, log, environment.storage());
+    this.time = new Timekeeper(tasks, log);
+    this.sealer = new Sealer(tasks, time);
+  }
+
+  /**
+   * Reads, processes, fires, and perhaps seals a commit.
+   *
+   * @param ticket null in mid-rebalance, when nothing may be sealed
+   * @return whether it did anything
+   */
+  boolean step(Duration wait, Membership.@Nullable Ticket ticket) {
+    context.startTiming();
+    boolean worked = commits.settle(Duration.ZERO);
+    worked |= checkpoints.settle(Duration.ZERO);
+    cache.trim();
+    if (isOutOfRoom()) {
+      return trySeal(ticket) || waitForRoom(wait) || worked;
+    }
+    worked |= tasks.maintain();
+    worked |= time.isBehind() || intake.run(worked ? Duration.ZERO : waitForInput(wait, ticket));
+    time.pace();
+    worked |= time.advance(false);
+    purge();
+    boolean busy = intake.hasBacklog() || time.isBehind();
+    boolean due =
+        !busy || context.nowMillis() - lastSealMillis >= maxCommitMillis || wantsCheckpoint();
+    return (due && trySeal(ticket)) || worked;
+  }
+
+  /** Finishes the commit in flight, if any. */
+  void drain() {
+    commits.drain();
+  }
+
+  /** Commits and stores all that has been processed, and lets these tasks go. */
+  void handOver(Set<Integer> leaving, Membership.Ticket ticket) {
+    commits.drain();
+    checkpoints.drain();
+    context.startTiming();
+    seal(ticket, true, true);
+    commits.drain();
+    checkpoints.drain();
+    tasks.close(leaving);
+    log.purge(consumed);
+  }
+
+  Tasks tasks() {
+    return tasks;
+  }
+
+  List<Status.Watermark> watermarks() {
+    return time.status();
+  }
+
+  long cachedBytes() {
+    return cache.bytes();
+  }
+
+  @Override
+  public void close() {
+    commits.abandon();
+    checkpoints.abandon();
+    tasks.close();
+    writer.close();
+    intake.close();
+  }
+
+  private boolean isOutOfRoom() {
+    return context.isCommitFull()
+        || (cache.isOverBudget() && (checkpointing || cache.hasUnstored()));
+  }
+
+  private boolean wantsCheckpoint() {
+    return !checkpointing
+        && (cache.needsCheckpoint()
+            || (cache.isOverBudget() && cache.hasUnstored())
+            || tailRecords >= tuning.checkpointRecords()
+            || (tailRecords > 0
+                && context.nowMillis() - lastCheckpointMillis >= tuning.checkpointMillis()));
+  }
+
+  private boolean trySeal(Membership.@Nullable Ticket ticket) {
+    if (ticket == null || commits.isBusy()) {
+      return false;
+    }
+    boolean checkpoint = wantsCheckpoint();
+    if (!checkpoint && !sealer.hasWork()) {
+      return false;
+    }
+    seal(ticket, checkpoint || (!checkpointing && sealer.isRefreshDue()), false);
+    return true;
+  }
+
+  private void seal(Membership.Ticket ticket, boolean withCheckpoint, boolean last) {
+    boolean refresh = last || sealer.isRefreshDue();
+    Sealer.Sealed sealed = sealer.seal(ticket, last);
+    Checkpoint checkpoint = withCheckpoint ? new Checkpoint(tasks, refresh) : null;
+    checkpointing |= withCheckpoint;
+    lastSealMillis = context.nowMillis();
+    Commit commit = sealed.commit();
+    if (commit == null) {
+      committed(Map.of(), sealed.counts(), sealed.consumed(), checkpoint);
+      return;
+    }
+    // Only the job holds the commit, so that its buffers are garbage as soon as they are written.
+    Counts counts = sealed.counts();
+    Map<Partition, Long> nowConsumed = sealed.consumed();
+    counts.commits = 1;
+    commits.start(
+        () -> commit.writeTo(writer), ends -> committed(ends, counts, nowConsumed, checkpoint));
+  }
+
+  private void committed(
+      Map<Partition, Long> ends,
+      Counts counts,
+      Map<Partition, Long> nowConsumed,
+      @Nullable Checkpoint checkpoint) {
+    tailRecords += sealer.committed(ends);
+    consumed = nowConsumed;
+    onCommitted.accept(counts);
+    if (checkpoint != null) {
+      tailRecords = 0;
+      lastCheckpointMillis = context.nowMillis();
+      checkpoint.committed();
+      checkpoints.start(
+          checkpoint::write,
+          written -> {
+            cache.checkpointWritten();
+            checkpointing = false;
+          });
+    }
+  }
+
+  /** With work to seal and no backlog, the committer is what to wait for, not input. */
+  private Duration waitForInput(Duration wait, Membership.@Nullable Ticket ticket) {
+    if (wait.isZero() || ticket == null || intake.hasBacklog() || !sealer.hasWork()) {
+      return wait;
+    }
+    commits.settle(COMMIT_WAIT);
+    return Duration.ZERO;
+  }
+
+  private boolean waitForRoom(Duration wait) {
+    if (commits.isBusy() || checkpoints.isBusy()) {
+      return (commits.isBusy() ? commits : checkpoints).settle(wait);
+    }
+    java.util.concurrent.locks.LockSupport.parkNanos(wait.toNanos());
+    return false;
+  }
+
+  private void purge() {
+    if (context.nowMillis() >= nextPurgeMillis && !consumed.equals(purged)) {
+      nextPurgeMillis = context.nowMillis() + PURGE_MILLIS;
+      purged = consumed;
+      log.purge(purged);
+    }
+  }
+}

@@ -1,0 +1,102 @@
+package io.millrace.internal.worker;
+
+import io.millrace.internal.exchange.Blame;
+import io.millrace.internal.log.LogException;
+import io.millrace.internal.operator.OperatorFailure;
+import io.millrace.internal.plan.Deployment;
+import io.millrace.state.CodecUnavailableException;
+import io.millrace.state.internal.CorruptDataException;
+import io.millrace.state.internal.backend.StorageException;
+import io.millrace.status.MillraceException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Decides, for each failure of a worker, whether to try again and when, or to stop. The worker owns
+ * it.
+ */
+final class Recovery {
+  private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
+  private static final long MAX_PAUSE_MILLIS = 5_000;
+  private static final long CODEC_PATIENCE_MILLIS = Duration.ofMinutes(2).toMillis();
+  private static final int MAX_REBUILDS_IN_A_ROW = 3;
+
+  private final Deployment deployment;
+  private final Environment environment;
+  private final Blame blame;
+  private final Map<Integer, Integer> rebuilds = new HashMap<>();
+  private long pauseMillis;
+  private long retryAtMillis = Long.MIN_VALUE;
+  private OptionalLong codecFailingSince = OptionalLong.empty();
+
+  Recovery(Deployment deployment, Environment environment, Blame blame) {
+    this.deployment = deployment;
+    this.environment = environment;
+    this.blame = blame;
+  }
+
+  boolean mayTry() {
+    return environment.clock().millis() >= retryAtMillis;
+  }
+
+  /** Notes that input has been committed, so earlier failures no longer count. */
+  void progressed() {
+    pauseMillis = 0;
+    rebuilds.clear();
+    codecFailingSince = OptionalLong.empty();
+  }
+
+  /**
+   * Prepares the next attempt, or throws if there should be none. The failed one must be closed.
+   */
+  void after(RuntimeException failure) {
+    long now = environment.clock().millis();
+    if (failure instanceof OperatorFailure byUser
+        && blame.learnFrom(byUser, deployment.config().deadLetterFailures())) {
+      LOG.warn("{}. Replaying from the last commit", failure.getMessage());
+      return;
+    }
+    if (failure instanceof StorageException local && local.damagedTask().isPresent()) {
+      int task = local.damagedTask().getAsInt();
+      if (rebuilds.merge(task, 1, Integer::sum) <= MAX_REBUILDS_IN_A_ROW) {
+        LOG.warn("{}. Rebuilding it from the changelog", failure.getMessage());
+        environment.storage().wipe(task);
+        return;
+      }
+    }
+    if (failure instanceof CodecUnavailableException) {
+      codecFailingSince = OptionalLong.of(codecFailingSince.orElse(now));
+      if (now - codecFailingSince.getAsLong() >= CODEC_PATIENCE_MILLIS) {
+        throw new MillraceException(
+            failure.getMessage()
+                + ", and has not for two minutes. No record was skipped: start again once it is back",
+            failure);
+      }
+    } else if (!(failure instanceof LogException ofLog && ofLog.isRetriable())) {
+      throw asFatal(failure);
+    }
+    pauseMillis =
+        Math.min(MAX_PAUSE_MILLIS, Math.max(deployment.tuning().retryMillis(), 2 * pauseMillis));
+    retryAtMillis = now + pauseMillis;
+    LOG.warn("{}. Going back to the last commit in {} ms", failure.getMessage(), pauseMillis);
+  }
+
+  static MillraceException asFatal(Throwable failure) {
+    if (failure instanceof MillraceException known) {
+      return known;
+    }
+    boolean explained =
+        failure instanceof LogException
+            || failure instanceof StorageException
+            || failure instanceof CorruptDataException;
+    return new MillraceException(
+        explained
+            ? String.valueOf(failure.getMessage())
+            : "A worker failed with " + failure.getClass().getName(),
+        failure);
+  }
+}
