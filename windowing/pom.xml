@@ -17,5 +17,18 @@
       <groupId>io.millrace</groupId>
       <artifactId>millrace-state</artifactId>
     </dependency>
+    <!-- 7 needs an incubator module on Java 17, and later versions a later Java. -->
+    <dependency>
+      <groupId>org.apache.datasketches</groupId>
+      <artifactId>datasketches-java</artifactId>
+      <version>6.2.0</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>com.datadoghq</groupId>
+      <artifactId>sketches-java</artifactId>
+      <version>0.8.3</version>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 </project>

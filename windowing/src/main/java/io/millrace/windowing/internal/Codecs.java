@@ -38,12 +38,7 @@ public final class Codecs {
 
   /** The codec, with a cheaper way to copy than encoding and decoding. */
   public static <T> Codec<T> copiedBy(Codec<T> codec, UnaryOperator<T> copy) {
-    return new Copying<>(codec, copy, false);
-  }
-
-  /** The codec, for values that never change. */
-  public static <T> Codec<T> immutable(Codec<T> codec) {
-    return new Copying<>(codec, value -> value, true);
+    return new Copying<>(codec, copy);
   }
 
   /** Lists that may be changed. */
@@ -72,8 +67,7 @@ public final class Codecs {
     return new WindowResult<>(Instant.ofEpochMilli(start), Instant.ofEpochMilli(end), value);
   }
 
-  private record Copying<T>(Codec<T> codec, UnaryOperator<T> copier, boolean isImmutable)
-      implements Codec<T> {
+  private record Copying<T>(Codec<T> codec, UnaryOperator<T> copier) implements Codec<T> {
     @Override
     public byte[] encode(T value) {
       return codec.encode(value);
