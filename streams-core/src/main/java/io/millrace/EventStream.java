@@ -11,6 +11,8 @@ import io.millrace.internal.operator.Input;
 import io.millrace.internal.operator.OperatorSpec;
 import io.millrace.internal.operator.Step;
 import io.millrace.internal.operator.UpdateState;
+import io.millrace.joins.Within;
+import io.millrace.joins.internal.JoinKind;
 import io.millrace.process.KeyValue;
 import io.millrace.process.Metadata;
 import io.millrace.state.Codec;
@@ -24,6 +26,7 @@ import java.util.function.BiPredicate;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -200,7 +203,9 @@ public final class EventStream<K, V> {
             false,
             (context, out) ->
                 new UpdateState<>(context, label, keys, input, stateCodec, update, out));
-    return new Table<>(flow.operator(name, keys, input, spec, stateCodec));
+    return new Table<>(
+        flow.operator(name, keys, input, spec, stateCodec),
+        Tables.history(flow, stateCodec, update));
   }
 
   /** Combines each key's values with a function, which must be associative. */
@@ -244,6 +249,96 @@ public final class EventStream<K, V> {
         .ordered(name);
   }
 
+  /** Starts to fold this stream and others into one aggregate for each key. */
+  public <A> Cogroup<K, A> cogroup(
+      Codec<A> codec, Supplier<A> create, BiFunction<A, ? super V, A> add) {
+    return Cogroup.<K, A>of(codec, create).with(this, add);
+  }
+
+  /** Takes each record as its key's new row, and a tombstone as a delete. */
+  public Table<K, V> toTable(String name) {
+    return Tables.upserts(name, flow);
+  }
+
+  /**
+   * One result for each pair of events that share a key and lie within bounds of each other, as
+   * soon as both have come. Both streams need event time. The other may be this one.
+   */
+  public <R, O> EventStream<K, O> join(
+      String name,
+      EventStream<K, R> other,
+      Within within,
+      BiFunction<? super V, ? super R, ? extends O> joiner) {
+    return Joining.<V, R, O>inner(joiner).streams(name, flow, other.flow, within);
+  }
+
+  /** The pairs, and each of this stream's events alone once it is sure to have no partner. */
+  public <R, O> EventStream<K, O> leftJoin(
+      String name,
+      EventStream<K, R> other,
+      Within within,
+      BiFunction<? super V, Optional<R>, ? extends O> joiner) {
+    return Joining.<V, R, O>left(joiner).streams(name, flow, other.flow, within);
+  }
+
+  /** The pairs, and the other stream's events that have no partner. */
+  public <R, O> EventStream<K, O> rightJoin(
+      String name,
+      EventStream<K, R> other,
+      Within within,
+      BiFunction<Optional<V>, ? super R, ? extends O> joiner) {
+    return Joining.<V, R, O>right(joiner).streams(name, flow, other.flow, within);
+  }
+
+  /** The pairs, and both streams' events that have no partner. */
+  public <R, O> EventStream<K, O> outerJoin(
+      String name,
+      EventStream<K, R> other,
+      Within within,
+      BiFunction<Optional<V>, Optional<R>, ? extends O> joiner) {
+    return Joining.<V, R, O>outer(joiner).streams(name, flow, other.flow, within);
+  }
+
+  /** The events that have a partner, each once, as soon as the first has come. */
+  public EventStream<K, V> semiJoin(String name, EventStream<K, ?> other, Within within) {
+    return Joining.sift(JoinKind.SEMI, name, flow, other.flow, within);
+  }
+
+  /** The events that have no partner, once that is sure. */
+  public EventStream<K, V> antiJoin(String name, EventStream<K, ?> other, Within within) {
+    return Joining.sift(JoinKind.ANTI, name, flow, other.flow, within);
+  }
+
+  /**
+   * Joins each event with its key's row as it is now, and leaves out events that have none. Nothing
+   * is joined until the table has loaded what it held at the start.
+   */
+  public <R, O> EventStream<K, O> joinLatest(
+      String name, Table<K, R> table, BiFunction<? super V, ? super R, ? extends O> joiner) {
+    return Joining.<V, R, O>inner(joiner).latest(name, flow, table);
+  }
+
+  /** The same, and keeps events that have no row. */
+  public <R, O> EventStream<K, O> leftJoinLatest(
+      String name, Table<K, R> table, BiFunction<? super V, Optional<R>, ? extends O> joiner) {
+    return Joining.<V, R, O>left(joiner).latest(name, flow, table);
+  }
+
+  /**
+   * Joins each event with the row that was valid at the event's time, and leaves out events that
+   * had none. An event waits until the table's watermark has passed it. Both need event time.
+   */
+  public <R, O> EventStream<K, O> joinAsOf(
+      String name, Table<K, R> table, BiFunction<? super V, ? super R, ? extends O> joiner) {
+    return Joining.<V, R, O>inner(joiner).asOf(name, flow, table);
+  }
+
+  /** The same, and keeps events that had no row. */
+  public <R, O> EventStream<K, O> leftJoinAsOf(
+      String name, Table<K, R> table, BiFunction<? super V, Optional<R>, ? extends O> joiner) {
+    return Joining.<V, R, O>left(joiner).asOf(name, flow, table);
+  }
+
   public void to(Sink<K, V> sink) {
     flow.to(sink);
   }
@@ -265,7 +360,9 @@ public final class EventStream<K, V> {
             List.of(aggregator.codec()),
             false,
             (context, out) -> new Aggregate<>(context, keys, input, partials, aggregator, out));
-    return new Table<>(flow.operator(name, keys, input, spec, aggregator.resultCodec()));
+    return new Table<>(
+        flow.operator(name, keys, input, spec, aggregator.resultCodec()),
+        Tables.history(flow, aggregator));
   }
 
   private <K2, R> EventStream<K2, R> flatMap(

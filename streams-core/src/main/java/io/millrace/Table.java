@@ -1,6 +1,12 @@
 package io.millrace;
 
 import io.millrace.connect.Sink;
+import io.millrace.internal.operator.Step;
+import io.millrace.state.Codec;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.BiPredicate;
+import java.util.function.Function;
 
 /**
  * The latest value of each key, as it changes. An aggregate emits each changed row once per commit,
@@ -8,9 +14,88 @@ import io.millrace.connect.Sink;
  */
 public final class Table<K, V> {
   final Flow<K, V> flow;
+  final History<K, V> history;
 
   Table(Flow<K, V> flow) {
+    this(flow, History.unknown(flow));
+  }
+
+  Table(Flow<K, V> flow, History<K, V> history) {
     this.flow = flow;
+    this.history = history;
+  }
+
+  /** The rows that pass. One that does not is deleted. */
+  public Table<K, V> filter(BiPredicate<? super K, ? super V> keep) {
+    Step<K, V, K, V> step =
+        (key, row, stamp, next) ->
+            next.accept(key, row != null && keep.test(key, row) ? row : null, stamp);
+    return change(rows -> rows.changeValues("filter", step).withValueCodec(rows.valueCodec()));
+  }
+
+  /** Maps each row; null deletes it. The value codec is then unknown. */
+  public <R> Table<K, R> mapValues(Function<? super V, ? extends R> mapper) {
+    return mapValues((key, row) -> mapper.apply(row));
+  }
+
+  /** The same, with the key to look at. */
+  public <R> Table<K, R> mapValues(BiFunction<? super K, ? super V, ? extends R> mapper) {
+    return change(rows -> rows.mapValues(mapper));
+  }
+
+  /** Sets the codec that later operators and sinks use for values. */
+  public Table<K, V> withValueCodec(Codec<V> codec) {
+    return change(rows -> rows.withValueCodec(codec));
+  }
+
+  /** Groups the rows by a key taken from each. A row for which that is null is in no group. */
+  public <G> GroupedTable<G, V> groupBy(Function<? super V, ? extends G> groupOf, Codec<G> codec) {
+    return groupBy((key, row) -> groupOf.apply(row), codec);
+  }
+
+  /** The same, with the key to look at. */
+  public <G> GroupedTable<G, V> groupBy(
+      BiFunction<? super K, ? super V, ? extends G> groupOf, Codec<G> codec) {
+    return new GroupedTable<>(flow, groupOf, codec);
+  }
+
+  /** A row for each key that both tables have. */
+  public <R, O> Table<K, O> join(
+      String name, Table<K, R> other, BiFunction<? super V, ? super R, ? extends O> joiner) {
+    return Joining.<V, R, O>inner(joiner).tables(name, flow, other.flow);
+  }
+
+  /** A row for each key of this table. */
+  public <R, O> Table<K, O> leftJoin(
+      String name, Table<K, R> other, BiFunction<? super V, Optional<R>, ? extends O> joiner) {
+    return Joining.<V, R, O>left(joiner).tables(name, flow, other.flow);
+  }
+
+  /** A row for each key of either table. */
+  public <R, O> Table<K, O> outerJoin(
+      String name, Table<K, R> other, BiFunction<Optional<V>, Optional<R>, ? extends O> joiner) {
+    return Joining.<V, R, O>outer(joiner).tables(name, flow, other.flow);
+  }
+
+  /**
+   * Joins each row with the other table's row that it refers to, and follows changes of either. A
+   * row whose foreign key is null or unknown has no result. Results keep this table's keys.
+   */
+  public <F, R, O> Table<K, O> join(
+      String name,
+      Table<F, R> other,
+      BiFunction<? super K, ? super V, ? extends F> foreignKeyOf,
+      BiFunction<? super V, ? super R, ? extends O> joiner) {
+    return Joining.<V, R, O>inner(joiner).foreignKey(name, flow, other.flow, foreignKeyOf);
+  }
+
+  /** The same, with a result for every row of this table. */
+  public <F, R, O> Table<K, O> leftJoin(
+      String name,
+      Table<F, R> other,
+      BiFunction<? super K, ? super V, ? extends F> foreignKeyOf,
+      BiFunction<? super V, Optional<R>, ? extends O> joiner) {
+    return Joining.<V, R, O>left(joiner).foreignKey(name, flow, other.flow, foreignKeyOf);
   }
 
   /** The rows as they change, with a null value for a delete. */
@@ -30,5 +115,10 @@ public final class Table<K, V> {
   /** Writes the rows as they change, with a tombstone for a delete. */
   public void to(Sink<K, V> sink) {
     flow.to(sink);
+  }
+
+  private <R> Table<K, R> change(Function<Flow<K, V>, Flow<K, R>> step) {
+    return new Table<>(
+        step.apply(flow), (join, label) -> step.apply(history.versions(join, label)));
   }
 }

@@ -8,8 +8,13 @@ import io.millrace.internal.plan.Drawing;
 import io.millrace.internal.plan.Mistakes;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.plan.Planner;
+import io.millrace.joins.internal.UpdateOrder;
+import io.millrace.process.Metadata;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.ToLongBiFunction;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
 /**
@@ -60,10 +65,40 @@ public final class Topology {
 
     /** The source's records, as events. Those with a null value are skipped and counted. */
     public <K, V> EventStream<K, V> stream(Source<K, V> source) {
-      Source.Spec<K, V> spec = source.spec();
-      return new EventStream<>(
-          new Flow<>(
-              graph, graph.add(new SourceNode<>(spec, false)), spec.keyCodec(), spec.valueCodec()));
+      return new EventStream<>(read(source.spec(), false));
+    }
+
+    /**
+     * The source's records, as the latest row of each key. A null value deletes the row. Within a
+     * partition the offset decides which update is the latest, and between partitions event time.
+     *
+     * @param name names the state that remembers where each key's latest update came from
+     */
+    public <K, V> Table<K, V> table(String name, Source<K, V> source) {
+      return Tables.upserts(name, read(source.spec(), true));
+    }
+
+    /**
+     * The same, where a version in the row decides between partitions. A delete has no row, so its
+     * time decides.
+     */
+    public <K, V> Table<K, V> table(
+        String name, Source<K, V> source, ToLongFunction<? super V> versionOf) {
+      return Tables.upserts(
+          name,
+          read(source.spec(), true),
+          "versioned",
+          (row, stamp) -> row == null ? UpdateOrder.NO_VERSION : versionOf.applyAsLong(row));
+    }
+
+    /** The same, for versions that deletes have too, as in a header. A delete's row is empty. */
+    public <K, V> Table<K, V> table(
+        String name, Source<K, V> source, ToLongBiFunction<Optional<V>, Metadata> versionOf) {
+      return Tables.upserts(
+          name,
+          read(source.spec(), true),
+          "versioned",
+          (row, stamp) -> versionOf.applyAsLong(Optional.ofNullable(row), stamp.toMetadata()));
     }
 
     /**
@@ -77,6 +112,11 @@ public final class Topology {
           "The topology cannot be built",
           Stream.concat(graph.mistakes().stream(), Mistakes.in(nodes).stream()).toList());
       return new Topology(Planner.plan(nodes, Set.of()));
+    }
+
+    private <K, V> Flow<K, V> read(Source.Spec<K, V> spec, boolean table) {
+      return new Flow<>(
+          graph, graph.add(new SourceNode<>(spec, table)), spec.keyCodec(), spec.valueCodec());
     }
   }
 }

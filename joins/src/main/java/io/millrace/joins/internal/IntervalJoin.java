@@ -1,0 +1,268 @@
+package io.millrace.joins.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.joins.internal.EventBuffer.Place;
+import io.millrace.state.Codec;
+import io.millrace.state.internal.Key;
+import io.millrace.state.internal.Store;
+import io.millrace.state.internal.StoredLong;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Joins two streams' events that share a key and lie within bounds of each other. No event may be
+ * older than its side's watermark. The task's worker owns it.
+ *
+ * <p>A pair is given when its second event arrives. Stored events are never marked or changed:
+ * whether one has a partner is looked up in the other side's buffer, once that side's watermark has
+ * passed its bounds.
+ *
+ * <p>An event with many partners may have to yield. It then waits in the inbox with its place, and
+ * so does all that arrives after it, which keeps the buffers as they were until it has finished.
+ */
+public final class IntervalJoin<L, R> {
+  /** Takes a pair, or an event alone. The events belong to the join. */
+  @FunctionalInterface
+  public interface Output<L, R> {
+    void accept(Key key, @Nullable Event<L> left, @Nullable Event<R> right);
+  }
+
+  private static final long NO_WATERMARK = Long.MIN_VALUE;
+
+  /** Watermarks beyond this are not times, and bounds are not worked out for them. */
+  private static final long FARTHEST = 1L << 52;
+
+  private final JoinKind kind;
+  private final BooleanSupplier shouldYield;
+  private final Side<L, R> left;
+  private final Side<R, L> right;
+  private final TimeQueue<Both<Event<L>, Event<R>>> inbox;
+  private final StoredLong resumeStart;
+  private final StoredLong resumeLevel;
+  private boolean isCached;
+
+  public IntervalJoin(
+      Store store,
+      JoinKind kind,
+      Bounds bounds,
+      Codec<L> lefts,
+      Codec<R> rights,
+      BooleanSupplier shouldYield,
+      Output<L, R> out) {
+    this.kind = kind;
+    this.shouldYield = shouldYield;
+    left = new Side<>(store, 1, lefts, bounds, kind.givesUnmatchedLeft(), out);
+    right =
+        new Side<>(
+            store,
+            4,
+            rights,
+            bounds.mirrored(),
+            kind.givesUnmatchedRight(),
+            (key, own, partner) -> out.accept(key, partner, own));
+    inbox =
+        new TimeQueue<>(store, 7, Both.codec(Event.codec(lefts), Event.codec(rights)), shouldYield);
+    resumeStart = store.number("resume-start", Place.FIRST.start());
+    resumeLevel = store.number("resume-level", Place.FIRST.level());
+  }
+
+  public void addLeft(Key key, Event<L> event) {
+    if (!inbox.isEmpty() || !finishes(joinLeft(key, event, Place.FIRST))) {
+      inbox.add(0, key, new Both<>(event, null));
+    }
+  }
+
+  public void addRight(Key key, Event<R> event) {
+    if (!inbox.isEmpty() || !finishes(joinRight(key, event, Place.FIRST))) {
+      inbox.add(0, key, new Both<>(null, event));
+    }
+  }
+
+  /** Gives the events that can no longer find a partner. Returns false if it has to go on later. */
+  public boolean advance(long leftWatermark, long rightWatermark) {
+    if (!inbox.drain(time -> true, this::takeFromInbox)) {
+      return false;
+    }
+    left.watermark.set(leftWatermark);
+    right.watermark.set(rightWatermark);
+    if (!left.giveUnmatched(right) || !right.giveUnmatched(left)) {
+      return false;
+    }
+    left.expire(right.earliestOpen());
+    right.expire(earliestOpenLeft());
+    boolean leftSpilled = left.events.hasSpilled();
+    boolean rightSpilled = right.events.hasSpilled();
+    isCached = !(leftSpilled || rightSpilled);
+    return true;
+  }
+
+  /** No later result is older. A pair has the later of its two times, a lone event its own. */
+  public long promise() {
+    return Math.min(earliestOpenLeft(), right.earliestOpen());
+  }
+
+  /** Whether the last batch found all in memory, so that the next is not worth prefetching. */
+  public boolean isCached() {
+    return isCached;
+  }
+
+  /** Notes what an event of the one side or the other will read. */
+  public void want(boolean isLeft, Key key, long time, Reads reads) {
+    Side<?, ?> own = isLeft ? left : right;
+    Side<?, ?> other = isLeft ? right : left;
+    own.events.want(key, time, time, reads);
+    other.events.want(key, own.bounds.earliest(time), own.bounds.latest(time), reads);
+  }
+
+  private boolean takeFromInbox(long unused, Key key, Both<Event<L>, Event<R>> held) {
+    Place resume = new Place(resumeStart.get(), resumeLevel.get());
+    Event<L> event = held.left();
+    return finishes(
+        event != null
+            ? joinLeft(key, event, resume)
+            : joinRight(key, requireNonNull(held.right()), resume));
+  }
+
+  private boolean finishes(@Nullable Place stop) {
+    Place next = stop == null ? Place.FIRST : stop;
+    resumeStart.set(next.start());
+    resumeLevel.set(next.level());
+    return stop == null;
+  }
+
+  private @Nullable Place joinLeft(Key key, Event<L> event, Place resume) {
+    if (kind.givesPairs()) {
+      return left.pair(key, event, right, resume);
+    }
+    if (!left.hasPartner(key, event.time(), right)) {
+      left.keep(key, event, right, kind == JoinKind.ANTI);
+    } else if (kind == JoinKind.SEMI) {
+      left.out.accept(key, event, null);
+    }
+    return null;
+  }
+
+  private @Nullable Place joinRight(Key key, Event<R> event, Place resume) {
+    if (kind.givesPairs()) {
+      return right.pair(key, event, left, resume);
+    }
+    Place stop = kind == JoinKind.SEMI ? giveNewlyMatched(key, event.time(), resume) : null;
+    if (stop == null) {
+      right.events.add(key, event);
+    }
+    return stop;
+  }
+
+  /** Gives the left events in reach of this time that its two nearest neighbours do not reach. */
+  private @Nullable Place giveNewlyMatched(Key key, long time, Place resume) {
+    long from = right.bounds.earliest(time);
+    long to = right.bounds.latest(time);
+    long before = right.events.nearest(key, time, Math.min(time, left.bounds.earliest(from)));
+    long after = right.events.nearest(key, time, Math.max(time, left.bounds.latest(to)));
+    return left.events.forEach(
+        key,
+        before == EventBuffer.NONE ? from : Math.max(from, right.bounds.latest(before) + 1),
+        after == EventBuffer.NONE ? to : Math.min(to, right.bounds.earliest(after) - 1),
+        resume,
+        shouldYield,
+        matched -> left.out.accept(key, matched, null));
+  }
+
+  /** The earliest time of a left event that may still come, or whose result is still open. */
+  private long earliestOpenLeft() {
+    long rights = right.watermark.get();
+    long open = left.earliestOpen();
+    if (kind != JoinKind.SEMI) {
+      return open;
+    }
+    boolean isTime = -FARTHEST < rights && rights < FARTHEST;
+    return Math.min(open, isTime ? right.bounds.earliest(rights) : rights);
+  }
+
+  /** One input, with events of type {@code V} and partners of type {@code P}. */
+  private final class Side<V, P> {
+    final EventBuffer<V> events;
+    final Bounds bounds;
+    final Output<V, P> out;
+
+    /** As of when the inbox was last empty, so that it has not passed anything in there. */
+    final StoredLong watermark;
+
+    /** The addresses of events that came without a partner, if such events are given. */
+    private final @Nullable TimeQueue<Long> alone;
+
+    Side(
+        Store store,
+        int firstMap,
+        Codec<V> values,
+        Bounds bounds,
+        boolean givesUnmatched,
+        Output<V, P> out) {
+      this.events = new EventBuffer<>(store, firstMap, values, bounds.widthMillis());
+      this.bounds = bounds;
+      this.out = out;
+      this.watermark = store.number("settled-" + firstMap, NO_WATERMARK);
+      this.alone =
+          givesUnmatched ? new TimeQueue<>(store, firstMap + 2, Codec.longs(), shouldYield) : null;
+    }
+
+    @Nullable Place pair(Key key, Event<V> event, Side<P, V> other, Place resume) {
+      long time = event.time();
+      Place stop =
+          other.events.forEach(
+              key,
+              bounds.earliest(time),
+              bounds.latest(time),
+              resume,
+              shouldYield,
+              partner -> out.accept(key, event, partner));
+      if (stop == null) {
+        keep(key, event, other, alone != null && !hasPartner(key, time, other));
+      }
+      return stop;
+    }
+
+    /** Stores an event, unless neither a later partner nor one that waits alone can need it. */
+    void keep(Key key, Event<V> event, Side<P, V> other, boolean isAlone) {
+      boolean isOpen = isOpen(event.time(), other);
+      if (isAlone && !isOpen) {
+        out.accept(key, event, null);
+      } else if (isAlone) {
+        requireNonNull(alone).add(event.time(), key, events.add(key, event));
+      } else if (isOpen || other.alone != null) {
+        events.add(key, event);
+      }
+    }
+
+    boolean hasPartner(Key key, long time, Side<P, V> other) {
+      long from = bounds.earliest(time);
+      long to = bounds.latest(time);
+      return from <= to && other.events.nearest(key, from, to) != EventBuffer.NONE;
+    }
+
+    boolean giveUnmatched(Side<P, V> other) {
+      return alone == null
+          || alone.drain(
+              time -> !isOpen(time, other),
+              (time, key, address) -> {
+                if (!hasPartner(key, time, other)) {
+                  out.accept(key, events.get(key, time, address), null);
+                }
+                return true;
+              });
+    }
+
+    long earliestOpen() {
+      return alone == null ? watermark.get() : Math.min(watermark.get(), alone.earliest());
+    }
+
+    void expire(long earliestOpenPartner) {
+      events.expire(time -> bounds.latest(time) < earliestOpenPartner);
+    }
+
+    private boolean isOpen(long time, Side<P, V> other) {
+      return bounds.latest(time) >= other.watermark.get();
+    }
+  }
+}

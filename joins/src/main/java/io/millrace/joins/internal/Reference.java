@@ -1,0 +1,22 @@
+package io.millrace.joins.internal;
+
+import io.millrace.state.Codec;
+import io.millrace.state.internal.Key;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A value, and a key of another table that goes with it: a left row and its foreign key, or a right
+ * row and its own key.
+ */
+public record Reference<V>(@Nullable Key key, @Nullable V value) {
+  public static <V> Codec<Reference<V>> codec(Codec<V> values) {
+    return new Packed<>(
+        "a reference with " + values.format(),
+        values.isImmutable(),
+        (reference, out) -> {
+          Packed.writeKey(out, reference.key());
+          Packed.write(out, values, reference.value());
+        },
+        in -> new Reference<>(Packed.readKey(in), Packed.read(in, values)));
+  }
+}

@@ -1,0 +1,31 @@
+package io.millrace.internal.operator;
+
+import io.millrace.state.internal.StateMap;
+import java.util.List;
+
+/** An operator whose records each read one map, by their keys. */
+abstract class RowOperator implements Operator {
+  final OperatorContext context;
+
+  RowOperator(OperatorContext context) {
+    this.context = context;
+  }
+
+  abstract StateMap<?> rows();
+
+  @Override
+  public final boolean wantsPrefetch() {
+    return !rows().isWhole();
+  }
+
+  @Override
+  public final void prefetch(List<? extends Arrival> arrivals) {
+    rows().prefetch(arrivals.stream().map(Arrival::key).toList());
+  }
+
+  /** Right for one that holds nothing back. */
+  @Override
+  public long promise() {
+    return context.watermark();
+  }
+}

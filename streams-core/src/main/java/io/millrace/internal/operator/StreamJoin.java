@@ -1,0 +1,110 @@
+package io.millrace.internal.operator;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.internal.log.LogRecord;
+import io.millrace.internal.wire.Stamp;
+import io.millrace.joins.internal.Bounds;
+import io.millrace.joins.internal.Event;
+import io.millrace.joins.internal.IntervalJoin;
+import io.millrace.joins.internal.Reads;
+import io.millrace.state.internal.ByteReader;
+import io.millrace.state.internal.ByteWriter;
+import io.millrace.state.internal.Key;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Joins two streams within bounds of time. A result has the later time of its events and the
+ * headers of the left one, whichever came first. Its origin is the record that completed it.
+ */
+public final class StreamJoin<K, L, R, O> implements Operator {
+  private final OperatorContext context;
+  private final Join<K, L, R, O> join;
+  private final IntervalJoin<L, R> events;
+  private final Receiver<K, O> out;
+  private @Nullable LogRecord arriving;
+
+  public StreamJoin(
+      OperatorContext context, Join<K, L, R, O> join, Bounds bounds, Receiver<K, O> out) {
+    this.context = context;
+    this.join = join;
+    this.out = out;
+    this.events =
+        new IntervalJoin<>(
+            context.store(),
+            join.kind(),
+            bounds,
+            join.lefts(),
+            join.rights(),
+            context::shouldYield,
+            this::emit);
+    context.bind(join.left(), (key, value, stamp) -> events.addLeft(key, arrive(value, stamp)));
+    context.bind(join.right(), (key, value, stamp) -> events.addRight(key, arrive(value, stamp)));
+  }
+
+  @Override
+  public boolean wantsPrefetch() {
+    return !events.isCached();
+  }
+
+  @Override
+  public void prefetch(List<? extends Arrival> arrivals) {
+    Reads reads = new Reads();
+    for (Arrival arrival : arrivals) {
+      events.want(arrival.input() == join.left(), arrival.key(), arrival.stamp().time(), reads);
+    }
+    reads.load();
+  }
+
+  @Override
+  public boolean advance() {
+    arriving = null;
+    return events.advance(context.watermark(join.left()), context.watermark(join.right()));
+  }
+
+  @Override
+  public long promise() {
+    return events.promise();
+  }
+
+  /** Most records have no headers, and their stamps are not stored. */
+  private <V> Event<V> arrive(@Nullable V value, Stamp stamp) {
+    arriving = stamp.origin();
+    byte[] note = null;
+    if (!stamp.headers().isEmpty()) {
+      ByteWriter bytes = new ByteWriter();
+      stamp.write(bytes);
+      note = bytes.toArray();
+    }
+    return new Event<>(stamp.time(), requireNonNull(value), note);
+  }
+
+  private void emit(Key key, @Nullable Event<L> left, @Nullable Event<R> right) {
+    Event<?> first = left != null ? left : requireNonNull(right);
+    long time = right == null ? first.time() : Math.max(first.time(), right.time());
+    out.accept(
+        join.keys().decode(key.bytes()),
+        join.apply(left == null ? null : left.value(), right == null ? null : right.value()),
+        new Stamp(time, context.stampAt(time).watermark(), originWithHeadersOf(first)));
+  }
+
+  private @Nullable LogRecord originWithHeadersOf(Event<?> event) {
+    byte[] note = event.note();
+    LogRecord stored = note == null ? null : Stamp.read(new ByteReader(note)).origin();
+    LogRecord origin = arriving;
+    if (origin == null) {
+      return stored;
+    }
+    if (stored == null && origin.headers().isEmpty()) {
+      return origin;
+    }
+    return new LogRecord(
+        origin.partition(),
+        origin.offset(),
+        origin.timestamp(),
+        origin.key(),
+        origin.value(),
+        stored == null ? List.of() : stored.headers());
+  }
+}

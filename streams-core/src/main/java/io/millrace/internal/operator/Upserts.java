@@ -1,0 +1,58 @@
+package io.millrace.internal.operator;
+
+import io.millrace.internal.log.LogRecord;
+import io.millrace.internal.wire.Stamp;
+import io.millrace.joins.internal.UpdateOrder;
+import io.millrace.state.Codec;
+import io.millrace.state.internal.StateMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes a table of a topic or a stream: brings each key's updates to one task, and passes on those
+ * that count. It keeps no rows, since each join keeps its own.
+ */
+public final class Upserts<K, V> extends RowOperator {
+  /** Gives an update's version, or {@link UpdateOrder#NO_VERSION}. A null row is a delete. */
+  @FunctionalInterface
+  public interface VersionOf<V> {
+    long apply(@Nullable V row, Stamp stamp);
+  }
+
+  private final UpdateOrder order;
+
+  public Upserts(
+      OperatorContext context,
+      Codec<K> keys,
+      Input<V> input,
+      VersionOf<V> versionOf,
+      Receiver<K, V> out) {
+    super(context);
+    order = new UpdateOrder(context.store());
+    context.bind(
+        input,
+        (key, row, stamp) -> {
+          if (order.admit(
+              key,
+              partitionOf(stamp),
+              stamp.time(),
+              versionOf.apply(row, stamp),
+              row == null,
+              context.nowMillis())) {
+            out.accept(keys.decode(key.bytes()), row, stamp);
+          }
+        });
+  }
+
+  @Override
+  StateMap<?> rows() {
+    return order.rows();
+  }
+
+  /** The results of operators have no origin, and count as one partition of their own. */
+  private static long partitionOf(Stamp stamp) {
+    LogRecord origin = stamp.origin();
+    return origin == null
+        ? -1
+        : (long) origin.partition().topic().hashCode() << 32 | origin.partition().number();
+  }
+}
