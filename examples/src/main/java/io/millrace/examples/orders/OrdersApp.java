@@ -1,0 +1,42 @@
+package io.millrace.examples.orders;
+
+import static java.time.Duration.ofSeconds;
+
+import io.millrace.EventStream;
+import io.millrace.Topology;
+import io.millrace.connect.Sink;
+import io.millrace.connect.Source;
+import io.millrace.examples.cli.Example;
+import io.millrace.examples.cli.Service;
+import io.millrace.state.Codec;
+
+/** A shop's service. Keys are strings, values are JSON, and events are up to 10 s out of order. */
+public final class OrdersApp {
+  /** The command that runs it. */
+  public static final Example EXAMPLE =
+      new Example(
+          "orders",
+          Service.SYNOPSIS,
+          """
+          A service that reads the topic orders and keeps running totals in customer-totals.
+          The topics must exist. It runs until it is signalled; start more to share the work.""",
+          (arguments, out) -> Service.run(topology(), arguments));
+
+  private OrdersApp() {}
+
+  /** The whole application. */
+  public static Topology topology() {
+    var topology = Topology.builder();
+    EventStream<String, Order> orders =
+        topology.stream(
+            Source.kafka("orders", Codec.string(), Codec.json(Order.class))
+                .eventTime(Order::time, ofSeconds(10)));
+
+    orders
+        .keyBy(Order::customer, Codec.string())
+        .updateStateByKey("totals", Codec.json(Total.class), Total::update)
+        .to(Sink.kafka("customer-totals"));
+
+    return topology.build();
+  }
+}
