@@ -10,12 +10,21 @@
   </parent>
 
   <artifactId>millrace-benchmarks</artifactId>
+  <packaging>pom</packaging>
   <description>Comparisons with peers. Not published.</description>
+
+  <!-- One module for each engine, so that each has a classpath of its own. -->
+  <modules>
+    <module>harness</module>
+    <module>millrace</module>
+    <module>kafka-streams</module>
+  </modules>
 
   <dependencies>
     <dependency>
-      <groupId>io.millrace</groupId>
-      <artifactId>millrace-examples</artifactId>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <scope>runtime</scope>
     </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,112 @@
+package io.millrace.benchmarks;
+
+import io.millrace.benchmarks.job.Job;
+import io.millrace.benchmarks.workload.Backlog;
+import io.millrace.benchmarks.workload.Latency;
+import io.millrace.benchmarks.workload.Workload;
+import io.millrace.examples.cli.Scratch;
+import io.millrace.examples.cli.UsageException;
+import io.millrace.testkit.EmbeddedKafka;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The command {@code benchmarks/run}. Progress goes to standard error, the table to output. */
+public final class Main {
+  private final Options options;
+  private final Scratch scratch;
+  private final Report report = new Report();
+  private int started;
+
+  private Main(Options options, Scratch scratch) {
+    this.options = options;
+    this.scratch = scratch;
+  }
+
+  /** Runs the command. */
+  public static void main(String[] args) throws IOException, InterruptedException {
+    if (List.of(args).contains("--help")) {
+      System.out.print(Options.USAGE);
+      return;
+    }
+    int exitCode;
+    try (var scratch = new Scratch()) {
+      exitCode = new Main(Options.parse(List.of(args)), scratch).run() ? 0 : 1;
+    } catch (UsageException e) {
+      System.err.print(e.getMessage() + "\n\n" + Options.USAGE);
+      exitCode = 2;
+    }
+    System.exit(exitCode);
+  }
+
+  private boolean run() throws IOException, InterruptedException {
+    Map<String, List<Engine>> plan = plan();
+    try (var broker =
+            EmbeddedKafka.builder().heap("1g").jvmFlags("-Xms1g", "-XX:+UseParallelGC").start();
+        var cluster = new Cluster(broker.bootstrapServers())) {
+      for (var workload : options.workloads().entrySet()) {
+        List<Engine> engines = plan.get(workload.getKey());
+        if (engines != null) {
+          compare(cluster, workload.getKey(), workload.getValue(), engines);
+          options.json().ifPresent(report::writeJson);
+        }
+      }
+    }
+    System.out.print(report.table());
+    return report.allCorrect();
+  }
+
+  /** The engines that have a job for each workload. */
+  private Map<String, List<Engine>> plan() throws IOException {
+    var plan = new HashMap<String, List<Engine>>();
+    for (String name :
+        Stream.concat(Stream.of("millrace"), options.peers().stream()).distinct().toList()) {
+      Map<String, List<Engine>> jobs = Engine.byWorkload(name, scratch);
+      for (String workload : options.workloads().keySet()) {
+        if (jobs.containsKey(workload)) {
+          plan.computeIfAbsent(workload, same -> new ArrayList<>()).addAll(jobs.get(workload));
+        } else {
+          System.out.printf(
+              "%-17s %-22s not run: it has no job for this workload%n", workload, name);
+        }
+      }
+    }
+    return plan;
+  }
+
+  private void compare(Cluster cluster, String name, Workload workload, List<Engine> engines)
+      throws IOException, InterruptedException {
+    Trial trial =
+        workload instanceof Backlog backlog
+            ? new BacklogTrial(cluster, backlog)
+            : new LatencyTrial(cluster, (Latency) workload);
+    var runs = new LinkedHashMap<String, List<Optional<Figures>>>();
+    for (int run = 0; run < options.runs(); run++) {
+      for (Engine engine : engines) {
+        runs.computeIfAbsent(engine.name(), same -> new ArrayList<>())
+            .add(runOnce(cluster, name, trial, engine));
+      }
+    }
+    runs.forEach((engine, figures) -> report.add(name, workload, engine, figures));
+  }
+
+  private Optional<Figures> runOnce(Cluster cluster, String workload, Trial trial, Engine engine)
+      throws IOException, InterruptedException {
+    List<String> inputs = trial.prepare();
+    String id = "run" + ++started;
+    var job = new Job(workload, engine.name(), cluster.bootstrap(), id, scratch.resolve(id));
+    try (var jvm = new EngineJvm(scratch, engine, job, inputs, options.jvmOptions())) {
+      Figures figures = trial.measure(jvm);
+      System.err.printf("  %s, %s: %s%n", workload, engine.name(), figures.describe());
+      return Optional.of(figures);
+    } catch (WrongRun e) {
+      System.err.printf("  %s, %s: WRONG: %s%n", workload, engine.name(), e.getMessage());
+      return Optional.empty();
+    }
+  }
+}

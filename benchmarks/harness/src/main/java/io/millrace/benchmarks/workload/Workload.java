@@ -1,0 +1,27 @@
+package io.millrace.benchmarks.workload;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** A job that each engine implements in its own module, under this workload's name. */
+public sealed interface Workload permits Backlog, Latency {
+  /** Every workload by name. Those that share an input stand together, so it is loaded once. */
+  static Map<String, Workload> all(Shape shape) {
+    var all = new LinkedHashMap<String, Workload>();
+    all.put("map", new MapEven(shape.standard(), 2.5));
+    all.put("sum", new Sum(shape.standard(), 7));
+    all.put("rekey", new Rekey(shape.standard(), 7));
+    all.put("tumble", new WindowedSum(shape.standard(), 10_000, 10_000, 7));
+    all.put("hop", new WindowedSum(shape.standard(), 60_000, 10_000, 15));
+    all.put(
+        "sum-wide",
+        new Sum(shape.series("input", 6_000_000, shape.scaled(2_000_000), Keys.UNIFORM), 5));
+    all.put("join", IntervalJoin.of(shape, 6));
+    all.put("table-join", TableJoin.of(shape, 4));
+    all.put("foreign-key-join", ForeignKeyJoin.of(shape, 4));
+    all.put("orders", new Orders(shape.seed(), shape.scaled(1_000_000), 10));
+    all.put("latency", Latency.of(shape, 1_000, true));
+    all.put("latency-50k", Latency.of(shape, 50_000, false));
+    return all;
+  }
+}

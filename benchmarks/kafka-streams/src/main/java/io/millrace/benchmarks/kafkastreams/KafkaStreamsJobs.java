@@ -1,0 +1,92 @@
+package io.millrace.benchmarks.kafkastreams;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.benchmarks.job.FirstInput;
+import io.millrace.benchmarks.job.Job;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.TopologyConfig;
+import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
+import org.apache.kafka.streams.state.BuiltInDslStoreSuppliers.InMemoryDslStoreSuppliers;
+
+/** Runs a workload on Kafka Streams, exactly once, with the settings that suit it best. */
+public final class KafkaStreamsJobs {
+  private static final String NAME = "kafka-streams";
+
+  /**
+   * The workloads that run faster on RocksDB stores than on in-memory ones, where a join looks
+   * through each millisecond of its interval.
+   */
+  private static final Set<String> FASTER_ON_ROCKSDB = Set.of("join", "orders");
+
+  private KafkaStreamsJobs() {}
+
+  /** See {@link Job#serve}. */
+  public static void main(String[] args) throws Exception {
+    var variants = new HashMap<String, List<String>>();
+    for (String workload : Topologies.BY_WORKLOAD.keySet()) {
+      variants.put(workload, isLatency(workload) ? List.of(NAME, NAME + "-tuned") : List.of(NAME));
+    }
+    Job.serve(args, variants, KafkaStreamsJobs::start);
+  }
+
+  private static void start(Job job) {
+    var config = new StreamsConfig(settings(job));
+    var builder = new StreamsBuilder(new TopologyConfig(config));
+    requireNonNull(Topologies.BY_WORKLOAD.get(job.workload())).accept(builder);
+    var streams = new KafkaStreams(builder.build(), config);
+    streams.setUncaughtExceptionHandler(
+        error -> {
+          Job.fail(error);
+          return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
+        });
+    streams.start();
+  }
+
+  private static Map<String, Object> settings(Job job) {
+    var settings = new HashMap<String, Object>();
+    settings.put("application.id", job.applicationId());
+    settings.put("bootstrap.servers", job.bootstrap());
+    settings.put("state.dir", job.stateDir().toString());
+    settings.put("processing.guarantee", "exactly_once_v2");
+    settings.put("default.key.serde", Serdes.StringSerde.class);
+    settings.put("default.value.serde", Serdes.LongSerde.class);
+    settings.put("main.consumer.interceptor.classes", FirstInput.class.getName());
+
+    boolean latency = isLatency(job.workload());
+    if (!latency) {
+      settings.put("commit.interval.ms", 1_000);
+      settings.put("statestore.cache.max.bytes", 256 << 20);
+      settings.put("producer.batch.size", 256 << 10);
+      settings.put("producer.compression.type", "lz4");
+      // Writing out a full cache can outlast the default of 10 s.
+      settings.put("producer.transaction.timeout.ms", 120_000);
+    }
+    boolean inMemory =
+        switch (job.engine()) {
+          case NAME -> !latency && !FASTER_ON_ROCKSDB.contains(job.workload());
+          case NAME + "-memory" -> true;
+          case NAME + "-rocksdb" -> false;
+          case NAME + "-tuned" -> {
+            settings.put("commit.interval.ms", 10);
+            yield true;
+          }
+          default -> throw new IllegalArgumentException("There is no variant " + job.engine());
+        };
+    if (inMemory) {
+      settings.put("dsl.store.suppliers.class", InMemoryDslStoreSuppliers.class);
+    }
+    return settings;
+  }
+
+  private static boolean isLatency(String workload) {
+    return workload.startsWith("latency");
+  }
+}

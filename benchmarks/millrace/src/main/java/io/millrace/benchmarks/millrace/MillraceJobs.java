@@ -1,0 +1,45 @@
+package io.millrace.benchmarks.millrace;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.Millrace;
+import io.millrace.Topology;
+import io.millrace.benchmarks.job.FirstInput;
+import io.millrace.benchmarks.job.Job;
+import io.millrace.config.Config;
+import java.util.HashMap;
+import java.util.List;
+
+/** Runs a workload on Millrace, with its default settings. */
+public final class MillraceJobs {
+  private MillraceJobs() {}
+
+  /** See {@link Job#serve}. */
+  public static void main(String[] args) throws Exception {
+    var variants = new HashMap<String, List<String>>();
+    Topologies.BY_WORKLOAD
+        .keySet()
+        .forEach(workload -> variants.put(workload, List.of("millrace")));
+    Job.serve(args, variants, MillraceJobs::start);
+  }
+
+  private static void start(Job job) {
+    Topology.Builder topology = Topology.builder();
+    requireNonNull(Topologies.BY_WORKLOAD.get(job.workload())).accept(topology);
+    Millrace app =
+        Millrace.start(
+            topology.build(),
+            Config.of(job.applicationId(), job.bootstrap())
+                .withStateDir(job.stateDir())
+                .with("kafka.consumer.interceptor.classes", FirstInput.class.getName()));
+    new Thread(() -> reportFailure(app), "failure-watch").start();
+  }
+
+  private static void reportFailure(Millrace app) {
+    try {
+      app.awaitTermination();
+    } catch (Exception e) {
+      Job.fail(e);
+    }
+  }
+}

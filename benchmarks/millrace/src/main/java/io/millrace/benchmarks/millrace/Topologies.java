@@ -1,0 +1,45 @@
+package io.millrace.benchmarks.millrace;
+
+import io.millrace.EventStream;
+import io.millrace.Topology;
+import io.millrace.connect.Sink;
+import io.millrace.connect.Source;
+import io.millrace.state.Codec;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** One topology for each workload. */
+final class Topologies {
+  static final Map<String, Consumer<Topology.Builder>> BY_WORKLOAD =
+      Map.ofEntries(
+          Map.entry("map", Topologies::map),
+          Map.entry("sum", Topologies::sum),
+          Map.entry("sum-wide", Topologies::sum),
+          Map.entry("rekey", Topologies::rekey),
+          Map.entry("latency", Topologies::sum),
+          Map.entry("latency-50k", Topologies::sum));
+
+  private Topologies() {}
+
+  private static void map(Topology.Builder topology) {
+    input(topology)
+        .filter((key, value) -> value % 2 == 0)
+        .mapValues(value -> value + 1)
+        .to(Sink.kafka("output", Codec.string(), Codec.longs()));
+  }
+
+  private static void sum(Topology.Builder topology) {
+    input(topology).reduce("sum", Long::sum).to(Sink.kafka("output"));
+  }
+
+  private static void rekey(Topology.Builder topology) {
+    input(topology)
+        .keyBy(value -> "k" + value % 1000, Codec.string())
+        .reduce("sum", Long::sum)
+        .to(Sink.kafka("output"));
+  }
+
+  private static EventStream<String, Long> input(Topology.Builder topology) {
+    return topology.stream(Source.kafka("input", Codec.string(), Codec.longs()));
+  }
+}
