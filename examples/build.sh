@@ -27,7 +27,7 @@ build() (
   printf %s "$root" >target/build.started
   mvn --batch-mode --quiet -Dquick --projects "${stale#,}" --also-make compile \
     dependency:build-classpath -DincludeScope=runtime -Dmdep.outputFile=target/classpath \
-    >&2 </dev/null || return 1
+    >target/build.log 2>&1 </dev/null || { cat target/build.log >&2; return 1; }
   for module in "$@"; do cp -p target/build.started "$module/target/classpath.root"; done
 )
 
