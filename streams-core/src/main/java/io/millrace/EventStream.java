@@ -339,6 +339,22 @@ public final class EventStream<K, V> {
     return Joining.<V, R, O>left(joiner).asOf(name, flow, table);
   }
 
+  /** Joins each event with the row of a key taken from it, and leaves out events that have none. */
+  public <G, R, O> EventStream<K, O> join(
+      GlobalTable<G, R> table,
+      BiFunction<? super K, ? super V, ? extends G> keyOf,
+      BiFunction<? super V, ? super R, ? extends O> joiner) {
+    return table.lookUp(flow, keyOf, Joining.<V, R, O>inner(joiner));
+  }
+
+  /** The same, and keeps events whose key is null or has no row. */
+  public <G, R, O> EventStream<K, O> leftJoin(
+      GlobalTable<G, R> table,
+      BiFunction<? super K, ? super V, ? extends G> keyOf,
+      BiFunction<? super V, Optional<R>, ? extends O> joiner) {
+    return table.lookUp(flow, keyOf, Joining.<V, R, O>left(joiner));
+  }
+
   public void to(Sink<K, V> sink) {
     flow.to(sink);
   }

@@ -208,6 +208,7 @@ record Joining<L, R, O>(JoinKind kind, Join.Joiner<L, R, O> joiner) {
   private <K> EventStream<K, O> lookUp(
       String method, String name, Flow<K, L> events, Flow<K, R> rows, boolean asOf) {
     String label = OperatorNode.label(method, name);
+    Codec<R> rowCodec = rows.requireValueCodec(label + ", on its table,");
     Join<K, L, R, O> join =
         new Join<>(
             kind,
@@ -215,7 +216,7 @@ record Joining<L, R, O>(JoinKind kind, Join.Joiner<L, R, O> joiner) {
             Input.stream(
                 events.requireValueCodec(label + ", on its stream,"),
                 asOf ? Lateness.IF_OLDER : Lateness.NEVER),
-            Input.table(rows.requireValueCodec(label + ", on its table,")),
+            asOf ? Input.table(rowCodec) : Input.loadedTable(rowCodec),
             joiner);
     // Even the latest rows need a watermark, to know that the table has loaded.
     OperatorSpec<K, O> spec =

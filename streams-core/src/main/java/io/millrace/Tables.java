@@ -10,7 +10,7 @@ import io.millrace.internal.operator.OperatorSpec;
 import io.millrace.internal.operator.Regroup;
 import io.millrace.internal.operator.Upserts;
 import io.millrace.joins.internal.Both;
-import io.millrace.joins.internal.UpdateOrder;
+import io.millrace.joins.internal.Owner;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.Key;
 import io.millrace.windowing.Aggregator;
@@ -25,7 +25,7 @@ final class Tables {
   private Tables() {}
 
   static <K, V> Table<K, V> upserts(String name, Flow<K, V> updates) {
-    return upserts(name, updates, "", (row, stamp) -> UpdateOrder.NO_VERSION);
+    return upserts(name, updates, "", (row, stamp) -> Owner.NO_VERSION);
   }
 
   static <K, V> Table<K, V> upserts(

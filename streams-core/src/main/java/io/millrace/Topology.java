@@ -8,7 +8,7 @@ import io.millrace.internal.plan.Drawing;
 import io.millrace.internal.plan.Mistakes;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.plan.Planner;
-import io.millrace.joins.internal.UpdateOrder;
+import io.millrace.joins.internal.Owner;
 import io.millrace.process.Metadata;
 import java.util.List;
 import java.util.Optional;
@@ -88,7 +88,7 @@ public final class Topology {
           name,
           read(source.spec(), true),
           "versioned",
-          (row, stamp) -> row == null ? UpdateOrder.NO_VERSION : versionOf.applyAsLong(row));
+          (row, stamp) -> row == null ? Owner.NO_VERSION : versionOf.applyAsLong(row));
     }
 
     /** The same, for versions that deletes have too, as in a header. A delete's row is empty. */
@@ -99,6 +99,14 @@ public final class Topology {
           read(source.spec(), true),
           "versioned",
           (row, stamp) -> versionOf.applyAsLong(Optional.ofNullable(row), stamp.toMetadata()));
+    }
+
+    /**
+     * The source's rows, held whole in each instance's memory. An instance processes nothing until
+     * it has read what the topics held at its start, and follows them from then on.
+     */
+    public <K, V> GlobalTable<K, V> globalTable(Source<K, V> source) {
+      return GlobalTable.read(graph, source.spec());
     }
 
     /**

@@ -64,7 +64,7 @@ final class Versions<R> {
       }
       newest.put(key, added);
       if (row == null) {
-        expiries.add(time + UpdateOrder.DELETES_KEPT_MILLIS, key);
+        expiries.add(time + Owner.DELETES_KEPT_MILLIS, key);
       }
       return;
     }
@@ -88,7 +88,7 @@ final class Versions<R> {
       Version<R> last = newest.get(due.key());
       if (last != null
           && last.row() == null
-          && last.from() + UpdateOrder.DELETES_KEPT_MILLIS <= due.time()) {
+          && last.from() + Owner.DELETES_KEPT_MILLIS <= due.time()) {
         newest.delete(due.key());
       }
       if (shouldYield.getAsBoolean()) {

@@ -77,7 +77,7 @@ class AsOfJoinTest {
     disk.commit();
     assertThat(disk.records()).as("two newest, one older, and two timers").hasSize(5);
 
-    join.advance(6 + UpdateOrder.DELETES_KEPT_MILLIS, 1_000);
+    join.advance(6 + Owner.DELETES_KEPT_MILLIS, 1_000);
     disk.commit();
     assertThat(disk.records()).hasSize(1);
   }

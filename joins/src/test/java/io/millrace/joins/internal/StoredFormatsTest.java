@@ -52,8 +52,8 @@ class StoredFormatsTest {
   @Test
   void theOwnersOfATablesKeys() {
     UpdateOrder order = new UpdateOrder(disk.store);
-    order.admit(key("k"), 3, 5, 7, false, 0);
-    order.admit(key("j"), 3, 5, UpdateOrder.NO_VERSION, true, 1);
+    order.admit(key("k"), new Owner(3, 5, 7), false, 0);
+    order.admit(key("j"), new Owner(3, 5, Owner.NO_VERSION), true, 1);
 
     assertStored(
         "01016b 01060af1ffffffffffffffff0101",

@@ -1,7 +1,7 @@
 package io.millrace.joins.internal;
 
 import static io.millrace.joins.internal.Disk.key;
-import static io.millrace.joins.internal.UpdateOrder.NO_VERSION;
+import static io.millrace.joins.internal.Owner.NO_VERSION;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
@@ -33,7 +33,8 @@ class UpdateOrderTest {
         for (int partition : turns) {
           int offset = offsets[partition]++;
           long time = times[partition][offset];
-          if (order.admit(key(seed + "/" + shuffle), partition, time, NO_VERSION, time == 3, 0)) {
+          if (order.admit(
+              key(seed + "/" + shuffle), new Owner(partition, time, NO_VERSION), time == 3, 0)) {
             last = partition + "@" + offset;
           }
         }
@@ -45,25 +46,25 @@ class UpdateOrderTest {
 
   @Test
   void aVersionBeatsATimeAndADeleteWithoutOneIsJudgedByItsTime() {
-    assertThat(order.admit(key("a"), 0, 100, 5, false, 0)).isTrue();
-    assertThat(order.admit(key("a"), 1, 200, 4, false, 0)).isFalse();
-    assertThat(order.admit(key("a"), 1, 50, 6, false, 0)).isTrue();
-    assertThat(order.admit(key("a"), 2, 40, NO_VERSION, true, 0)).isFalse();
-    assertThat(order.admit(key("a"), 2, 300, NO_VERSION, true, 0)).isTrue();
-    assertThat(order.admit(key("a"), 0, 250, 7, false, 0)).isFalse();
+    assertThat(order.admit(key("a"), new Owner(0, 100, 5), false, 0)).isTrue();
+    assertThat(order.admit(key("a"), new Owner(1, 200, 4), false, 0)).isFalse();
+    assertThat(order.admit(key("a"), new Owner(1, 50, 6), false, 0)).isTrue();
+    assertThat(order.admit(key("a"), new Owner(2, 40, NO_VERSION), true, 0)).isFalse();
+    assertThat(order.admit(key("a"), new Owner(2, 300, NO_VERSION), true, 0)).isTrue();
+    assertThat(order.admit(key("a"), new Owner(0, 250, 7), false, 0)).isFalse();
   }
 
   @Test
   void deletedKeysDoNotPileUpAndARowThatCameBackIsNotForgotten() {
-    order.admit(key("back"), 0, 1, NO_VERSION, true, 0);
-    order.admit(key("back"), 0, 2, NO_VERSION, false, 0);
+    order.admit(key("back"), new Owner(0, 1, NO_VERSION), true, 0);
+    order.admit(key("back"), new Owner(0, 2, NO_VERSION), false, 0);
     long day = Duration.ofDays(1).toMillis();
     for (int days = 0; days < 100; days++) {
-      order.admit(key("k" + days), 0, 0, NO_VERSION, true, days * day);
+      order.admit(key("k" + days), new Owner(0, 0, NO_VERSION), true, days * day);
     }
     disk.commit();
 
     assertThat(disk.records()).as("a week of deletes with their timers, and one row").hasSize(15);
-    assertThat(order.admit(key("back"), 1, 1, NO_VERSION, false, 0)).isFalse();
+    assertThat(order.admit(key("back"), new Owner(1, 1, NO_VERSION), false, 0)).isFalse();
   }
 }

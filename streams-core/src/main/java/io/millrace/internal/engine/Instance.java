@@ -5,6 +5,7 @@ import io.millrace.internal.exchange.Counts;
 import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.plan.Tuning;
+import io.millrace.internal.task.GlobalTables;
 import io.millrace.internal.worker.Environment;
 import io.millrace.internal.worker.Worker;
 import io.millrace.status.RunState;
@@ -26,8 +27,14 @@ public record Instance(Deployment deployment, List<Worker> workers) {
     List<Worker> workers = new ArrayList<>();
     try {
       Deployment deployment = Setup.deploy(plan, config, tuning, environment.log());
+      GlobalTables globals =
+          new GlobalTables(
+              deployment,
+              environment.log(),
+              environment.clock(),
+              Runtime.getRuntime().maxMemory() / 4);
       while (workers.size() < config.workers()) {
-        workers.add(new Worker(deployment, environment, workers.size()));
+        workers.add(new Worker(deployment, environment, globals, workers.size()));
       }
       return new Instance(deployment, List.copyOf(workers));
     } catch (RuntimeException e) {

@@ -2,6 +2,7 @@ package io.millrace.internal.exchange;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.connect.Source;
 import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.operator.Input;
 import io.millrace.internal.operator.Operator;
@@ -11,6 +12,7 @@ import io.millrace.internal.operator.Port;
 import io.millrace.internal.operator.Receiver;
 import io.millrace.internal.wire.Stamp;
 import io.millrace.internal.wire.Watermarks;
+import io.millrace.joins.internal.GlobalRows;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.Store;
 import io.millrace.state.internal.StoredLong;
@@ -218,6 +220,11 @@ public final class Host implements OperatorContext {
   @Override
   public boolean shouldYield() {
     return worker.shouldYield();
+  }
+
+  @Override
+  public <V> GlobalRows<V> globalRows(Source.Spec<?, V> source) {
+    return worker.globalRows(source);
   }
 
   @Override

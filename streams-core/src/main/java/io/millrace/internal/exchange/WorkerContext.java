@@ -1,8 +1,10 @@
 package io.millrace.internal.exchange;
 
+import io.millrace.connect.Source;
 import io.millrace.internal.log.Outgoing;
 import io.millrace.internal.operator.TaskContext;
 import io.millrace.internal.plan.Deployment;
+import io.millrace.joins.internal.GlobalRows;
 import io.millrace.state.internal.Cache;
 import java.time.InstantSource;
 
@@ -17,9 +19,15 @@ public final class WorkerContext implements TaskContext {
   /** While work is quick, the clock is read only this often. */
   private static final int MAX_CLOCK_STRIDE = 64;
 
+  /** An instance's global tables. */
+  public interface Globals {
+    <V> GlobalRows<V> rowsOf(Source.Spec<?, V> source);
+  }
+
   private final Deployment deployment;
   private final InstantSource clock;
   private final Blame blame;
+  private final Globals globals;
   private final Cache cache;
   private final Outgoing outgoing = new Outgoing();
   private final DeadLetters deadLetters;
@@ -32,7 +40,8 @@ public final class WorkerContext implements TaskContext {
   private int clockStride;
   private int untilClockRead;
 
-  public WorkerContext(Deployment deployment, InstantSource clock, Blame blame) {
+  public WorkerContext(Deployment deployment, InstantSource clock, Blame blame, Globals globals) {
+    this.globals = globals;
     this.deployment = deployment;
     this.clock = clock;
     this.blame = blame;
@@ -64,6 +73,11 @@ public final class WorkerContext implements TaskContext {
       untilClockRead = clockStride;
     }
     return nowMillis >= deadlineMillis || isCommitFull() || cache.isOverBudget();
+  }
+
+  @Override
+  public <V> GlobalRows<V> globalRows(Source.Spec<?, V> source) {
+    return globals.rowsOf(source);
   }
 
   @Override

@@ -3,7 +3,8 @@ package io.millrace.internal.graph;
 import java.util.List;
 
 /** A stage of the topology that gives records of these types. Compared by identity. */
-public sealed interface Node<K, V> permits SourceNode, StepNode, OperatorNode, SinkNode {
+public sealed interface Node<K, V>
+    permits SourceNode, GlobalNode, StepNode, OperatorNode, SinkNode {
   /** How errors and descriptions name it. */
   String label();
 

@@ -33,6 +33,7 @@ public final class Input<V> {
   private final @Nullable Partials<V, ?> partials;
   private final Lateness lateness;
   private final boolean table;
+  private boolean awaitsLoad;
 
   private Input(
       @Nullable Codec<V> codec,
@@ -59,6 +60,20 @@ public final class Input<V> {
   /** A table's changes, deletes included. They are never late. */
   public static <V> Input<V> table(Codec<V> codec) {
     return new Input<>(codec, null, Lateness.NEVER, true);
+  }
+
+  /**
+   * A table whose watermark stays unknown until its sources have been read to where they ended at
+   * the start, also if those are streams.
+   */
+  public static <V> Input<V> loadedTable(Codec<V> codec) {
+    Input<V> input = table(codec);
+    input.awaitsLoad = true;
+    return input;
+  }
+
+  public boolean awaitsLoad() {
+    return awaitsLoad;
   }
 
   public @Nullable Codec<V> codec() {

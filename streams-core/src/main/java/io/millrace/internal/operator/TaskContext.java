@@ -1,5 +1,8 @@
 package io.millrace.internal.operator;
 
+import io.millrace.connect.Source;
+import io.millrace.joins.internal.GlobalRows;
+
 /** What a stage may ask of the task that it runs in. */
 public interface TaskContext {
   /** The wall clock, as read at most a few records ago. */
@@ -14,4 +17,7 @@ public interface TaskContext {
 
   /** Counts a late record that goes to a side stream instead of the dead-letter topic. */
   void countLate();
+
+  /** The instance's rows of the global table that reads this source. They have been loaded. */
+  <V> GlobalRows<V> globalRows(Source.Spec<?, V> source);
 }

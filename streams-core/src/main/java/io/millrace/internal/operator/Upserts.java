@@ -2,6 +2,7 @@ package io.millrace.internal.operator;
 
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.wire.Stamp;
+import io.millrace.joins.internal.Owner;
 import io.millrace.joins.internal.UpdateOrder;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.StateMap;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * that count. It keeps no rows, since each join keeps its own.
  */
 public final class Upserts<K, V> extends RowOperator {
-  /** Gives an update's version, or {@link UpdateOrder#NO_VERSION}. A null row is a delete. */
+  /** Gives an update's version, or {@link Owner#NO_VERSION}. A null row is a delete. */
   @FunctionalInterface
   public interface VersionOf<V> {
     long apply(@Nullable V row, Stamp stamp);
@@ -31,13 +32,9 @@ public final class Upserts<K, V> extends RowOperator {
     context.bind(
         input,
         (key, row, stamp) -> {
-          if (order.admit(
-              key,
-              partitionOf(stamp),
-              stamp.time(),
-              versionOf.apply(row, stamp),
-              row == null,
-              context.nowMillis())) {
+          Owner update =
+              new Owner(partitionOf(stamp.origin()), stamp.time(), versionOf.apply(row, stamp));
+          if (order.admit(key, update, row == null, context.nowMillis())) {
             out.accept(keys.decode(key.bytes()), row, stamp);
           }
         });
@@ -48,9 +45,8 @@ public final class Upserts<K, V> extends RowOperator {
     return order.rows();
   }
 
-  /** The results of operators have no origin, and count as one partition of their own. */
-  private static long partitionOf(Stamp stamp) {
-    LogRecord origin = stamp.origin();
+  /** A number for the partition. Operators' results have no origin, and count as one more. */
+  public static long partitionOf(@Nullable LogRecord origin) {
     return origin == null
         ? -1
         : (long) origin.partition().topic().hashCode() << 32 | origin.partition().number();

@@ -3,6 +3,7 @@ package io.millrace.internal.plan;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
 import io.millrace.connect.StartAt;
+import io.millrace.internal.graph.GlobalNode;
 import io.millrace.internal.graph.Node;
 import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.graph.SinkNode;
@@ -31,6 +32,8 @@ public final class Mistakes {
       if (node instanceof SourceNode<?, ?> source) {
         checkSource(source, sources, mistakes);
         sources.add(source.spec());
+      } else if (node instanceof GlobalNode<?, ?> global) {
+        global.spec().topics().forEach(topic -> checkTopic(node, topic, mistakes));
       } else if (node instanceof OperatorNode<?, ?> operator) {
         if (!OPERATOR_NAME.matcher(operator.name()).matches()) {
           mistakes.add(

@@ -2,6 +2,7 @@ package io.millrace.internal.plan;
 
 import io.millrace.connect.Sink;
 import io.millrace.internal.graph.Edge;
+import io.millrace.internal.graph.GlobalNode;
 import io.millrace.internal.graph.Node;
 import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.graph.SinkNode;
@@ -55,6 +56,8 @@ public record Plan(
    * @param name the operator's name and the input's number
    * @param exchanged false where keys are known to be in the right task already
    * @param keepsSourceBytes whether the source record's value is this value's encoding
+   * @param awaitsLoad whether it is promised nothing until its sources have been read to where they
+   *     ended at the start
    * @param sources the sources that feed it through stateless steps alone
    * @param operators the operators that do
    */
@@ -64,11 +67,19 @@ public record Plan(
       Edge<?, ?> edge,
       boolean exchanged,
       boolean keepsSourceBytes,
+      boolean awaitsLoad,
       List<Integer> sources,
       List<Integer> operators) {}
 
   public boolean tracksTime() {
     return sources.stream().anyMatch(PlannedSource::tracked);
+  }
+
+  public List<GlobalNode<?, ?>> globalTables() {
+    return nodes.stream()
+        .filter(GlobalNode.class::isInstance)
+        .<GlobalNode<?, ?>>map(node -> (GlobalNode<?, ?>) node)
+        .toList();
   }
 
   /** The fixed topics that sinks write to. */

@@ -89,7 +89,13 @@ public final class Planner {
 
   private List<PlannedOperator> planOperators(Set<String> keptExchanges) {
     boolean[] tracked = new boolean[operators.size()];
+    boolean[] loadsTable = new boolean[operators.size()];
     for (int index = operators.size() - 1; index >= 0; index--) {
+      for (Edge<?, ?> edge : operators.get(index).inputs()) {
+        if (loadsTable[index] || edge.input().awaitsLoad()) {
+          factsOf(edge.from()).operators().forEach(above -> loadsTable[above] = true);
+        }
+      }
       tracked[index] |= operators.get(index).spec().usesTime();
       if (tracked[index]) {
         operators
@@ -102,7 +108,8 @@ public final class Planner {
     for (OperatorNode<?, ?> node : operators) {
       List<PlannedInput> inputs =
           IntStream.range(0, node.inputs().size())
-              .mapToObj(number -> planInput(node, number, keptExchanges))
+              .mapToObj(
+                  number -> planInput(node, number, keptExchanges, loadsTable[planned.size()]))
               .toList();
       Set<Integer> allSources =
           union(
@@ -117,7 +124,8 @@ public final class Planner {
     return List.copyOf(planned);
   }
 
-  private PlannedInput planInput(OperatorNode<?, ?> node, int number, Set<String> keptExchanges) {
+  private PlannedInput planInput(
+      OperatorNode<?, ?> node, int number, Set<String> keptExchanges, boolean loadsTable) {
     Edge<?, ?> edge = node.inputs().get(number);
     Facts from = factsOf(edge.from());
     String name = node.name() + "/" + number;
@@ -127,6 +135,7 @@ public final class Planner {
         edge,
         !edge.keyCodec().equals(from.placedBy()) || keptExchanges.contains(name),
         from.encodedBy() != null && from.encodedBy().equals(edge.input().codec()),
+        loadsTable || edge.input().awaitsLoad(),
         List.copyOf(from.sources()),
         List.copyOf(from.operators()));
   }

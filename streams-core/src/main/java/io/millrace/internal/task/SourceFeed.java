@@ -90,8 +90,12 @@ final class SourceFeed<K, V> extends Feed.Committing {
     quietSinceMillis = worker.nowMillis();
   }
 
+  boolean isLoading() {
+    return position < endAtStart;
+  }
+
   boolean isLoadingTable() {
-    return decoder.node().isTable() && position < endAtStart;
+    return decoder.node().isTable() && isLoading();
   }
 
   /** Whether it has given many records since it passed this watermark. */

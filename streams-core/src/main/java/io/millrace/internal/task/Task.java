@@ -128,7 +128,8 @@ final class Task {
     long lowest = Watermarks.NO_INPUT;
     for (SourceFeed<?, ?> feed : sourceFeeds) {
       if (input.sources().contains(feed.source.index())) {
-        lowest = Math.min(lowest, feed.watermark());
+        boolean withheld = input.awaitsLoad() && feed.isLoading();
+        lowest = Math.min(lowest, withheld ? Watermarks.UNKNOWN : feed.watermark());
       }
     }
     for (int operator : input.operators()) {

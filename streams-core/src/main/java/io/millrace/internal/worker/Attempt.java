@@ -12,6 +12,7 @@ import io.millrace.internal.log.Partition;
 import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.plan.Tuning;
 import io.millrace.internal.task.Checkpoint;
+import io.millrace.internal.task.GlobalTables;
 import io.millrace.internal.task.Intake;
 import io.millrace.internal.task.Sealer;
 import io.millrace.internal.task.Tasks;
@@ -63,12 +64,13 @@ final class Attempt implements AutoCloseable {
       Environment environment,
       String writerId,
       Blame blame,
+      GlobalTables globals,
       Consumer<Counts> onCommitted) {
     this.log = environment.log();
     this.tuning = deployment.tuning();
     this.maxCommitMillis = deployment.config().maxCommitInterval().toMillis();
     this.onCommitted = onCommitted;
-    this.context = new WorkerContext(deployment, environment.clock(), blame);
+    this.context = new WorkerContext(deployment, environment.clock(), blame, globals);
     this.cache = context.cache();
     this.commits = new Background(environment.background());
     this.checkpoints = new Background(environment.background());

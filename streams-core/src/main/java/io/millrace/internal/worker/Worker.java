@@ -6,6 +6,7 @@ import io.millrace.internal.exchange.Counts;
 import io.millrace.internal.log.LogException;
 import io.millrace.internal.log.Membership;
 import io.millrace.internal.plan.Deployment;
+import io.millrace.internal.task.GlobalTables;
 import io.millrace.internal.wire.MemberNote;
 import io.millrace.status.MillraceException;
 import io.millrace.status.Status;
@@ -45,6 +46,7 @@ public final class Worker {
 
   private final Deployment deployment;
   private final Environment environment;
+  private final GlobalTables globals;
   private final String writerPrefix;
   private final String writerId;
   private final Blame blame = new Blame();
@@ -64,7 +66,8 @@ public final class Worker {
   /** Whether the writers that are not on the latest roster have been fenced. */
   private boolean departedAreFenced;
 
-  public Worker(Deployment deployment, Environment environment, int index) {
+  public Worker(Deployment deployment, Environment environment, GlobalTables globals, int index) {
+    this.globals = globals;
     this.deployment = deployment;
     this.environment = environment;
     // No application id holds a colon, so the prefix is this application's alone.
@@ -94,11 +97,12 @@ public final class Worker {
       Duration bounded =
           ticket == null && wait.compareTo(REBALANCE_WAIT) > 0 ? REBALANCE_WAIT : wait;
       boolean worked = before != ticket;
-      if (ticket != null && !share.isEmpty() && recovery.mayTry()) {
+      worked |= recovery.mayTry() && globals.advance(bounded);
+      if (ticket != null && !share.isEmpty() && recovery.mayTry() && globals.isLoaded()) {
         worked |= takeUpShare();
       }
       if (attempt == null) {
-        LockSupport.parkNanos(bounded.toNanos());
+        LockSupport.parkNanos(worked ? 0 : bounded.toNanos());
         return worked;
       }
       return attempt.step(worked ? Duration.ZERO : bounded, ticket) || worked;
@@ -126,6 +130,8 @@ public final class Worker {
   public void abort() {
     try (membership) {
       dropAttempt();
+    } finally {
+      globals.closeReader();
     }
   }
 
@@ -149,7 +155,7 @@ public final class Worker {
 
   private boolean takeUpShare() {
     if (attempt == null) {
-      attempt = new Attempt(deployment, environment, writerId, blame, this::onCommitted);
+      attempt = new Attempt(deployment, environment, writerId, blame, globals, this::onCommitted);
     }
     if (!departedAreFenced) {
       fenceDeparted();

@@ -1,0 +1,27 @@
+package io.millrace.internal.graph;
+
+import io.millrace.connect.Source;
+import java.util.List;
+
+/** Kafka topics that every instance reads whole, for steps to look rows up in. It emits nothing. */
+public final class GlobalNode<K, V> implements Node<K, V> {
+  private final Source.Spec<K, V> spec;
+
+  public GlobalNode(Source.Spec<K, V> spec) {
+    this.spec = spec;
+  }
+
+  public Source.Spec<K, V> spec() {
+    return spec;
+  }
+
+  @Override
+  public String label() {
+    return "global table " + spec.name();
+  }
+
+  @Override
+  public List<Node<?, ?>> parents() {
+    return List.of();
+  }
+}
