@@ -32,7 +32,7 @@ enum WindowKind {
   }
 
   Windows pick(Random random) {
-    long small = 1 + random.nextInt(6);
+    long small = 1L + random.nextInt(6);
     Duration length = ofMillis(tickMillis * (1 + random.nextInt(25)));
     Duration offset = ofMillis(random.nextInt(-9, 9));
     ZoneId zone = ZoneId.of(random.nextBoolean() ? "Europe/Berlin" : "America/Sao_Paulo");
