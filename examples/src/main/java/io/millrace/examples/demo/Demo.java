@@ -7,6 +7,7 @@ import io.millrace.examples.cli.Clients;
 import io.millrace.examples.cli.Example;
 import io.millrace.examples.cli.Feed;
 import io.millrace.examples.cli.Instances;
+import io.millrace.examples.orders.Revenue;
 import io.millrace.examples.orders.Total;
 import io.millrace.testkit.EmbeddedKafka;
 import java.io.IOException;
@@ -42,7 +43,8 @@ public final class Demo {
   private final Shop shop = Shop.generate(1, ORDERS, CUSTOMERS, ORDERS_PER_EVENT_SECOND);
   private final ResultCheck totals =
       ResultCheck.lastValues("customer-totals", Total.class, shop.customerTotals());
-  private final List<ResultCheck> checks = List.of(totals);
+  private final List<ResultCheck> checks =
+      List.of(totals, ResultCheck.eachOnce("region-revenue", Revenue.class, shop.regionRevenue()));
   private final PrintWriter out;
   private final long startNanos = System.nanoTime();
   private int ordersSent;

@@ -3,12 +3,15 @@ package io.millrace.examples.orders;
 import static java.time.Duration.ofSeconds;
 
 import io.millrace.EventStream;
+import io.millrace.OutputMode;
 import io.millrace.Topology;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
 import io.millrace.examples.cli.Example;
 import io.millrace.examples.cli.Service;
 import io.millrace.state.Codec;
+import io.millrace.windowing.Windows;
+import java.time.Duration;
 
 /** A shop's service. Keys are strings, values are JSON, and events are up to 10 s out of order. */
 public final class OrdersApp {
@@ -18,7 +21,8 @@ public final class OrdersApp {
           "orders",
           Service.SYNOPSIS,
           """
-          A service that reads the topic orders and keeps running totals in customer-totals.
+          A service that reads the topic orders, keeps running totals in customer-totals, and writes
+          each region's takings per minute to region-revenue.
           The topics must exist. It runs until it is signalled; start more to share the work.""",
           (arguments, out) -> Service.run(topology(), arguments));
 
@@ -36,6 +40,16 @@ public final class OrdersApp {
         .keyBy(Order::customer, Codec.string())
         .updateStateByKey("totals", Codec.json(Total.class), Total::update)
         .to(Sink.kafka("customer-totals"));
+
+    orders
+        .keyBy(Order::region, Codec.string())
+        .mapValues(Order::cents)
+        .withValueCodec(Codec.longs())
+        .window(Windows.tumbling(Duration.ofMinutes(1)))
+        .reduce("revenue", Long::sum)
+        .toStream(OutputMode.APPEND)
+        .mapValues(Revenue::of)
+        .to(Sink.kafka("region-revenue", Codec.string(), Codec.json(Revenue.class)));
 
     return topology.build();
   }

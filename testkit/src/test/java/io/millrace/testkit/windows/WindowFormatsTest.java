@@ -1,6 +1,5 @@
 package io.millrace.testkit.windows;
 
-import java.time.Duration;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
@@ -14,6 +13,7 @@ import io.millrace.windowing.Windows;
 import io.millrace.windowing.internal.Recipe;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -72,4 +72,3 @@ class WindowFormatsTest {
     text.append(name).append(": ").append(HexFormat.of().formatHex(bytes)).append('\n');
   }
 }
-

@@ -13,6 +13,10 @@ public sealed interface Workload permits Backlog, Latency {
     all.put("rekey", new Rekey(shape.standard(), 7));
     all.put("tumble", new WindowedSum(shape.standard(), 10_000, 10_000, 7));
     all.put("hop", new WindowedSum(shape.standard(), 60_000, 10_000, 15));
+    // Few keys, since each is in 3,600 windows. The two show what overlap costs a record.
+    Series fewKeys = shape.series("input", 10_000_000, 100, Keys.SKEWED);
+    all.put("tumble-hour", new WindowedSum(fewKeys, 3_600_000, 3_600_000, 0));
+    all.put("hop-hour", new WindowedSum(fewKeys, 3_600_000, 1_000, 0));
     all.put(
         "sum-wide",
         new Sum(shape.series("input", 6_000_000, shape.scaled(2_000_000), Keys.UNIFORM), 5));

@@ -1,10 +1,18 @@
 package io.millrace.benchmarks.millrace;
 
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+
 import io.millrace.EventStream;
+import io.millrace.OutputMode;
 import io.millrace.Topology;
+import io.millrace.benchmarks.job.WindowSum;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
 import io.millrace.state.Codec;
+import io.millrace.windowing.Windows;
+import java.time.Duration;
 import java.util.Map;
 import java.util.function.Consumer;
 
@@ -16,6 +24,10 @@ final class Topologies {
           Map.entry("sum", Topologies::sum),
           Map.entry("sum-wide", Topologies::sum),
           Map.entry("rekey", Topologies::rekey),
+          Map.entry("tumble", windowedSum(Windows.tumbling(ofSeconds(10)))),
+          Map.entry("hop", windowedSum(Windows.hopping(ofMinutes(1), ofSeconds(10)))),
+          Map.entry("tumble-hour", windowedSum(Windows.tumbling(ofHours(1)))),
+          Map.entry("hop-hour", windowedSum(Windows.hopping(ofHours(1), ofSeconds(1)))),
           Map.entry("latency", Topologies::sum),
           Map.entry("latency-50k", Topologies::sum));
 
@@ -37,6 +49,17 @@ final class Topologies {
         .keyBy(value -> "k" + value % 1000, Codec.string())
         .reduce("sum", Long::sum)
         .to(Sink.kafka("output"));
+  }
+
+  private static Consumer<Topology.Builder> windowedSum(Windows windows) {
+    return topology ->
+        topology.stream(
+                Source.kafka("input", Codec.string(), Codec.longs()).eventTime(Duration.ZERO))
+            .window(windows)
+            .reduce("sum", Long::sum)
+            .toStream(OutputMode.APPEND)
+            .mapValues(sum -> WindowSum.encode(sum.start().toEpochMilli(), sum.value()))
+            .to(Sink.kafka("output", Codec.string(), Codec.bytes()));
   }
 
   private static EventStream<String, Long> input(Topology.Builder topology) {
