@@ -68,8 +68,9 @@ public interface Codec<T> {
   }
 
   /**
-   * JSON, by Jackson. Unknown fields are ignored. A fraction for a whole number, or a record's
-   * primitive field that is null or missing, makes the bytes bad.
+   * JSON, by Jackson. Unknown fields are ignored. A fraction for a whole number, or a primitive
+   * field that is null or missing, makes the bytes bad. Use a boxed type for a field that may be
+   * left out.
    */
   static <T> Codec<T> json(Class<T> type) {
     return new JsonCodec<>(JsonCodec.STRICT, type);

@@ -1,0 +1,153 @@
+package io.millrace.state;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZonedDateTime;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.core.type.TypeReference;
+
+class CodecTest {
+  record Order(String id, long cents, Instant time) {}
+
+  public static class Bean {
+    @com.fasterxml.jackson.annotation.JsonAlias("amount")
+    public long cents;
+
+    public Long tip;
+    public Bean inner;
+  }
+
+  record Basket(List<String> items) {}
+
+  record Times(ZonedDateTime zoned, OffsetDateTime offset, BigDecimal exact) {}
+
+  private static final Codec<Order> ORDERS = Codec.json(Order.class);
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{\"cents\":1.5}",
+        "{}",
+        "{\"cents\":null}",
+        "{\"cents\":\"\"}",
+        "{\"cents\":\"secret\"}",
+        "{\"cents\":true}",
+        "{\"cents\":99999999999999999999}"
+      })
+  void aLongFieldThatIsNotAWholeNumberIsBadAndTheMessageNamesOnlyTheField(String json) {
+    for (Codec<?> codec : List.of(ORDERS, Codec.json(Bean.class))) {
+      assertThatThrownBy(() -> codec.decode(json.getBytes(UTF_8)))
+          .isInstanceOf(CodecException.class)
+          .hasMessageContaining("'cents'")
+          .hasMessageNotContainingAny("secret", "1.5", "999")
+          .hasNoCause();
+    }
+  }
+
+  @Test
+  void aBoxedFieldMayBeLeftOutAndAnAliasCounts() {
+    Bean bean =
+        Codec.json(Bean.class).decode("{\"inner\":{\"amount\":2},\"cents\":1}".getBytes(UTF_8));
+
+    assertThat(Arrays.asList(bean.cents, bean.inner.cents, bean.tip)).containsExactly(1L, 2L, null);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "",
+        "null",
+        "{\"cents\":1} secret",
+        "{\"cents\":1}{\"cents\":2}",
+        "{\"cents\":1",
+        "[1]",
+        "secret"
+      })
+  void whatIsNotOneJsonObjectIsBad(String json) {
+    assertThatThrownBy(() -> ORDERS.decode(json.getBytes(UTF_8)))
+        .isInstanceOf(CodecException.class)
+        .hasMessageNotContaining("secret");
+  }
+
+  @Test
+  void unknownFieldsAByteOrderMarkAndSpacingChangeNothing() {
+    String json =
+        "\uFEFF {\"extra\": {\"a\": [1]},\r\n \"cents\": 5, \"id\": \"a\", \"time\": \"2024-01-01T01:00:00+01:00\"}\r\n";
+    assertThat(ORDERS.decode(json.getBytes(UTF_8)))
+        .isEqualTo(new Order("a", 5, Instant.parse("2024-01-01T00:00:00Z")));
+  }
+
+  @Test
+  void nestingPastJacksonsLimitIsRefused() {
+    byte[] deep = ("{\"extra\":" + "[".repeat(100_000)).getBytes(UTF_8);
+    assertThatThrownBy(() -> ORDERS.decode(deep))
+        .isInstanceOf(CodecException.class)
+        .hasMessageContaining("nesting depth");
+  }
+
+  @Test
+  void equalMapsEncodeAlike() {
+    Codec<Map<String, Long>> maps = Codec.json(new TypeReference<>() {});
+    Map<String, Long> backwards = new LinkedHashMap<>();
+    backwards.put("b", 2L);
+    backwards.put("a", 1L);
+    assertThat(new String(maps.encode(backwards), UTF_8)).isEqualTo("{\"a\":1,\"b\":2}");
+    assertThat(maps.copy(backwards)).isEqualTo(backwards);
+  }
+
+  @Test
+  void zonesOffsetsAndScalesSurviveARoundTrip() {
+    Codec<Times> codec = Codec.json(Times.class);
+    Times times =
+        new Times(
+            ZonedDateTime.parse("2024-02-15T00:30+01:00[Europe/Berlin]"),
+            OffsetDateTime.parse("2024-02-15T00:30:00.123456789-05:00"),
+            new BigDecimal("1.50"));
+    assertThat(codec.decode(codec.encode(times))).isEqualTo(times);
+  }
+
+  @Test
+  void onlyValuesThatCanChangeAreCopied() {
+    Order order = new Order("a", 1, Instant.EPOCH);
+    Basket basket = new Basket(new ArrayList<>(List.of("tea")));
+    Basket copy = Codec.json(Basket.class).copy(basket);
+    basket.items().clear();
+
+    assertThat(ORDERS.copy(order)).isSameAs(order);
+    assertThat(copy.items()).containsExactly("tea");
+  }
+
+  @Test
+  void textThatIsNotUtf8IsBadButAReplacementCharacterIsNot() {
+    assertThatThrownBy(() -> Codec.string().decode(new byte[] {'a', (byte) 0xE9}))
+        .hasMessage("not UTF-8 text");
+    assertThat(Codec.string().decode("a\uFFFD".getBytes(UTF_8))).isEqualTo("a\uFFFD");
+  }
+
+  @Test
+  void numbersAreBigEndianAndOfOneLength() {
+    HexFormat hex = HexFormat.of();
+    assertThat(hex.formatHex(Codec.longs().encode(-2L))).isEqualTo("fffffffffffffffe");
+    assertThat(hex.formatHex(Codec.ints().encode(258))).isEqualTo("00000102");
+    assertThat(hex.formatHex(Codec.doubles().encode(1.0))).isEqualTo("3ff0000000000000");
+    assertThat(hex.formatHex(Codec.booleans().optional().encode(Optional.of(true))))
+        .isEqualTo("0101");
+    assertThat(Codec.doubles().decode(hex.parseHex("3ff0000000000000"))).isEqualTo(1.0);
+    assertThatThrownBy(() -> Codec.longs().decode(new byte[4]))
+        .hasMessage("expected 8 bytes but found 4");
+  }
+}

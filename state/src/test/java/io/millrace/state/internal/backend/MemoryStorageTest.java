@@ -1,0 +1,10 @@
+package io.millrace.state.internal.backend;
+
+class MemoryStorageTest extends StorageContract {
+  private final MemoryStorage disk = new MemoryStorage("disk");
+
+  @Override
+  Storage open() {
+    return disk;
+  }
+}

@@ -1,0 +1,136 @@
+package io.millrace.state.internal.backend;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.state.internal.ByteWriter;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** What the engine relies on in local state. Memory and RocksDB both keep it. */
+abstract class StorageContract {
+  abstract Storage open();
+
+  @Test
+  void aBackendActsLikeASortedMapAndOutlastsARestart() {
+    Random random = new Random(1);
+    NavigableMap<byte[], byte[]> model = new TreeMap<>(Arrays::compareUnsigned);
+    for (int restart = 0; restart < 3; restart++) {
+      try (Storage storage = open();
+          Backend backend = storage.open(3)) {
+        for (int round = 0; round < 30; round++) {
+          check(backend, model, random);
+          backend.write(randomBatch(model, random));
+        }
+        backend.flush();
+      }
+    }
+  }
+
+  @Test
+  void aBatchOfManyMegabytesWithLongKeysAndValuesIsWrittenWhole() {
+    Batch batch = new Batch();
+    IntStream.range(0, 200)
+        .forEach(
+            number ->
+                batch.put(
+                    Arrays.copyOf(new byte[] {(byte) number}, 300), new byte[20_000 + number]));
+    try (Storage storage = open();
+        Backend backend = storage.open(0)) {
+      backend.write(batch);
+
+      assertThat(backend.range(new byte[0], new byte[] {-1}, 1000))
+          .extracting(entry -> entry.value().length - 20_000)
+          .isEqualTo(IntStream.range(0, 200).boxed().toList());
+    }
+  }
+
+  @Test
+  void aTaskIsOpenForOneWorkerAtATimeAndIsNotWipedMeanwhile() {
+    try (Storage storage = open()) {
+      try (Backend backend = storage.open(1)) {
+        backend.write(oneEntry());
+        storage.wipe(1);
+
+        assertThat(storage.open(1)).isNull();
+        assertThat(storage.tasks()).containsExactly(1);
+      }
+      storage.wipe(1);
+
+      assertThat(storage.tasks()).isEmpty();
+      try (Backend backend = storage.open(1)) {
+        assertThat(backend.get(new byte[] {1})).isNull();
+      }
+    }
+  }
+
+  @Test
+  void theIdOutlastsARestart() {
+    String id;
+    try (Storage storage = open()) {
+      id = storage.id();
+    }
+    try (Storage storage = open()) {
+      assertThat(storage.id()).isEqualTo(id);
+    }
+  }
+
+  static Batch oneEntry() {
+    Batch batch = new Batch();
+    batch.put(new byte[] {1}, new byte[] {2});
+    return batch;
+  }
+
+  private static Batch randomBatch(NavigableMap<byte[], byte[]> model, Random random) {
+    Batch batch = new Batch();
+    for (int left = random.nextInt(200); left > 0; left--) {
+      byte[] key = bytes(random);
+      byte[] value = random.nextInt(4) == 0 ? null : bytes(random);
+      batch.put(key, value);
+      model.compute(key, (unused, old) -> value);
+    }
+    if (random.nextInt(4) == 0) {
+      byte[] from = bytes(random);
+      byte[] to = ByteWriter.concat(from, new byte[] {-1});
+      batch.deleteRange(from, to);
+      model.subMap(from, to).clear();
+      batch.putLast(from, to);
+      model.put(from, to);
+    }
+    return batch;
+  }
+
+  private static void check(Backend backend, NavigableMap<byte[], byte[]> model, Random random) {
+    List<byte[]> keys = Stream.generate(() -> bytes(random)).limit(20).toList();
+    assertThat(backend.getAll(keys))
+        .containsExactlyElementsOf(keys.stream().map(model::get).toList());
+    assertThat(backend.get(keys.get(0))).isEqualTo(model.get(keys.get(0)));
+    List<Map.Entry<byte[], byte[]>> expected =
+        model.tailMap(keys.get(1)).entrySet().stream()
+            .filter(entry -> Arrays.compareUnsigned(entry.getKey(), keys.get(2)) < 0)
+            .limit(50)
+            .toList();
+    List<Backend.Entry> found = backend.range(keys.get(1), keys.get(2), 50);
+    assertThat(found)
+        .extracting(Backend.Entry::key)
+        .containsExactlyElementsOf(expected.stream().map(Map.Entry::getKey).toList());
+    assertThat(found)
+        .extracting(Backend.Entry::value)
+        .containsExactlyElementsOf(expected.stream().map(Map.Entry::getValue).toList());
+  }
+
+  /** Few different bytes, so that keys repeat and are prefixes of each other. */
+  private static byte[] bytes(Random random) {
+    byte[] bytes = new byte[random.nextInt(11)];
+    for (int i = 0; i < bytes.length; i++) {
+      bytes[i] = (byte) (random.nextInt(5) == 0 ? 0xFE : 0);
+    }
+    return bytes;
+  }
+}
