@@ -3,6 +3,7 @@ package io.millrace.examples;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.examples.cli.Example;
+import io.millrace.examples.cdc.OrderViews;
 import io.millrace.examples.cli.UsageException;
 import io.millrace.examples.demo.Demo;
 import io.millrace.examples.orders.OrdersApp;
@@ -23,7 +24,7 @@ import org.apache.kafka.common.config.ConfigException;
  */
 public final class Main {
   private static final List<Example> EXAMPLES =
-      List.of(Demo.EXAMPLE, WordCount.EXAMPLE, OrdersApp.EXAMPLE);
+      List.of(Demo.EXAMPLE, WordCount.EXAMPLE, OrdersApp.EXAMPLE, OrderViews.EXAMPLE);
 
   private Main() {}
 
