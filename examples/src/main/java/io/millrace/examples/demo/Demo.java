@@ -7,6 +7,7 @@ import io.millrace.examples.cli.Clients;
 import io.millrace.examples.cli.Example;
 import io.millrace.examples.cli.Feed;
 import io.millrace.examples.cli.Instances;
+import io.millrace.examples.orders.OrderStatus;
 import io.millrace.examples.orders.Revenue;
 import io.millrace.examples.orders.Total;
 import io.millrace.testkit.EmbeddedKafka;
@@ -44,7 +45,7 @@ public final class Demo {
   private final ResultCheck totals =
       ResultCheck.lastValues("customer-totals", Total.class, shop.customerTotals());
   private final List<ResultCheck> checks =
-      List.of(totals, ResultCheck.eachOnce("region-revenue", Revenue.class, shop.regionRevenue()));
+      List.of(totals, ResultCheck.eachOnce("region-revenue", Revenue.class, shop.regionRevenue()), ResultCheck.eachOnce("order-status", OrderStatus.class, shop.orderStatus()));
   private final PrintWriter out;
   private final long startNanos = System.nanoTime();
   private int ordersSent;

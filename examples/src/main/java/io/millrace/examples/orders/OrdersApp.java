@@ -1,5 +1,6 @@
 package io.millrace.examples.orders;
 
+import io.millrace.joins.Within;
 import static java.time.Duration.ofSeconds;
 
 import io.millrace.EventStream;
@@ -21,8 +22,9 @@ public final class OrdersApp {
           "orders",
           Service.SYNOPSIS,
           """
-          A service that reads the topic orders, keeps running totals in customer-totals, and writes
-          each region's takings per minute to region-revenue.
+          A service that reads the topics orders and payments. It keeps running totals in
+          customer-totals, and writes each region's takings per minute to region-revenue, and
+          whether each order was paid within 30 s to order-status.
           The topics must exist. It runs until it is signalled; start more to share the work.""",
           (arguments, out) -> Service.run(topology(), arguments));
 
@@ -50,6 +52,14 @@ public final class OrdersApp {
         .toStream(OutputMode.APPEND)
         .mapValues(Revenue::of)
         .to(Sink.kafka("region-revenue", Codec.string(), Codec.json(Revenue.class)));
+
+    EventStream<String, Payment> payments =
+        topology.stream(
+            Source.kafka("payments", Codec.string(), Codec.json(Payment.class))
+                .eventTime(Payment::time, ofSeconds(10)));
+    orders
+        .leftJoin("paid", payments, Within.after(ofSeconds(30)), OrderStatus::of)
+        .to(Sink.kafka("order-status", Codec.string(), Codec.json(OrderStatus.class)));
 
     return topology.build();
   }

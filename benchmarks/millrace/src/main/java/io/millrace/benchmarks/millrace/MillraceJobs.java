@@ -7,6 +7,7 @@ import io.millrace.Topology;
 import io.millrace.benchmarks.job.FirstInput;
 import io.millrace.benchmarks.job.Job;
 import io.millrace.config.Config;
+import io.millrace.examples.orders.OrdersApp;
 import java.util.HashMap;
 import java.util.List;
 
@@ -20,19 +21,28 @@ public final class MillraceJobs {
     Topologies.BY_WORKLOAD
         .keySet()
         .forEach(workload -> variants.put(workload, List.of("millrace")));
-    Job.serve(args, variants, MillraceJobs::start);
+    variants.put("orders", List.of("millrace"));
+Job.serve(args, variants, MillraceJobs::start);
   }
 
   private static void start(Job job) {
-    Topology.Builder topology = Topology.builder();
-    requireNonNull(Topologies.BY_WORKLOAD.get(job.workload())).accept(topology);
+    
     Millrace app =
         Millrace.start(
-            topology.build(),
+            topologyOf(job.workload()),
             Config.of(job.applicationId(), job.bootstrap())
                 .withStateDir(job.stateDir())
                 .with("kafka.consumer.interceptor.classes", FirstInput.class.getName()));
     new Thread(() -> reportFailure(app), "failure-watch").start();
+  }
+
+  private static Topology topologyOf(String workload) {
+    if (workload.equals("orders")) {
+      return OrdersApp.topology();
+    }
+    Topology.Builder topology = Topology.builder();
+    requireNonNull(Topologies.BY_WORKLOAD.get(workload)).accept(topology);
+    return topology.build();
   }
 
   private static void reportFailure(Millrace app) {
