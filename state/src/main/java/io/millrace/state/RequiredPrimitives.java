@@ -40,7 +40,7 @@ final class RequiredPrimitives extends SimpleModule {
     @Override
     public @Nullable Boolean hasRequiredMarker(MapperConfig<?> config, AnnotatedMember member) {
       boolean ignored = member.hasAnnotation(com.fasterxml.jackson.annotation.JsonIgnore.class);
-      return member.getRawType().isPrimitive() && !ignored ? Boolean.TRUE : null;
+      return (member.getRawType().isPrimitive() && !ignored) ? Boolean.TRUE : null;
     }
   }
 
