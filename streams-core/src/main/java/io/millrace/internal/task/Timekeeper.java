@@ -117,6 +117,13 @@ public final class Timekeeper {
             });
   }
 
+  /** Promises, for each of a source's partitions here, that nothing older than this will come. */
+  public void promise(int source, long watermark) {
+    feeds()
+        .filter(feed -> feed.source.index() == source)
+        .forEach(feed -> feed.raiseWatermark(watermark));
+  }
+
   public List<Status.Watermark> status() {
     List<Status.Watermark> watermarks = new ArrayList<>();
     for (Exchange exchange : tasks.exchanges) {

@@ -13,12 +13,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * A codec as it is used on a user's topic, where there are also nulls, headers and a topic name.
  */
-final class TopicCodec<T> {
+public final class TopicCodec<T> {
   private final boolean optional;
   private final Codec<Object> codec;
 
   @SuppressWarnings("unchecked")
-  TopicCodec(Codec<T> declared) {
+  public TopicCodec(Codec<T> declared) {
     Codec<?> any = declared;
     this.optional = any instanceof OptionalCodec;
     this.codec =
@@ -30,7 +30,7 @@ final class TopicCodec<T> {
   }
 
   @SuppressWarnings("unchecked")
-  @Nullable T decode(LogRecord record, byte @Nullable [] bytes) {
+  public @Nullable T decode(LogRecord record, byte @Nullable [] bytes) {
     Object value = null;
     if (bytes != null) {
       value =
@@ -50,7 +50,7 @@ final class TopicCodec<T> {
   }
 
   /** The headers must be a list of the caller's own if the codec writes them. */
-  byte @Nullable [] encode(String topic, List<Header> headers, @Nullable T given) {
+  public byte @Nullable [] encode(String topic, List<Header> headers, @Nullable T given) {
     Object value = optional && given != null ? ((Optional<?>) given).orElse(null) : given;
     if (value == null) {
       return null;

@@ -135,6 +135,10 @@ final class Attempt implements AutoCloseable {
     return tasks;
   }
 
+  void promise(int source, long watermark) {
+    time.promise(source, watermark);
+  }
+
   List<Status.Watermark> watermarks() {
     return time.status();
   }

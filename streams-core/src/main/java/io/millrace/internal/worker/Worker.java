@@ -135,6 +135,16 @@ public final class Worker {
     }
   }
 
+  /**
+   * Raises the watermark of a source's partitions in the running tasks, for a test that moves event
+   * time itself. Like all else it is lost unless a commit follows.
+   */
+  public void promise(int source, long watermark) {
+    if (attempt != null) {
+      attempt.promise(source, watermark);
+    }
+  }
+
   public Snapshot snapshot() {
     Counts counts = new Counts().add(committed);
     if (attempt == null) {

@@ -41,6 +41,13 @@ public final class MemoryLog implements Log {
     crashed = true;
   }
 
+  /** Crashes, and has the group notice at once instead of after the session timeout. */
+  public void crashAndExpire() {
+    crash();
+    silentSinceMillis = cluster.now() - MemoryCluster.SESSION_TIMEOUT.toMillis();
+    cluster.expire();
+  }
+
   public boolean hasCrashed() {
     return crashed;
   }

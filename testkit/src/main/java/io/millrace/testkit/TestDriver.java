@@ -1,0 +1,384 @@
+package io.millrace.testkit;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.Topology;
+import io.millrace.config.Config;
+import io.millrace.connect.Sink;
+import io.millrace.connect.Source;
+import io.millrace.internal.graph.GlobalNode;
+import io.millrace.internal.graph.Node;
+import io.millrace.internal.graph.SinkNode;
+import io.millrace.internal.log.Fetched;
+import io.millrace.internal.log.LogRecord;
+import io.millrace.internal.log.Partition;
+import io.millrace.internal.log.RecordBuffer;
+import io.millrace.internal.log.TopicSpec;
+import io.millrace.internal.plan.Plan;
+import io.millrace.internal.task.TopicCodec;
+import io.millrace.internal.wire.Topics;
+import io.millrace.internal.wire.Watermarks;
+import io.millrace.process.Header;
+import io.millrace.state.Codec;
+import io.millrace.status.BadRecord;
+import io.millrace.status.Status;
+import io.millrace.testkit.internal.Fleet;
+import io.millrace.testkit.internal.MemoryVenue;
+import io.millrace.testkit.internal.Venue;
+import io.millrace.testkit.internal.VirtualClock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a topology on the real engine, with several partitions, in memory and on the test's own
+ * thread, which owns it.
+ *
+ * <pre>{@code
+ * try (var driver = TestDriver.of(topology)) {
+ *   driver.input("clicks").send("ann", "/home").send("ann", "/cart");
+ *   driver.output("click-counts").expectLatest(Map.of("ann", 2L));
+ * }
+ * }</pre>
+ *
+ * <p>Sending runs nothing. Whatever asks for a result first runs the topology until it is at rest,
+ * and the application starts at the first such call, so all that is sent before is its backlog. A
+ * failure that would stop the application is thrown from that call; what was committed can still be
+ * read afterwards.
+ */
+public final class TestDriver implements AutoCloseable {
+  /** A test's timestamps may be of any age, and outputs keep them. */
+  private static final Map<String, String> TOPIC_SETTINGS =
+      Map.of("retention.ms", "-1", "message.timestamp.after.max.ms", "" + Long.MAX_VALUE);
+
+  private final TestOptions options;
+  private final VirtualClock clock;
+  private final Config config;
+  private final Venue venue;
+  private final Fleet fleet;
+  private final List<String> instances = new ArrayList<>();
+  private Plan plan;
+  private int instancesMade;
+  private boolean shouldRun = true;
+
+  /** Only the test moves this. The engine's clock also passes over its own pauses. */
+  private Instant now;
+
+  private TestDriver(Topology topology, TestOptions options) {
+    this.options = options;
+    this.plan = topology.internalPlan();
+    this.now = options.start;
+    this.clock = new VirtualClock(now);
+    boolean shuffled = options.seed != 0;
+    Random random = new Random(new SplittableRandom(options.seed).nextLong());
+    this.config =
+        options.config.apply(
+            Config.from(
+                Map.of(
+                    "application.id", "test",
+                    "bootstrap.servers", "memory.invalid:9092",
+                    "max.commit.interval", shuffled ? "1ms" : "1s")));
+    this.venue = new MemoryVenue(clock, shuffled ? random : null);
+    this.fleet = new Fleet(venue, clock, config, random, shuffled);
+    while (instances.size() < options.instances) {
+      instances.add(nextInstanceName());
+    }
+    options.partitionsByTopic.keySet().forEach(this::createIfMissing);
+    createTopics();
+  }
+
+  /** A driver with the default options. */
+  public static TestDriver of(Topology topology) {
+    return of(topology, TestOptions.defaults());
+  }
+
+  public static TestDriver of(Topology topology, TestOptions options) {
+    return new TestDriver(topology, options);
+  }
+
+  /** Writes to a topic with the codecs of the source that reads it. */
+  @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
+  public <K, V> TestInput<K, V> input(String topic) {
+    Source.Spec<K, V> source =
+        (Source.Spec<K, V>)
+            sources()
+                .filter(spec -> spec.reads(topic))
+                .findFirst()
+                .orElseThrow(
+                    () ->
+                        new IllegalArgumentException(
+                            "No source reads '%s'. The sources are %s"
+                                .formatted(topic, sources().map(Source.Spec::name).toList())));
+    return input(topic, source.keyCodec(), source.valueCodec());
+  }
+
+  /** Writes to a topic, which is created if need be, with these codecs. */
+  public <K, V> TestInput<K, V> input(String topic, Codec<K> keys, Codec<V> values) {
+    createIfMissing(topic);
+    return new TestInput<>(
+        this,
+        topic,
+        new TopicCodec<>(keys),
+        new TopicCodec<>(values),
+        RecordBuffer.BY_KEY,
+        List.of());
+  }
+
+  /** Reads a topic with the codecs of the sink that writes it. */
+  @SuppressWarnings("unchecked")
+  public <K, V> TestOutput<K, V> output(String topic) {
+    for (Node<?, ?> node : plan.nodes()) {
+      if (node instanceof SinkNode<?, ?> end
+          && end.sink() instanceof Sink.Kafka<?, ?> sink
+          && topic.equals(sink.topic())) {
+        return (TestOutput<K, V>)
+            output(topic, requireNonNull(sink.keyCodec()), requireNonNull(sink.valueCodec()));
+      }
+    }
+    throw new IllegalArgumentException(
+        "No sink names '%s'. They name %s; for any other topic, give its codecs"
+            .formatted(topic, plan.sinkTopics()));
+  }
+
+  /** Reads a topic, which is created if need be, with these codecs. */
+  public <K, V> TestOutput<K, V> output(String topic, Codec<K> keys, Codec<V> values) {
+    createIfMissing(topic);
+    return new TestOutput<>(this, topic, keys, values);
+  }
+
+  /**
+   * Processes and commits all that has been sent. Does nothing while the application is stopped.
+   */
+  public void run() {
+    startIfDue();
+    whileRunning(fleet::settle);
+  }
+
+  /** The wall clock, as the test has moved it. */
+  public Instant now() {
+    return now;
+  }
+
+  /** Moves the wall clock. Once the idle timeout has passed, quiet partitions follow the others. */
+  public void advanceClock(Duration by) {
+    if (by.isNegative()) {
+      throw new IllegalArgumentException("The clock cannot go back: " + by);
+    }
+    run();
+    now = now.plus(by);
+    clock.advance(by.toMillis());
+    run();
+  }
+
+  /** Raises the watermark of every input partition to this event time. Older records are late. */
+  public void advanceWatermark(Instant to) {
+    run();
+    // A source that reads one of the outputs must first get what the others' time lets go.
+    plan.sources().stream()
+        .filter(source -> source.node().hasEventTime())
+        .sorted(
+            Comparator.comparing(
+                source -> plan.sinkTopics().stream().anyMatch(source.node().spec()::reads)))
+        .forEach(source -> whileRunning(() -> fleet.promise(source.index(), to.toEpochMilli())));
+  }
+
+  /** Ends event time: every window closes and every join resolves. Later events are late. */
+  public void closeTime() {
+    advanceWatermark(Instant.ofEpochMilli(Watermarks.TIME_LIMIT));
+  }
+
+  /** All dead letters so far. */
+  public List<DeadLetter> deadLetters() {
+    run();
+    return read(topics().deadLetters(), new HashMap<>()).stream().map(DeadLetter::of).toList();
+  }
+
+  /** Those of the dead letters that came too late. */
+  public List<DeadLetter> lateRecords() {
+    return deadLetters().stream().filter(letter -> letter.reason() == BadRecord.LATE).toList();
+  }
+
+  /** The status of all running instances together. Counts start again when an instance does. */
+  public Status status() {
+    run();
+    return fleet.status();
+  }
+
+  /**
+   * Kills every instance in the middle of its work on what has been sent, and starts it again with
+   * the local state that it left.
+   */
+  public void crash() {
+    startIfDue();
+    if (shouldRun) {
+      whileRunning(() -> fleet.crash(instances));
+    }
+    shouldRun = true;
+  }
+
+  /** Stops the application in good order, once it has processed what has been sent. */
+  public void stop() {
+    run();
+    if (shouldRun) {
+      whileRunning(() -> instances.forEach(fleet::stop));
+    }
+    shouldRun = false;
+  }
+
+  /** Stops the application if it runs, and starts it again. Also after a failure. */
+  public void restart() {
+    stop();
+    shouldRun = true;
+  }
+
+  /** The same, with another version of the topology, on the same topics and state. */
+  public void restart(Topology changed) {
+    restart();
+    plan = changed.internalPlan();
+    createTopics();
+  }
+
+  /** Adds an instance with no local state, which takes over some of the tasks. */
+  public void addInstance() {
+    String name = nextInstanceName();
+    instances.add(name);
+    if (!fleet.isEmpty()) {
+      whileRunning(() -> fleet.start(name, plan));
+    }
+  }
+
+  /** Stops the oldest instance in good order, for good. */
+  public void removeInstance() {
+    dropInstance(fleet::stop);
+  }
+
+  /** Kills the oldest instance in the middle of its work, for good. */
+  public void crashInstance() {
+    startIfDue();
+    dropInstance(name -> fleet.crash(List.of(name)));
+  }
+
+  /** Adds partitions to a topic, after which most keys go to other partitions than before. */
+  public void addPartitions(String topic, int more) {
+    venue.addPartitions(topic, more);
+  }
+
+  @Override
+  public void close() {
+    shouldRun = false;
+    try (venue) {
+      fleet.abortAll();
+    }
+  }
+
+  int partitions(String topic) {
+    return venue.partitions(topic);
+  }
+
+  void produce(
+      String topic,
+      int partition,
+      long timestamp,
+      byte @Nullable [] key,
+      byte @Nullable [] value,
+      List<Header> headers) {
+    fleet.expectRecord();
+    venue.produce(topic, partition, timestamp, key, value, headers);
+  }
+
+  /** The committed records after these positions, which it moves on. */
+  List<LogRecord> read(String topic, Map<Integer, Long> positions) {
+    List<LogRecord> records = new ArrayList<>();
+    for (int number = 0, count = partitions(topic); number < count; number++) {
+      Fetched batch = venue.read(new Partition(topic, number), positions.getOrDefault(number, 0L));
+      positions.put(number, batch.nextOffset());
+      records.addAll(batch.records());
+    }
+    return records;
+  }
+
+  /** What may have kept a result from coming, as indented lines. */
+  String explain() {
+    StringBuilder lines = new StringBuilder(shouldRun ? "" : "  The application is stopped\n");
+    for (Status.Watermark watermark : status().watermarks()) {
+      if (watermark
+          .time()
+          .filter(time -> time.toEpochMilli() >= Watermarks.TIME_LIMIT / 2)
+          .isEmpty()) {
+        lines.append(
+            "  The watermark of '%s' %s, held by %s. advanceWatermark(...) or closeTime() moves it\n"
+                .formatted(
+                    watermark.operator(),
+                    watermark.time().map(time -> "is at " + time).orElse("has not started"),
+                    watermark.heldBy()));
+      }
+    }
+    List<DeadLetter> letters = deadLetters();
+    if (!letters.isEmpty()) {
+      lines.append("  Dead letters: " + letters.size() + ". The first is " + letters.get(0) + "\n");
+    }
+    return lines.toString();
+  }
+
+  private void startIfDue() {
+    if (shouldRun && fleet.isEmpty()) {
+      whileRunning(() -> instances.forEach(name -> fleet.start(name, plan)));
+    }
+  }
+
+  /** A failure of one instance stops them all, until the test restarts them. */
+  private void whileRunning(Runnable work) {
+    try {
+      work.run();
+    } catch (RuntimeException | Error e) {
+      shouldRun = false;
+      fleet.abortAll();
+      throw e;
+    }
+  }
+
+  private void dropInstance(Consumer<String> how) {
+    if (instances.size() == 1) {
+      throw new IllegalStateException("Only one instance is left. Add another first, or stop()");
+    }
+    String name = instances.remove(0);
+    if (!fleet.isEmpty()) {
+      whileRunning(() -> how.accept(name));
+    }
+  }
+
+  private String nextInstanceName() {
+    return "instance-" + ++instancesMade;
+  }
+
+  private Topics topics() {
+    return new Topics(config.applicationId());
+  }
+
+  private Stream<Source.Spec<?, ?>> sources() {
+    return Stream.concat(
+        plan.sources().stream().map(source -> source.node().spec()),
+        plan.globalTables().stream().map(GlobalNode::spec));
+  }
+
+  private void createTopics() {
+    sources().forEach(source -> source.topics().forEach(this::createIfMissing));
+    plan.sinkTopics().forEach(this::createIfMissing);
+  }
+
+  private void createIfMissing(String topic) {
+    if (partitions(topic) == 0 && !topics().isInternal(topic)) {
+      int count = options.partitionsByTopic.getOrDefault(topic, options.partitions);
+      venue.createTopic(new TopicSpec(topic, count, TOPIC_SETTINGS));
+    }
+  }
+}
