@@ -2,8 +2,8 @@ package io.millrace.examples;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.millrace.examples.cli.Example;
 import io.millrace.examples.cdc.OrderViews;
+import io.millrace.examples.cli.Example;
 import io.millrace.examples.cli.UsageException;
 import io.millrace.examples.demo.Demo;
 import io.millrace.examples.orders.OrdersApp;

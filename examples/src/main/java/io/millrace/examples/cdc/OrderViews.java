@@ -1,16 +1,16 @@
 package io.millrace.examples.cdc;
 
+import io.millrace.Table;
 import io.millrace.Topology;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
+import io.millrace.examples.cli.Example;
+import io.millrace.examples.cli.Service;
 import io.millrace.state.Codec;
 import io.millrace.windowing.Aggregator;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import io.millrace.Table;
 import tools.jackson.core.type.TypeReference;
-import io.millrace.examples.cli.Example;
-import io.millrace.examples.cli.Service;
 
 /**
  * Keeps a denormalised view of a database's orders, each with its customer. Renaming a customer

@@ -45,7 +45,10 @@ public final class Demo {
   private final ResultCheck totals =
       ResultCheck.lastValues("customer-totals", Total.class, shop.customerTotals());
   private final List<ResultCheck> checks =
-      List.of(totals, ResultCheck.eachOnce("region-revenue", Revenue.class, shop.regionRevenue()), ResultCheck.eachOnce("order-status", OrderStatus.class, shop.orderStatus()));
+      List.of(
+          totals,
+          ResultCheck.eachOnce("region-revenue", Revenue.class, shop.regionRevenue()),
+          ResultCheck.eachOnce("order-status", OrderStatus.class, shop.orderStatus()));
   private final PrintWriter out;
   private final long startNanos = System.nanoTime();
   private int ordersSent;

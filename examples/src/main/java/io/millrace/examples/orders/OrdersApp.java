@@ -1,6 +1,5 @@
 package io.millrace.examples.orders;
 
-import io.millrace.joins.Within;
 import static java.time.Duration.ofSeconds;
 
 import io.millrace.EventStream;
@@ -10,6 +9,7 @@ import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
 import io.millrace.examples.cli.Example;
 import io.millrace.examples.cli.Service;
+import io.millrace.joins.Within;
 import io.millrace.state.Codec;
 import io.millrace.windowing.Windows;
 import java.time.Duration;

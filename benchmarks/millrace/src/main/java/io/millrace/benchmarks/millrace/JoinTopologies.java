@@ -1,18 +1,19 @@
 package io.millrace.benchmarks.millrace;
 
+import static java.time.Duration.ofSeconds;
+
 import io.millrace.EventStream;
+import io.millrace.Table;
 import io.millrace.Topology;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
 import io.millrace.joins.Within;
 import io.millrace.state.Codec;
-import static java.time.Duration.ofSeconds;
-
-import io.millrace.Table;
 
 /** The topologies that join the topics {@code left} and {@code right}. */
 final class JoinTopologies {
-  private static final Sink<String, Long> OUTPUT = Sink.kafka("output", Codec.string(), Codec.longs());
+  private static final Sink<String, Long> OUTPUT =
+      Sink.kafka("output", Codec.string(), Codec.longs());
 
   private JoinTopologies() {}
 

@@ -22,11 +22,11 @@ public final class MillraceJobs {
         .keySet()
         .forEach(workload -> variants.put(workload, List.of("millrace")));
     variants.put("orders", List.of("millrace"));
-Job.serve(args, variants, MillraceJobs::start);
+    Job.serve(args, variants, MillraceJobs::start);
   }
 
   private static void start(Job job) {
-    
+
     Millrace app =
         Millrace.start(
             topologyOf(job.workload()),

@@ -30,9 +30,9 @@ final class Topologies {
           Map.entry("hop-hour", windowedSum(Windows.hopping(ofHours(1), ofSeconds(1)))),
           Map.entry("latency", Topologies::sum),
           Map.entry("latency-50k", Topologies::sum),
-Map.entry("join", JoinTopologies::streams),
-Map.entry("table-join", JoinTopologies::streamAndTable),
-Map.entry("foreign-key-join", JoinTopologies::foreignKey));
+          Map.entry("join", JoinTopologies::streams),
+          Map.entry("table-join", JoinTopologies::streamAndTable),
+          Map.entry("foreign-key-join", JoinTopologies::foreignKey));
 
   private Topologies() {}
 
