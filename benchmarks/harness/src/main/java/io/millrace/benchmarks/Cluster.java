@@ -97,6 +97,10 @@ final class Cluster implements AutoCloseable {
                     .map(name -> new NewTopic(name, Input.PARTITIONS, (short) 1).configs(settings))
                     .toList())
             .all());
+    // The controller answers before the broker has heard of them.
+    while (!topics().containsAll(topics)) {
+      Thread.onSpinWait();
+    }
   }
 
   private Map<TopicPartition, ListOffsetsResultInfo> offsets(
