@@ -18,10 +18,13 @@ import java.util.stream.Stream;
 
 /** The command {@code benchmarks/run}. Progress goes to standard error, the table to output. */
 public final class Main {
+  private static final int WARM_UP_RUNS = 3;
+
   private final Options options;
   private final Scratch scratch;
   private final Report report = new Report();
   private int started;
+  private boolean brokerIsWarm;
 
   private Main(Options options, Scratch scratch) {
     this.options = options;
@@ -85,6 +88,14 @@ public final class Main {
         workload instanceof Backlog backlog
             ? new BacklogTrial(cluster, backlog)
             : new LatencyTrial(cluster, (Latency) workload);
+    if (workload instanceof Latency && !brokerIsWarm) {
+      // Until its code for small commits is compiled, the broker's delay swamps any engine's.
+      System.err.println("  Warming the broker up with runs that do not count:");
+      for (int run = 0; run < WARM_UP_RUNS; run++) {
+        var unused = runOnce(cluster, name, trial, engines.get(run % engines.size()));
+      }
+      brokerIsWarm = true;
+    }
     var runs = new LinkedHashMap<String, List<Optional<Figures>>>();
     for (int run = 0; run < options.runs(); run++) {
       for (Engine engine : engines) {

@@ -6,7 +6,6 @@ import io.millrace.internal.log.Membership;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.log.RecordBuffer;
 import io.millrace.internal.wire.Progress;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -35,13 +34,15 @@ public record Commit(
    */
   public Map<Partition, Long> writeTo(LogWriter writer) {
     writer.begin();
+    // First, because the last commit's markers may still be on their way. Offsets that meet them
+    // are tried again in a millisecond, while the broker would sit on records for twenty.
+    writer.sendOffsets(offsets, ticket);
     records.forEach(writer::send);
     // A promise names the exchange offsets that it covers, and those are known only once written.
     Map<Partition, Long> exchanged = promisesCoverRecords() ? writer.flush() : Map.of();
     progress.forEach(
         (partition, report) -> writer.send(bufferOf(partition, report.withWritten(exchanged))));
     Map<Partition, Long> ends = writer.flush();
-    writer.sendOffsets(offsetsGiven(ends), ticket);
     writer.commit();
     return ends;
   }
@@ -52,18 +53,6 @@ public record Commit(
         .anyMatch(
             report ->
                 records.stream().anyMatch(buffer -> report.written().containsKey(buffer.topic())));
-  }
-
-  /**
-   * An anchor goes past its own record and this commit's marker, so that the group shows no lag
-   * there.
-   */
-  private Map<Partition, Committed> offsetsGiven(Map<Partition, Long> ends) {
-    Map<Partition, Committed> all = new LinkedHashMap<>(offsets);
-    progress
-        .keySet()
-        .forEach(anchor -> all.put(anchor, new Committed(ends.getOrDefault(anchor, 0L) + 1, "")));
-    return all;
   }
 
   private static RecordBuffer bufferOf(Partition partition, Progress report) {

@@ -96,7 +96,7 @@ final class Clients {
     settings.putIfAbsent("buffer.memory", 64L << 20);
     settings.putIfAbsent("send.buffer.bytes", SIZED_BY_SYSTEM);
     // A transaction that starts before the last one's markers are written sleeps this long.
-    settings.putIfAbsent("retry.backoff.ms", 2);
+    settings.putIfAbsent("retry.backoff.ms", 1);
     settings.putIfAbsent("max.block.ms", CALL_TIMEOUT_MS);
     limitCalls(settings, "delivery.timeout.ms");
     settings.put("max.request.size", MAX_BATCH_BYTES);

@@ -25,9 +25,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
@@ -259,20 +256,6 @@ public final class KafkaLog implements Log {
         .map(TransactionListing::transactionalId)
         .filter(id -> id.startsWith(writerIdPrefix))
         .collect(Collectors.toSet());
-  }
-
-  /** Whether a writer's commit is known to have markers left to write. Only a hint: never fails. */
-  boolean isCommitting(String writerId, Duration timeout) {
-    try {
-      var description = admin.describeTransactions(List.of(writerId)).description(writerId);
-      return description.get(timeout.toNanos(), TimeUnit.NANOSECONDS).state()
-          == TransactionState.PREPARE_COMMIT;
-    } catch (ExecutionException | TimeoutException e) {
-      return false;
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      return false;
-    }
   }
 
   @Override

@@ -40,8 +40,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class KafkaWriter implements LogWriter {
   private static final Duration NEW_TOPIC_GRACE = Duration.ofSeconds(1);
-  // The default of the brokers' add.partitions.to.txn.retry.backoff.ms.
-  private static final Duration BROKER_BACKOFF = Duration.ofMillis(20);
   private static final int DEFAULT_TOPIC_LIMIT_BYTES = 1 << 20;
   private static final int BATCH_OVERHEAD_BYTES = 128;
 
@@ -52,8 +50,6 @@ final class KafkaWriter implements LogWriter {
 
   /** The last buffer of this transaction for each topic and partition, or {@code BY_KEY}. */
   private final Map<Partition, Sending> sent = new LinkedHashMap<>();
-
-  private long markersDueNanos = System.nanoTime();
 
   private KafkaWriter(KafkaLog log, String id, KafkaProducer<byte[], byte[]> producer) {
     this.log = log;
@@ -81,19 +77,7 @@ final class KafkaWriter implements LogWriter {
   @Override
   public void begin() {
     sent.clear();
-    awaitMarkers();
     step("begin", producer::beginTransaction);
-  }
-
-  /**
-   * A commit returns before its markers are written, and a broker sits on a write that overtakes
-   * them for its whole backoff. Asking the coordinator until they are done is several times faster.
-   */
-  private void awaitMarkers() {
-    boolean pending = true;
-    while (pending && markersDueNanos - System.nanoTime() > 0) {
-      pending = log.isCommitting(id, BROKER_BACKOFF);
-    }
   }
 
   @Override
@@ -156,7 +140,6 @@ final class KafkaWriter implements LogWriter {
   @Override
   public void commit() {
     step("commit", producer::commitTransaction);
-    markersDueNanos = System.nanoTime() + BROKER_BACKOFF.toNanos();
   }
 
   /** A closing producer aborts its open transaction, for as long as the timeout allows. */

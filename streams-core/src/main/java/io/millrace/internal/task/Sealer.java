@@ -92,7 +92,9 @@ public final class Sealer {
       }
       // The task's next owner waits for this offset, and so for the whole transaction.
       if (active || due != null) {
-        offsets.put(task.anchor, new Committed(tasks.progressPosition(task.id), ""));
+        // Past a new progress record and its marker, so that the group shows no lag there.
+        long position = tasks.progressPosition(task.id) + (due == null ? 0 : 2);
+        offsets.put(task.anchor, new Committed(position, ""));
       }
     }
     worker.cache().sealed();
