@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * may be changed meanwhile, and changes ahead of the cursor are seen. A cursor holds nothing to
  * close, and is valid only until the operator returns to the worker.
  */
-public final class Cursor<V> {
+public final class Cursor<V> implements Entries<V> {
   // Many scans want one entry, so the first read is small and later ones double.
   private static final int FIRST_READ = 8;
   private static final int MAX_READ = 1024;
@@ -45,7 +45,7 @@ public final class Cursor<V> {
     this.readFrom = map.isWhole() ? null : from;
   }
 
-  /** Moves to the next entry, if there is one. */
+  @Override
   public boolean next() {
     while (true) {
       Cell<V> cell = peekCached();
@@ -73,11 +73,13 @@ public final class Cursor<V> {
     }
   }
 
+  @Override
   public Key key() {
     return key;
   }
 
   /** The entry's value. To change it, put it again. */
+  @Override
   public V value() {
     if (value == null) {
       value = shelf.decode(requireNonNull(undecoded));

@@ -38,6 +38,9 @@ public final class StateMap<V> {
   /** Built at the first scan. While the map is whole it leaves out deleted cells. */
   private @Nullable NavigableMap<Key, Cell<V>> sorted;
 
+  /** Built by {@link #scanSettled}, and dropped at any change or eviction. */
+  private @Nullable Snapshot<V> snapshot;
+
   private int sortedVersion;
   private boolean whole = true;
   private boolean hasDeletes;
@@ -94,6 +97,7 @@ public final class StateMap<V> {
       presenceChanged(cell, value);
     }
     cell.value = value;
+    snapshot = null;
     if (!cell.changed) {
       cell.changed = true;
       changed.add(cell);
@@ -138,6 +142,27 @@ public final class StateMap<V> {
   /** The entries from one key up to, and without, another; null is no upper bound. */
   public Cursor<V> scan(Key from, @Nullable Key to) {
     return new Cursor<>(this, shelf, from, to);
+  }
+
+  /**
+   * The entries from a key on, of a map that has stopped changing. It is faster than {@link #scan},
+   * but the map must not change during it, and any later change costs the next one a sort.
+   */
+  public Entries<V> scanSettled(Key from) {
+    if (!whole || bytes > Snapshot.MAX_MAP_BYTES) {
+      return scan(from, null);
+    }
+    if (snapshot == null) {
+      List<Cell<V>> present = new ArrayList<>(cells.size());
+      cells.forEach(
+          cell -> {
+            if (cell.value != null) {
+              present.add(cell);
+            }
+          });
+      snapshot = new Snapshot<>(present);
+    }
+    return snapshot.from(from);
   }
 
   /** The entries whose keys start with these bytes. */
@@ -204,6 +229,7 @@ public final class StateMap<V> {
             if (whole && cell.value != null) {
               whole = false;
               sorted = null;
+              snapshot = null;
             }
             remove(cell);
           }

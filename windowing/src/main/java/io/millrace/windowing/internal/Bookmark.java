@@ -1,7 +1,7 @@
 package io.millrace.windowing.internal;
 
 import io.millrace.state.Codec;
-import io.millrace.state.internal.Cursor;
+import io.millrace.state.internal.Entries;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.StateMap;
 import io.millrace.state.internal.Store;
@@ -41,14 +41,22 @@ final class Bookmark {
   <T> boolean walk(
       List<StateMap<T>> maps, BooleanSupplier shouldYield, BiConsumer<Key, List<T>> visitor) {
     Key from = next();
-    List<Cursor<T>> cursors = new ArrayList<>(maps.size());
-    for (StateMap<T> map : maps) {
-      Cursor<T> cursor = map.scan(from, null);
-      if (cursor.next()) {
-        cursors.add(cursor);
-      }
-    }
-    List<T> values = new ArrayList<>(maps.size());
+    return visit(
+        maps.stream().<Entries<T>>map(map -> map.scan(from, null)).toList(), shouldYield, visitor);
+  }
+
+  /** The same, but faster, for maps that will not change again. */
+  <T> boolean walkSettled(
+      List<StateMap<T>> maps, BooleanSupplier shouldYield, BiConsumer<Key, List<T>> visitor) {
+    Key from = next();
+    return visit(maps.stream().map(map -> map.scanSettled(from)).toList(), shouldYield, visitor);
+  }
+
+  private <T> boolean visit(
+      List<Entries<T>> scans, BooleanSupplier shouldYield, BiConsumer<Key, List<T>> visitor) {
+    List<Entries<T>> cursors = new ArrayList<>(scans);
+    cursors.removeIf(cursor -> !cursor.next());
+    List<T> values = new ArrayList<>(scans.size());
     while (!cursors.isEmpty()) {
       Key key = takeLowest(cursors, values);
       visitor.accept(key, values);
@@ -62,11 +70,11 @@ final class Bookmark {
   }
 
   /** Moves on the cursors, at most 64, that stand at the lowest key, and gathers their values. */
-  private static <T> Key takeLowest(List<Cursor<T>> cursors, List<T> values) {
-    Cursor<T> lowest = cursors.get(0);
+  private static <T> Key takeLowest(List<Entries<T>> cursors, List<T> values) {
+    Entries<T> lowest = cursors.get(0);
     long tied = 1;
     for (int i = 1; i < cursors.size(); i++) {
-      int order = cursors.get(i).key().compareTo(lowest.key());
+      int order = cursors.get(i).compareKeys(lowest);
       if (order < 0) {
         lowest = cursors.get(i);
         tied = 0;
@@ -79,7 +87,7 @@ final class Bookmark {
     values.clear();
     for (int removed = 0; tied != 0; tied &= tied - 1) {
       int index = Long.numberOfTrailingZeros(tied) - removed;
-      Cursor<T> cursor = cursors.get(index);
+      Entries<T> cursor = cursors.get(index);
       values.add(cursor.value());
       if (!cursor.next()) {
         cursors.remove(index);

@@ -162,7 +162,7 @@ final class FixedWindows<V, A> implements Windower<V, A> {
       return halves.visit(
           firstPane, endPane, (key, total) -> setup.out().emit(key, start, end, total));
     }
-    return place.walk(
+    return place.walkSettled(
         stored.ids().subSet(firstPane, endPane).stream().map(stored::open).toList(),
         setup.shouldYield(),
         (key, parts) -> setup.out().emit(key, start, end, total(parts)));

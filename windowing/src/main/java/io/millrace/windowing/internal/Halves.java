@@ -142,7 +142,7 @@ final class Halves<A> {
   }
 
   private <T> boolean walk(StateMap<T> map, BiConsumer<Key, T> visitor) {
-    return place.walk(
+    return place.walkSettled(
         List.of(map), setup.shouldYield(), (key, values) -> visitor.accept(key, values.get(0)));
   }
 }

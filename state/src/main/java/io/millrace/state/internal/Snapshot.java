@@ -1,0 +1,86 @@
+package io.millrace.state.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+
+/**
+ * A whole map's entries, sorted, with the keys side by side in one array. Merging several of these
+ * reads memory in order, where walking their trees would miss the processor's cache at each step.
+ */
+final class Snapshot<V> {
+  /** Offsets are ints, and one array for a very large map would be hard on the collector. */
+  static final long MAX_MAP_BYTES = 1L << 30;
+
+  private final byte[] keys;
+  private final int[] starts;
+  private final List<V> values;
+
+  /** Takes over a list of cells that all have values. */
+  Snapshot(List<Cell<V>> cells) {
+    Collections.sort(cells);
+    ByteWriter packed = new ByteWriter();
+    starts = new int[cells.size() + 1];
+    values = new ArrayList<>(cells.size());
+    for (Cell<V> cell : cells) {
+      values.add(requireNonNull(cell.value));
+      starts[values.size()] = packed.writeRaw(cell.bytes()).size();
+    }
+    keys = packed.toArray();
+  }
+
+  Entries<V> from(Key first) {
+    int low = 0;
+    int high = values.size();
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      if (compare(middle, first.bytes(), 0, first.bytes().length) < 0) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return new Reader<>(this, low - 1);
+  }
+
+  private int compare(int index, byte[] other, int from, int to) {
+    return Arrays.compareUnsigned(keys, starts[index], starts[index + 1], other, from, to);
+  }
+
+  /** The task's worker owns it. */
+  static final class Reader<V> implements Entries<V> {
+    private final Snapshot<V> of;
+    private int index;
+
+    private Reader(Snapshot<V> of, int index) {
+      this.of = of;
+      this.index = index;
+    }
+
+    @Override
+    public boolean next() {
+      return ++index < of.values.size();
+    }
+
+    @Override
+    public Key key() {
+      return Key.of(Arrays.copyOfRange(of.keys, of.starts[index], of.starts[index + 1]));
+    }
+
+    @Override
+    public V value() {
+      return of.values.get(index);
+    }
+
+    @Override
+    public int compareKeys(Entries<?> other) {
+      return other instanceof Reader<?> that
+          ? of.compare(
+              index, that.of.keys, that.of.starts[that.index], that.of.starts[that.index + 1])
+          : Entries.super.compareKeys(other);
+    }
+  }
+}
