@@ -1,0 +1,150 @@
+package io.millrace.testkit;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Holds the modules and the packages of the library to their order. */
+class ArchitectureTest {
+  private static final String ROOT = "io.millrace";
+
+  /** Each line's packages may use only those of the lines above it. */
+  private static final List<List<String>> ORDER =
+      List.of(
+          List.of("state"),
+          List.of("windowing", "joins"),
+          List.of("process", "status"),
+          List.of("config", "connect"),
+          List.of("internal.log"),
+          List.of("internal.wire"),
+          List.of("internal.operator"),
+          List.of("internal.graph"),
+          List.of("internal.plan"),
+          List.of("internal.exchange"),
+          List.of("internal.commit"),
+          List.of("internal.assign"),
+          List.of("internal.task"),
+          List.of("internal.worker"),
+          List.of("internal.kafka"),
+          List.of("internal.engine"),
+          List.of(""));
+
+  private static final JavaClasses LIBRARY =
+      new ClassFileImporter()
+          .withImportOption(
+              location ->
+                  Stream.of("testkit", "examples", "test-classes")
+                      .noneMatch(name -> location.contains("/" + name + "/")))
+          .importPackages(ROOT);
+
+  @Test
+  void aPackageUsesOnlyThoseBeforeIt() {
+    Set<String> wrong = new TreeSet<>();
+    for (JavaClass user : LIBRARY) {
+      String own = part(user);
+      for (var dependency : user.getDirectDependenciesFromSelf()) {
+        JavaClass used = dependency.getTargetClass().getBaseComponentType();
+        if (used.getName().startsWith(ROOT)
+            && !part(used).equals(own)
+            && rank(part(used)) >= rank(own)) {
+          wrong.add(user.getName() + " uses " + used.getName());
+        }
+      }
+    }
+    assertThat(LIBRARY).hasSizeGreaterThan(100);
+    assertThat(wrong).isEmpty();
+  }
+
+  @Test
+  void algorithmsAndTheLogsInterfacesKnowNoKafka() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(
+            ROOT + ".state..", ROOT + ".windowing..", ROOT + ".joins..", ROOT + ".internal.log")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("org.apache.kafka..")
+        .check(LIBRARY);
+  }
+
+  @Test
+  void windowsAndJoinsKnowNoThreadsOrClocks() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(ROOT + ".windowing..", ROOT + ".joins..")
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(Thread.class, java.time.Clock.class, java.util.concurrent.Executor.class)
+        .orShould()
+        .callMethod(System.class, "currentTimeMillis")
+        .orShould()
+        .callMethod(System.class, "nanoTime")
+        .orShould()
+        .callMethod(Instant.class, "now")
+        .check(LIBRARY);
+  }
+
+  @Test
+  void theLibraryNeverExitsTheJvmOrSetsItsProperties() {
+    noClasses()
+        .should()
+        .callMethod(System.class, "exit", int.class)
+        .orShould()
+        .callMethod(Runtime.class, "halt", int.class)
+        .orShould()
+        .callMethod(System.class, "setProperty", String.class, String.class)
+        .check(LIBRARY);
+  }
+
+  @Test
+  void noPackageSpansTwoJars() throws IOException {
+    Map<Path, Set<Path>> modulesByPackage = new TreeMap<>();
+    for (Path module : modules(Path.of(".."))) {
+      Path sources = module.resolve("src/main/java");
+      try (Stream<Path> files = Files.walk(sources)) {
+        files
+            .filter(Files::isRegularFile)
+            .map(file -> sources.relativize(file.getParent()))
+            .forEach(
+                name -> modulesByPackage.computeIfAbsent(name, n -> new TreeSet<>()).add(module));
+      }
+    }
+    assertThat(modulesByPackage)
+        .containsKey(Path.of("io/millrace"))
+        .allSatisfy((name, modules) -> assertThat(modules).hasSize(1));
+  }
+
+  private static List<Path> modules(Path project) throws IOException {
+    try (Stream<Path> folders = Files.walk(project, 2)) {
+      return folders.filter(folder -> Files.isDirectory(folder.resolve("src/main/java"))).toList();
+    }
+  }
+
+  /** A module's packages are one part. In the core each package is one. */
+  private static String part(JavaClass type) {
+    String name = type.getPackageName().substring(ROOT.length()).replaceFirst("^\\.", "");
+    return name.startsWith("internal.") ? name : name.replaceFirst("\\..*", "");
+  }
+
+  private static int rank(String part) {
+    return IntStream.range(0, ORDER.size())
+        .filter(line -> ORDER.get(line).contains(part))
+        .findFirst()
+        .orElseThrow(() -> new AssertionError("Give the package '" + part + "' a place in ORDER"));
+  }
+}
