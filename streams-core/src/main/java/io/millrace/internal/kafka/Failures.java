@@ -117,7 +117,10 @@ final class Failures {
       }
       for (var fix : FIXES.entrySet()) {
         if (fix.getKey().isInstance(cause)) {
-          return LogException.fatal(start + sentence(cause) + " " + fix.getValue(), failure);
+          String message = start + sentence(cause) + " " + fix.getValue();
+          return cause instanceof OffsetOutOfRangeException
+              ? LogException.offsetGone(message, failure)
+              : LogException.fatal(message, failure);
         }
       }
     }

@@ -6,24 +6,39 @@ import org.jspecify.annotations.Nullable;
 public final class LogException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  private final boolean retriable;
+  private enum Kind {
+    RETRIABLE,
+    FATAL,
+    OFFSET_GONE
+  }
 
-  private LogException(String message, @Nullable Throwable cause, boolean retriable) {
+  private final Kind kind;
+
+  private LogException(String message, @Nullable Throwable cause, Kind kind) {
     super(message, cause);
-    this.retriable = retriable;
+    this.kind = kind;
   }
 
   /** Going back to the last commit may cure it: a timeout, an outage, a fenced writer. */
   public static LogException retriable(String message, @Nullable Throwable cause) {
-    return new LogException(message, cause, true);
+    return new LogException(message, cause, Kind.RETRIABLE);
   }
 
   /** Only a person can cure it: a missing permission, a wrong setting, a lost offset. */
   public static LogException fatal(String message, @Nullable Throwable cause) {
-    return new LogException(message, cause, false);
+    return new LogException(message, cause, Kind.FATAL);
+  }
+
+  /** A reader is at an offset that the log does not hold. Reading it again cannot help. */
+  public static LogException offsetGone(String message, @Nullable Throwable cause) {
+    return new LogException(message, cause, Kind.OFFSET_GONE);
+  }
+
+  public boolean isOffsetGone() {
+    return kind == Kind.OFFSET_GONE;
   }
 
   public boolean isRetriable() {
-    return retriable;
+    return kind == Kind.RETRIABLE;
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.internal.exchange.WorkerContext;
 import io.millrace.internal.log.Fetched;
+import io.millrace.internal.log.LogException;
 import io.millrace.internal.log.LogReader;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Partition;
@@ -36,7 +37,7 @@ public final class Intake implements AutoCloseable {
    */
   public boolean run(Duration wait) {
     if (fetched.isEmpty()) {
-      for (Fetched batch : reader.poll(wait)) {
+      for (Fetched batch : poll(wait)) {
         feedOf(batch).waiting = true;
         feedOf(batch).fetchedUpTo = batch.nextOffset();
         fetched.add(batch);
@@ -89,6 +90,21 @@ public final class Intake implements AutoCloseable {
     if (feed.paused != paused) {
       feed.paused = paused;
       reader.setPaused(feed.partition, paused);
+    }
+  }
+
+  /**
+   * A worker that the group has dropped unawares finds its exchanges purged by the new owner. Only
+   * the committed offsets can tell that from a real loss, and a task checks them as it starts.
+   */
+  private List<Fetched> poll(Duration wait) {
+    try {
+      return reader.poll(wait);
+    } catch (LogException e) {
+      throw e.isOffsetGone()
+          ? LogException.retriable(
+              "A partition no longer holds the offset that was to be read next", e)
+          : e;
     }
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.internal.exchange.Exchange;
 import io.millrace.internal.exchange.ProgressBoard;
 import io.millrace.internal.exchange.WorkerContext;
+import io.millrace.internal.log.Committed;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.log.LogException;
 import io.millrace.internal.log.LogRecord;
@@ -23,6 +24,7 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -144,7 +146,7 @@ public final class Tasks implements AutoCloseable {
   private Task.Handover handover(Set<Integer> ids) {
     List<Partition> anchors =
         ids.stream().map(id -> new Partition(deployment.topics().progress(), id)).toList();
-    List<Partition> withOffsets = new ArrayList<>(anchors);
+    List<Partition> exchanged = new ArrayList<>();
     List<Partition> changelogs = new ArrayList<>();
     List<Partition> withEnds = new ArrayList<>(anchors);
     for (Exchange exchange : exchanges) {
@@ -153,15 +155,39 @@ public final class Tasks implements AutoCloseable {
               changelogs.add(
                   new Partition(deployment.topics().changelog(exchange.planned().name()), id)));
       if (exchange.planned().hasExchange()) {
-        ids.forEach(id -> withOffsets.add(exchange.partition(id)));
+        ids.forEach(id -> exchanged.add(exchange.partition(id)));
         IntStream.range(0, deployment.width()).forEach(id -> withEnds.add(exchange.partition(id)));
       }
     }
     withEnds.addAll(changelogs);
-    return new Task.Handover(
-        log.committed(deployment.config().applicationId(), withOffsets),
-        log.startOffsets(changelogs),
-        log.endOffsets(withEnds));
+    // Purging follows committing, so these are never past the offsets that are read after them.
+    Map<Partition, Long> oldest = log.startOffsets(exchanged);
+    Task.Handover handover =
+        new Task.Handover(
+            committed(Stream.concat(anchors.stream(), exchanged.stream()).toList()),
+            log.startOffsets(changelogs),
+            log.endOffsets(withEnds));
+    oldest.forEach((partition, first) -> checkHeld(partition, first, handover));
+    return handover;
+  }
+
+  private void checkHeld(Partition exchange, long first, Task.Handover handover) {
+    Committed last = handover.committed().get(exchange);
+    Partition anchor = new Partition(deployment.topics().progress(), exchange.number());
+    long position = last == null ? 0 : last.offset();
+    long end = requireNonNull(handover.ends().get(exchange));
+    if (position < first && !handover.committed().containsKey(anchor)) {
+      throw offsetsGone(exchange.number());
+    }
+    if (position < first || position > end) {
+      throw new MillraceException(
+          "The exchange %s is to be read from offset %d, but now holds only %d to %d, so records are gone. Start afresh with a new application id"
+              .formatted(exchange, position, first, end));
+    }
+  }
+
+  private Map<Partition, Committed> committed(List<Partition> partitions) {
+    return log.committed(deployment.config().applicationId(), partitions);
   }
 
   private void readProgress() {
@@ -192,11 +218,17 @@ public final class Tasks implements AutoCloseable {
     }
     // A task's first commit always holds a progress record.
     if (board.hasHeardFrom(task.id)) {
-      throw new MillraceException(
-          "Task %d has run before, but the offsets of the group '%s' are gone: they were deleted, or expired while no instance ran. Reading the inputs again would count records twice. Restore the offsets, or start afresh with a new application id"
-              .formatted(task.id, deployment.config().applicationId()));
+      throw committed(List.of(task.anchor)).isEmpty()
+          ? offsetsGone(task.id)
+          : LogException.retriable("Another worker has taken over task " + task.id, null);
     }
     return progressPosition(task.id) >= task.anchorEndAtHandover();
+  }
+
+  private MillraceException offsetsGone(int task) {
+    return new MillraceException(
+        "Task %d has run before, but the offsets of the group '%s' are gone: they were deleted, or expired while no instance ran. Reading the inputs again would count records twice. Restore the offsets, or start afresh with a new application id"
+            .formatted(task, deployment.config().applicationId()));
   }
 
   private void discoverInputs() {

@@ -43,7 +43,8 @@ public final class Timekeeper {
   private final long idleMillis;
   private final SourceTime[] times;
   private final BitSet loggedAsSilent = new BitSet();
-  private long nextIdleCheckMillis;
+  private long idleCheckMillis = Long.MIN_VALUE;
+  private long followedMillis = Long.MIN_VALUE;
   private boolean finished = true;
 
   public Timekeeper(Tasks tasks, Log log) {
@@ -81,10 +82,11 @@ public final class Timekeeper {
   /** Looks at each input partition: whether it is idle, and whether it should wait for others. */
   public void pace() {
     if (plan.tracksTime()) {
-      findIdlePartitions();
-      plan.sources().stream()
-          .filter(Plan.PlannedSource::tracked)
-          .forEach(source -> times[source.index()] = timeOf(source));
+      feeds()
+          .filter(feed -> feed.waiting || feed.paused || feed.unfetched > 0)
+          .forEach(SourceFeed::wake);
+      sumUpTimes();
+      moveIdlePartitions();
     }
     long[] lowestWithBacklog = new long[times.length];
     Arrays.fill(lowestWithBacklog, Watermarks.NO_INPUT);
@@ -111,9 +113,6 @@ public final class Timekeeper {
                       ? !feed.source.node().isTable()
                       : feed.isFarAheadOf(lowestWithBacklog[group]);
               tasks.intake.setPaused(feed, detours || (waits && !feed.idle));
-              if (feed.idle) {
-                follow(feed);
-              }
             });
   }
 
@@ -201,11 +200,19 @@ public final class Timekeeper {
     return time;
   }
 
-  private void findIdlePartitions() {
+  private void sumUpTimes() {
+    plan.sources().stream()
+        .filter(Plan.PlannedSource::tracked)
+        .forEach(source -> times[source.index()] = timeOf(source));
+  }
+
+  /**
+   * An idle partition adopts a time only if the log, asked after that time was read, shows it still
+   * at its end. The reader's own news may be stale: when a burst comes, one partition is fetched
+   * first, and the others would follow it past their own records.
+   */
+  private void moveIdlePartitions() {
     long now = worker.nowMillis();
-    feeds()
-        .filter(feed -> feed.waiting || feed.paused || feed.unfetched > 0)
-        .forEach(SourceFeed::wake);
     List<SourceFeed<?, ?>> quiet =
         feeds()
             .filter(
@@ -214,23 +221,33 @@ public final class Timekeeper {
                         && feed.source.node().hasEventTime()
                         && now - feed.quietSinceMillis >= idleMillis)
             .toList();
-    if (!quiet.isEmpty() && now >= nextIdleCheckMillis) {
-      nextIdleCheckMillis = now + Math.min(IDLE_CHECK_MILLIS, idleMillis);
-      // An open transaction hides its records from the reader, but they are coming.
-      Map<Partition, Long> ends =
-          log.endOffsets(quiet.stream().map(feed -> feed.partition).toList());
-      quiet.forEach(feed -> feed.idle = feed.position >= requireNonNull(ends.get(feed.partition)));
+    if (!quiet.isEmpty() && now >= idleCheckMillis + Math.min(IDLE_CHECK_MILLIS, idleMillis)) {
+      idleCheckMillis = now;
+    } else if (now < followedMillis + worker.deployment().tuning().progressMillis()
+        || quiet.stream().noneMatch(feed -> feed.idle && timeToFollow(feed) > feed.watermark())) {
+      return;
     }
+    followedMillis = now;
+    // An open transaction hides its records from the reader, but they are coming.
+    Map<Partition, Long> ends = log.endOffsets(quiet.stream().map(feed -> feed.partition).toList());
+    quiet.forEach(feed -> feed.idle = feed.position >= requireNonNull(ends.get(feed.partition)));
+    sumUpTimes();
+    quiet.stream().filter(feed -> feed.idle).forEach(this::follow);
+  }
+
+  private long timeToFollow(SourceFeed<?, ?> feed) {
+    SourceTime time = times[feed.source.index()];
+    // The clock counts to the second, or a silent source would commit at every step.
+    return time.lowestActive() == Watermarks.NO_INPUT
+        ? Math.max(time.highest(), feed.watermarkWhenSilent(idleCheckMillis))
+        : time.lowestActive();
   }
 
   private void follow(SourceFeed<?, ?> feed) {
+    feed.raiseWatermark(timeToFollow(feed));
     int source = feed.source.index();
-    SourceTime time = times[source];
-    boolean silent = time.lowestActive() == Watermarks.NO_INPUT;
-    // To the second, or a silent source would commit at every step.
-    long byClock =
-        feed.watermarkWhenSilent(nextIdleCheckMillis - Math.min(IDLE_CHECK_MILLIS, idleMillis));
-    feed.raiseWatermark(silent ? Math.max(time.highest(), byClock) : time.lowestActive());
+    boolean silent = times[source].lowestActive() == Watermarks.NO_INPUT;
+    long byClock = feed.watermarkWhenSilent(idleCheckMillis);
     if (silent && byClock == Watermarks.UNKNOWN && !loggedAsSilent.get(source)) {
       LOG.info(
           "Event time stands still, and open windows and joins wait, because {} is silent. advanceWhenQuiet() would let the clock move it",

@@ -27,6 +27,7 @@ public final class MemoryLog implements Log {
   private boolean crashed;
   private boolean silent;
   private long silentSinceMillis;
+  private int callsUntilFailure;
 
   MemoryLog(MemoryCluster cluster) {
     this.cluster = cluster;
@@ -46,6 +47,11 @@ public final class MemoryLog implements Log {
     crash();
     silentSinceMillis = cluster.now() - MemoryCluster.SESSION_TIMEOUT.toMillis();
     cluster.expire();
+  }
+
+  /** Makes one later call to the cluster fail as retriable: with 1, the next. With 0, none. */
+  public void failCall(int nth) {
+    callsUntilFailure = nth;
   }
 
   public boolean hasCrashed() {
@@ -76,6 +82,9 @@ public final class MemoryLog implements Log {
   void check() {
     if (crashed) {
       throw LogException.retriable("The connection is cut", null);
+    }
+    if (callsUntilFailure > 0 && --callsUntilFailure == 0) {
+      throw LogException.retriable("The request timed out", null);
     }
     cluster.expire();
   }

@@ -109,7 +109,7 @@ final class MemoryReader implements LogReader {
       return null;
     }
     if (cursor.position < log.start() || cursor.position > log.end()) {
-      throw LogException.fatal(
+      throw LogException.offsetGone(
           "Could not read %s at offset %d: the log does not hold that offset, only %d to %d."
               .formatted(cursor.partition, cursor.position, log.start(), log.end()),
           null);

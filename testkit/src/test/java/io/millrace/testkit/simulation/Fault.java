@@ -1,0 +1,35 @@
+package io.millrace.testkit.simulation;
+
+/** What can go wrong. Each run allows a random part of these, so that none hides another. */
+enum Fault {
+  CRASH,
+  /** Before or after any step of a commit. */
+  CRASH_IN_COMMIT,
+  /** Before or after a write to local state. */
+  CRASH_IN_DISK_WRITE,
+  /** A step of a commit fails, whether or not it took effect. */
+  UNKNOWN_OUTCOME,
+  /** Any other request to the cluster fails. */
+  TIMEOUT,
+  /** An instance works on after the group has dropped it. */
+  ZOMBIE,
+  /** An instance stands still in mid-commit, while the others rebalance and perhaps drop it. */
+  FREEZE_IN_COMMIT,
+  /** Instances come, go and restart in good order. */
+  SCALING,
+  LOST_DISK,
+  STALE_DISK,
+  DAMAGED_DISK,
+  COMPACTION,
+  /** Everything is down for longer than the changelogs keep tombstones. */
+  LONG_OUTAGE,
+  ADDED_PARTITIONS,
+  SLOW_PARTITION,
+  /** Forwards for all, and back and forth for one instance. */
+  CLOCK_JUMP,
+  /** Time passes in mid-step, so that workers yield in mid-batch. */
+  SLOW_CODE,
+  TINY_CACHE,
+  /** The idle timeout is short enough to pass. */
+  IDLENESS
+}

@@ -1,0 +1,112 @@
+package io.millrace.testkit.simulation;
+
+import io.millrace.config.Config;
+import io.millrace.internal.engine.Instance;
+import io.millrace.internal.plan.Tuning;
+import io.millrace.internal.worker.Worker;
+import io.millrace.status.RunState;
+import io.millrace.testkit.internal.SteppedInstance;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+
+/** The machines of one run, and the order in which their threads work. Its thread owns them. */
+final class Machines {
+  /** Longer than a session, and than any interval or pause of the engine. */
+  private static final long LULL_MILLIS = 6_100;
+
+  private static final int MAX_ROUNDS = 50_000;
+  private static final int MAX_LULLS = 100;
+
+  final List<Machine> all = new ArrayList<>();
+  BiConsumer<Machine, Integer> aroundDiskWrite = (machine, task) -> {};
+  Consumer<Worker> beforeStep = worker -> {};
+  private final World world;
+  private final Config[] configs;
+  private final Tuning tuning;
+
+  Machines(World world, Config config, Tuning tuning) {
+    this.world = world;
+    this.configs = new Config[] {config, world.oneIn(2) ? config : config.withWorkers(2)};
+    this.tuning = tuning;
+  }
+
+  Machine add() {
+    Machine machine = new Machine("m" + all.size(), world);
+    all.add(machine);
+    start(machine);
+    return machine;
+  }
+
+  void start(Machine machine) {
+    machine.start(
+        configs[world.random.nextInt(2)], tuning, (at, task) -> aroundDiskWrite.accept(at, task));
+  }
+
+  List<Machine> up() {
+    return all.stream().filter(Machine::isUp).toList();
+  }
+
+  /** One step of any worker, or one waiting commit or checkpoint. */
+  void work() {
+    world
+        .anyOf(all)
+        .run(
+            instance ->
+                (world.oneIn(2) && instance.runJob(!world.oneIn(4)))
+                    || step(world.anyOf(instance.workers())));
+  }
+
+  /** Runs every thread in turn until none has more to do, however long it waits. */
+  void settle() {
+    int lulls = 0;
+    int quietRounds = 0;
+    boolean workedSinceLull = true;
+    for (int round = 0; round < MAX_ROUNDS && lulls < MAX_LULLS; round++) {
+      boolean worked = false;
+      for (Machine machine : all) {
+        worked |= machine.run(this::stepAll);
+      }
+      workedSinceLull |= worked;
+      quietRounds = worked ? 0 : quietRounds + 1;
+      if (quietRounds >= (world.cluster.isRebalancing() ? 4 : 2)) {
+        if (!workedSinceLull && haveSettled()) {
+          return;
+        }
+        world.clock.advance(LULL_MILLIS);
+        lulls++;
+        quietRounds = 0;
+        workedSinceLull = false;
+      }
+    }
+    throw new AssertionError(
+        "It does not finish, although the faults have stopped: "
+            + Instance.status(RunState.RUNNING, SteppedInstance.snapshots(instances())));
+  }
+
+  private boolean haveSettled() {
+    return !world.cluster.isRebalancing() && SteppedInstance.haveSettled(instances());
+  }
+
+  private List<SteppedInstance> instances() {
+    return up().stream().map(machine -> machine.instance).toList();
+  }
+
+  private boolean stepAll(SteppedInstance instance) {
+    boolean worked = false;
+    for (Worker worker : instance.workers()) {
+      worked |= step(worker);
+    }
+    while (instance.runJob(true)) {
+      worked = true;
+    }
+    return worked;
+  }
+
+  private boolean step(Worker worker) {
+    beforeStep.accept(worker);
+    return worker.step(Duration.ZERO);
+  }
+}

@@ -1,0 +1,106 @@
+package io.millrace.testkit.simulation;
+
+import io.millrace.connect.Source;
+import io.millrace.internal.graph.GlobalNode;
+import io.millrace.internal.log.LogRecord;
+import io.millrace.internal.log.RecordBuffer;
+import io.millrace.internal.log.TopicSpec;
+import io.millrace.internal.task.TopicCodec;
+import io.millrace.state.Codec;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Sends a script's records, to partitions of its own choosing. The run's thread owns it. */
+final class Producer {
+  private enum Partitioner {
+    DEFAULT,
+    FOREIGN,
+    SCATTERING
+  }
+
+  private final class Topic {
+    final Source.Spec<?, ?> source;
+    final Partitioner partitioner;
+    int partitions;
+
+    Topic(Source.Spec<?, ?> source, int width) {
+      this.source = source;
+      boolean inPlace = source.alreadyPartitioned();
+      this.partitioner = inPlace ? Partitioner.DEFAULT : world.anyOf(List.of(Partitioner.values()));
+      this.partitions = inPlace || world.oneIn(2) ? width : 1 + world.random.nextInt(8);
+    }
+  }
+
+  final Map<String, List<Outcome.Row<?, ?>>> sent = new HashMap<>();
+  private final World world;
+  private final Map<String, Topic> topics = new TreeMap<>();
+
+  /** Creates the input and output topics. */
+  Producer(World world, int width) {
+    this.world = world;
+    Stream.concat(
+            world.plan.sources().stream().map(source -> source.node().spec()),
+            world.plan.globalTables().stream().map(GlobalNode::spec))
+        .forEach(
+            source -> source.topics().forEach(name -> topics.put(name, new Topic(source, width))));
+    topics.forEach(
+        (name, topic) -> {
+          world.note(name + " has " + topic.partitions + " partitions, " + topic.partitioner);
+          world.cluster.createTopic(name, topic.partitions);
+        });
+    for (String name : world.plan.sinkTopics()) {
+      if (!topics.containsKey(name)) {
+        world.cluster.createTopic(new TopicSpec(name, 2, Map.of("retention.ms", "-1")));
+      }
+    }
+  }
+
+  void send(Script.Send line) {
+    Topic topic = topics.get(line.topic());
+    int partition =
+        switch (topic.partitioner) {
+          case DEFAULT -> RecordBuffer.BY_KEY;
+          case FOREIGN -> Math.floorMod(Objects.hashCode(line.key()), topic.partitions);
+          case SCATTERING -> world.random.nextInt(topic.partitions);
+        };
+    LogRecord record =
+        world.cluster.produce(
+            line.topic(),
+            partition,
+            line.time(),
+            encode(topic.source.keyCodec(), line.key()),
+            encode(topic.source.valueCodec(), line.value()),
+            List.of());
+    sent.computeIfAbsent(line.topic(), unused -> new ArrayList<>())
+        .add(
+            new Outcome.Row<>(
+                line.key(),
+                line.value(),
+                line.time(),
+                record.partition().number(),
+                record.offset()));
+  }
+
+  void addPartitions() {
+    String name = world.anyOf(List.copyOf(topics.keySet()));
+    Topic topic = topics.get(name);
+    if (!topic.source.alreadyPartitioned()) {
+      int more = 1 + world.random.nextInt(3);
+      topic.partitions += more;
+      world.cluster.addPartitions(name, more);
+      world.note(name + " grows to " + topic.partitions + " partitions");
+    }
+  }
+
+  @SuppressWarnings("unchecked")
+  private static byte[] encode(Codec<?> codec, Object value) {
+    return value instanceof Script.Raw raw
+        ? raw.bytes()
+        : new TopicCodec<>((Codec<Object>) codec).encode("", new ArrayList<>(), value);
+  }
+}

@@ -1,0 +1,255 @@
+package io.millrace.testkit.simulation;
+
+import io.millrace.internal.log.LogException;
+import io.millrace.internal.log.Partition;
+import io.millrace.state.internal.backend.MemoryStorage;
+import io.millrace.state.internal.backend.StorageException;
+import io.millrace.testkit.internal.MemoryCluster;
+import io.millrace.testkit.internal.MemoryLog;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** Makes the faults of one run happen, and mends them later. The run's thread owns it. */
+final class Saboteur {
+  private static final int MAX_MACHINES = 5;
+
+  /** The engine gives up on a task whose state is damaged more often than this in a row. */
+  private static final int MAX_DAMAGES = 3;
+
+  private record Repair(long tick, Runnable action) {}
+
+  private final World world;
+  private final Machines machines;
+  private final Set<Fault> allowed;
+  private final Runnable beforeCompaction;
+  private final Runnable othersWork;
+  private final List<Repair> repairs = new ArrayList<>();
+  private long tick;
+  private int damages;
+
+  /** A fault that waits for the moment that it needs, and how many such moments it lets pass. */
+  private Fault lurking;
+
+  private int momentsToPass;
+
+  Saboteur(
+      World world,
+      Machines machines,
+      Set<Fault> allowed,
+      Runnable beforeCompaction,
+      Runnable othersWork) {
+    this.world = world;
+    this.machines = machines;
+    this.allowed = allowed;
+    this.beforeCompaction = beforeCompaction;
+    this.othersWork = othersWork;
+    world.cluster.setWriterHook(this::inCommit);
+    machines.aroundDiskWrite = this::inDiskWrite;
+  }
+
+  /** Makes the repairs that are due. */
+  void tick() {
+    tick++;
+    repairUpTo(tick);
+  }
+
+  /** Ends every fault. */
+  void mend() {
+    lurking = null;
+    while (!repairs.isEmpty()) {
+      repairUpTo(Long.MAX_VALUE);
+    }
+    for (Machine machine : machines.all) {
+      machine.connection.failCall(0);
+      machine.lagMillis = 0;
+      machine.slow = false;
+    }
+  }
+
+  /** Call between steps, when no machine is busy. */
+  void strike(Fault fault) {
+    Machine machine = world.anyOf(machines.all);
+    switch (fault) {
+      case CRASH -> crash(machine, "between steps");
+      case CRASH_IN_COMMIT, UNKNOWN_OUTCOME, FREEZE_IN_COMMIT -> lurk(fault, 30);
+      case CRASH_IN_DISK_WRITE, DAMAGED_DISK -> lurk(fault, 4);
+      case TIMEOUT -> {
+        world.note("a request of " + machine.name + " will time out");
+        machine.connection.failCall(1 + world.random.nextInt(20));
+      }
+      case ZOMBIE -> silence(machine);
+      case SCALING -> scale(machine);
+      case STALE_DISK -> machine.backup = machine.disk.copy();
+      case LOST_DISK -> crash(machine, "and may lose its disk");
+      case COMPACTION -> compact();
+      case LONG_OUTAGE -> outage();
+      case SLOW_PARTITION -> holdBack();
+      case CLOCK_JUMP -> jump(machine);
+      case SLOW_CODE -> machine.slow = !machine.slow;
+      case IDLENESS -> world.clock.advance(world.random.nextInt(3000));
+      case TINY_CACHE, ADDED_PARTITIONS -> {}
+    }
+  }
+
+  private void lurk(Fault fault, int maxMoments) {
+    lurking = fault;
+    momentsToPass = world.random.nextInt(maxMoments);
+  }
+
+  private Fault springs(Fault... kinds) {
+    Fault fault = lurking;
+    if (fault == null || !List.of(kinds).contains(fault) || momentsToPass-- > 0) {
+      return null;
+    }
+    lurking = null;
+    return fault;
+  }
+
+  private void inCommit(
+      MemoryLog connection, String writer, MemoryCluster.Step step, MemoryCluster.Phase phase) {
+    // A commit has many sends and one of each other step, which would otherwise be hit too seldom.
+    if (lurking == null || (step == MemoryCluster.Step.SEND && !world.oneIn(4))) {
+      return;
+    }
+    Fault fault = springs(Fault.CRASH_IN_COMMIT, Fault.UNKNOWN_OUTCOME, Fault.FREEZE_IN_COMMIT);
+    if (fault == null) {
+      return;
+    }
+    Machine machine =
+        machines.all.stream().filter(each -> each.connection == connection).findAny().orElseThrow();
+    String where = phase + " " + step + " of " + writer;
+    if (fault == Fault.CRASH_IN_COMMIT) {
+      crash(machine, where);
+    } else if (fault == Fault.UNKNOWN_OUTCOME) {
+      world.note("no answer " + where);
+      throw LogException.retriable("The request timed out", null);
+    } else {
+      freeze(machine, where);
+    }
+  }
+
+  private void inDiskWrite(Machine machine, int task) {
+    Fault fault = springs(Fault.CRASH_IN_DISK_WRITE, Fault.DAMAGED_DISK);
+    if (fault == Fault.CRASH_IN_DISK_WRITE) {
+      crash(machine, "at a write to task " + task);
+    } else if (fault == Fault.DAMAGED_DISK && damages++ < MAX_DAMAGES) {
+      world.note(machine.name + " finds task " + task + " damaged");
+      throw new StorageException("Local state is damaged", null, task);
+    }
+  }
+
+  private void freeze(Machine machine, String where) {
+    world.note(machine.name + " freezes " + where);
+    boolean dropped = world.oneIn(2);
+    if (machines.all.size() < MAX_MACHINES && (machines.up().size() == 1 || world.oneIn(3))) {
+      machines.add();
+    }
+    machine.connection.setSilent(dropped);
+    if (dropped) {
+      passSession();
+    }
+    for (int turns = world.random.nextInt(120); turns > 0; turns--) {
+      othersWork.run();
+    }
+    machine.connection.setSilent(false);
+    world.note(machine.name + " thaws" + (dropped ? ", out of the group" : ""));
+  }
+
+  private void crash(Machine machine, String when) {
+    if (machine.isUp()) {
+      world.note(machine.name + " crashes " + when);
+      machine.crash();
+      later(20, this::passSession);
+      later(60, () -> reboot(machine));
+    }
+  }
+
+  private void reboot(Machine machine) {
+    if (machine.isBusy()) {
+      later(5, () -> reboot(machine));
+    } else if (!machine.isUp() && machines.all.contains(machine)) {
+      if (allowed.contains(Fault.LOST_DISK) && world.oneIn(3)) {
+        world.note(machine.name + " has lost its disk");
+        machine.disk = new MemoryStorage(machine.name + "-" + tick);
+      } else if (machine.backup != null && world.oneIn(2)) {
+        world.note(machine.name + " is restored from a backup");
+        machine.disk = machine.backup.copy();
+      }
+      machines.start(machine);
+    }
+  }
+
+  private void silence(Machine machine) {
+    MemoryLog connection = machine.connection;
+    world.note(machine.name + " loses touch with the group");
+    connection.setSilent(true);
+    later(10, this::passSession);
+    later(150, () -> connection.setSilent(false));
+  }
+
+  private void scale(Machine machine) {
+    if (machines.all.size() < MAX_MACHINES && world.oneIn(2)) {
+      machines.add();
+    } else if (machine.isUp()) {
+      machine.stop();
+      if (machines.all.size() > 1 && world.oneIn(2)) {
+        machines.all.remove(machine);
+      } else {
+        later(40, () -> reboot(machine));
+      }
+    }
+  }
+
+  private void compact() {
+    world.note("compaction");
+    beforeCompaction.run();
+    world.observer.topics().forEach(world.cluster::compact);
+  }
+
+  /** As in Kafka, a tombstone outlives the pass that removed its key's values by a day. */
+  private void outage() {
+    if (world.oneIn(3)) {
+      machines.all.forEach(machine -> crash(machine, "for a day"));
+      world.clock.advance(MemoryCluster.TRANSACTION_TIMEOUT.toMillis());
+      compact();
+      world.clock.advance(Duration.ofHours(25).toMillis());
+      compact();
+    }
+  }
+
+  private void holdBack() {
+    Partition partition =
+        world.anyOf(world.partitions(world.anyOf(List.copyOf(world.observer.topics()))));
+    world.note(partition + " is slow");
+    world.cluster.setHeldBack(partition, true);
+    later(300, () -> world.cluster.setHeldBack(partition, false));
+  }
+
+  private void jump(Machine machine) {
+    if (world.oneIn(2)) {
+      machine.lagMillis = world.anyOf(0, 50, 2_000, 120_000);
+      world.note("the clock of " + machine.name + " is " + machine.lagMillis + " ms behind");
+    } else {
+      world.clock.advance(world.anyOf(1_000, 7_000, 31_000, 310_000, 3_700_000));
+      world.note("the clock has jumped");
+    }
+  }
+
+  private void passSession() {
+    world.clock.advance(MemoryCluster.SESSION_TIMEOUT.toMillis());
+  }
+
+  private void later(int maxTicks, Runnable action) {
+    repairs.add(new Repair(tick + 1 + world.random.nextInt(maxTicks), action));
+  }
+
+  private void repairUpTo(long last) {
+    if (!repairs.isEmpty()) {
+      List<Repair> due = repairs.stream().filter(repair -> repair.tick() <= last).toList();
+      repairs.removeIf(repair -> repair.tick() <= last);
+      due.forEach(repair -> repair.action().run());
+    }
+  }
+}

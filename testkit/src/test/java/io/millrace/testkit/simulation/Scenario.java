@@ -1,0 +1,29 @@
+package io.millrace.testkit.simulation;
+
+import io.millrace.Topology;
+import io.millrace.config.Config;
+import java.util.Random;
+import java.util.Set;
+
+/**
+ * A topology, input for it, and an oracle for its results. Each run makes a new one, so fields may
+ * be drawn from the run's randomness. List it in {@link Scenarios}.
+ */
+interface Scenario {
+  Topology topology();
+
+  /** Writes the input. The simulator decides when each record is sent, and to which partition. */
+  void generate(Random random, Script script);
+
+  /** Holds the results, once time has been closed, to a computation that shares no engine code. */
+  void check(Outcome outcome);
+
+  default Config configure(Config config) {
+    return config;
+  }
+
+  /** The faults that are documented to change this topology's answer. */
+  default Set<Fault> exempt() {
+    return Set.of();
+  }
+}

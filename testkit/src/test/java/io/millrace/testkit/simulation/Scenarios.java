@@ -1,0 +1,40 @@
+package io.millrace.testkit.simulation;
+
+import java.util.List;
+import java.util.Random;
+import java.util.function.Function;
+
+/** Every scenario. Between them they must use every operator. */
+final class Scenarios {
+  /** A way to make a scenario, which may draw its parameters at random. */
+  record Kind(String name, Function<Random, Scenario> make) {
+    @Override
+    public String toString() {
+      return name;
+    }
+  }
+
+  static final List<Kind> ALL =
+      List.of(
+          new Kind("stateless", random -> new StatelessScenario()),
+          new Kind("aggregates", AggregatesScenario::new),
+          new Kind("order", random -> new OrderScenario()),
+          new Kind("mutable-state", random -> new MutableStateScenario()),
+          new Kind("dead-letters", random -> new DeadLettersScenario()),
+          new Kind("window-chain", WindowChainScenario::new));
+
+  private Scenarios() {}
+
+  /** Runs one seed. A failure says how to run it again, and what happened on the way. */
+  static void run(Kind kind, long seed) {
+    Simulation simulation = new Simulation(kind, seed);
+    try {
+      simulation.run();
+    } catch (RuntimeException | AssertionError e) {
+      throw new AssertionError(
+          "testkit/soak %d %d %s fails: %s\n%s"
+              .formatted(seed, seed, kind, e.getMessage(), String.join("\n", simulation.story())),
+          e);
+    }
+  }
+}

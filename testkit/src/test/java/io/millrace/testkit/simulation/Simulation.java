@@ -1,0 +1,180 @@
+package io.millrace.testkit.simulation;
+
+import io.millrace.config.Config;
+import io.millrace.internal.plan.Tuning;
+import io.millrace.internal.wire.Watermarks;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.stream.Stream;
+
+/**
+ * One run of a scenario on several instances, under faults. The seed decides all of it: width,
+ * partitions, tuning, input, the order of every thread's steps, and each fault.
+ *
+ * <p>Input is sent while faults strike. Then they are mended, and the run must come to rest. Event
+ * time is closed, again under faults, and the scenario checks what was committed.
+ */
+final class Simulation {
+  private final Scenario scenario;
+  private final World world;
+  private final int width;
+  private final List<Fault> faults;
+  private final Script script;
+  private final Producer producer;
+  private final Machines machines;
+  private final WatermarkAudit audit;
+  private final Saboteur saboteur;
+  private final int ticksPerFault;
+  private final int burst;
+
+  Simulation(Scenarios.Kind kind, long seed) {
+    Random random = new Random(new SplittableRandom(seed).nextLong());
+    scenario = kind.make().apply(random);
+    world = new World(random, scenario.topology().internalPlan());
+    width = anyWidth();
+    faults =
+        Stream.of(Fault.values())
+            .filter(fault -> random.nextBoolean() && !scenario.exempt().contains(fault))
+            .toList();
+    ticksPerFault = world.anyOf(15, 40, 100);
+    int size = faults.contains(Fault.TINY_CACHE) && world.oneIn(2) ? 600 : world.anyOf(20, 80, 200);
+    burst = 1 + size / (width > 32 ? 4 : world.anyOf(4, 12, 30));
+    script = new Script(random, size);
+    scenario.generate(random, script);
+    producer = new Producer(world, width);
+    world.cluster.setPollSize(
+        width > 32 ? 500 : Math.max(size / 100, world.anyOf(1, 3, 10, 50, 500)));
+    world.cluster.setPollOrder(world.oneIn(2) ? random : null);
+    Tuning tuning = anyTuning();
+    machines = new Machines(world, scenario.configure(anyConfig()), tuning);
+    audit = new WatermarkAudit(world);
+    saboteur = new Saboteur(world, machines, Set.copyOf(faults), audit::run, this::tick);
+    world.note("width " + width + ", " + size + " records, " + faults + ", " + tuning);
+  }
+
+  /** Throws if a check fails. */
+  void run() {
+    send(world.oneIn(3) ? world.random.nextInt(script.size()) : 0);
+    for (int count = world.anyOf(1, 2, 2, 3); count > 0; count--) {
+      machines.add();
+    }
+    while (!script.lines.isEmpty()) {
+      if (script.lines.peek() instanceof Script.Barrier) {
+        script.lines.remove();
+        calm();
+      }
+      send(1 + world.random.nextInt(2 * burst));
+      storm(world.random.nextInt(40));
+    }
+    storm(world.random.nextInt(100));
+    calm();
+    if (world.plan.tracksTime()) {
+      closeTime();
+    }
+    Outcome outcome = new Outcome(world, producer.sent);
+    scenario.check(outcome);
+    outcome.checkDeadLetters();
+  }
+
+  int width() {
+    return width;
+  }
+
+  /** What has happened so far. */
+  List<String> story() {
+    return world.story;
+  }
+
+  private void send(int most) {
+    for (int i = 0; i < most && script.lines.peek() instanceof Script.Send line; i++) {
+      script.lines.remove();
+      producer.send(line);
+    }
+  }
+
+  private void closeTime() {
+    world.note("time closes");
+    machines.beforeStep =
+        worker ->
+            world.plan.sources().stream()
+                .filter(source -> source.node().hasEventTime())
+                .forEach(source -> worker.promise(source.index(), Watermarks.TIME_LIMIT));
+    storm(world.random.nextInt(100));
+    calm();
+    audit.expectClosed(width);
+  }
+
+  private void storm(int ticks) {
+    for (int i = 0; i < ticks; i++) {
+      if (!faults.isEmpty() && world.oneIn(ticksPerFault)) {
+        Fault fault = world.anyOf(faults);
+        if (fault == Fault.ADDED_PARTITIONS) {
+          addPartitions();
+        } else {
+          saboteur.strike(fault);
+        }
+      }
+      tick();
+    }
+  }
+
+  /** Event time may move on without a partition until the application has noticed it. */
+  private void addPartitions() {
+    producer.addPartitions();
+    if (world.plan.tracksTime()) {
+      calm();
+    }
+  }
+
+  private void tick() {
+    saboteur.tick();
+    machines.work();
+    world.clock.advance(world.random.nextInt(20));
+  }
+
+  private void calm() {
+    world.note("faults stop");
+    saboteur.mend();
+    machines.settle();
+    audit.run();
+  }
+
+  /** Wide runs are slow, so they are few. */
+  private int anyWidth() {
+    if (world.oneIn(100)) {
+      return world.oneIn(3) ? 256 : 33 + world.random.nextInt(223);
+    }
+    return 1 + world.random.nextInt(world.oneIn(12) ? 32 : 6);
+  }
+
+  private Tuning anyTuning() {
+    return new Tuning(
+        world.anyOf(0, 100, 1_000),
+        world.anyOf(200, 5_000),
+        world.anyOf(0, 300, 30_000),
+        world.anyOf(1, 50, 2_000_000),
+        world.anyOf(1, 10, 50_000),
+        world.anyOf(1, 200, 32 << 10),
+        world.anyOf(1, 50));
+  }
+
+  private Config anyConfig() {
+    return Config.from(
+        Map.of(
+            "application.id",
+            world.topics.applicationId(),
+            "bootstrap.servers",
+            "memory.invalid:9092",
+            "width",
+            width,
+            "memory.budget",
+            faults.contains(Fault.TINY_CACHE) ? "64k" : "16m",
+            "idle.timeout",
+            faults.contains(Fault.IDLENESS) ? world.anyOf(List.of("200ms", "2s")) : "10000h",
+            "max.commit.interval",
+            world.anyOf(List.of("1ms", "50ms", "1s"))));
+  }
+}

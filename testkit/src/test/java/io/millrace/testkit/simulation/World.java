@@ -1,0 +1,64 @@
+package io.millrace.testkit.simulation;
+
+import io.millrace.internal.log.Log;
+import io.millrace.internal.log.LogRecord;
+import io.millrace.internal.log.Partition;
+import io.millrace.internal.log.TopicInfo;
+import io.millrace.internal.plan.Plan;
+import io.millrace.internal.wire.Topics;
+import io.millrace.testkit.internal.MemoryCluster;
+import io.millrace.testkit.internal.VirtualClock;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+
+/** The cluster of one run, its clock, and a record of what happened. The run's thread owns it. */
+final class World {
+  final Random random;
+  final Plan plan;
+  final Topics topics = new Topics("sim");
+  final VirtualClock clock = new VirtualClock(Instant.parse("2025-01-01T00:00:00Z"));
+  final MemoryCluster cluster = new MemoryCluster(clock);
+
+  /** A connection that never fails. */
+  final Log observer = cluster.connect();
+
+  final List<String> story = new ArrayList<>();
+  private final long startMillis = clock.millis();
+
+  World(Random random, Plan plan) {
+    this.random = random;
+    this.plan = plan;
+  }
+
+  void note(String event) {
+    story.add((clock.millis() - startMillis) + " ms: " + event);
+  }
+
+  boolean oneIn(int chances) {
+    return random.nextInt(chances) == 0;
+  }
+
+  <T> T anyOf(List<T> choices) {
+    return choices.get(random.nextInt(choices.size()));
+  }
+
+  int anyOf(int... choices) {
+    return choices[random.nextInt(choices.length)];
+  }
+
+  List<Partition> partitions(String topic) {
+    TopicInfo info = observer.describe(List.of(topic)).get(topic);
+    return IntStream.range(0, info == null ? 0 : info.partitions())
+        .mapToObj(number -> new Partition(topic, number))
+        .toList();
+  }
+
+  List<LogRecord> records(String topic) {
+    return partitions(topic).stream()
+        .flatMap(partition -> cluster.read(partition, 0).records().stream())
+        .toList();
+  }
+}
