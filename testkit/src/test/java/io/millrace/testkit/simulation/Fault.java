@@ -3,6 +3,8 @@ package io.millrace.testkit.simulation;
 /** What can go wrong. Each run allows a random part of these, so that none hides another. */
 enum Fault {
   CRASH,
+  /** Among the requests that create its topics and its manifest. */
+  CRASH_IN_START,
   /** Before or after any step of a commit. */
   CRASH_IN_COMMIT,
   /** Before or after a write to local state. */
@@ -25,6 +27,8 @@ enum Fault {
   LONG_OUTAGE,
   ADDED_PARTITIONS,
   SLOW_PARTITION,
+  /** A transaction in an input stays open for a while, and is then aborted. */
+  ABORTED_INPUT,
   /** Forwards for all, and back and forth for one instance. */
   CLOCK_JUMP,
   /** Time passes in mid-step, so that workers yield in mid-batch. */

@@ -1,10 +1,12 @@
 package io.millrace.testkit.simulation;
 
 import io.millrace.config.Config;
+import io.millrace.internal.log.LogException;
 import io.millrace.internal.plan.Tuning;
 import io.millrace.internal.worker.Worker;
 import io.millrace.state.internal.backend.MemoryStorage;
 import io.millrace.state.internal.backend.StorageException;
+import io.millrace.status.MillraceException;
 import io.millrace.testkit.internal.MemoryLog;
 import io.millrace.testkit.internal.SteppedInstance;
 import java.time.Instant;
@@ -22,7 +24,7 @@ final class Machine implements InstantSource {
   /** Null while it is down. */
   SteppedInstance instance;
 
-  /** How far its clock is behind. */
+  /** How far its clock is behind, or if negative, ahead. */
   long lagMillis;
 
   /** Whether time passes as its clock is read. */
@@ -54,6 +56,22 @@ final class Machine implements InstantSource {
     world.note(name + " starts, with " + config.workers() + " workers");
   }
 
+  /** Leaves behind whatever a start that is cut short has created. */
+  void crashInStart(Config config, Tuning tuning) {
+    connection = world.cluster.connect();
+    connection.failCall(1 + world.random.nextInt(16));
+    try {
+      instance = new SteppedInstance(world.plan, config, tuning, connection, disk, this);
+    } catch (MillraceException e) {
+      if (!(e.getCause() instanceof LogException cause && cause.isRetriable())) {
+        throw e;
+      }
+      world.note(Fault.CRASH_IN_START, name + " crashes as it starts");
+    }
+    crash();
+    connection.crashAndExpire();
+  }
+
   boolean isUp() {
     return instance != null;
   }
@@ -70,7 +88,6 @@ final class Machine implements InstantSource {
   }
 
   void stop() {
-    world.note(name + " stops");
     run(
         running -> {
           running.workers().forEach(this::stop);

@@ -22,10 +22,12 @@ final class Machines {
 
   final List<Machine> all = new ArrayList<>();
   BiConsumer<Machine, Integer> aroundDiskWrite = (machine, task) -> {};
+  boolean startsFail;
   Consumer<Worker> beforeStep = worker -> {};
   private final World world;
   private final Config[] configs;
   private final Tuning tuning;
+  private int added;
 
   Machines(World world, Config config, Tuning tuning) {
     this.world = world;
@@ -34,15 +36,18 @@ final class Machines {
   }
 
   Machine add() {
-    Machine machine = new Machine("m" + all.size(), world);
+    Machine machine = new Machine("m" + added++, world);
     all.add(machine);
     start(machine);
     return machine;
   }
 
   void start(Machine machine) {
-    machine.start(
-        configs[world.random.nextInt(2)], tuning, (at, task) -> aroundDiskWrite.accept(at, task));
+    Config config = configs[world.random.nextInt(2)];
+    if (startsFail && world.oneIn(2)) {
+      machine.crashInStart(config, tuning);
+    }
+    machine.start(config, tuning, (at, task) -> aroundDiskWrite.accept(at, task));
   }
 
   List<Machine> up() {

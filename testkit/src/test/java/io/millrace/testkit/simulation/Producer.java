@@ -3,6 +3,7 @@ package io.millrace.testkit.simulation;
 import io.millrace.connect.Source;
 import io.millrace.internal.graph.GlobalNode;
 import io.millrace.internal.log.LogRecord;
+import io.millrace.internal.log.LogWriter;
 import io.millrace.internal.log.RecordBuffer;
 import io.millrace.internal.log.TopicSpec;
 import io.millrace.internal.task.TopicCodec;
@@ -93,8 +94,24 @@ final class Producer {
       int more = 1 + world.random.nextInt(3);
       topic.partitions += more;
       world.cluster.addPartitions(name, more);
-      world.note(name + " grows to " + topic.partitions + " partitions");
+      world.note(Fault.ADDED_PARTITIONS, name + " grows to " + topic.partitions + " partitions");
     }
+  }
+
+  /** Writes an earlier record again, in a transaction that closing the writer aborts. */
+  LogWriter openTransaction() {
+    LogWriter writer = world.observer.writer("upstream-" + world.story.size());
+    String name = world.anyOf(List.copyOf(topics.keySet()));
+    List<LogRecord> earlier = world.records(name);
+    if (!earlier.isEmpty()) {
+      LogRecord record = world.anyOf(earlier);
+      RecordBuffer again = new RecordBuffer(name, record.partition().number());
+      again.add(record.timestamp(), record.key(), record.value(), List.of());
+      writer.begin();
+      writer.send(again);
+      world.note(Fault.ABORTED_INPUT, "a transaction is open in " + record.partition());
+    }
+    return writer;
   }
 
   @SuppressWarnings("unchecked")

@@ -22,6 +22,7 @@ final class Saboteur {
 
   private final World world;
   private final Machines machines;
+  private final Producer producer;
   private final Set<Fault> allowed;
   private final Runnable beforeCompaction;
   private final Runnable othersWork;
@@ -34,19 +35,25 @@ final class Saboteur {
 
   private int momentsToPass;
 
+  /** Whether the lurking fault counts every send of a commit as a moment. */
+  private boolean aimed;
+
   Saboteur(
       World world,
       Machines machines,
+      Producer producer,
       Set<Fault> allowed,
       Runnable beforeCompaction,
       Runnable othersWork) {
     this.world = world;
     this.machines = machines;
+    this.producer = producer;
     this.allowed = allowed;
     this.beforeCompaction = beforeCompaction;
     this.othersWork = othersWork;
     world.cluster.setWriterHook(this::inCommit);
     machines.aroundDiskWrite = this::inDiskWrite;
+    machines.startsFail = allowed.contains(Fault.CRASH_IN_START);
   }
 
   /** Makes the repairs that are due. */
@@ -72,25 +79,36 @@ final class Saboteur {
   void strike(Fault fault) {
     Machine machine = world.anyOf(machines.all);
     switch (fault) {
-      case CRASH -> crash(machine, "between steps");
+      case CRASH, CRASH_IN_START -> crash(Fault.CRASH, machine, "between steps");
       case CRASH_IN_COMMIT, UNKNOWN_OUTCOME, FREEZE_IN_COMMIT -> lurk(fault, 30);
       case CRASH_IN_DISK_WRITE, DAMAGED_DISK -> lurk(fault, 4);
       case TIMEOUT -> {
-        world.note("a request of " + machine.name + " will time out");
+        world.note(fault, "a request of " + machine.name + " will time out");
         machine.connection.failCall(1 + world.random.nextInt(20));
       }
       case ZOMBIE -> silence(machine);
       case SCALING -> scale(machine);
       case STALE_DISK -> machine.backup = machine.disk.copy();
-      case LOST_DISK -> crash(machine, "and may lose its disk");
+      case LOST_DISK -> crash(Fault.CRASH, machine, "and may lose its disk");
       case COMPACTION -> compact();
       case LONG_OUTAGE -> outage();
       case SLOW_PARTITION -> holdBack();
       case CLOCK_JUMP -> jump(machine);
-      case SLOW_CODE -> machine.slow = !machine.slow;
+      case ABORTED_INPUT -> later(100, producer.openTransaction()::close);
+      case SLOW_CODE -> {
+        machine.slow = !machine.slow;
+        world.note(fault, machine.name + (machine.slow ? " is slow" : " is fast again"));
+      }
       case IDLENESS -> world.clock.advance(world.random.nextInt(3000));
       case TINY_CACHE, ADDED_PARTITIONS -> {}
     }
+  }
+
+  /** Has a fault of a commit or a disk write strike once, after letting so many moments pass. */
+  void aim(Fault fault, int moment) {
+    lurking = fault;
+    momentsToPass = moment;
+    aimed = true;
   }
 
   private void lurk(Fault fault, int maxMoments) {
@@ -110,7 +128,9 @@ final class Saboteur {
   private void inCommit(
       MemoryLog connection, String writer, MemoryCluster.Step step, MemoryCluster.Phase phase) {
     // A commit has many sends and one of each other step, which would otherwise be hit too seldom.
-    if (lurking == null || (step == MemoryCluster.Step.SEND && !world.oneIn(4))) {
+    if (lurking == null
+        || connection == world.observer
+        || (step == MemoryCluster.Step.SEND && !aimed && !world.oneIn(4))) {
       return;
     }
     Fault fault = springs(Fault.CRASH_IN_COMMIT, Fault.UNKNOWN_OUTCOME, Fault.FREEZE_IN_COMMIT);
@@ -121,9 +141,9 @@ final class Saboteur {
         machines.all.stream().filter(each -> each.connection == connection).findAny().orElseThrow();
     String where = phase + " " + step + " of " + writer;
     if (fault == Fault.CRASH_IN_COMMIT) {
-      crash(machine, where);
+      crash(fault, machine, where);
     } else if (fault == Fault.UNKNOWN_OUTCOME) {
-      world.note("no answer " + where);
+      world.note(fault, "no answer " + where);
       throw LogException.retriable("The request timed out", null);
     } else {
       freeze(machine, where);
@@ -133,15 +153,15 @@ final class Saboteur {
   private void inDiskWrite(Machine machine, int task) {
     Fault fault = springs(Fault.CRASH_IN_DISK_WRITE, Fault.DAMAGED_DISK);
     if (fault == Fault.CRASH_IN_DISK_WRITE) {
-      crash(machine, "at a write to task " + task);
+      crash(fault, machine, "at a write to task " + task);
     } else if (fault == Fault.DAMAGED_DISK && damages++ < MAX_DAMAGES) {
-      world.note(machine.name + " finds task " + task + " damaged");
+      world.note(fault, machine.name + " finds task " + task + " damaged");
       throw new StorageException("Local state is damaged", null, task);
     }
   }
 
   private void freeze(Machine machine, String where) {
-    world.note(machine.name + " freezes " + where);
+    world.note(Fault.FREEZE_IN_COMMIT, machine.name + " freezes " + where);
     boolean dropped = world.oneIn(2);
     if (machines.all.size() < MAX_MACHINES && (machines.up().size() == 1 || world.oneIn(3))) {
       machines.add();
@@ -157,9 +177,9 @@ final class Saboteur {
     world.note(machine.name + " thaws" + (dropped ? ", out of the group" : ""));
   }
 
-  private void crash(Machine machine, String when) {
+  private void crash(Fault fault, Machine machine, String when) {
     if (machine.isUp()) {
-      world.note(machine.name + " crashes " + when);
+      world.note(fault, machine.name + " crashes " + when);
       machine.crash();
       later(20, this::passSession);
       later(60, () -> reboot(machine));
@@ -171,10 +191,10 @@ final class Saboteur {
       later(5, () -> reboot(machine));
     } else if (!machine.isUp() && machines.all.contains(machine)) {
       if (allowed.contains(Fault.LOST_DISK) && world.oneIn(3)) {
-        world.note(machine.name + " has lost its disk");
+        world.note(Fault.LOST_DISK, machine.name + " has lost its disk");
         machine.disk = new MemoryStorage(machine.name + "-" + tick);
       } else if (machine.backup != null && world.oneIn(2)) {
-        world.note(machine.name + " is restored from a backup");
+        world.note(Fault.STALE_DISK, machine.name + " is restored from a backup");
         machine.disk = machine.backup.copy();
       }
       machines.start(machine);
@@ -183,7 +203,7 @@ final class Saboteur {
 
   private void silence(Machine machine) {
     MemoryLog connection = machine.connection;
-    world.note(machine.name + " loses touch with the group");
+    world.note(Fault.ZOMBIE, machine.name + " loses touch with the group");
     connection.setSilent(true);
     later(10, this::passSession);
     later(150, () -> connection.setSilent(false));
@@ -193,6 +213,7 @@ final class Saboteur {
     if (machines.all.size() < MAX_MACHINES && world.oneIn(2)) {
       machines.add();
     } else if (machine.isUp()) {
+      world.note(Fault.SCALING, machine.name + " stops");
       machine.stop();
       if (machines.all.size() > 1 && world.oneIn(2)) {
         machines.all.remove(machine);
@@ -203,7 +224,7 @@ final class Saboteur {
   }
 
   private void compact() {
-    world.note("compaction");
+    world.note(Fault.COMPACTION, "compaction");
     beforeCompaction.run();
     world.observer.topics().forEach(world.cluster::compact);
   }
@@ -211,7 +232,7 @@ final class Saboteur {
   /** As in Kafka, a tombstone outlives the pass that removed its key's values by a day. */
   private void outage() {
     if (world.oneIn(3)) {
-      machines.all.forEach(machine -> crash(machine, "for a day"));
+      machines.all.forEach(machine -> crash(Fault.LONG_OUTAGE, machine, "for a day"));
       world.clock.advance(MemoryCluster.TRANSACTION_TIMEOUT.toMillis());
       compact();
       world.clock.advance(Duration.ofHours(25).toMillis());
@@ -222,18 +243,18 @@ final class Saboteur {
   private void holdBack() {
     Partition partition =
         world.anyOf(world.partitions(world.anyOf(List.copyOf(world.observer.topics()))));
-    world.note(partition + " is slow");
+    world.note(Fault.SLOW_PARTITION, partition + " is slow");
     world.cluster.setHeldBack(partition, true);
     later(300, () -> world.cluster.setHeldBack(partition, false));
   }
 
   private void jump(Machine machine) {
     if (world.oneIn(2)) {
-      machine.lagMillis = world.anyOf(0, 50, 2_000, 120_000);
+      machine.lagMillis = world.anyOf(0, 50, 2_000, 120_000, -2_000, -120_000);
       world.note("the clock of " + machine.name + " is " + machine.lagMillis + " ms behind");
     } else {
       world.clock.advance(world.anyOf(1_000, 7_000, 31_000, 310_000, 3_700_000));
-      world.note("the clock has jumped");
+      world.note(Fault.CLOCK_JUMP, "the clock has jumped");
     }
   }
 

@@ -25,15 +25,25 @@ final class Scenarios {
 
   private Scenarios() {}
 
+  static Kind named(String name) {
+    return ALL.stream().filter(kind -> kind.name().equals(name)).findAny().orElseThrow();
+  }
+
   /** Runs one seed. A failure says how to run it again, and what happened on the way. */
-  static void run(Kind kind, long seed) {
-    Simulation simulation = new Simulation(kind, seed);
+  static World run(Kind kind, long seed) {
+    return run(
+        new Simulation(kind, seed, Simulation.Limits.NONE),
+        "testkit/soak %d %d %s".formatted(seed, seed, kind));
+  }
+
+  static World run(Simulation simulation, String name) {
     try {
       simulation.run();
+      return simulation.world;
     } catch (RuntimeException | AssertionError e) {
       throw new AssertionError(
-          "testkit/soak %d %d %s fails: %s\n%s"
-              .formatted(seed, seed, kind, e.getMessage(), String.join("\n", simulation.story())),
+          "%s fails: %s\n%s"
+              .formatted(name, e.getMessage(), String.join("\n", simulation.world.story)),
           e);
     }
   }

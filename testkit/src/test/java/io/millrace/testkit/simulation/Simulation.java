@@ -18,25 +18,31 @@ import java.util.stream.Stream;
  * time is closed, again under faults, and the scenario checks what was committed.
  */
 final class Simulation {
+  /** What a test fixes, in place of the seed. A width of 0 leaves that to the seed. */
+  record Limits(int width, Set<Fault> faults) {
+    static final Limits NONE = new Limits(0, Set.of(Fault.values()));
+  }
+
+  final World world;
+  final Machines machines;
+  final Saboteur saboteur;
   private final Scenario scenario;
-  private final World world;
   private final int width;
   private final List<Fault> faults;
   private final Script script;
   private final Producer producer;
-  private final Machines machines;
   private final WatermarkAudit audit;
-  private final Saboteur saboteur;
   private final int ticksPerFault;
   private final int burst;
 
-  Simulation(Scenarios.Kind kind, long seed) {
+  Simulation(Scenarios.Kind kind, long seed, Limits limits) {
     Random random = new Random(new SplittableRandom(seed).nextLong());
     scenario = kind.make().apply(random);
     world = new World(random, scenario.topology().internalPlan());
-    width = anyWidth();
+    width = limits.width() > 0 ? limits.width() : anyWidth();
     faults =
         Stream.of(Fault.values())
+            .filter(limits.faults()::contains)
             .filter(fault -> random.nextBoolean() && !scenario.exempt().contains(fault))
             .toList();
     ticksPerFault = world.anyOf(15, 40, 100);
@@ -51,17 +57,28 @@ final class Simulation {
     Tuning tuning = anyTuning();
     machines = new Machines(world, scenario.configure(anyConfig()), tuning);
     audit = new WatermarkAudit(world);
-    saboteur = new Saboteur(world, machines, Set.copyOf(faults), audit::run, this::tick);
+    saboteur = new Saboteur(world, machines, producer, Set.copyOf(faults), audit::run, this::tick);
     world.note("width " + width + ", " + size + " records, " + faults + ", " + tuning);
   }
 
   /** Throws if a check fails. */
   void run() {
+    start();
+    sendAllBut(0);
+    finish();
+    check();
+  }
+
+  void start() {
     send(world.oneIn(3) ? world.random.nextInt(script.size()) : 0);
     for (int count = world.anyOf(1, 2, 2, 3); count > 0; count--) {
       machines.add();
     }
-    while (!script.lines.isEmpty()) {
+  }
+
+  /** Sends the script, under faults, until at most this share of it is left. */
+  void sendAllBut(double share) {
+    while (script.lines.size() > share * script.size()) {
       if (script.lines.peek() instanceof Script.Barrier) {
         script.lines.remove();
         calm();
@@ -69,23 +86,22 @@ final class Simulation {
       send(1 + world.random.nextInt(2 * burst));
       storm(world.random.nextInt(40));
     }
+  }
+
+  /** Brings the run to rest, and then closes event time. */
+  void finish() {
     storm(world.random.nextInt(100));
     calm();
     if (world.plan.tracksTime()) {
+      audit.expectCaughtUp(width, faults.contains(Fault.IDLENESS));
       closeTime();
     }
+  }
+
+  private void check() {
     Outcome outcome = new Outcome(world, producer.sent);
     scenario.check(outcome);
     outcome.checkDeadLetters();
-  }
-
-  int width() {
-    return width;
-  }
-
-  /** What has happened so far. */
-  List<String> story() {
-    return world.story;
   }
 
   private void send(int most) {
@@ -135,7 +151,7 @@ final class Simulation {
     world.clock.advance(world.random.nextInt(20));
   }
 
-  private void calm() {
+  void calm() {
     world.note("faults stop");
     saboteur.mend();
     machines.settle();

@@ -10,6 +10,7 @@ import io.millrace.internal.wire.OffsetNote;
 import io.millrace.internal.wire.Watermarks;
 import io.millrace.state.Codec;
 import java.util.HashMap;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 
 /** Follows the committed watermarks, none of which may go back. The run's thread owns it. */
@@ -44,22 +45,62 @@ final class WatermarkAudit {
     }
   }
 
+  /**
+   * At rest, time has got as far as the input lets it, with no help: each operator that a source
+   * feeds is at that source's lowest partition, and idle partitions are at its highest.
+   */
+  void expectCaughtUp(int width, boolean idle) {
+    for (Plan.PlannedOperator operator : world.plan.operators()) {
+      for (Plan.PlannedInput input : operator.inputs()) {
+        if (operator.tracked()
+            && input.exchanged()
+            && input.operators().isEmpty()
+            && input.sources().size() == 1
+            && input.edge().from().hasEventTime()) {
+          LongSummaryStatistics source =
+              world
+                  .plan
+                  .sources()
+                  .get(input.sources().iterator().next())
+                  .node()
+                  .spec()
+                  .topics()
+                  .stream()
+                  .flatMap(topic -> world.partitions(topic).stream())
+                  .mapToLong(partition -> watermark(partition.toString()))
+                  .summaryStatistics();
+          expectAtLeast(operator, input, width, idle ? source.getMax() : source.getMin());
+        }
+      }
+    }
+  }
+
   /** Each operator that uses time has seen, in each task, that it has been closed. */
   void expectClosed(int width) {
     for (Plan.PlannedOperator operator : world.plan.operators()) {
       for (Plan.PlannedInput input : operator.inputs()) {
         if (operator.node().spec().usesTime() && input.edge().from().hasEventTime()) {
-          for (int task = 0; task < width; task++) {
-            String name =
-                new Partition(world.topics.changelog(operator.name()), task) + "/" + input.number();
-            if (highest.getOrDefault(name, 0L) < Watermarks.TIME_LIMIT / 2) {
-              throw new AssertionError(
-                  "The watermark of " + name + " is stuck at " + highest.get(name));
-            }
-          }
+          expectAtLeast(operator, input, width, Watermarks.TIME_LIMIT / 2);
         }
       }
     }
+  }
+
+  private void expectAtLeast(
+      Plan.PlannedOperator operator, Plan.PlannedInput input, int width, long least) {
+    for (int task = 0; task < width; task++) {
+      String name =
+          new Partition(world.topics.changelog(operator.name()), task) + "/" + input.number();
+      if (watermark(name) < least) {
+        throw new AssertionError(
+            "The watermark of %s is stuck at %d, short of %d"
+                .formatted(name, watermark(name), least));
+      }
+    }
+  }
+
+  private long watermark(String name) {
+    return highest.getOrDefault(name, Watermarks.UNKNOWN);
   }
 
   private void readChangelog(Partition changelog) {

@@ -10,8 +10,11 @@ import io.millrace.testkit.internal.MemoryCluster;
 import io.millrace.testkit.internal.VirtualClock;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** The cluster of one run, its clock, and a record of what happened. The run's thread owns it. */
@@ -26,6 +29,10 @@ final class World {
   final Log observer = cluster.connect();
 
   final List<String> story = new ArrayList<>();
+
+  /** The faults that have taken effect. */
+  final Set<Fault> struck = EnumSet.noneOf(Fault.class);
+
   private final long startMillis = clock.millis();
 
   World(Random random, Plan plan) {
@@ -35,6 +42,11 @@ final class World {
 
   void note(String event) {
     story.add((clock.millis() - startMillis) + " ms: " + event);
+  }
+
+  void note(Fault fault, String event) {
+    struck.add(fault);
+    note(event);
   }
 
   boolean oneIn(int chances) {
@@ -54,6 +66,21 @@ final class World {
     return IntStream.range(0, info == null ? 0 : info.partitions())
         .mapToObj(number -> new Partition(topic, number))
         .toList();
+  }
+
+  /** Sums up the story and every committed byte. */
+  int fingerprint() {
+    int hash = story.hashCode();
+    for (String topic : observer.topics()) {
+      for (LogRecord record : records(topic)) {
+        hash =
+            Arrays.deepHashCode(
+                new Object[] {
+                  hash, record.offset(), record.timestamp(), record.key(), record.value()
+                });
+      }
+    }
+    return hash;
   }
 
   List<LogRecord> records(String topic) {
