@@ -25,6 +25,7 @@ final class JsonCodec<T> implements Codec<T> {
   static final ObjectMapper STRICT =
       JsonMapper.builder()
           .addModule(new RequiredPrimitives())
+          .addModule(new QuickInstants())
           .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
           .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
           .enable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)

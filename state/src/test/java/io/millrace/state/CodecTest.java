@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -149,5 +150,52 @@ class CodecTest {
     assertThat(Codec.doubles().decode(hex.parseHex("3ff0000000000000"))).isEqualTo(1.0);
     assertThatThrownBy(() -> Codec.longs().decode(new byte[4]))
         .hasMessage("expected 8 bytes but found 4");
+  }
+
+  record Moment(Instant at) {}
+
+  record DayFirst(
+      @com.fasterxml.jackson.annotation.JsonFormat(pattern = "yyyy-dd-MM'T'HH:mm:ssX")
+          Instant at) {}
+
+  @Test
+  void instantsAreReadAsPlainJacksonReadsThem() {
+    Codec<Moment> ours = Codec.json(Moment.class);
+    Codec<Moment> plain = Codec.json(Moment.class, tools.jackson.databind.json.JsonMapper.shared());
+    Random random = new Random(1);
+    String noise = "0123456789-:.TZz+ ";
+    for (int i = 0; i < 3_000; i++) {
+      Instant instant =
+          Instant.ofEpochSecond(
+              random.nextLong(-1L << 36, 1L << 38),
+              random.nextInt(1 << random.nextInt(30)) * (long) random.nextInt(3));
+      StringBuilder text = new StringBuilder(instant.toString());
+      int at = random.nextInt(text.length());
+      char other = noise.charAt(random.nextInt(noise.length()));
+      switch (i % 4) {
+        case 0 -> text.setCharAt(at, other);
+        case 1 -> text.insert(at, other);
+        case 2 -> text.deleteCharAt(at);
+        default -> {}
+      }
+      assertThat(momentOf(ours, text)).as("%s", text).isEqualTo(momentOf(plain, text));
+    }
+  }
+
+  @Test
+  void anInstantWithAFormatOfItsOwnIsReadByThatFormat() {
+    assertThat(
+            Codec.json(DayFirst.class)
+                .decode("{\"at\":\"2024-02-01T00:00:00Z\"}".getBytes(UTF_8))
+                .at())
+        .isEqualTo("2024-01-02T00:00:00Z");
+  }
+
+  private static Optional<Moment> momentOf(Codec<Moment> codec, CharSequence text) {
+    try {
+      return Optional.of(codec.decode(("{\"at\":\"" + text + "\"}").getBytes(UTF_8)));
+    } catch (CodecException e) {
+      return Optional.empty();
+    }
   }
 }

@@ -1,12 +1,10 @@
 package io.millrace.joins.internal;
 
 import io.millrace.state.Codec;
-import io.millrace.state.internal.ByteWriter;
 import io.millrace.state.internal.Cursor;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.StateMap;
 import io.millrace.state.internal.Store;
-import java.util.Arrays;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +31,7 @@ public final class Answerer<R> {
           in -> new FanOut(in.readSigned(), Key.of(in.readRest())));
 
   private final StateMap<R> rows;
-  private final StateMap<Boolean> subscribers;
+  private final Referrers subscribers;
   private final StateMap<FanOut> fanOuts;
   private final BooleanSupplier shouldYield;
   private final Output<R> out;
@@ -41,8 +39,8 @@ public final class Answerer<R> {
 
   public Answerer(Store store, Codec<R> rowCodec, BooleanSupplier shouldYield, Output<R> out) {
     this.rows = store.map(1, rowCodec);
-    this.subscribers = store.map(2, Codec.booleans());
-    this.fanOuts = store.map(3, FAN_OUT);
+    this.subscribers = new Referrers(store, 2);
+    this.fanOuts = store.map(4, FAN_OUT);
     this.shouldYield = shouldYield;
     this.out = out;
     this.hasFanOuts = fanOuts.scan(Key.EMPTY, null).next();
@@ -52,6 +50,10 @@ public final class Answerer<R> {
     return rows;
   }
 
+  public StateMap<?> subscribers() {
+    return subscribers.pages();
+  }
+
   public boolean hasFanOuts() {
     return hasFanOuts;
   }
@@ -59,11 +61,11 @@ public final class Answerer<R> {
   public void subscribe(Key key, Subscription subscription, long time) {
     Key leftKey = subscription.leftKey();
     if (subscription.action() == Subscription.Action.STOP) {
-      subscribers.delete(slot(key, leftKey));
+      subscribers.remove(key, leftKey);
       return;
     }
     if (subscription.action() == Subscription.Action.START) {
-      subscribers.put(slot(key, leftKey), true);
+      subscribers.add(key, leftKey);
     }
     out.accept(leftKey, new Reference<>(key, rows.get(key)), time);
   }
@@ -77,8 +79,10 @@ public final class Answerer<R> {
     } else {
       return;
     }
-    fanOuts.put(key, new FanOut(time, Key.EMPTY));
-    hasFanOuts = true;
+    if (subscribers.hasAny(key)) {
+      fanOuts.put(key, new FanOut(time, Key.EMPTY));
+      hasFanOuts = true;
+    }
   }
 
   /** Tells subscribers of the changes so far. Returns false if it has to go on later. */
@@ -97,22 +101,10 @@ public final class Answerer<R> {
 
   private boolean fanOut(Key key, FanOut fanOut) {
     Reference<R> answer = new Reference<>(key, rows.get(key));
-    Key prefix = slot(key, Key.EMPTY);
-    Cursor<Boolean> cursor = subscribers.scan(slot(key, fanOut.from()), prefix.prefixEnd());
-    for (boolean first = true; cursor.next(); first = false) {
-      byte[] slot = cursor.key().bytes();
-      Key leftKey = Key.of(Arrays.copyOfRange(slot, prefix.bytes().length, slot.length));
-      if (!first && shouldYield.getAsBoolean()) {
-        fanOuts.put(key, new FanOut(fanOut.time(), leftKey));
-        return false;
-      }
-      out.accept(leftKey, answer, fanOut.time());
-    }
-    fanOuts.delete(key);
-    return true;
-  }
-
-  private static Key slot(Key key, Key leftKey) {
-    return new ByteWriter().writeBytes(key.bytes()).writeRaw(leftKey.bytes()).toKey();
+    Key stop =
+        subscribers.forEach(
+            key, fanOut.from(), shouldYield, leftKey -> out.accept(leftKey, answer, fanOut.time()));
+    fanOuts.set(fanOuts.cell(key), stop == null ? null : new FanOut(fanOut.time(), stop));
+    return stop == null;
   }
 }

@@ -5,22 +5,31 @@ import io.millrace.state.internal.ByteReader;
 import io.millrace.state.internal.ByteWriter;
 import org.jspecify.annotations.Nullable;
 
-/** A value at a time, with whatever else the caller wants back with it. */
+/** An encoded value at a time, with whatever else the caller wants back with it. */
 @SuppressWarnings("ArrayRecordComponent")
-public record Event<V>(long time, V value, byte @Nullable [] note) {
-  static <V> Codec<Event<V>> codec(Codec<V> values) {
-    return new Packed<>(
-        "an event of " + values.format(),
-        values.isImmutable(),
-        (event, out) -> event.write(out, values),
-        in -> read(in, values));
+public record Event(long time, byte[] value, byte @Nullable [] note) {
+  static final Codec<Event> CODEC =
+      new Packed<>("an event", false, Event::write, in -> readAfter(in.readSigned(), in));
+
+  /** Room for the time and two lengths. */
+  private static final int FRAMING_BYTES = 24;
+
+  ByteWriter toEntry() {
+    ByteWriter out = new ByteWriter(value.length + FRAMING_BYTES);
+    write(out);
+    return out;
   }
 
-  void write(ByteWriter out, Codec<V> values) {
-    out.writeSigned(time).writeBytes(values.encode(value)).writeBytes(note);
+  /** Reads the rest of an event whose time has been read. */
+  static Event readAfter(long time, ByteReader in) {
+    return new Event(time, in.readBytes(), in.readNullableBytes());
   }
 
-  static <V> Event<V> read(ByteReader in, Codec<V> values) {
-    return new Event<>(in.readSigned(), values.decode(in.readBytes()), in.readNullableBytes());
+  static void skipAfterTime(ByteReader in) {
+    in.skipBytes().skipBytes();
+  }
+
+  private void write(ByteWriter out) {
+    out.writeSigned(time).writeBytes(value).writeBytes(note);
   }
 }

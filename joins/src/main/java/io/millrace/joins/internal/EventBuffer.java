@@ -2,7 +2,7 @@ package io.millrace.joins.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.state.Codec;
+import io.millrace.state.internal.ByteReader;
 import io.millrace.state.internal.ByteWriter;
 import io.millrace.state.internal.Cell;
 import io.millrace.state.internal.Key;
@@ -22,13 +22,19 @@ import org.jspecify.annotations.Nullable;
  * four children, each for a quarter of its stretch of time, and so on down to one millisecond,
  * where pages form a chain. Events never move. A search therefore reads its matches and a few pages
  * for each level, however many events a hot key has outside the range.
+ *
+ * <p>A page's number has a bit for each child that exists. At the last level it counts the events
+ * in the rest of the chain.
  */
-final class EventBuffer<V> {
+final class EventBuffer {
   /** What {@link #nearest} gives when there is no event. */
   static final long NONE = Long.MIN_VALUE;
 
   /** Each segment has a cost at every commit, so narrow bounds do not get narrower ones. */
   private static final long MIN_SEGMENT_MILLIS = 10_000;
+
+  /** A changed page is logged whole, so it stays small. */
+  private static final int PAGE_EVENTS = 8;
 
   private static final int BITS_PER_LEVEL = 2;
   private static final int CHILDREN = 1 << BITS_PER_LEVEL;
@@ -38,56 +44,58 @@ final class EventBuffer<V> {
     static final Place FIRST = new Place(Long.MIN_VALUE, 0);
   }
 
-  private final Segments<Page<V>> roots;
-  private final Segments<Page<V>> deeper;
+  private final Segments<byte[]> roots;
+  private final Segments<byte[]> deeper;
   private final long segmentMillis;
   private final int lastLevel;
   private boolean usedSpilled;
 
   /** Uses two map numbers. Segments are as long as a search, which so reads two at most. */
-  EventBuffer(Store store, int firstMap, Codec<V> values, long searchMillis) {
-    roots = store.segments(firstMap, Page.codec(values));
-    deeper = store.segments(firstMap + 1, Page.codec(values));
+  EventBuffer(Store store, int firstMap, long searchMillis) {
+    roots = store.segments(firstMap, Page.CODEC);
+    deeper = store.segments(firstMap + 1, Page.CODEC);
     segmentMillis = Math.max(MIN_SEGMENT_MILLIS, searchMillis);
     int bits = Long.SIZE - Long.numberOfLeadingZeros(segmentMillis - 1);
     lastLevel = (bits + BITS_PER_LEVEL - 1) / BITS_PER_LEVEL;
   }
 
   /** Adds an event, and returns its address for {@link #get}. */
-  long add(Key key, Event<V> event) {
+  long add(Key key, Event event) {
     long segment = segmentOf(event.time());
-    StateMap<Page<V>> map = roots.open(segment);
-    Cell<Page<V>> cell = map.cell(key);
+    StateMap<byte[]> map = roots.open(segment);
+    Cell<byte[]> cell = map.cell(key);
     long level = 0;
-    Page<V> page;
-    while ((page = cell.value()) != null && page.events.length == Page.CAPACITY) {
-      long below = page.below;
+    byte[] page;
+    while ((page = cell.value()) != null && Page.count(page) == PAGE_EVENTS) {
+      long before = Page.number(page);
+      long below;
       if (level < lastLevel) {
         long quarter = (event.time() - startOf(event.time(), level)) >> shift(level + 1);
-        page.below |= 1L << quarter;
+        below = before | 1L << quarter;
         level++;
       } else {
-        level += 1 + page.below++ / Page.CAPACITY;
+        below = before + 1;
+        level += 1 + before / PAGE_EVENTS;
       }
-      if (page.below != below) {
-        map.set(cell, page);
+      if (below != before) {
+        map.set(cell, Page.withNumber(page, below));
       }
       map = deeper.open(segment);
       cell = map.cell(pageKey(key, startOf(event.time(), level), level));
     }
-    if (page == null) {
-      page = Page.of(event);
-    } else {
-      page.add(event);
-    }
+    page = Page.plus(page == null ? Page.EMPTY : page, event.toEntry());
     map.set(cell, page);
-    return level * Page.CAPACITY + page.events.length - 1;
+    return level * PAGE_EVENTS + Page.count(page) - 1;
   }
 
-  Event<V> get(Key key, long time, long address) {
-    long level = address / Page.CAPACITY;
-    return requireNonNull(page(key, startOf(time, level), level))
-        .events[(int) (address % Page.CAPACITY)];
+  Event get(Key key, long time, long address) {
+    long level = address / PAGE_EVENTS;
+    ByteReader in = Page.entries(requireNonNull(page(key, startOf(time, level), level)));
+    for (long earlier = address % PAGE_EVENTS; earlier > 0; earlier--) {
+      in.readSigned();
+      Event.skipAfterTime(in);
+    }
+    return Event.readAfter(in.readSigned(), in);
   }
 
   /**
@@ -102,11 +110,11 @@ final class EventBuffer<V> {
       long to,
       Place resume,
       BooleanSupplier shouldYield,
-      Consumer<Event<V>> action) {
+      Consumer<Event> action) {
     return new Search(key, from, to, false, resume, shouldYield) {
       @Override
-      void found(Event<V> event) {
-        action.accept(event);
+      void found(long time, ByteReader rest) {
+        action.accept(Event.readAfter(time, rest));
       }
     }.run();
   }
@@ -126,8 +134,9 @@ final class EventBuffer<V> {
           long best = NONE;
 
           @Override
-          void found(Event<V> event) {
-            best = event.time();
+          void found(long at, ByteReader rest) {
+            Event.skipAfterTime(rest);
+            best = at;
             if (backwards) {
               from = best + 1;
             } else {
@@ -184,7 +193,8 @@ final class EventBuffer<V> {
       this.shouldYield = shouldYield;
     }
 
-    abstract void found(Event<V> event);
+    /** Takes an event in the range, and must read or skip the rest of it. */
+    abstract void found(long time, ByteReader rest);
 
     @Nullable Place run() {
       long step = backwards ? -segmentMillis : segmentMillis;
@@ -204,38 +214,41 @@ final class EventBuffer<V> {
       if (order > 0 && level > 0 && shouldYield.getAsBoolean()) {
         return new Place(start, level);
       }
-      Page<V> page = page(key, start, level);
+      byte[] page = page(key, start, level);
       if (page == null) {
         return null;
       }
       if (order >= 0) {
-        for (Event<V> event : page.events) {
-          if (from <= event.time() && event.time() <= to) {
-            found(event);
+        for (ByteReader in = Page.entries(page); in.hasMore(); ) {
+          long time = in.readSigned();
+          if (from <= time && time <= to) {
+            found(time, in);
+          } else {
+            Event.skipAfterTime(in);
           }
         }
       }
-      if (page.below == 0) {
+      if (Page.number(page) == 0) {
         return null;
       }
       return level < lastLevel ? visitChildren(page, start, level + 1) : visitChain(page, start);
     }
 
-    private @Nullable Place visitChildren(Page<V> parent, long parentStart, long level) {
+    private @Nullable Place visitChildren(byte[] parent, long parentStart, long level) {
       long span = 1L << shift(level);
       Place stop = null;
       for (int i = 0; stop == null && i < CHILDREN; i++) {
         int quarter = backwards ? CHILDREN - 1 - i : i;
         long start = parentStart + quarter * span;
-        if ((parent.below >> quarter & 1) != 0 && reaches(start, span)) {
+        if ((Page.number(parent) >> quarter & 1) != 0 && reaches(start, span)) {
           stop = visit(start, level);
         }
       }
       return stop;
     }
 
-    private @Nullable Place visitChain(Page<V> head, long time) {
-      long last = lastLevel + (head.below + Page.CAPACITY - 1) / Page.CAPACITY;
+    private @Nullable Place visitChain(byte[] head, long time) {
+      long last = lastLevel + (Page.number(head) + PAGE_EVENTS - 1) / PAGE_EVENTS;
       long level = Math.max(lastLevel + 1, time == resume.start() ? resume.level() : 0);
       Place stop = null;
       for (; stop == null && level <= last && reaches(time, 1); level++) {
@@ -249,8 +262,8 @@ final class EventBuffer<V> {
     }
   }
 
-  private @Nullable Page<V> page(Key key, long start, long level) {
-    StateMap<Page<V>> map = (level == 0 ? roots : deeper).find(segmentOf(start));
+  private @Nullable byte[] page(Key key, long start, long level) {
+    StateMap<byte[]> map = (level == 0 ? roots : deeper).find(segmentOf(start));
     if (map == null) {
       return null;
     }

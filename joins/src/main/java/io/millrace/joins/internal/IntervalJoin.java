@@ -21,11 +21,11 @@ import org.jspecify.annotations.Nullable;
  * <p>An event with many partners may have to yield. It then waits in the inbox with its place, and
  * so does all that arrives after it, which keeps the buffers as they were until it has finished.
  */
-public final class IntervalJoin<L, R> {
-  /** Takes a pair, or an event alone. The events belong to the join. */
+public final class IntervalJoin {
+  /** Takes a pair, or an event alone. */
   @FunctionalInterface
-  public interface Output<L, R> {
-    void accept(Key key, @Nullable Event<L> left, @Nullable Event<R> right);
+  public interface Output {
+    void accept(Key key, @Nullable Event left, @Nullable Event right);
   }
 
   private static final long NO_WATERMARK = Long.MIN_VALUE;
@@ -35,45 +35,38 @@ public final class IntervalJoin<L, R> {
 
   private final JoinKind kind;
   private final BooleanSupplier shouldYield;
-  private final Side<L, R> left;
-  private final Side<R, L> right;
-  private final TimeQueue<Both<Event<L>, Event<R>>> inbox;
+  private final Side left;
+  private final Side right;
+  private final TimeQueue<Both<Event, Event>> inbox;
   private final StoredLong resumeStart;
   private final StoredLong resumeLevel;
   private boolean isCached;
 
   public IntervalJoin(
-      Store store,
-      JoinKind kind,
-      Bounds bounds,
-      Codec<L> lefts,
-      Codec<R> rights,
-      BooleanSupplier shouldYield,
-      Output<L, R> out) {
+      Store store, JoinKind kind, Bounds bounds, BooleanSupplier shouldYield, Output out) {
+
     this.kind = kind;
     this.shouldYield = shouldYield;
-    left = new Side<>(store, 1, lefts, bounds, kind.givesUnmatchedLeft(), out);
+    left = new Side(store, 1, bounds, kind.givesUnmatchedLeft(), out);
     right =
-        new Side<>(
+        new Side(
             store,
             4,
-            rights,
             bounds.mirrored(),
             kind.givesUnmatchedRight(),
             (key, own, partner) -> out.accept(key, partner, own));
-    inbox =
-        new TimeQueue<>(store, 7, Both.codec(Event.codec(lefts), Event.codec(rights)), shouldYield);
+    inbox = new TimeQueue<>(store, 7, Both.codec(Event.CODEC, Event.CODEC), shouldYield);
     resumeStart = store.number("resume-start", Place.FIRST.start());
     resumeLevel = store.number("resume-level", Place.FIRST.level());
   }
 
-  public void addLeft(Key key, Event<L> event) {
+  public void addLeft(Key key, Event event) {
     if (!inbox.isEmpty() || !finishes(joinLeft(key, event, Place.FIRST))) {
       inbox.add(0, key, new Both<>(event, null));
     }
   }
 
-  public void addRight(Key key, Event<R> event) {
+  public void addRight(Key key, Event event) {
     if (!inbox.isEmpty() || !finishes(joinRight(key, event, Place.FIRST))) {
       inbox.add(0, key, new Both<>(null, event));
     }
@@ -109,15 +102,15 @@ public final class IntervalJoin<L, R> {
 
   /** Notes what an event of the one side or the other will read. */
   public void want(boolean isLeft, Key key, long time, Reads reads) {
-    Side<?, ?> own = isLeft ? left : right;
-    Side<?, ?> other = isLeft ? right : left;
+    Side own = isLeft ? left : right;
+    Side other = isLeft ? right : left;
     own.events.want(key, time, time, reads);
     other.events.want(key, own.bounds.earliest(time), own.bounds.latest(time), reads);
   }
 
-  private boolean takeFromInbox(long unused, Key key, Both<Event<L>, Event<R>> held) {
+  private boolean takeFromInbox(long unused, Key key, Both<Event, Event> held) {
     Place resume = new Place(resumeStart.get(), resumeLevel.get());
-    Event<L> event = held.left();
+    Event event = held.left();
     return finishes(
         event != null
             ? joinLeft(key, event, resume)
@@ -131,7 +124,7 @@ public final class IntervalJoin<L, R> {
     return stop == null;
   }
 
-  private @Nullable Place joinLeft(Key key, Event<L> event, Place resume) {
+  private @Nullable Place joinLeft(Key key, Event event, Place resume) {
     if (kind.givesPairs()) {
       return left.pair(key, event, right, resume);
     }
@@ -143,7 +136,7 @@ public final class IntervalJoin<L, R> {
     return null;
   }
 
-  private @Nullable Place joinRight(Key key, Event<R> event, Place resume) {
+  private @Nullable Place joinRight(Key key, Event event, Place resume) {
     if (kind.givesPairs()) {
       return right.pair(key, event, left, resume);
     }
@@ -180,11 +173,11 @@ public final class IntervalJoin<L, R> {
     return Math.min(open, isTime ? right.bounds.earliest(rights) : rights);
   }
 
-  /** One input, with events of type {@code V} and partners of type {@code P}. */
-  private final class Side<V, P> {
-    final EventBuffer<V> events;
+  /** One input. */
+  private final class Side {
+    final EventBuffer events;
     final Bounds bounds;
-    final Output<V, P> out;
+    final Output out;
 
     /** As of when the inbox was last empty, so that it has not passed anything in there. */
     final StoredLong watermark;
@@ -192,14 +185,11 @@ public final class IntervalJoin<L, R> {
     /** The addresses of events that came without a partner, if such events are given. */
     private final @Nullable TimeQueue<Long> alone;
 
-    Side(
-        Store store,
-        int firstMap,
-        Codec<V> values,
-        Bounds bounds,
-        boolean givesUnmatched,
-        Output<V, P> out) {
-      this.events = new EventBuffer<>(store, firstMap, values, bounds.widthMillis());
+    private boolean matched;
+
+    Side(Store store, int firstMap, Bounds bounds, boolean givesUnmatched, Output out) {
+
+      this.events = new EventBuffer(store, firstMap, bounds.widthMillis());
       this.bounds = bounds;
       this.out = out;
       this.watermark = store.number("settled-" + firstMap, NO_WATERMARK);
@@ -207,8 +197,9 @@ public final class IntervalJoin<L, R> {
           givesUnmatched ? new TimeQueue<>(store, firstMap + 2, Codec.longs(), shouldYield) : null;
     }
 
-    @Nullable Place pair(Key key, Event<V> event, Side<P, V> other, Place resume) {
+    @Nullable Place pair(Key key, Event event, Side other, Place resume) {
       long time = event.time();
+      matched = false;
       Place stop =
           other.events.forEach(
               key,
@@ -216,15 +207,25 @@ public final class IntervalJoin<L, R> {
               bounds.latest(time),
               resume,
               shouldYield,
-              partner -> out.accept(key, event, partner));
+              partner -> {
+                matched = true;
+                out.accept(key, event, partner);
+              });
       if (stop == null) {
-        keep(key, event, other, alone != null && !hasPartner(key, time, other));
+        // One that has yielded may have met its partners before that.
+        keep(
+            key,
+            event,
+            other,
+            alone != null
+                && !matched
+                && (resume.equals(Place.FIRST) || !hasPartner(key, time, other)));
       }
       return stop;
     }
 
     /** Stores an event, unless neither a later partner nor one that waits alone can need it. */
-    void keep(Key key, Event<V> event, Side<P, V> other, boolean isAlone) {
+    void keep(Key key, Event event, Side other, boolean isAlone) {
       boolean isOpen = isOpen(event.time(), other);
       if (isAlone && !isOpen) {
         out.accept(key, event, null);
@@ -235,13 +236,13 @@ public final class IntervalJoin<L, R> {
       }
     }
 
-    boolean hasPartner(Key key, long time, Side<P, V> other) {
+    boolean hasPartner(Key key, long time, Side other) {
       long from = bounds.earliest(time);
       long to = bounds.latest(time);
       return from <= to && other.events.nearest(key, from, to) != EventBuffer.NONE;
     }
 
-    boolean giveUnmatched(Side<P, V> other) {
+    boolean giveUnmatched(Side other) {
       return alone == null
           || alone.drain(
               time -> !isOpen(time, other),
@@ -261,7 +262,7 @@ public final class IntervalJoin<L, R> {
       events.expire(time -> bounds.latest(time) < earliestOpenPartner);
     }
 
-    private boolean isOpen(long time, Side<P, V> other) {
+    private boolean isOpen(long time, Side other) {
       return bounds.latest(time) >= other.watermark.get();
     }
   }

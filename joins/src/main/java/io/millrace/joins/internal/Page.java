@@ -1,53 +1,59 @@
 package io.millrace.joins.internal;
 
 import io.millrace.state.Codec;
-import java.util.Arrays;
+import io.millrace.state.internal.ByteReader;
+import io.millrace.state.internal.ByteWriter;
 
-/** A few events of one key: a node of {@link EventBuffer}'s tree. The task's worker owns it. */
-final class Page<V> {
-  /** A changed page is logged whole, so it stays small. */
-  static final int CAPACITY = 8;
+/**
+ * A few entries and a number, in one array that is never changed. It lies in the cache just as it
+ * is stored, so it costs nothing to log and is one object to the garbage collector.
+ */
+final class Page {
+  static final Codec<byte[]> CODEC = Codec.of("a page", page -> page, page -> page);
+  static final byte[] EMPTY = empty(0);
 
-  Event<V>[] events;
+  private static final int VERSION = 1;
+  private static final int COUNT_AT = 1;
 
-  /** A bit for each child that exists; at the last level, the events that did not fit here. */
-  long below;
+  private Page() {}
 
-  private Page(Event<V>[] events) {
-    this.events = events;
+  static byte[] empty(long number) {
+    return header(0, number).toArray();
   }
 
-  static <V> Page<V> of(Event<V> first) {
-    Event<V>[] events = newArray(1);
-    events[0] = first;
-    return new Page<>(events);
+  static int count(byte[] page) {
+    return afterVersion(page).readByte();
   }
 
-  void add(Event<V> event) {
-    events = Arrays.copyOf(events, events.length + 1);
-    events[events.length - 1] = event;
+  static long number(byte[] page) {
+    ByteReader in = afterVersion(page);
+    in.readByte();
+    return in.readUnsigned();
   }
 
-  static <V> Codec<Page<V>> codec(Codec<V> values) {
-    return new Packed<>(
-        "a page of " + values.format(),
-        false,
-        (page, out) -> {
-          out.writeUnsigned(page.events.length).writeUnsigned(page.below);
-          for (Event<V> event : page.events) {
-            event.write(out, values);
-          }
-        },
-        in -> {
-          Page<V> page = new Page<>(newArray(in.readBelow(CAPACITY + 1)));
-          page.below = in.readUnsigned();
-          Arrays.setAll(page.events, index -> Event.read(in, values));
-          return page;
-        });
+  static ByteReader entries(byte[] page) {
+    ByteReader in = afterVersion(page);
+    in.readByte();
+    in.readUnsigned();
+    return in;
   }
 
-  @SuppressWarnings("unchecked")
-  private static <V> Event<V>[] newArray(int length) {
-    return (Event<V>[]) new Event<?>[length];
+  /** The page with one more entry. It can hold 255. */
+  static byte[] plus(byte[] page, ByteWriter entry) {
+    byte[] longer = ByteWriter.concat(page, entry.toArray());
+    longer[COUNT_AT]++;
+    return longer;
+  }
+
+  static byte[] withNumber(byte[] page, long number) {
+    return header(count(page), number).writeRaw(entries(page).readRest()).toArray();
+  }
+
+  private static ByteWriter header(int count, long number) {
+    return new ByteWriter().writeByte(VERSION).writeByte(count).writeUnsigned(number);
+  }
+
+  private static ByteReader afterVersion(byte[] page) {
+    return new ByteReader(page).expectVersion(VERSION, "A join's page");
   }
 }

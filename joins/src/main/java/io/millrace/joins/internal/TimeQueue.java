@@ -5,11 +5,14 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.ByteReader;
 import io.millrace.state.internal.ByteWriter;
+import io.millrace.state.internal.Cell;
 import io.millrace.state.internal.Cursor;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.Segments;
+import io.millrace.state.internal.StateMap;
 import io.millrace.state.internal.Store;
 import io.millrace.state.internal.StoredLong;
+import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongPredicate;
 
@@ -17,6 +20,10 @@ import java.util.function.LongPredicate;
  * A durable queue that gives keyed items in order of time, and those of one time in order of
  * arrival. Nothing is deleted one by one: a position moves on, and segments behind it are dropped.
  * The task's worker owns it.
+ *
+ * <p>The items of one time are numbered from zero and lie in pages, each of which knows the number
+ * of its first. The last page has a fixed key, so adding takes one point lookup. A full one moves
+ * to a key made from the number after its last.
  */
 public final class TimeQueue<T> {
   /** What {@link #earliest} gives for an empty queue. */
@@ -25,6 +32,12 @@ public final class TimeQueue<T> {
   /** Segments of about 16 seconds. */
   private static final int SEGMENT_BITS = 14;
 
+  // A changed page is logged whole, so it stays small.
+  private static final int PAGE_ITEMS = 32;
+  private static final int PAGE_BYTES = 512;
+
+  private static final long LAST_PAGE = Long.MAX_VALUE;
+
   /** Takes an item that is due. */
   @FunctionalInterface
   public interface Handler<T> {
@@ -32,11 +45,10 @@ public final class TimeQueue<T> {
     boolean take(long time, Key key, T item);
   }
 
-  private record Entry<T>(Key key, T item) {}
-
-  private final Segments<Entry<T>> segments;
+  private final Store store;
+  private final Codec<T> items;
+  private final Segments<byte[]> segments;
   private final BooleanSupplier shouldYield;
-  private final StoredLong added;
 
   // Everything before this time and number has been taken.
   private final StoredLong headTime;
@@ -45,22 +57,13 @@ public final class TimeQueue<T> {
   private long earliest;
 
   public TimeQueue(Store store, int map, Codec<T> items, BooleanSupplier shouldYield) {
-    this.segments =
-        store.segments(
-            map,
-            new Packed<>(
-                "a queue of " + items.format(),
-                false,
-                (entry, out) ->
-                    out.writeBytes(entry.key().bytes()).writeRaw(items.encode(entry.item())),
-                in -> new Entry<>(Key.of(in.readBytes()), items.decode(in.readRest()))));
+    this.store = store;
+    this.items = items;
+    this.segments = store.segments(map, Page.CODEC);
     this.shouldYield = shouldYield;
-    this.added = store.number("added-" + map, 0);
     this.headTime = store.number("head-time-" + map, Long.MIN_VALUE);
     this.headNumber = store.number("head-number-" + map, 0);
-    // A segment is dropped with its last item, so the first has one.
-    Cursor<Entry<T>> first = segments.ids().isEmpty() ? null : firstSegment();
-    this.earliest = first != null && first.next() ? timeOf(first) : EMPTY;
+    walk(time -> false, (time, key, item) -> false);
   }
 
   public boolean isEmpty() {
@@ -73,57 +76,63 @@ public final class TimeQueue<T> {
 
   /** Adds an item. One older than the last that was taken is filed under that one's time. */
   public void add(long time, Key key, T item) {
+    ByteWriter entry = new ByteWriter().writeBytes(key.bytes()).writeBytes(items.encode(item));
     long filed = Math.max(time, headTime.get());
-    segments
-        .open(filed >> SEGMENT_BITS)
-        .put(slot(filed, added.getAndIncrement()), new Entry<>(key, item));
+    StateMap<byte[]> pages = segments.open(filed >> SEGMENT_BITS);
+    Cell<byte[]> last = pages.cell(slot(filed, LAST_PAGE));
+    byte[] page = Page.plus(Objects.requireNonNullElse(last.value(), Page.EMPTY), entry);
+    if (Page.count(page) == PAGE_ITEMS || page.length > PAGE_BYTES) {
+      long end = Page.number(page) + Page.count(page);
+      pages.put(slot(filed, end), page);
+      page = Page.empty(end);
+    }
+    pages.set(last, page);
     earliest = Math.min(earliest, filed);
   }
 
   /** Hands over the items that are due, and returns false if it stopped before the last. */
   public boolean drain(LongPredicate isDue, Handler<T> handler) {
-    if (isEmpty() || !isDue.test(earliest)) {
-      return true;
-    }
-    Key taken = null;
-    boolean finished = true;
-    earliest = EMPTY;
-    while (earliest == EMPTY && !segments.ids().isEmpty()) {
-      Cursor<Entry<T>> cursor = firstSegment();
-      while (earliest == EMPTY && cursor.next()) {
-        long time = timeOf(cursor);
-        if (!isDue.test(time)) {
-          earliest = time;
-        } else if ((taken != null && shouldYield.getAsBoolean())
-            || !handler.take(time, cursor.value().key(), cursor.value().item())) {
-          earliest = time;
-          finished = false;
-        } else {
-          taken = cursor.key();
+    return isEmpty() || !isDue.test(earliest) || walk(isDue, handler);
+  }
+
+  /** Takes items up to the first that has to stay, and notes that one's time. */
+  private boolean walk(LongPredicate isDue, Handler<T> handler) {
+    boolean tookAny = false;
+    while (!segments.ids().isEmpty()) {
+      long segment = segments.ids().first();
+      Cursor<byte[]> pages =
+          requireNonNull(segments.find(segment))
+              .scan(slot(headTime.get(), headNumber.get() + 1), null);
+      while (pages.next()) {
+        earliest = new ByteReader(pages.key().bytes()).readOrdered();
+        ByteReader in = Page.entries(pages.value());
+        for (long number = Page.number(pages.value()); in.hasMore(); number++) {
+          if (earliest == headTime.get() && number < headNumber.get()) {
+            in.skipBytes().skipBytes();
+          } else if (!isDue.test(earliest)) {
+            return true;
+          } else if ((tookAny && shouldYield.getAsBoolean()) || !give(in, handler)) {
+            return false;
+          } else {
+            tookAny = true;
+            headTime.set(earliest);
+            headNumber.set(number + 1);
+          }
         }
       }
-      if (earliest == EMPTY) {
-        segments.drop(segments.ids().first());
-      }
+      // The head's time loses its pages here, so its numbers start again.
+      segments.drop(segment);
+      headNumber.set(0);
     }
-    if (taken != null) {
-      ByteReader slot = new ByteReader(taken.bytes());
-      headTime.set(slot.readOrdered());
-      headNumber.set(slot.readOrdered() + 1);
-    }
-    return finished;
+    earliest = EMPTY;
+    return true;
   }
 
-  private Cursor<Entry<T>> firstSegment() {
-    return requireNonNull(segments.find(segments.ids().first()))
-        .scan(slot(headTime.get(), headNumber.get()), null);
+  private boolean give(ByteReader in, Handler<T> handler) {
+    return handler.take(earliest, Key.of(in.readBytes()), store.decode(items, in.readBytes()));
   }
 
-  private static long timeOf(Cursor<?> cursor) {
-    return new ByteReader(cursor.key().bytes()).readOrdered();
-  }
-
-  private static Key slot(long time, long number) {
-    return new ByteWriter(2 * Long.BYTES).writeOrdered(time).writeOrdered(number).toKey();
+  private static Key slot(long time, long end) {
+    return new ByteWriter(2 * Long.BYTES).writeOrdered(time).writeOrdered(end).toKey();
   }
 }

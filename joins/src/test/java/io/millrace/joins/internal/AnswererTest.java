@@ -6,7 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.millrace.joins.internal.Subscription.Action;
 import io.millrace.state.Codec;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Random;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class AnswererTest {
@@ -61,5 +64,32 @@ class AnswererTest {
         Codec.string(),
         () -> answers.size() % 100 == 0,
         (left, answer, time) -> answers.add(Disk.text(left) + "=" + answer.value()));
+  }
+
+  @Test
+  void aChangeReachesExactlyThoseWhoReferToTheRowAsTheyComeAndGo() {
+    Random random = new Random(1);
+    Answerer<String> answerer = open();
+    Set<String> referring = new HashSet<>();
+    for (int step = 0; step < 2_000; step++) {
+      String left = "l".repeat(random.nextInt(40));
+      Action action = referring.remove(left) ? Action.STOP : Action.START;
+      if (action == Action.START) {
+        referring.add(left);
+      }
+      answerer.subscribe(key("row"), new Subscription(key(left), action), 0);
+      answers.clear();
+      answerer.update(key("row"), "x", 0);
+      assertThat(answerer.advance()).isTrue();
+      assertThat(answers)
+          .containsExactlyInAnyOrderElementsOf(
+              referring.stream().map(each -> each + "=x").toList());
+    }
+    for (String left : referring) {
+      answerer.subscribe(key("row"), new Subscription(key(left), Action.STOP), 0);
+    }
+    answerer.update(key("row"), null, 0);
+    disk.commit();
+    assertThat(disk.records()).isEmpty();
   }
 }

@@ -23,20 +23,17 @@ class IntervalJoinTest {
   private static final class Run {
     final Disk disk;
     final List<String> results = new ArrayList<>();
-    final Supplier<IntervalJoin<Long, Long>> create;
-    IntervalJoin<Long, Long> join;
+    final Supplier<IntervalJoin> create;
+    IntervalJoin join;
     long promised = Long.MIN_VALUE;
 
     Run(JoinKind kind, Bounds bounds, long cacheBytes, BooleanSupplier shouldYield) {
       disk = new Disk(cacheBytes);
-      create =
-          () ->
-              new IntervalJoin<>(
-                  disk.store, kind, bounds, Codec.longs(), Codec.longs(), shouldYield, this::take);
+      create = () -> new IntervalJoin(disk.store, kind, bounds, shouldYield, this::take);
       join = create.get();
     }
 
-    void take(Key key, Event<Long> left, Event<Long> right) {
+    void take(Key key, Event left, Event right) {
       long time =
           Math.max(
               left == null ? Long.MIN_VALUE : left.time(),
@@ -45,11 +42,13 @@ class IntervalJoinTest {
         throw new AssertionError("a result at " + time + " after a promise of " + promised);
       }
       results.add(
-          (left == null ? null : left.value()) + "+" + (right == null ? null : right.value()));
+          (left == null ? null : Codec.longs().decode(left.value()))
+              + "+"
+              + (right == null ? null : Codec.longs().decode(right.value())));
     }
 
     void add(Row row) {
-      Event<Long> event = new Event<>(row.time(), row.id(), null);
+      Event event = new Event(row.time(), Codec.longs().encode(row.id()), null);
       if (row.isLeft()) {
         join.addLeft(key(row.key()), event);
       } else {

@@ -13,27 +13,25 @@ class StoredFormatsTest {
 
   @Test
   void anIntervalJoinsPagesQueueAndInbox() {
-    IntervalJoin<String, String> join =
-        new IntervalJoin<>(
+    IntervalJoin join =
+        new IntervalJoin(
             disk.store,
             JoinKind.RIGHT,
             new Bounds.Interval(1, 2),
-            TEXT,
-            TEXT,
             () -> true,
             (key, left, right) -> {});
     for (int time = 0; time < 9; time++) {
-      join.addLeft(key("k"), new Event<>(5, "l", null));
+      join.addLeft(key("k"), new Event(5, TEXT.encode("l"), null));
     }
-    join.addRight(key("j"), new Event<>(-1, "r", new byte[] {7}));
-    join.addRight(key("k"), new Event<>(5, "r", null));
+    join.addRight(key("j"), new Event(-1, TEXT.encode("r"), new byte[] {7}));
+    join.addRight(key("k"), new Event(5, TEXT.encode("r"), null));
 
     assertStored(
         "02010000 060000010901026b240108010a026c000a026c000a026c000a026c000a026c000a026c000a026c000a026c00",
         "02020000 06000001090105026b0001080101000a026c00",
         "02040000 060100010901026a090101000102720207",
-        "02060000 060100010901117fffffffffffffff80000000000000000c01026a0000000000000000",
-        "02070000 06000001090111800000000000000080000000000000000c01026b010006010a027200");
+        "02060000 060100010901117fffffffffffffffffffffffffffffff0f010100026a090000000000000000",
+        "02070000 060000010901118000000000000000ffffffffffffffff0f010100026b09010006010a027200");
   }
 
   @Test
@@ -71,10 +69,16 @@ class StoredFormatsTest {
   @Test
   void theSubscribersAndFanOutsOfAForeignKey() {
     Answerer<String> answerer = new Answerer<>(disk.store, TEXT, () -> true, (k, a, t) -> {});
-    answerer.subscribe(key("f"), new Subscription(key("k"), Subscription.Action.START), 5);
+    for (char left = 'a'; left <= 'q'; left++) {
+      answerer.subscribe(key("f"), new Subscription(key("" + left), Subscription.Action.START), 5);
+    }
     answerer.update(key("f"), "r", 5);
 
-    assertStored("010166 72", "010202666b 01", "010366 010a");
+    assertStored(
+        "010166 72",
+        "010266 011001026102620263026402650266026702680269026a026b026c026d026e026f0270",
+        "0103026671 01",
+        "010466 010a");
   }
 
   @Test

@@ -86,6 +86,16 @@ public final class ByteReader {
     return readRaw(readUnsigned() - 1);
   }
 
+  /** Passes over a field of bytes, which may be null. */
+  public ByteReader skipBytes() {
+    long length = readUnsigned();
+    if (length != 0) {
+      require(length - 1);
+      position += (int) (length - 1);
+    }
+    return this;
+  }
+
   public String readString() {
     return new String(readBytes(), UTF_8);
   }

@@ -34,6 +34,10 @@ record Shelf<V>(String storeName, Backend backend, byte[] prefix, Codec<V> codec
   }
 
   V decode(byte[] stored) {
+    return decode(storeName, codec, stored);
+  }
+
+  static <V> V decode(String storeName, Codec<V> codec, byte[] stored) {
     try {
       return codec.decode(stored);
     } catch (CodecUnavailableException e) {

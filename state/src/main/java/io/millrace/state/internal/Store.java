@@ -79,6 +79,11 @@ public final class Store {
     return new StoredLong(numbers, Key.of(name.getBytes(UTF_8)), initial);
   }
 
+  /** Decodes a value that was kept in this store as bytes. A failure means that state is unfit. */
+  public <V> V decode(Codec<V> codec, byte[] stored) {
+    return Shelf.decode(name, codec, stored);
+  }
+
   /** Logs every change since the last seal. */
   public void seal(Changelog log) {
     parts.values().forEach(part -> part.seal(log));

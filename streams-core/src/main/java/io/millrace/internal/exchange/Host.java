@@ -10,6 +10,7 @@ import io.millrace.internal.operator.OperatorContext;
 import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.operator.Port;
 import io.millrace.internal.operator.Receiver;
+import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.Stamp;
 import io.millrace.internal.wire.Watermarks;
 import io.millrace.joins.internal.GlobalRows;
@@ -35,14 +36,16 @@ public final class Host implements OperatorContext {
 
   /** What the host keeps for one input. */
   private static final class Inlet {
+    final Plan.PlannedInput planned;
     final Input<?> input;
     final StoredLong watermark;
     final Promises promises;
     @Nullable Port<Object> records;
     @Nullable Port<Object> partials;
 
-    Inlet(Input<?> input, StoredLong watermark, Promises promises) {
-      this.input = input;
+    Inlet(Plan.PlannedInput planned, StoredLong watermark, Promises promises) {
+      this.planned = planned;
+      this.input = planned.edge().input();
       this.watermark = watermark;
       this.promises = promises;
     }
@@ -57,7 +60,11 @@ public final class Host implements OperatorContext {
   private long promise = Watermarks.UNKNOWN;
 
   public <K, R> Host(
-      OperatorNode<K, R> node, Store store, Receiver<K, R> out, WorkerContext worker) {
+      OperatorNode<K, R> node,
+      List<Plan.PlannedInput> inputs,
+      Store store,
+      Receiver<K, R> out,
+      WorkerContext worker) {
     this.label = node.label();
     this.worker = worker;
     this.store = store;
@@ -66,7 +73,7 @@ public final class Host implements OperatorContext {
         inlets,
         number ->
             new Inlet(
-                node.inputs().get(number).input(),
+                inputs.get(number),
                 store.number("watermark-" + number, Watermarks.UNKNOWN),
                 new Promises(worker.deployment().width())));
     this.operator = node.spec().factory().create(this, out);
@@ -200,6 +207,11 @@ public final class Host implements OperatorContext {
       lowest = Math.min(lowest, inlet.watermark.get());
     }
     return lowest;
+  }
+
+  @Override
+  public <V> byte[] encode(Input<V> input, V value, Stamp stamp) {
+    return requireNonNull(Payload.encode(inletOf(input).planned, value, stamp));
   }
 
   @Override

@@ -1,7 +1,10 @@
 package io.millrace.internal.exchange;
 
+import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.operator.Input;
+import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.ExchangeEntry;
+import io.millrace.internal.wire.Stamp;
 import io.millrace.state.Codec;
 import io.millrace.state.CodecUnavailableException;
 import io.millrace.state.internal.CorruptDataException;
@@ -15,6 +18,14 @@ final class Payload {
   static byte @Nullable [] encode(Input<?> input, boolean partial, @Nullable Object value) {
     Codec<Object> codec = codec(input, partial);
     return codec == null || value == null ? null : codec.encode(value);
+  }
+
+  /** The same for a record, whose source bytes serve where its value is unchanged. */
+  static byte @Nullable [] encode(Plan.PlannedInput input, @Nullable Object value, Stamp stamp) {
+    LogRecord origin = stamp.origin();
+    return input.keepsSourceBytes() && origin != null && origin.value() != null
+        ? origin.value()
+        : encode(input.edge().input(), false, value);
   }
 
   static @Nullable Object decode(Input<?> input, ExchangeEntry entry) {

@@ -95,11 +95,7 @@ final class Sender<K, V> implements Receiver<K, V> {
       exchange.willSendTo(owner);
       combiner.add(key, value, isShareable(value), stamp);
     } else {
-      LogRecord origin = stamp.origin();
-      byte[] bytes =
-          planned.keepsSourceBytes() && origin != null
-              ? origin.value()
-              : Payload.encode(input, false, value);
+      byte[] bytes = Payload.encode(planned, value, stamp);
       exchange.send(owner, new ExchangeEntry(planned.number(), false, key.bytes(), bytes, stamp));
     }
   }

@@ -12,6 +12,7 @@ import io.millrace.joins.internal.Subscription;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.StateMap;
+import java.util.List;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -79,6 +80,17 @@ public final class ForeignKeyJoin {
           (key, subscription, stamp) ->
               answerer.subscribe(key, requireNonNull(subscription), stamp.time()));
       context.bind(rights, (key, row, stamp) -> answerer.update(key, row, stamp.time()));
+    }
+
+    @Override
+    public boolean wantsPrefetch() {
+      return super.wantsPrefetch() || !answerer.subscribers().isWhole();
+    }
+
+    @Override
+    public void prefetch(List<? extends Arrival> arrivals) {
+      super.prefetch(arrivals);
+      answerer.subscribers().prefetch(arrivals.stream().map(Arrival::key).toList());
     }
 
     @Override

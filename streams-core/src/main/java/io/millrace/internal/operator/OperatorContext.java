@@ -23,6 +23,9 @@ public interface OperatorContext extends TaskContext {
   /** The lowest of the inputs' watermarks. */
   long watermark();
 
+  /** The encoding of a value that has just reached a port, from its source record if possible. */
+  <V> byte[] encode(Input<V> input, V value, Stamp stamp);
+
   /** The stamp for a result that has no single origin. */
   Stamp stampAt(long time);
 

@@ -14,12 +14,12 @@ abstract class RowOperator implements Operator {
   abstract StateMap<?> rows();
 
   @Override
-  public final boolean wantsPrefetch() {
+  public boolean wantsPrefetch() {
     return !rows().isWhole();
   }
 
   @Override
-  public final void prefetch(List<? extends Arrival> arrivals) {
+  public void prefetch(List<? extends Arrival> arrivals) {
     rows().prefetch(arrivals.stream().map(Arrival::key).toList());
   }
 

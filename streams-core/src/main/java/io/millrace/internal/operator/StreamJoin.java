@@ -8,6 +8,7 @@ import io.millrace.joins.internal.Bounds;
 import io.millrace.joins.internal.Event;
 import io.millrace.joins.internal.IntervalJoin;
 import io.millrace.joins.internal.Reads;
+import io.millrace.state.Codec;
 import io.millrace.state.internal.ByteReader;
 import io.millrace.state.internal.ByteWriter;
 import io.millrace.state.internal.Key;
@@ -21,9 +22,11 @@ import org.jspecify.annotations.Nullable;
 public final class StreamJoin<K, L, R, O> implements Operator {
   private final OperatorContext context;
   private final Join<K, L, R, O> join;
-  private final IntervalJoin<L, R> events;
+  private final IntervalJoin events;
   private final Receiver<K, O> out;
   private @Nullable LogRecord arriving;
+  private @Nullable Object arrivingValue;
+  private byte @Nullable [] arrivingBytes;
 
   public StreamJoin(
       OperatorContext context, Join<K, L, R, O> join, Bounds bounds, Receiver<K, O> out) {
@@ -31,16 +34,13 @@ public final class StreamJoin<K, L, R, O> implements Operator {
     this.join = join;
     this.out = out;
     this.events =
-        new IntervalJoin<>(
-            context.store(),
-            join.kind(),
-            bounds,
-            join.lefts(),
-            join.rights(),
-            context::shouldYield,
-            this::emit);
-    context.bind(join.left(), (key, value, stamp) -> events.addLeft(key, arrive(value, stamp)));
-    context.bind(join.right(), (key, value, stamp) -> events.addRight(key, arrive(value, stamp)));
+        new IntervalJoin(context.store(), join.kind(), bounds, context::shouldYield, this::emit);
+
+    context.bind(
+        join.left(), (key, value, stamp) -> events.addLeft(key, arrive(join.left(), value, stamp)));
+    context.bind(
+        join.right(),
+        (key, value, stamp) -> events.addRight(key, arrive(join.right(), value, stamp)));
   }
 
   @Override
@@ -69,7 +69,7 @@ public final class StreamJoin<K, L, R, O> implements Operator {
   }
 
   /** Most records have no headers, and their stamps are not stored. */
-  private <V> Event<V> arrive(@Nullable V value, Stamp stamp) {
+  private <V> Event arrive(Input<V> input, @Nullable V value, Stamp stamp) {
     arriving = stamp.origin();
     byte[] note = null;
     if (!stamp.headers().isEmpty()) {
@@ -77,19 +77,32 @@ public final class StreamJoin<K, L, R, O> implements Operator {
       stamp.write(bytes);
       note = bytes.toArray();
     }
-    return new Event<>(stamp.time(), requireNonNull(value), note);
+    arrivingValue = value;
+    arrivingBytes = context.encode(input, requireNonNull(value), stamp);
+    return new Event(stamp.time(), arrivingBytes, note);
   }
 
-  private void emit(Key key, @Nullable Event<L> left, @Nullable Event<R> right) {
-    Event<?> first = left != null ? left : requireNonNull(right);
+  private void emit(Key key, @Nullable Event left, @Nullable Event right) {
+    Event first = left != null ? left : requireNonNull(right);
     long time = right == null ? first.time() : Math.max(first.time(), right.time());
     out.accept(
         join.keys().decode(key.bytes()),
-        join.apply(left == null ? null : left.value(), right == null ? null : right.value()),
+        join.joiner().apply(valueOf(left, join.lefts()), valueOf(right, join.rights())),
         new Stamp(time, context.stampAt(time).watermark(), originWithHeadersOf(first)));
   }
 
-  private @Nullable LogRecord originWithHeadersOf(Event<?> event) {
+  /** A value that user code may change or keep. One that has just come may need no decoding. */
+  @SuppressWarnings("unchecked")
+  private <V> @Nullable V valueOf(@Nullable Event event, Codec<V> codec) {
+    if (event == null) {
+      return null;
+    }
+    return event.value() == arrivingBytes && codec.isImmutable()
+        ? (V) arrivingValue
+        : context.store().decode(codec, event.value());
+  }
+
+  private @Nullable LogRecord originWithHeadersOf(Event event) {
     byte[] note = event.note();
     LogRecord stored = note == null ? null : Stamp.read(new ByteReader(note)).origin();
     LogRecord origin = arriving;

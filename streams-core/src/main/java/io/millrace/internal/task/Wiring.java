@@ -79,7 +79,13 @@ final class Wiring {
     }
 
     <K, R> Host host(OperatorNode<K, R> node, Store store) {
-      return new Host(node, store, after(node), worker);
+      Plan.PlannedOperator planned =
+          exchanges.stream()
+              .map(Exchange::planned)
+              .filter(each -> each.node().equals(node))
+              .findFirst()
+              .orElseThrow();
+      return new Host(node, planned.inputs(), store, after(node), worker);
     }
 
     SourceFeed<?, ?> sourceFeed(Inputs.Start start) {
