@@ -262,7 +262,7 @@ final class EventBuffer {
     }
   }
 
-  private @Nullable byte[] page(Key key, long start, long level) {
+  private byte @Nullable [] page(Key key, long start, long level) {
     StateMap<byte[]> map = (level == 0 ? roots : deeper).find(segmentOf(start));
     if (map == null) {
       return null;

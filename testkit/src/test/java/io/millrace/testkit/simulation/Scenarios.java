@@ -18,6 +18,11 @@ final class Scenarios {
       List.of(
           new Kind("stateless", random -> new StatelessScenario()),
           new Kind("aggregates", AggregatesScenario::new),
+          new Kind("stream-joins", StreamJoinsScenario::new),
+          new Kind("as-of-joins", AsOfJoinsScenario::new),
+          new Kind("lookups", random -> new LookupsScenario()),
+          new Kind("table-joins", random -> new TableJoinsScenario()),
+          new Kind("tables", random -> new TablesScenario()),
           new Kind("order", random -> new OrderScenario()),
           new Kind("mutable-state", random -> new MutableStateScenario()),
           new Kind("dead-letters", random -> new DeadLettersScenario()),
