@@ -1,6 +1,7 @@
 package io.millrace.testkit.simulation;
 
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 
 import io.millrace.OutputMode;
 import io.millrace.SameWindow;
