@@ -23,6 +23,7 @@ public final class WindowedTable<K, R> {
     this.graph = graph;
     this.label = label;
     this.operator = operator;
+    graph.mistake(neverEmitted());
   }
 
   /**
@@ -34,11 +35,18 @@ public final class WindowedTable<K, R> {
    * WindowResult#retracted}. The mode decides what is stored, so it cannot change later.
    */
   public EventStream<K, WindowResult<R>> toStream(OutputMode mode) {
-    if (!made.isEmpty() && !made.containsKey(requireNonNull(mode))) {
+    requireNonNull(mode, "mode");
+    if (made.isEmpty()) {
+      graph.withdraw(neverEmitted());
+    } else if (!made.containsKey(mode)) {
       graph.mistake(
           label + " is used in two output modes. Aggregate once for each, under different names");
       return new EventStream<>(made.values().iterator().next());
     }
     return new EventStream<>(made.computeIfAbsent(mode, operator));
+  }
+
+  private String neverEmitted() {
+    return label + " would compute nothing. Call toStream(...) on it, with an output mode";
   }
 }

@@ -49,6 +49,11 @@ public final class Graph {
     mistakes.add(whatAndFix);
   }
 
+  /** Takes back a mistake that a later call has put right. */
+  public void withdraw(String whatAndFix) {
+    mistakes.remove(whatAndFix);
+  }
+
   /** The key codec, or after noting its absence, a stand-in that lets building go on. */
   public <T> Codec<T> requireKeyCodec(@Nullable Codec<T> codec, String place) {
     return codec != null

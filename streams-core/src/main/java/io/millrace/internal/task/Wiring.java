@@ -14,6 +14,7 @@ import io.millrace.internal.operator.Receiver;
 import io.millrace.internal.operator.Step;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.Stamp;
+import io.millrace.internal.wire.Watermarks;
 import io.millrace.state.internal.Store;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -57,7 +58,10 @@ final class Wiring {
   final class OfTask {
     private final Map<Node<?, ?>, List<Receiver<?, ?>>> consumers = new HashMap<>();
 
+    private final int task;
+
     OfTask(int task) {
+      this.task = task;
       List<Node<?, ?>> nodes = worker.deployment().plan().nodes();
       int operator = exchanges.size();
       // Downstream first, so that each node's consumers exist before it does.
@@ -93,7 +97,28 @@ final class Wiring {
     }
 
     private <K, V> SourceFeed<K, V> sourceFeed(Inputs.Start start, SourceDecoder<K, V> decoder) {
-      return new SourceFeed<>(start, decoder, after(decoder.node()), worker);
+      SourceFeed<K, V> feed = new SourceFeed<>(start, decoder, after(decoder.node()), worker);
+      feed.raiseWatermark(timeReached(feed.source));
+      return feed;
+    }
+
+    /**
+     * How far the source's operators have come here. A partition that is added after that starts
+     * from it, so that its old records are found late at once, before they are folded together.
+     */
+    private long timeReached(Plan.PlannedSource source) {
+      return exchanges.stream()
+          .flatMapToLong(
+              exchange ->
+                  exchange.planned().inputs().stream()
+                      .filter(
+                          input ->
+                              exchange.planned().tracked()
+                                  && input.sources().contains(source.index()))
+                      .mapToLong(input -> exchange.host(task).watermark(input.edge().input())))
+          .map(watermark -> Watermarks.isTime(watermark) ? watermark : Watermarks.UNKNOWN)
+          .min()
+          .orElse(Watermarks.UNKNOWN);
     }
 
     private <K, V, K2, V2> Receiver<K, V> stage(StepNode<K, V, K2, V2> node) {

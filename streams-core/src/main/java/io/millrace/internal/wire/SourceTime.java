@@ -29,9 +29,14 @@ public record SourceTime(
   public SourceTime merge(SourceTime other) {
     return new SourceTime(
         Math.min(lowest, other.lowest),
-        lowest <= other.lowest ? heldBy : other.heldBy,
+        isBehind(other) ? heldBy : other.heldBy,
         Math.min(lowestActive, other.lowestActive),
         Math.min(lowestWithBacklog, other.lowestWithBacklog),
         Math.max(highest, other.highest));
+  }
+
+  /** Of two that are level, an idle one only follows the other. */
+  private boolean isBehind(SourceTime other) {
+    return lowest == other.lowest ? lowestActive <= other.lowestActive : lowest < other.lowest;
   }
 }

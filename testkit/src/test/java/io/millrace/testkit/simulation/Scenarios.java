@@ -1,5 +1,15 @@
 package io.millrace.testkit.simulation;
 
+import static io.millrace.testkit.windows.WindowKind.CALENDAR;
+import static io.millrace.testkit.windows.WindowKind.COUNT;
+import static io.millrace.testkit.windows.WindowKind.HOPPING;
+import static io.millrace.testkit.windows.WindowKind.HOPPING_OF_MANY_PANES;
+import static io.millrace.testkit.windows.WindowKind.SESSION;
+import static io.millrace.testkit.windows.WindowKind.SESSION_WITH_MAX_LENGTH;
+import static io.millrace.testkit.windows.WindowKind.SLIDING;
+import static io.millrace.testkit.windows.WindowKind.SLIDING_ACROSS_SEGMENTS;
+import static io.millrace.testkit.windows.WindowKind.TUMBLING;
+
 import java.util.List;
 import java.util.Random;
 import java.util.function.Function;
@@ -26,7 +36,13 @@ final class Scenarios {
           new Kind("order", random -> new OrderScenario()),
           new Kind("mutable-state", random -> new MutableStateScenario()),
           new Kind("dead-letters", random -> new DeadLettersScenario()),
-          new Kind("window-chain", WindowChainScenario::new));
+          new Kind("window-chain", WindowChainScenario::new),
+          new Kind(
+              "fixed-windows",
+              WindowsScenario.of(TUMBLING, HOPPING, HOPPING_OF_MANY_PANES, CALENDAR)),
+          new Kind("sliding-windows", WindowsScenario.of(SLIDING, SLIDING_ACROSS_SEGMENTS)),
+          new Kind("sessions", WindowsScenario.of(SESSION, SESSION_WITH_MAX_LENGTH)),
+          new Kind("ordered-count-windows", WindowsScenario.of(COUNT)));
 
   private Scenarios() {}
 

@@ -16,8 +16,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The oracle: windows worked out from all records at once, in the plainest way. */
-final class BatchWindows {
-  record Event(String key, long time, long id) {}
+public final class BatchWindows {
+  public record Event(String key, long time, long id) {}
 
   /** A window's row: the ids of its records. Null ids are a retraction. */
   record Row(String key, long start, long end, List<Long> ids) {

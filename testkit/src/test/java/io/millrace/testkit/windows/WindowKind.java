@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Random;
 
 /** Each kind of window that has code of its own, with random parameters in ticks of its scale. */
-enum WindowKind {
+public enum WindowKind {
   TUMBLING(1),
   HOPPING(1),
   HOPPING_OF_MANY_PANES(1),
