@@ -6,6 +6,7 @@ import io.millrace.examples.cdc.OrderViews;
 import io.millrace.examples.cli.Example;
 import io.millrace.examples.cli.UsageException;
 import io.millrace.examples.demo.Demo;
+import io.millrace.examples.earthquakes.Earthquakes;
 import io.millrace.examples.orders.OrdersApp;
 import io.millrace.examples.wordcount.WordCount;
 import io.millrace.status.MillraceException;
@@ -24,7 +25,12 @@ import org.apache.kafka.common.config.ConfigException;
  */
 public final class Main {
   private static final List<Example> EXAMPLES =
-      List.of(Demo.EXAMPLE, WordCount.EXAMPLE, OrdersApp.EXAMPLE, OrderViews.EXAMPLE);
+      List.of(
+          Demo.EXAMPLE,
+          WordCount.EXAMPLE,
+          Earthquakes.EXAMPLE,
+          OrdersApp.EXAMPLE,
+          OrderViews.EXAMPLE);
 
   private Main() {}
 
