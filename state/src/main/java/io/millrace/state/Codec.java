@@ -42,6 +42,19 @@ public interface Codec<T> {
     return new OptionalCodec<>(this);
   }
 
+  /**
+   * This codec for state that was stored with another. Each earlier value is converted when it is
+   * read, so the conversion must stay in the code. Topics are read and written as by this codec
+   * alone. Not for keys.
+   *
+   * <pre>{@code
+   * Codec.json(Total.class).convertedFrom(Codec.longs(), cents -> new Total(cents, "EUR"))
+   * }</pre>
+   */
+  default <E> Codec<T> convertedFrom(Codec<E> earlier, Function<? super E, ? extends T> convert) {
+    return new ConvertingCodec<>(this, earlier, convert);
+  }
+
   /** UTF-8 text. */
   static Codec<String> string() {
     return SimpleCodec.STRING;

@@ -6,6 +6,7 @@ import io.millrace.state.internal.ByteReader;
 import io.millrace.state.internal.ByteWriter;
 import io.millrace.state.internal.Cell;
 import io.millrace.state.internal.Key;
+import io.millrace.state.internal.Placement;
 import io.millrace.state.internal.Segments;
 import io.millrace.state.internal.StateMap;
 import io.millrace.state.internal.Store;
@@ -53,7 +54,7 @@ final class EventBuffer {
   /** Uses two map numbers. Segments are as long as a search, which so reads two at most. */
   EventBuffer(Store store, int firstMap, long searchMillis) {
     roots = store.segments(firstMap, Page.CODEC);
-    deeper = store.segments(firstMap + 1, Page.CODEC);
+    deeper = store.segments(firstMap + 1, Page.CODEC, Placement.KEY_FIRST);
     segmentMillis = Math.max(MIN_SEGMENT_MILLIS, searchMillis);
     int bits = Long.SIZE - Long.numberOfLeadingZeros(segmentMillis - 1);
     lastLevel = (bits + BITS_PER_LEVEL - 1) / BITS_PER_LEVEL;

@@ -8,6 +8,7 @@ import io.millrace.state.internal.ByteWriter;
 import io.millrace.state.internal.Cell;
 import io.millrace.state.internal.Cursor;
 import io.millrace.state.internal.Key;
+import io.millrace.state.internal.Placement;
 import io.millrace.state.internal.StateMap;
 import io.millrace.state.internal.Store;
 import java.util.Arrays;
@@ -31,7 +32,7 @@ final class Referrers {
   /** Uses two map numbers. */
   Referrers(Store store, int firstMap) {
     pages = store.map(firstMap, Page.CODEC);
-    overflow = store.map(firstMap + 1, Codec.booleans());
+    overflow = store.map(firstMap + 1, Codec.booleans(), Placement.KEY_FIRST);
   }
 
   StateMap<?> pages() {

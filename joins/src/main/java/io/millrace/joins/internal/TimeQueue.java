@@ -8,6 +8,7 @@ import io.millrace.state.internal.ByteWriter;
 import io.millrace.state.internal.Cell;
 import io.millrace.state.internal.Cursor;
 import io.millrace.state.internal.Key;
+import io.millrace.state.internal.Placement;
 import io.millrace.state.internal.Segments;
 import io.millrace.state.internal.StateMap;
 import io.millrace.state.internal.Store;
@@ -59,10 +60,10 @@ public final class TimeQueue<T> {
   public TimeQueue(Store store, int map, Codec<T> items, BooleanSupplier shouldYield) {
     this.store = store;
     this.items = items;
-    this.segments = store.segments(map, Page.CODEC);
+    this.segments = store.segments(map, Page.CODEC, this::move);
     this.shouldYield = shouldYield;
-    this.headTime = store.number("head-time-" + map, Long.MIN_VALUE);
-    this.headNumber = store.number("head-number-" + map, 0);
+    this.headTime = store.number("head-time-" + map, Long.MIN_VALUE, StoredLong.OnResize.RESET);
+    this.headNumber = store.number("head-number-" + map, 0, StoredLong.OnResize.RESET);
     walk(time -> false, (time, key, item) -> false);
   }
 
@@ -130,6 +131,22 @@ public final class TimeQueue<T> {
 
   private boolean give(ByteReader in, Handler<T> handler) {
     return handler.take(earliest, Key.of(in.readBytes()), store.decode(items, in.readBytes()));
+  }
+
+  /**
+   * Each item that is left gets a page, and a number below zero: before any that is added later.
+   */
+  private void move(Key slot, byte[] page, Placement.Destination to) {
+    long time = new ByteReader(slot.bytes()).readOrdered();
+    ByteReader in = Page.entries(page);
+    for (long number = Page.number(page); in.hasMore(); number++) {
+      byte[] key = in.readBytes();
+      ByteWriter entry = new ByteWriter().writeBytes(key).writeBytes(in.readBytes());
+      if (time > headTime.get() || (time == headTime.get() && number >= headNumber.get())) {
+        long moved = Long.MIN_VALUE + to.count();
+        to.put(Key.of(key), slot(time, moved + 1), Page.plus(Page.empty(moved), entry));
+      }
+    }
   }
 
   private static Key slot(long time, long end) {

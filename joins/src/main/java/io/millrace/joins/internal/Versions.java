@@ -4,6 +4,7 @@ import io.millrace.state.Codec;
 import io.millrace.state.internal.ByteWriter;
 import io.millrace.state.internal.Cursor;
 import io.millrace.state.internal.Key;
+import io.millrace.state.internal.Placement;
 import io.millrace.state.internal.StateMap;
 import io.millrace.state.internal.Store;
 import io.millrace.state.internal.Timers;
@@ -37,7 +38,7 @@ final class Versions<R> {
             (version, out) -> Packed.write(out.writeSigned(version.from()), rows, version.row()),
             in -> new Version<>(in.readSigned(), Packed.read(in, rows)));
     newest = store.map(firstMap, codec);
-    older = store.map(firstMap + 1, codec);
+    older = store.map(firstMap + 1, codec, Placement.KEY_FIRST);
     expiries = store.timers(firstMap + 2);
   }
 

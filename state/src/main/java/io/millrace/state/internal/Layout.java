@@ -38,6 +38,18 @@ final class Layout {
     return new ByteWriter().writeRaw(prefix(kind, map)).writeUnsigned(serial).toArray();
   }
 
+  static byte[] entryKey(int map, byte[] key) {
+    return ByteWriter.concat(prefix(ENTRY, map), key);
+  }
+
+  static byte[] pageKey(int map, long serial, long page) {
+    return new ByteWriter().writeRaw(prefix(PAGE, map, serial)).writeUnsigned(page).toArray();
+  }
+
+  static byte[] page(byte[] header, ByteWriter entries) {
+    return ByteWriter.concat(new ByteWriter().writeBytes(header).toArray(), entries.toArray());
+  }
+
   static byte[] end(byte[] prefix) {
     return requireNonNull(Key.of(prefix).prefixEnd()).bytes();
   }

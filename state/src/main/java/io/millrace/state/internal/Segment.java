@@ -140,8 +140,7 @@ final class Segment<V> {
   private void logPage(ByteWriter page, Changelog log) {
     byte[] key = pageKey(nextPage++);
     loggedCost += PAGE_COST;
-    log.add(
-        key, ByteWriter.concat(new ByteWriter().writeBytes(header()).toArray(), page.toArray()));
+    log.add(key, Layout.page(header(), page));
     page.clear();
   }
 
@@ -152,23 +151,28 @@ final class Segment<V> {
   }
 
   private byte[] pageKey(long page) {
-    return new ByteWriter()
-        .writeRaw(Layout.prefix(Layout.PAGE, map, serial))
-        .writeUnsigned(page)
-        .toArray();
+    return Layout.pageKey(map, serial, page);
   }
 
   private long keys() {
     return keysWhenOpened + entries().inserts();
   }
 
+  static long idOf(byte[] header) {
+    return new ByteReader(header).readSigned();
+  }
+
   private byte[] header() {
+    return header(id, firstPage, nextPage, loggedCost, keys());
+  }
+
+  static byte[] header(long id, long firstPage, long nextPage, long loggedCost, long keys) {
     return new ByteWriter()
         .writeSigned(id)
         .writeUnsigned(firstPage)
         .writeUnsigned(nextPage - firstPage)
         .writeUnsigned(loggedCost)
-        .writeUnsigned(keys())
+        .writeUnsigned(keys)
         .toArray();
   }
 }

@@ -35,7 +35,7 @@ public final class Segments<V> {
     this.store = store;
     this.map = map;
     this.codec = codec;
-    this.serials = store.number("serial-" + map, 0);
+    this.serials = store.number(serialsName(map), 0, StoredLong.OnResize.RESET);
     Shelf<V> headers = store.shelf(Layout.prefix(Layout.SEGMENT, map), codec);
     Key from = Key.EMPTY;
     List<Backend.Entry> read;
@@ -94,6 +94,10 @@ public final class Segments<V> {
     while (!live.isEmpty() && live.firstKey() < id) {
       drop(live.firstKey());
     }
+  }
+
+  static String serialsName(int map) {
+    return "serial-" + map;
   }
 
   Store.Part part() {

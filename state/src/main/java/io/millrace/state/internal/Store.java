@@ -7,6 +7,7 @@ import io.millrace.state.internal.backend.Backend;
 import io.millrace.state.internal.backend.Batch;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 
 /**
  * One operator's state in one task: numbered maps that share a changelog. The numbers, from 1 to
@@ -22,11 +23,15 @@ public final class Store {
     void release();
   }
 
+  static final int NUMBERS = 0;
+
   final String name;
   final Backend backend;
   final Cache cache;
   final byte[] prefix;
 
+  final Map<Integer, Placement> placements = new TreeMap<>();
+  final Map<String, StoredLong> storedNumbers = new TreeMap<>();
   private final Map<Integer, Part> parts = new TreeMap<>();
   private final StateMap<Long> numbers;
 
@@ -35,15 +40,26 @@ public final class Store {
     this.backend = backend;
     this.cache = cache;
     this.prefix = Layout.storePrefix(name);
-    this.numbers = map(0, Codec.longs());
+    this.numbers = map(NUMBERS, Codec.longs());
   }
 
-  /** A map that is logged key by key. */
+  /** The changelog key of an entry of a {@link #map}. */
+  public static byte[] changelogKey(int map, Key key) {
+    return Layout.entryKey(map, key.bytes());
+  }
+
+  /** A map by record key, which is logged key by key. */
   public <V> StateMap<V> map(int id, Codec<V> codec) {
+    return map(id, codec, Placement.KEY);
+  }
+
+  /** The same with other keys. */
+  public <V> StateMap<V> map(int id, Codec<V> codec, Placement placement) {
     byte[] logPrefix = Layout.prefix(Layout.ENTRY, id);
     StateMap<V> map = new StateMap<>(cache, shelf(logPrefix, codec), true);
     add(
         id,
+        placement,
         new Part() {
           @Override
           public void seal(Changelog log) {
@@ -65,18 +81,39 @@ public final class Store {
 
   /** Maps that are logged in pages and dropped whole, for state that expires with time. */
   public <V> Segments<V> segments(int id, Codec<V> codec) {
+    return segments(id, codec, Placement.KEY);
+  }
+
+  /** The same with other keys than record keys. */
+  public <V> Segments<V> segments(int id, Codec<V> codec, Placement placement) {
     Segments<V> segments = new Segments<>(this, id, codec);
-    add(id, segments.part());
+    add(id, placement, segments.part());
     return segments;
   }
 
   public Timers timers(int id) {
-    return new Timers(map(id, Codec.booleans()));
+    return timers(id, key -> key);
+  }
+
+  /** Timers for other keys than record keys, which the function gives. */
+  public Timers timers(int id, UnaryOperator<Key> ownerOf) {
+    return new Timers(
+        map(
+            id,
+            Codec.booleans(),
+            (slot, value, to) -> to.put(ownerOf.apply(Timers.timerOf(slot).key()), slot, value)));
   }
 
   /** A durable number, such as a sequence or how far the operator has fired. */
   public StoredLong number(String name, long initial) {
-    return new StoredLong(numbers, Key.of(name.getBytes(UTF_8)), initial);
+    return number(name, initial, StoredLong.OnResize.SAME);
+  }
+
+  /** The same for one that differs between tasks. */
+  public StoredLong number(String name, long initial, StoredLong.OnResize onResize) {
+    StoredLong number = new StoredLong(numbers, Key.of(name.getBytes(UTF_8)), initial, onResize);
+    storedNumbers.put(name, number);
+    return number;
   }
 
   /** Decodes a value that was kept in this store as bytes. A failure means that state is unfit. */
@@ -103,9 +140,10 @@ public final class Store {
     return new Shelf<>(name, backend, ByteWriter.concat(prefix, mapPrefix), codec);
   }
 
-  private void add(int id, Part part) {
+  private void add(int id, Placement placement, Part part) {
     if (id < 0 || id > 255 || parts.putIfAbsent(id, part) != null) {
       throw new IllegalArgumentException("'" + name + "' cannot use the map number " + id);
     }
+    placements.put(id, placement);
   }
 }

@@ -61,11 +61,15 @@ public final class Timers {
       Cursor<Boolean> cursor = map.scan(floor, null);
       if (cursor.next()) {
         floor = cursor.key();
-        ByteReader in = new ByteReader(floor.bytes());
-        first = new Timer(in.readOrdered(), Key.of(in.readRest()));
+        first = timerOf(floor);
       }
     }
     return first;
+  }
+
+  static Timer timerOf(Key slot) {
+    ByteReader in = new ByteReader(slot.bytes());
+    return new Timer(in.readOrdered(), Key.of(in.readRest()));
   }
 
   private static Key slot(long time, Key key) {

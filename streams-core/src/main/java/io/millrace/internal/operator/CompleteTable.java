@@ -2,6 +2,7 @@ package io.millrace.internal.operator;
 
 import io.millrace.internal.wire.Watermarks;
 import io.millrace.state.Codec;
+import io.millrace.state.internal.Placement;
 import io.millrace.windowing.internal.AllRows;
 import io.millrace.windowing.internal.Span;
 
@@ -22,6 +23,7 @@ public final class CompleteTable<K, V> implements Operator {
         new AllRows<>(
             context.store(),
             Span.codec(valueCodec),
+            Placement.KEY,
             (key, row) ->
                 out.accept(
                     keyCodec.decode(key.bytes()),

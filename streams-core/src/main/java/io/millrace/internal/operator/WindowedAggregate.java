@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.internal.wire.Watermarks;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.Key;
+import io.millrace.state.internal.Placement;
 import io.millrace.state.internal.StoredLong;
 import io.millrace.windowing.WindowResult;
 import io.millrace.windowing.Windows;
@@ -56,6 +57,7 @@ public final class WindowedAggregate<K, V, A, R> implements Operator {
             ? new AllRows<>(
                 context.store(),
                 Span.codec(spec.recipe().aggregator().codec()),
+                Placement.KEY_FIRST,
                 (slot, row) -> emit(Slots.key(slot), row.start(), row.end(), row.value()))
             : null;
     this.windows =
@@ -113,7 +115,7 @@ public final class WindowedAggregate<K, V, A, R> implements Operator {
   private Rows<A> keepingIn(AllRows<Span<A>> rows) {
     // Count windows may share a start, and never change, so they are told apart by number.
     boolean numbered = spec.recipe().windows() instanceof Windows.Count;
-    StoredLong numbers = context.store().number("rows", 0);
+    StoredLong numbers = context.store().number("rows", 0, StoredLong.OnResize.HIGHEST);
     Codec<A> codec = spec.recipe().aggregator().codec();
     return (key, start, end, accumulator) -> {
       Key slot = Slots.of(key, numbered ? numbers.getAndIncrement() : start);

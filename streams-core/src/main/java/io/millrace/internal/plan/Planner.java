@@ -11,6 +11,7 @@ import io.millrace.internal.plan.Plan.PlannedInput;
 import io.millrace.internal.plan.Plan.PlannedOperator;
 import io.millrace.internal.plan.Plan.PlannedSource;
 import io.millrace.state.Codec;
+import io.millrace.state.ConvertingCodec;
 import io.millrace.state.OptionalCodec;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -67,7 +68,9 @@ public final class Planner {
       sources.add(source);
       Codec<?> values = source.spec().valueCodec();
       // User code could have changed a mutable value in passing.
-      boolean bytesStay = values.isImmutable() && !(values instanceof OptionalCodec);
+      boolean bytesStay =
+          values.isImmutable()
+              && !(values instanceof OptionalCodec || values instanceof ConvertingCodec);
       return new Facts(
           source.spec().alreadyPartitioned() ? source.spec().keyCodec() : null,
           bytesStay ? values : null,

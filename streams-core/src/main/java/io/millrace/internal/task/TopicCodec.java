@@ -5,6 +5,7 @@ import io.millrace.internal.log.LogRecord;
 import io.millrace.process.Header;
 import io.millrace.state.Codec;
 import io.millrace.state.CodecException;
+import io.millrace.state.ConvertingCodec;
 import io.millrace.state.OptionalCodec;
 import java.util.List;
 import java.util.Optional;
@@ -19,10 +20,15 @@ public final class TopicCodec<T> {
 
   @SuppressWarnings("unchecked")
   public TopicCodec(Codec<T> declared) {
-    Codec<?> any = declared;
+    Codec<?> any = withoutConversion(declared);
     this.optional = any instanceof OptionalCodec;
     this.codec =
-        (Codec<Object>) (any instanceof OptionalCodec<?> wrapper ? wrapper.present() : any);
+        (Codec<Object>)
+            (any instanceof OptionalCodec<?> wrapper ? withoutConversion(wrapper.present()) : any);
+  }
+
+  private static Codec<?> withoutConversion(Codec<?> codec) {
+    return codec instanceof ConvertingCodec<?> converting ? converting.current() : codec;
   }
 
   boolean takesNulls() {

@@ -2,6 +2,7 @@ package io.millrace.windowing.internal;
 
 import io.millrace.state.Codec;
 import io.millrace.state.internal.Key;
+import io.millrace.state.internal.Placement;
 import io.millrace.state.internal.StateMap;
 import io.millrace.state.internal.Store;
 import io.millrace.state.internal.StoredLong;
@@ -26,9 +27,9 @@ public final class AllRows<T> {
   private boolean changed;
 
   /** Makes it. Rows are only lent to {@code out}. */
-  public AllRows(Store store, Codec<T> codec, BiConsumer<Key, T> out) {
-    this.rows = store.map(20, codec);
-    this.place = new Bookmark(store, 21);
+  public AllRows(Store store, Codec<T> codec, Placement placement, BiConsumer<Key, T> out) {
+    this.rows = store.map(20, codec, placement);
+    this.place = new Bookmark(store, 21, Placement.UNFINISHED);
     this.walksOwed = store.number("walks-owed", 0);
     this.out = out;
   }

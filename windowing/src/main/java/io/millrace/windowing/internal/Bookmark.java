@@ -3,6 +3,7 @@ package io.millrace.windowing.internal;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.Entries;
 import io.millrace.state.internal.Key;
+import io.millrace.state.internal.Placement;
 import io.millrace.state.internal.StateMap;
 import io.millrace.state.internal.Store;
 import java.util.ArrayList;
@@ -14,8 +15,8 @@ import java.util.function.BooleanSupplier;
 final class Bookmark {
   private final StateMap<byte[]> lastDone;
 
-  Bookmark(Store store, int map) {
-    lastDone = store.map(map, Codec.bytes());
+  Bookmark(Store store, int map, Placement placement) {
+    lastDone = store.map(map, Codec.bytes(), placement);
   }
 
   /** The key to go on from. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.Cell;
 import io.millrace.state.internal.Key;
+import io.millrace.state.internal.Placement;
 import io.millrace.state.internal.StateMap;
 import io.millrace.state.internal.StoredLong;
 import java.util.LinkedHashMap;
@@ -48,9 +49,9 @@ final class Changes {
     this.setup = setup;
     this.windowLength = windowLength;
     this.emitter = emitter;
-    this.deferred = setup.store().map(10, Span.codec(Codec.bytes()));
-    this.head = setup.store().number("deferred-head", 0);
-    this.tail = setup.store().number("deferred-tail", 0);
+    this.deferred = setup.store().map(10, Span.codec(Codec.bytes()), Placement.UNFINISHED);
+    this.head = setup.store().number("deferred-head", 0, StoredLong.OnResize.RESET);
+    this.tail = setup.store().number("deferred-tail", 0, StoredLong.OnResize.RESET);
     this.earliestDeferred = setup.store().number("deferred-earliest", NONE);
   }
 

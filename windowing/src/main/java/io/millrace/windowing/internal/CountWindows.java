@@ -7,6 +7,7 @@ import io.millrace.state.internal.ByteReader;
 import io.millrace.state.internal.ByteWriter;
 import io.millrace.state.internal.Cell;
 import io.millrace.state.internal.Key;
+import io.millrace.state.internal.Placement;
 import io.millrace.state.internal.StateMap;
 import io.millrace.windowing.Windows;
 import java.util.List;
@@ -45,7 +46,7 @@ final class CountWindows<V, A> implements Windower<V, A> {
             .store()
             .map(
                 1, Codecs.versioned("tally of " + setup.codec().format(), this::write, this::read));
-    this.items = setup.store().map(2, Span.codec(setup.codec()));
+    this.items = setup.store().map(2, Span.codec(setup.codec()), Placement.KEY_FIRST);
   }
 
   @Override

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.Cell;
 import io.millrace.state.internal.Key;
+import io.millrace.state.internal.Placement;
 import io.millrace.state.internal.Segments;
 import io.millrace.state.internal.StateMap;
 import io.millrace.state.internal.StoredLong;
@@ -46,8 +47,9 @@ final class FixedWindows<V, A> implements Windower<V, A> {
     this.aggregator = setup.aggregator();
     this.panes = Panes.of(windows, aggregator.canMerge());
     this.stored = setup.store().segments(1, setup.codec());
-    this.firstOpen = setup.store().number("first-open", Long.MIN_VALUE);
-    this.place = new Bookmark(setup.store(), 2);
+    this.firstOpen =
+        setup.store().number("first-open", Long.MIN_VALUE, StoredLong.OnResize.HIGHEST);
+    this.place = new Bookmark(setup.store(), 2, Placement.UNFINISHED);
     this.changes =
         setup.updates() ? new Changes(setup, panes.perWindow(), this::emitUpdates) : null;
     this.halves =

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.millrace.state.internal.Cell;
 import io.millrace.state.internal.Key;
+import io.millrace.state.internal.Placement;
 import io.millrace.state.internal.Segments;
 import io.millrace.state.internal.StateMap;
 import io.millrace.state.internal.StoredLong;
@@ -43,11 +44,12 @@ final class Halves<A> {
     this.setup = setup;
     this.panes = panes;
     this.place = place;
-    this.totals = setup.store().segments(3, setup.codec().optional());
-    this.overwritten = setup.store().segments(4, setup.codec().optional());
-    this.frontStart = setup.store().number("front-start", Long.MIN_VALUE);
-    this.frontEnd = setup.store().number("front-end", Long.MIN_VALUE);
-    this.backEnd = setup.store().number("back-end", Long.MIN_VALUE);
+    this.totals = setup.store().segments(3, setup.codec().optional(), Placement.NONE);
+    this.overwritten = setup.store().segments(4, setup.codec().optional(), Placement.NONE);
+    this.frontStart =
+        setup.store().number("front-start", Long.MIN_VALUE, StoredLong.OnResize.RESET);
+    this.frontEnd = setup.store().number("front-end", Long.MIN_VALUE, StoredLong.OnResize.RESET);
+    this.backEnd = setup.store().number("back-end", Long.MIN_VALUE, StoredLong.OnResize.RESET);
   }
 
   /**

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.state.internal.Cursor;
 import io.millrace.state.internal.Key;
+import io.millrace.state.internal.Placement;
 import io.millrace.state.internal.StateMap;
 import io.millrace.state.internal.Timers;
 import io.millrace.windowing.Windows;
@@ -31,8 +32,8 @@ final class Sessions<V, A> implements Windower<V, A> {
   Sessions(Windows.Session windows, Setup<V, A> setup) {
     this.windows = windows;
     this.setup = setup;
-    this.open = setup.store().map(1, Span.codec(setup.codec()));
-    this.timers = setup.store().timers(2);
+    this.open = setup.store().map(1, Span.codec(setup.codec()), Placement.KEY_FIRST);
+    this.timers = setup.store().timers(2, Slots::key);
   }
 
   @Override

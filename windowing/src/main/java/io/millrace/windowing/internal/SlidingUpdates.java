@@ -3,6 +3,7 @@ package io.millrace.windowing.internal;
 import io.millrace.state.internal.Cell;
 import io.millrace.state.internal.Cursor;
 import io.millrace.state.internal.Key;
+import io.millrace.state.internal.Placement;
 import io.millrace.state.internal.StateMap;
 import io.millrace.state.internal.Timers;
 import java.util.ArrayList;
@@ -25,8 +26,8 @@ final class SlidingUpdates<V, A> implements Windower<V, A> {
   SlidingUpdates(long sizeMillis, Setup<V, A> setup) {
     this.sizeMillis = sizeMillis;
     this.setup = setup;
-    this.parts = setup.store().map(1, setup.codec());
-    this.expiries = setup.store().timers(2);
+    this.parts = setup.store().map(1, setup.codec(), Placement.KEY_FIRST);
+    this.expiries = setup.store().timers(2, Slots::key);
     this.changes = new Changes(setup, sizeMillis, this::emit);
   }
 

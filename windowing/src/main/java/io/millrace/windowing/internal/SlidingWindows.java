@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import io.millrace.state.internal.Cell;
 import io.millrace.state.internal.Key;
+import io.millrace.state.internal.Placement;
 import io.millrace.state.internal.StateMap;
 import io.millrace.state.internal.Timers;
 
@@ -34,7 +35,7 @@ final class SlidingWindows<V, A> implements Windower<V, A> {
                     "queue of " + setup.codec().format(),
                     (out, queue) -> queue.write(out),
                     in -> SlidingQueue.read(in, setup)));
-    this.items = setup.store().map(2, Span.codec(setup.codec()));
+    this.items = setup.store().map(2, Span.codec(setup.codec()), Placement.KEY_FIRST);
     this.ends = setup.store().timers(3);
   }
 

@@ -5,6 +5,7 @@ import io.millrace.state.internal.ByteReader;
 import io.millrace.state.internal.ByteWriter;
 import io.millrace.state.internal.Cursor;
 import io.millrace.state.internal.Key;
+import io.millrace.state.internal.Placement;
 import io.millrace.state.internal.Segments;
 import io.millrace.state.internal.Store;
 import io.millrace.state.internal.StoredLong;
@@ -30,9 +31,10 @@ public final class TimeOrder<T> {
   private final StoredLong arrivals;
 
   public TimeOrder(Store store, Codec<T> codec) {
-    this.items = store.segments(11, codec);
-    this.place = new Bookmark(store, 12);
-    this.arrivals = store.number("arrivals", 0);
+    this.place = new Bookmark(store, 12, Placement.NONE);
+    this.items = store.segments(11, codec, this::move);
+
+    this.arrivals = store.number("arrivals", 0, StoredLong.OnResize.HIGHEST);
   }
 
   /** Adds an item. Those with one time come out by rank, and then in the order of arrival. */
@@ -52,14 +54,11 @@ public final class TimeOrder<T> {
     while (!items.ids().isEmpty() && items.ids().first() << SEGMENT_BITS < before.getAsLong()) {
       long segment = items.ids().first();
       for (Cursor<T> cursor = items.open(segment).scan(place.next(), null); cursor.next(); ) {
-        ByteReader slot = new ByteReader(cursor.key().bytes());
-        long time = slot.readOrdered();
+        long time = new ByteReader(cursor.key().bytes()).readOrdered();
         if (time >= before.getAsLong()) {
           return true;
         }
-        slot.readBytes();
-        slot.readOrdered();
-        taker.take(Key.of(slot.readRest()), cursor.value(), time);
+        taker.take(keyOf(cursor.key()), cursor.value(), time);
         place.moveAfter(cursor.key());
         if (shouldYield.getAsBoolean()) {
           return false;
@@ -69,5 +68,19 @@ public final class TimeOrder<T> {
       place.reset();
     }
     return true;
+  }
+
+  private void move(Key slot, byte[] item, Placement.Destination to) {
+    if (slot.compareTo(place.next()) >= 0) {
+      to.put(keyOf(slot), slot, item);
+    }
+  }
+
+  private static Key keyOf(Key slot) {
+    ByteReader in = new ByteReader(slot.bytes());
+    in.readOrdered();
+    in.readBytes();
+    in.readOrdered();
+    return Key.of(in.readRest());
   }
 }

@@ -1,0 +1,73 @@
+package io.millrace.state;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.state.internal.ByteWriter;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.function.Function;
+
+/**
+ * What {@link Codec#convertedFrom} returns. In state and exchanges a mark tells its own bytes from
+ * the earlier codec's. Sources and sinks use {@code current} alone.
+ */
+public final class ConvertingCodec<T> implements Codec<T> {
+  /** Joins the formats of a chain of conversions, oldest first. */
+  public static final String ARROW = " converted to ";
+
+  /** No text starts like this, and no double but a NaN. The number of the conversion follows. */
+  private static final byte[] MARK = HexFormat.of().parseHex("fff94d7c1eb2d68a");
+
+  private final Codec<T> current;
+  private final Function<byte[], T> decodeEarlier;
+  private final String format;
+  private final byte[] mark;
+
+  <E> ConvertingCodec(
+      Codec<T> current, Codec<E> earlier, Function<? super E, ? extends T> convert) {
+    if (current.format().contains(ARROW)) {
+      throw new IllegalArgumentException(
+          "This codec already converts. Chain conversions as newest.convertedFrom(middle.convertedFrom(oldest, ...), ...)");
+    }
+    this.current = current;
+    this.decodeEarlier =
+        bytes -> requireNonNull(convert.apply(earlier.decode(bytes)), "the conversion gave null");
+    this.format = earlier.format() + ARROW + current.format();
+    this.mark =
+        new ByteWriter()
+            .writeRaw(MARK)
+            .writeUnsigned(format.split(ARROW, -1).length - 1L)
+            .toArray();
+  }
+
+  public Codec<T> current() {
+    return current;
+  }
+
+  @Override
+  public byte[] encode(T value) {
+    return ByteWriter.concat(mark, current.encode(value));
+  }
+
+  @Override
+  public T decode(byte[] bytes) {
+    return bytes.length >= mark.length && Arrays.equals(bytes, 0, mark.length, mark, 0, mark.length)
+        ? current.decode(Arrays.copyOfRange(bytes, mark.length, bytes.length))
+        : decodeEarlier.apply(bytes);
+  }
+
+  @Override
+  public String format() {
+    return format;
+  }
+
+  @Override
+  public boolean isImmutable() {
+    return current.isImmutable();
+  }
+
+  @Override
+  public T copy(T value) {
+    return current.copy(value);
+  }
+}
