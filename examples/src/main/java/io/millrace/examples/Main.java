@@ -3,6 +3,7 @@ package io.millrace.examples;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.examples.cdc.OrderViews;
+import io.millrace.examples.chaos.Chaos;
 import io.millrace.examples.cli.Example;
 import io.millrace.examples.cli.UsageException;
 import io.millrace.examples.demo.Demo;
@@ -30,7 +31,8 @@ public final class Main {
           WordCount.EXAMPLE,
           Earthquakes.EXAMPLE,
           OrdersApp.EXAMPLE,
-          OrderViews.EXAMPLE);
+          OrderViews.EXAMPLE,
+          Chaos.EXAMPLE);
 
   private Main() {}
 

@@ -22,6 +22,8 @@ class CommandLineTest {
           """
           nothing                                               | There is no example nothing.
           demo extra                                            | Unexpected argument extra.
+          chaos --minutes 0                                     | needs a number from 0.1 to 60
+          chaos --seed x                                        | --seed needs a whole number
           wordcount                                             | FILE is missing.
           wordcount absent.txt                                  | There is no file absent.txt.
           wordcount .                                           | is a folder

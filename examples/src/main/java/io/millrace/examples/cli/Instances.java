@@ -39,7 +39,7 @@ public final class Instances implements AutoCloseable {
     arguments.addAll(List.of("-cp", System.getProperty("java.class.path")));
     arguments.addAll(command);
     arguments.addAll(List.of("--bootstrap", bootstrap, "--app-id", applicationId));
-    arguments.addAll(List.of("--state-dir", scratch.resolve(name).toString()));
+    arguments.addAll(List.of("--state-dir", stateFolder(name).toString()));
     running.put(name, scratch.startJava(arguments, log(name)));
   }
 
@@ -55,6 +55,30 @@ public final class Instances implements AutoCloseable {
     if (!process.waitFor(1, TimeUnit.MINUTES)) {
       throw failure(name, "did not close");
     }
+  }
+
+  /** Sends a running instance a signal, such as {@code STOP}. Needs a POSIX shell. */
+  public void signal(String name, String signal) throws IOException, InterruptedException {
+    String kill = "kill -s " + signal + " " + requireNonNull(running.get(name)).pid();
+    if (new ProcessBuilder("sh", "-c", kill).start().waitFor() != 0) {
+      throw failure(name, "could not be sent SIG" + signal);
+    }
+  }
+
+  /** Where an instance keeps its state. */
+  public Path stateFolder(String name) {
+    return scratch.resolve(name);
+  }
+
+  /** Copies the instances' logs to a new temporary folder that outlasts this run. */
+  public Path keepLogs() throws IOException {
+    Path kept = Files.createTempDirectory("millrace-logs-");
+    try (var logs = Files.newDirectoryStream(scratch.resolve(""), "*.log")) {
+      for (Path log : logs) {
+        Files.copy(log, kept.resolve(log.getFileName()));
+      }
+    }
+    return kept;
   }
 
   /** Deletes the state folder of an instance that is not running. */

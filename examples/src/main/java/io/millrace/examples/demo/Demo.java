@@ -1,24 +1,15 @@
 package io.millrace.examples.demo;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.millrace.examples.cli.Arguments;
-import io.millrace.examples.cli.Clients;
 import io.millrace.examples.cli.Example;
-import io.millrace.examples.cli.Feed;
 import io.millrace.examples.cli.Instances;
-import io.millrace.examples.orders.OrderStatus;
-import io.millrace.examples.orders.Revenue;
-import io.millrace.examples.orders.Total;
+import io.millrace.examples.cli.Narrator;
 import io.millrace.testkit.EmbeddedKafka;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
-import java.util.stream.Stream;
-import org.apache.kafka.clients.consumer.Consumer;
 
 /** Runs {@code orders} in two processes, kills one, and checks the results. Owned by one thread. */
 public final class Demo {
@@ -39,24 +30,13 @@ public final class Demo {
   private static final Duration SENDING_TIME = Duration.ofSeconds(16);
   private static final int KILL_AFTER_ORDERS = ORDERS / 4;
   private static final Duration PATIENCE = Duration.ofSeconds(60);
-  private static final Duration POLL = Duration.ofMillis(50);
 
   private final Shop shop = Shop.generate(1, ORDERS, CUSTOMERS, ORDERS_PER_EVENT_SECOND);
-  private final ResultCheck totals =
-      ResultCheck.lastValues("customer-totals", Total.class, shop.customerTotals());
-  private final List<ResultCheck> checks =
-      List.of(
-          totals,
-          ResultCheck.eachOnce("region-revenue", Revenue.class, shop.regionRevenue()),
-          ResultCheck.eachOnce("order-status", OrderStatus.class, shop.orderStatus()));
-  private final PrintWriter out;
-  private final long startNanos = System.nanoTime();
-  private int ordersSent;
-  private int paymentsSent;
+  private final Narrator narrator;
   private long shownAtSecond;
 
   private Demo(PrintWriter out) {
-    this.out = out;
+    this.narrator = new Narrator(out);
   }
 
   private static void run(List<String> words, PrintWriter out)
@@ -66,112 +46,71 @@ public final class Demo {
   }
 
   private void run() throws IOException, InterruptedException {
-    say("Starting a Kafka broker");
-    List<String> outputs = checks.stream().map(ResultCheck::topic).toList();
+    narrator.say("Starting a Kafka broker");
     try (var kafka = EmbeddedKafka.start()) {
-      Stream.concat(Stream.of("orders", "payments"), outputs.stream())
-          .forEach(topic -> kafka.createTopic(topic, PARTITIONS));
+      Audit.TOPICS.forEach(topic -> kafka.createTopic(topic, PARTITIONS));
       String bootstrap = kafka.bootstrapServers();
       try (var instances = new Instances(bootstrap, "shop", "io.millrace.examples.Main", "orders");
-          var reader = Clients.reader(bootstrap, outputs)) {
-        startBoth(instances, reader);
-        sendAndKill(bootstrap, instances, reader);
-        awaitResults(instances, reader);
+          var audit = new Audit(bootstrap, shop)) {
+        startBoth(instances, audit);
+        sendAndKill(bootstrap, instances, audit);
+        awaitResults(instances, audit);
+        audit.verdicts().forEach(verdict -> narrator.say("%s", verdict));
+        if (!audit.agrees()) {
+          throw new IOException("the output differs from the plain computation.");
+        }
       }
     }
-    checks.forEach(check -> say(check.verdict()));
-    if (!checks.stream().allMatch(ResultCheck::agrees)) {
-      throw new IOException("the output differs from the plain computation.");
-    }
-    say("OK: despite the crash, the output agrees with a plain computation.");
+    narrator.say("OK: despite the crash, the output agrees with a plain computation.");
   }
 
-  private void startBoth(Instances instances, Consumer<byte[], byte[]> reader)
+  private void startBoth(Instances instances, Audit audit)
       throws IOException, InterruptedException {
-    say("Starting instances A and B of the orders service");
+    narrator.say("Starting instances A and B of the orders service");
     instances.start("A");
     instances.start("B");
-    Duration deadline = elapsed().plus(PATIENCE);
+    Duration deadline = narrator.elapsed().plus(PATIENCE);
     while (!instances.allAtWork()) {
-      if (elapsed().compareTo(deadline) > 0) {
+      if (narrator.elapsed().compareTo(deadline) > 0) {
         throw new IOException("the instances did not come to share the work.");
       }
-      read(reader);
+      audit.read();
     }
   }
 
-  private void sendAndKill(String bootstrap, Instances instances, Consumer<byte[], byte[]> reader)
-      throws IOException {
-    say("Both have work. Sending orders and payments");
-    Duration start = elapsed();
-    try (var feed = new Feed(bootstrap)) {
-      while (ordersSent < ORDERS) {
-        boolean beforeKill = ordersSent < KILL_AFTER_ORDERS;
-        sendUpTo(
-            Math.min(1, (double) elapsed().minus(start).toMillis() / SENDING_TIME.toMillis()),
-            feed);
-        if (beforeKill && ordersSent >= KILL_AFTER_ORDERS) {
-          say(
-              "kill -9 "
-                  + instances.kill("A")
-                  + " (instance A). B takes over when A's session ends");
+  private void sendAndKill(String bootstrap, Instances instances, Audit audit) throws IOException {
+    narrator.say("Both have work. Sending orders and payments");
+    try (var till = new Till(bootstrap, shop, SENDING_TIME)) {
+      while (!till.isDone()) {
+        boolean beforeKill = till.ordersSent() < KILL_AFTER_ORDERS;
+        till.sendDue();
+        if (beforeKill && till.ordersSent() >= KILL_AFTER_ORDERS) {
+          narrator.say(
+              "kill -9 %d (instance A). B takes over when A's session ends", instances.kill("A"));
         }
-        watch(instances, reader);
+        watch(instances, audit, till.ordersSent());
       }
-      ShopRecords.send(Closing.shop(PARTITIONS), feed);
+      till.closeTime(PARTITIONS);
     }
   }
 
-  private void sendUpTo(double fraction, Feed feed) {
-    while (ordersSent < fraction * ORDERS) {
-      feed.send(ShopRecords.of(shop.orders().get(ordersSent++)));
-    }
-    while (paymentsSent < fraction * shop.payments().size()) {
-      feed.send(ShopRecords.of(shop.payments().get(paymentsSent++)));
-    }
-  }
-
-  private void awaitResults(Instances instances, Consumer<byte[], byte[]> reader)
+  private void awaitResults(Instances instances, Audit audit)
       throws IOException, InterruptedException {
-    Duration deadline = elapsed().plus(PATIENCE);
-    while (!checks.stream().allMatch(ResultCheck::agrees) && elapsed().compareTo(deadline) < 0) {
-      watch(instances, reader);
+    Duration deadline = narrator.elapsed().plus(PATIENCE);
+    while (!audit.agrees() && narrator.elapsed().compareTo(deadline) < 0) {
+      watch(instances, audit, ORDERS);
     }
-    // A duplicate could still follow the right results, so read on to the very end.
-    say("Stopping instance B");
+    narrator.say("Stopping instance B");
     instances.stop("B");
-    var ends = reader.endOffsets(reader.assignment());
-    while (!Clients.hasReached(reader, ends)) {
-      read(reader);
-    }
+    audit.readToEnd();
   }
 
-  private void watch(Instances instances, Consumer<byte[], byte[]> reader) throws IOException {
+  private void watch(Instances instances, Audit audit, int sent) throws IOException {
     instances.checkAlive();
-    read(reader);
-    if (elapsed().toSeconds() > shownAtSecond) {
-      shownAtSecond = elapsed().toSeconds();
-      long counted = totals.values(Total.class).mapToLong(Total::orders).sum();
-      say(
-          String.format(
-              Locale.ROOT, "  %,7d orders sent, %,7d in committed totals", ordersSent, counted));
+    audit.read();
+    if (narrator.elapsed().toSeconds() > shownAtSecond) {
+      shownAtSecond = narrator.elapsed().toSeconds();
+      narrator.say("  %,7d orders sent, %,7d in committed totals", sent, audit.ordersCounted());
     }
-  }
-
-  private void read(Consumer<byte[], byte[]> reader) {
-    var records = reader.poll(POLL);
-    for (ResultCheck check : checks) {
-      records
-          .records(check.topic())
-          .forEach(record -> check.accept(new String(record.key(), UTF_8), record.value()));
-    }
-  }
-
-  private void say(String line) {
-    out.printf(Locale.ROOT, "%3d s  %s%n", elapsed().toSeconds(), line).flush();
-  }
-
-  private Duration elapsed() {
-    return Duration.ofNanos(System.nanoTime() - startNanos);
   }
 }
