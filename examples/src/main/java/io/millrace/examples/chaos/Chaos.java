@@ -45,7 +45,7 @@ public final class Chaos {
   /** The input and the right results are held in memory. */
   private static final int MAX_MINUTES = 60;
 
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
+  static final Duration PATIENCE = Duration.ofMinutes(2);
 
   private interface Condition {
     boolean holds() throws IOException, InterruptedException;

@@ -31,6 +31,7 @@ final class Faults {
   private static final int SESSION_MILLIS = 6_000;
 
   private static final Duration MOMENT = Duration.ofMillis(100);
+  private static final Duration TIME_TO_RESTORE = Duration.ofSeconds(2);
 
   private final EmbeddedKafka kafka;
   private final Instances instances;
@@ -82,6 +83,7 @@ final class Faults {
 
   /** The instance wakes as a zombie: its tasks have moved, and it does not know yet. */
   private void freeze(String name) throws IOException, InterruptedException {
+    awaitAllAtWork();
     Duration frozen = Duration.ofMillis(SESSION_MILLIS + random.nextInt(1_000, SESSION_MILLIS));
     narrator.say("SIGSTOP instance %s, for %,d ms", name, frozen.toMillis());
     instances.signal(name, "STOP");
@@ -98,10 +100,23 @@ final class Faults {
 
   /** A clean stop puts all state in files, where the damage can reach it. */
   private void corruptState(String name) throws IOException, InterruptedException {
+    awaitAllAtWork();
     instances.stop(name);
     List<String> deeds = Vandal.damage(instances.stateFolder(name), new Random(random.nextLong()));
     narrator.say("Stopped instance %s, and damaged its state: %s", name, deeds);
     instances.start(name);
+  }
+
+  /** An instance that has only just started has no tasks to lose, and no state. */
+  private void awaitAllAtWork() throws IOException, InterruptedException {
+    Duration deadline = narrator.elapsed().plus(Chaos.PATIENCE);
+    while (!instances.allAtWork()) {
+      if (narrator.elapsed().compareTo(deadline) > 0) {
+        throw new IOException("the instances did not come to share the work again.");
+      }
+      pause.pass(MOMENT);
+    }
+    pause.pass(TIME_TO_RESTORE);
   }
 
   private void restartBroker(int broker) throws IOException, InterruptedException {
