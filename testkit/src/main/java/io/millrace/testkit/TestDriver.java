@@ -8,6 +8,7 @@ import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
 import io.millrace.internal.graph.GlobalNode;
 import io.millrace.internal.graph.Node;
+import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.graph.SinkNode;
 import io.millrace.internal.log.Fetched;
 import io.millrace.internal.log.LogRecord;
@@ -23,6 +24,8 @@ import io.millrace.state.Codec;
 import io.millrace.status.BadRecord;
 import io.millrace.status.Status;
 import io.millrace.testkit.internal.Fleet;
+import io.millrace.testkit.internal.KafkaVenue;
+import io.millrace.testkit.internal.LoggedState;
 import io.millrace.testkit.internal.MemoryVenue;
 import io.millrace.testkit.internal.Venue;
 import io.millrace.testkit.internal.VirtualClock;
@@ -35,6 +38,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.SplittableRandom;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -65,10 +69,12 @@ public final class TestDriver implements AutoCloseable {
   private final Config config;
   private final Venue venue;
   private final Fleet fleet;
+  private final @Nullable Mischief mischief;
   private final List<String> instances = new ArrayList<>();
   private Plan plan;
   private int instancesMade;
   private boolean shouldRun = true;
+  private boolean closed;
 
   /** Only the test moves this. The engine's clock also passes over its own pauses. */
   private Instant now;
@@ -80,20 +86,36 @@ public final class TestDriver implements AutoCloseable {
     this.clock = new VirtualClock(now);
     boolean shuffled = options.seed != 0;
     Random random = new Random(new SplittableRandom(options.seed).nextLong());
-    this.config =
-        options.config.apply(
-            Config.from(
-                Map.of(
-                    "application.id", "test",
-                    "bootstrap.servers", "memory.invalid:9092",
-                    "max.commit.interval", shuffled ? "1ms" : "1s")));
-    this.venue = new MemoryVenue(clock, shuffled ? random : null);
+    this.mischief = options.faults ? new Mischief(this, new Random(random.nextLong())) : null;
+    Config base = baseConfig(options.broker).with("max.commit.interval", shuffled ? "1ms" : "1s");
+    this.config = options.config.apply(mischief == null ? base : mischief.vary(base));
+    this.venue =
+        options.broker == null
+            ? new MemoryVenue(clock, shuffled ? random : null)
+            : new KafkaVenue(config);
     this.fleet = new Fleet(venue, clock, config, random, shuffled);
-    while (instances.size() < options.instances) {
+    while (instances.size()
+        < options.instances + (mischief == null ? 0 : mischief.extraInstances())) {
       instances.add(nextInstanceName());
     }
-    options.partitionsByTopic.keySet().forEach(this::createIfMissing);
-    createTopics();
+    try {
+      options.partitionsByTopic.keySet().forEach(this::createIfMissing);
+      createTopics();
+    } catch (RuntimeException e) {
+      try (venue) {
+        throw e;
+      }
+    }
+  }
+
+  private static Config baseConfig(@Nullable Broker broker) {
+    if (broker == null) {
+      return Config.of("test", "memory.invalid:9092");
+    }
+    // A group outlives its test, and a test spends most of its time in these two waits.
+    return Config.of("test-" + UUID.randomUUID(), broker.address())
+        .with("kafka.consumer.heartbeat.interval.ms", "50")
+        .with("kafka.consumer.fetch.max.wait.ms", "5");
   }
 
   /** A driver with the default options. */
@@ -207,6 +229,22 @@ public final class TestDriver implements AutoCloseable {
     return deadLetters().stream().filter(letter -> letter.reason() == BadRecord.LATE).toList();
   }
 
+  /**
+   * The committed state of an {@code updateStateByKey}, {@code reduce}, {@code count} or {@code
+   * aggregate} without windows: each key's state or accumulator.
+   */
+  public <K, S> Map<K, S> state(String operator) {
+    return LoggedState.rows(operator(operator), changelog(operator));
+  }
+
+  /**
+   * The encoded size of any operator's committed state, to test that it expires. Some bookkeeping
+   * stays.
+   */
+  public long stateBytes(String operator) {
+    return LoggedState.bytes(changelog(operator(operator).name()));
+  }
+
   /** The status of all running instances together. Counts start again when an instance does. */
   public Status status() {
     run();
@@ -223,6 +261,12 @@ public final class TestDriver implements AutoCloseable {
       whileRunning(() -> fleet.crash(instances));
     }
     shouldRun = true;
+  }
+
+  /** Like {@link #crash}, but every instance starts on an empty disk, from the changelogs. */
+  public void loseLocalState() {
+    crash();
+    instances.replaceAll(name -> nextInstanceName());
   }
 
   /** Stops the application in good order, once it has processed what has been sent. */
@@ -274,6 +318,10 @@ public final class TestDriver implements AutoCloseable {
 
   @Override
   public void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
     shouldRun = false;
     try (venue) {
       fleet.abortAll();
@@ -293,6 +341,15 @@ public final class TestDriver implements AutoCloseable {
       List<Header> headers) {
     fleet.expectRecord();
     venue.produce(topic, partition, timestamp, key, value, headers);
+    if (mischief != null && shouldRun) {
+      mischief.afterSend();
+    }
+  }
+
+  /** What the seed did, and how to do it again, as indented lines. */
+  String schedule() {
+    return requireNonNull(mischief).describe()
+        + "  To replay it, add .seed(%d).withFaults() to the TestOptions\n".formatted(options.seed);
   }
 
   /** The committed records after these positions, which it moves on. */
@@ -358,6 +415,25 @@ public final class TestDriver implements AutoCloseable {
 
   private String nextInstanceName() {
     return "instance-" + ++instancesMade;
+  }
+
+  private OperatorNode<?, ?> operator(String name) {
+    return plan.operators().stream()
+        .filter(operator -> operator.name().equals(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "No operator is named '%s'. The names are %s"
+                        .formatted(
+                            name,
+                            plan.operators().stream().map(Plan.PlannedOperator::name).toList())))
+        .node();
+  }
+
+  private List<LogRecord> changelog(String operator) {
+    run();
+    return read(topics().changelog(operator), new HashMap<>());
   }
 
   private Topics topics() {

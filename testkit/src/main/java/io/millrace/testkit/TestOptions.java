@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a {@link TestDriver} runs a topology. Immutable: each option returns new options.
@@ -21,6 +22,8 @@ public final class TestOptions {
   UnaryOperator<Config> config = UnaryOperator.identity();
   int instances = 1;
   long seed;
+  boolean faults;
+  @Nullable Broker broker;
   Instant start = Instant.parse("2100-01-01T00:00:00Z");
 
   private TestOptions() {}
@@ -60,12 +63,30 @@ public final class TestOptions {
     return with(copy -> copy.seed = seed);
   }
 
+  /**
+   * Lets the seed also add instances, pick the width and shrink the caches, and commit, crash,
+   * restart or lose local state after any record that is sent. It replays a seed that {@link
+   * Schedules#explore} reported.
+   */
+  public TestOptions withFaults() {
+    return with(copy -> copy.faults = true);
+  }
+
   /** Where the clock starts. The default is in 2100, so that no test's dates are in the future. */
   public TestOptions clockAt(Instant start) {
     return with(copy -> copy.start = start);
   }
 
-  private static int positive(int count, String what) {
+  /** Runs on a real cluster and RocksDB. The clock stays virtual. */
+  public TestOptions on(Broker broker) {
+    return with(copy -> copy.broker = broker);
+  }
+
+  TestOptions plain() {
+    return seed(0).with(copy -> copy.faults = false);
+  }
+
+  static int positive(int count, String what) {
     if (count < 1) {
       throw new IllegalArgumentException("The number of " + what + " must be at least 1: " + count);
     }
@@ -79,6 +100,8 @@ public final class TestOptions {
     copy.config = config;
     copy.instances = instances;
     copy.seed = seed;
+    copy.faults = faults;
+    copy.broker = broker;
     copy.start = start;
     change.accept(copy);
     return copy;
