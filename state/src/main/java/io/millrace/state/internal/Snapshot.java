@@ -15,21 +15,33 @@ final class Snapshot<V> {
   /** Offsets are ints, and one array for a very large map would be hard on the collector. */
   static final long MAX_MAP_BYTES = 1L << 30;
 
+  /** A head, an offset and a reference. */
+  private static final int BYTES_PER_ENTRY = 16;
+
   private final byte[] keys;
   private final int[] starts;
   private final List<V> values;
 
-  /** Takes over a list of cells that all have values. */
+  /** Each key's first eight bytes, which settle most comparisons. */
+  private final long[] heads;
+
+  /** Takes cells that all have values. */
   Snapshot(List<Cell<V>> cells) {
-    Collections.sort(cells);
+    heads = new long[cells.size()];
     ByteWriter packed = new ByteWriter();
     starts = new int[cells.size() + 1];
     values = new ArrayList<>(cells.size());
-    for (Cell<V> cell : cells) {
+    for (Cell<V> cell : sorted(cells)) {
+      heads[values.size()] = eightBytes(cell.bytes(), 0);
       values.add(requireNonNull(cell.value));
       starts[values.size()] = packed.writeRaw(cell.bytes()).size();
     }
     keys = packed.toArray();
+  }
+
+  /** The heap that it holds beside its map's. */
+  int bytes() {
+    return keys.length + BYTES_PER_ENTRY * heads.length;
   }
 
   Entries<V> from(Key first) {
@@ -48,6 +60,62 @@ final class Snapshot<V> {
 
   private int compare(int index, byte[] other, int from, int to) {
     return Arrays.compareUnsigned(keys, starts[index], starts[index + 1], other, from, to);
+  }
+
+  private int compare(int index, Snapshot<?> other, int otherIndex) {
+    if (heads[index] != other.heads[otherIndex]) {
+      return Long.compareUnsigned(heads[index], other.heads[otherIndex]);
+    }
+    int length = starts[index + 1] - starts[index];
+    int from = other.starts[otherIndex];
+    int to = other.starts[otherIndex + 1];
+    return Math.max(length, to - from) <= Long.BYTES
+        ? length - (to - from)
+        : compare(index, other.keys, from, to);
+  }
+
+  /**
+   * Sorts numbers in place of keys: each holds the first bits in which keys can differ, and then
+   * its cell's index. Only keys that agree in all those bits are compared.
+   */
+  private static <V> List<Cell<V>> sorted(List<Cell<V>> cells) {
+    int shared = sharedPrefix(cells);
+    long indexMask = 2L * Integer.highestOneBit(cells.size()) - 1;
+    long[] ranks = new long[cells.size()];
+    for (int i = 0; i < ranks.length; i++) {
+      ranks[i] = ((eightBytes(cells.get(i).bytes(), shared) ^ Long.MIN_VALUE) & ~indexMask) | i;
+    }
+    Arrays.sort(ranks);
+    List<Cell<V>> sorted = new ArrayList<>(ranks.length);
+    for (int tiedFrom = 0, i = 0; i < ranks.length; i++) {
+      sorted.add(cells.get((int) (ranks[i] & indexMask)));
+      if (i + 1 == ranks.length || ((ranks[i] ^ ranks[i + 1]) & ~indexMask) != 0) {
+        if (i > tiedFrom) {
+          Collections.sort(sorted.subList(tiedFrom, i + 1));
+        }
+        tiedFrom = i + 1;
+      }
+    }
+    return sorted;
+  }
+
+  private static int sharedPrefix(List<? extends Key> keys) {
+    byte[] first = keys.isEmpty() ? new byte[0] : keys.get(0).bytes();
+    int shared = first.length;
+    for (Key key : keys) {
+      int differs = Arrays.mismatch(first, 0, shared, key.bytes(), 0, key.bytes().length);
+      shared = differs < 0 ? shared : differs;
+    }
+    return shared;
+  }
+
+  /** Big-endian, and padded with zeros. */
+  private static long eightBytes(byte[] key, int from) {
+    long bits = 0;
+    for (int i = 0; i < Math.min(Long.BYTES, key.length - from); i++) {
+      bits |= (key[from + i] & 0xFFL) << (Long.SIZE - Byte.SIZE * (i + 1));
+    }
+    return bits;
   }
 
   /** The task's worker owns it. */
@@ -78,8 +146,7 @@ final class Snapshot<V> {
     @Override
     public int compareKeys(Entries<?> other) {
       return other instanceof Reader<?> that
-          ? of.compare(
-              index, that.of.keys, that.of.starts[that.index], that.of.starts[that.index + 1])
+          ? of.compare(index, that.of, that.index)
           : Entries.super.compareKeys(other);
     }
   }

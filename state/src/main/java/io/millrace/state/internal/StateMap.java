@@ -97,7 +97,7 @@ public final class StateMap<V> {
       presenceChanged(cell, value);
     }
     cell.value = value;
-    snapshot = null;
+    dropSnapshot();
     if (!cell.changed) {
       cell.changed = true;
       changed.add(cell);
@@ -161,6 +161,7 @@ public final class StateMap<V> {
             }
           });
       snapshot = new Snapshot<>(present);
+      grow(snapshot.bytes());
     }
     return snapshot.from(from);
   }
@@ -229,7 +230,7 @@ public final class StateMap<V> {
             if (whole && cell.value != null) {
               whole = false;
               sorted = null;
-              snapshot = null;
+              dropSnapshot();
             }
             remove(cell);
           }
@@ -326,10 +327,21 @@ public final class StateMap<V> {
 
   private void account(Cell<V> cell, int growth) {
     cell.weight += growth;
-    bytes += growth;
-    cache.bytes += growth;
+    grow(growth);
     if (cell.epoch == cache.epoch) {
       cache.unstoredBytes += growth;
+    }
+  }
+
+  private void grow(int growth) {
+    bytes += growth;
+    cache.bytes += growth;
+  }
+
+  private void dropSnapshot() {
+    if (snapshot != null) {
+      grow(-snapshot.bytes());
+      snapshot = null;
     }
   }
 
