@@ -15,7 +15,13 @@ public sealed interface StartAt {
   record Latest() implements StartAt {}
 
   /** The first record with a Kafka timestamp at or after this time. */
-  record Timestamp(Instant time) implements StartAt {}
+  record Timestamp(Instant time) implements StartAt {
+    /** Keeps the time to what a Kafka timestamp can be. */
+    public Timestamp {
+      Instant latest = Instant.ofEpochMilli(Long.MAX_VALUE);
+      time = time.isBefore(Instant.EPOCH) ? Instant.EPOCH : time.isAfter(latest) ? latest : time;
+    }
+  }
 
   /** Offsets by topic and partition. Partitions left out start at their oldest record. */
   record Offsets(Map<String, Map<Integer, Long>> offsets) implements StartAt {}

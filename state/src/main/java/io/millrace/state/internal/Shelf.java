@@ -42,7 +42,7 @@ record Shelf<V>(String storeName, Backend backend, byte[] prefix, Codec<V> codec
       return codec.decode(stored);
     } catch (CodecUnavailableException e) {
       throw e;
-    } catch (RuntimeException e) {
+    } catch (Exception e) {
       throw new CorruptDataException(
           "The state of '%s' cannot be decoded as %s. If its type has changed, go back to one that reads the stored values, or give the operator a new name to start it empty"
               .formatted(storeName, codec.format()),

@@ -141,7 +141,7 @@ public final class Exchange {
   public void seal() {
     try {
       combiners.values().forEach(Combiner::flush);
-    } catch (Exception e) {
+    } catch (Throwable e) {
       throw OperatorFailure.of(label, null, e);
     }
     for (int task = 0; task < routes.length; task++) {
@@ -252,7 +252,9 @@ public final class Exchange {
   @SuppressWarnings("unchecked")
   private <V> @Nullable Combiner<V, ?> combiner(int number, Input<V> input) {
     Input.Partials<V, ?> partials = input.partials();
-    return partials == null
+    // A failure can be traced to a record only if records travel one by one.
+    boolean singly = worker.deployment().config().deadLetterFailures() && input.codec() != null;
+    return partials == null || singly
         ? null
         : (Combiner<V, ?>)
             combiners.computeIfAbsent(

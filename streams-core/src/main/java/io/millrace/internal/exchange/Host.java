@@ -120,7 +120,7 @@ public final class Host implements OperatorContext {
       }
       promise = Math.max(promise, operator.promise());
       return finished;
-    } catch (Exception e) {
+    } catch (Throwable e) {
       throw OperatorFailure.of(label, null, e);
     }
   }
@@ -156,7 +156,7 @@ public final class Host implements OperatorContext {
   private void apply(Port<Object> port, Key key, @Nullable Object value, Stamp stamp) {
     try {
       port.accept(key, value, stamp);
-    } catch (Exception e) {
+    } catch (Throwable e) {
       throw OperatorFailure.of(label, stamp, e);
     }
   }

@@ -40,7 +40,7 @@ final class Payload {
       return codec.decode(entry.value());
     } catch (CodecUnavailableException e) {
       throw e;
-    } catch (RuntimeException e) {
+    } catch (Exception e) {
       throw new CorruptDataException(
           "an entry is not valid "
               + codec.format()

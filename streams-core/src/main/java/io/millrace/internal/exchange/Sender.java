@@ -81,7 +81,7 @@ final class Sender<K, V> implements Receiver<K, V> {
       } else {
         route(encoded, value, stamp);
       }
-    } catch (Exception e) {
+    } catch (Throwable e) {
       throw OperatorFailure.of(exchange.label(), stamp, e);
     }
   }

@@ -24,9 +24,11 @@ public final class OperatorFailure extends MillraceException {
     super(
         operator
             + " failed"
-            + (origin == null
-                ? ""
-                : " on the record at offset " + origin.offset() + " of " + origin.partition())
+            + (suspect != null
+                ? " on one of a key's records"
+                : origin == null
+                    ? " on a result that comes from no single record, so none can be dead-lettered"
+                    : " on the record at offset " + origin.offset() + " of " + origin.partition())
             + ": "
             + summary(cause),
         cause);
@@ -36,14 +38,16 @@ public final class OperatorFailure extends MillraceException {
   }
 
   /** What to throw for an exception out of a stage. The engine's own failures pass unchanged. */
-  public static RuntimeException of(String operator, @Nullable Stamp stamp, Exception cause) {
+  public static RuntimeException of(String operator, @Nullable Stamp stamp, Throwable cause) {
+    rethrowIfTheJvms(cause);
     return isTheEngines(cause)
         ? (RuntimeException) cause
         : new OperatorFailure(operator, stamp == null ? null : stamp.origin(), null, cause);
   }
 
   /** The same for a call with several records of one key: a replay must find the one to blame. */
-  public static RuntimeException among(String operator, Key key, Exception cause) {
+  public static RuntimeException among(String operator, Key key, Throwable cause) {
+    rethrowIfTheJvms(cause);
     return isTheEngines(cause)
         ? (RuntimeException) cause
         : new OperatorFailure(operator, null, key, cause);
@@ -68,7 +72,18 @@ public final class OperatorFailure extends MillraceException {
         : cause.getClass().getName();
   }
 
-  private static boolean isTheEngines(Exception e) {
+  /**
+   * Lets through what no record is to blame for: a missing class, or memory that has run out. A
+   * deep record can overflow the stack, and other languages throw checked exceptions undeclared.
+   */
+  public static void rethrowIfTheJvms(Throwable cause) {
+    if (cause instanceof LinkageError
+        || (cause instanceof VirtualMachineError && !(cause instanceof StackOverflowError))) {
+      throw (Error) cause;
+    }
+  }
+
+  private static boolean isTheEngines(Throwable e) {
     return e instanceof MillraceException
         || e instanceof LogException
         || e instanceof StorageException

@@ -82,7 +82,7 @@ public final class UpdateState<K, V, S> extends RunningTable<K, S, S> {
             after == null || after == before ? after : stateCodec.copy(after),
             group.latestTime);
       }
-    } catch (Exception e) {
+    } catch (Throwable e) {
       throw alone
           ? OperatorFailure.of(label, group.first, e)
           : OperatorFailure.among(label, key, e);

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -28,6 +29,7 @@ public final class Mistakes {
     List<String> mistakes = new ArrayList<>();
     List<Source.Spec<?, ?>> sources = new ArrayList<>();
     Set<String> names = new HashSet<>();
+    Set<String> outputs = new TreeSet<>();
     for (Node<?, ?> node : nodes) {
       if (node instanceof SourceNode<?, ?> source) {
         checkSource(source, sources, mistakes);
@@ -48,8 +50,10 @@ public final class Mistakes {
           && sink.sink() instanceof Sink.Kafka<?, ?> kafka
           && kafka.topic() != null) {
         checkTopic(node, kafka.topic(), mistakes);
+        outputs.add(kafka.topic());
       }
     }
+    sources.forEach(source -> checkPattern(source, outputs, mistakes));
     if (sources.isEmpty()) {
       mistakes.add("The topology has no source. Add one with stream(Source.kafka(...))");
     }
@@ -105,6 +109,18 @@ public final class Mistakes {
                           + " has start offsets for '"
                           + topic
                           + "', which it does not read. Correct the name"));
+    }
+  }
+
+  /** A loop through a topic may be meant, but hardly by way of a pattern. */
+  private static void checkPattern(
+      Source.Spec<?, ?> source, Set<String> outputs, List<String> mistakes) {
+    for (String topic : outputs) {
+      if (source.pattern() != null && source.reads(topic)) {
+        mistakes.add(
+            "The pattern %s matches the output topic '%s', so the application would read what it writes. Narrow the pattern, and if that is meant, name the topic in a source of its own"
+                .formatted(source.name(), topic));
+      }
     }
   }
 

@@ -72,7 +72,7 @@ public final class GlobalTables implements WorkerContext.Globals {
             nowMillis);
       } catch (CodecUnavailableException e) {
         throw e;
-      } catch (RuntimeException e) {
+      } catch (Exception e) {
         throw new MillraceException(
             "%s stopped at offset %d of %s: %s. Skipping it would leave a row wrong for good, so make the source able to read it"
                 .formatted(

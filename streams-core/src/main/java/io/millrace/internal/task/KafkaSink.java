@@ -75,7 +75,7 @@ final class KafkaSink<K, V> implements Receiver<K, V> {
       boolean usable = stamp.time() >= 0 && age >= 0 && age <= target.maxAgeMillis();
       target.lane().add(usable ? stamp.time() : RecordBuffer.NOW, keyBytes, valueBytes, headers);
       worker.counts().recordsOut++;
-    } catch (Exception e) {
+    } catch (Throwable e) {
       throw OperatorFailure.of(label, stamp, e);
     }
   }

@@ -69,7 +69,8 @@ final class SourceDecoder<K, V> {
       value = isDelete ? null : values.decode(record, record.value());
     } catch (CodecUnavailableException e) {
       throw e;
-    } catch (RuntimeException e) {
+    } catch (Throwable e) {
+      OperatorFailure.rethrowIfTheJvms(e);
       return undecodable(
           record, "its " + part + " cannot be decoded: " + OperatorFailure.summary(e));
     }
@@ -99,7 +100,7 @@ final class SourceDecoder<K, V> {
     }
     try {
       return timeOf.apply(value).toEpochMilli();
-    } catch (RuntimeException e) {
+    } catch (Exception e) {
       return NO_TIME;
     }
   }

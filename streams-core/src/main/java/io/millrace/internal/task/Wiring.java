@@ -31,7 +31,7 @@ final class Wiring {
     public void accept(@Nullable K key, @Nullable V value, Stamp stamp) {
       try {
         step.apply(key, value, stamp, next);
-      } catch (Exception e) {
+      } catch (Throwable e) {
         throw OperatorFailure.of(label, stamp, e);
       }
     }
