@@ -1,0 +1,166 @@
+package io.millrace.testkit.api;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.millrace.config.Config;
+import io.millrace.connect.StartAt;
+import io.millrace.status.MillraceException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What a real broker and a real disk can have wrong, and what the user is told. */
+class StartUpTest {
+  @TempDir Path folder;
+  private OnBroker kafka;
+
+  @BeforeEach
+  void connect() {
+    kafka = new OnBroker(folder);
+  }
+
+  @AfterEach
+  void disconnect() {
+    kafka.close();
+  }
+
+  @Test
+  void aMissingTopicIsNamedAndNothingIsCreatedOrLeftLocked() throws Exception {
+    assertRefused(kafka.config("a"), "input topic '" + kafka.in + "' does not exist");
+    kafka.create(kafka.in);
+    assertRefused(kafka.config("a"), "output topic '" + kafka.out + "' does not exist");
+    assertThat(kafka.internalTopics()).isEmpty();
+    assertThat(Thread.getAllStackTraces().keySet())
+        .noneMatch(thread -> thread.getName().contains(kafka.id + "-"));
+  }
+
+  @Test
+  void anUnreachableBrokerIsNamed() throws Exception {
+    String address;
+    try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      address = "127.0.0.1:" + socket.getLocalPort();
+    }
+    assertRefused(
+        kafka.config("a").with(Map.of("bootstrap.servers", address, "startup.timeout", "200ms")),
+        address,
+        "no broker answered");
+  }
+
+  @Test
+  void aStateFolderThatIsInUseOrIsNoFolderIsNamed() throws Exception {
+    kafka.create(kafka.in, kafka.out);
+    kafka.start("a");
+    assertRefused(kafka.config("a"), kafka.id, "locked by another running instance");
+    Files.createFile(folder.resolve("file"));
+    assertRefused(kafka.config("file"), "file", "cannot be used");
+
+    kafka.sendToBoth(kafka.in, "x");
+    kafka.awaitCounts(Map.of("x", 2L));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "kafka.consumer.session.timeout.ms, 1000, session.timeout.ms",
+    "kafka.consumer.heartbeat.interval.ms, 60000, Heartbeat",
+    "kafka.producer.transaction.timeout.ms, 86400000, transaction.max.timeout.ms",
+    "kafka.producer.max.in.flight.requests.per.connection, 6, max.in.flight.requests"
+  })
+  void aSettingThatOnlyAClientOrTheBrokerCanJudgeStopsTheInstance(
+      String key, String value, String cause) throws Exception {
+    kafka.create(kafka.in, kafka.out);
+    Config config = kafka.config("a").with(key, value);
+    assertThatThrownBy(
+            () ->
+                kafka
+                    .start(kafka.counting(kafka.source()), config, (from, to) -> {})
+                    .awaitTermination(OnBroker.PATIENCE))
+        .isInstanceOf(MillraceException.class)
+        .hasMessageContaining(cause);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"-n-changelog", "-meta"})
+  void aTopicOfOurNameThatIsNotOursIsRefusedUntouched(String ending) throws Exception {
+    String foreign = kafka.id + ending;
+    kafka.create(kafka.in, kafka.out, foreign);
+    kafka.sendToBoth(foreign, "theirs");
+
+    assertRefused(kafka.config("a"), foreign, "another application id");
+    assertThat(kafka.internalTopics()).containsExactly(foreign);
+    assertThat(kafka.offsets(foreign, OffsetSpec.earliest())).isZero();
+    assertThat(kafka.offsets(foreign, OffsetSpec.latest())).isEqualTo(2);
+  }
+
+  @Test
+  void anotherGroupIsRefusedAsOurOwnButItsOffsetsCanBeTakenOver() throws Exception {
+    kafka.create(kafka.in, kafka.out);
+    kafka.sendToBoth(kafka.in, "old", "new");
+    String group = kafka.id + ".old";
+    var theirs = Map.of(new TopicPartition(kafka.in, 0), new OffsetAndMetadata(1));
+    kafka.admin.alterConsumerGroupOffsets(group, theirs).all().get();
+
+    assertRefused(kafka.config("a").with("application.id", group), group, "StartAt.group");
+    var topology = kafka.counting(kafka.source().startAt(StartAt.group(group)));
+    kafka.start(topology, kafka.config("a"), (from, to) -> {});
+    kafka.awaitCounts(Map.of("old", 1L, "new", 2L));
+    assertThat(kafka.admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata().get())
+        .isEqualTo(theirs);
+  }
+
+  @Test
+  void inputThatIsGoneFromTheLogIsNeverSkippedSilently() throws Exception {
+    runOnce();
+    kafka.sendToBoth(kafka.in, "lost");
+    kafka
+        .admin
+        .deleteRecords(Map.of(new TopicPartition(kafka.in, 1), RecordsToDelete.beforeOffset(2)))
+        .all()
+        .get();
+    assertThatThrownBy(() -> kafka.start("a").awaitTermination(OnBroker.PATIENCE))
+        .hasMessageContainingAll(kafka.in + "-1", "offset 1", "records are gone");
+
+    // The way out that the message gives.
+    var skip = Map.of(new TopicPartition(kafka.in, 1), new OffsetAndMetadata(2));
+    kafka.admin.alterConsumerGroupOffsets(kafka.id, skip).all().get();
+    kafka.start("a");
+    kafka.awaitCounts(Map.of("x", 2L, "lost", 1L));
+  }
+
+  @Test
+  void stateWithoutOffsetsStopsTheApplication() throws Exception {
+    runOnce();
+    kafka.admin.deleteConsumerGroups(List.of(kafka.id)).all().get();
+    assertThatThrownBy(() -> kafka.start("a").awaitTermination(OnBroker.PATIENCE))
+        .hasMessageContainingAll("offsets of the group '" + kafka.id + "' are gone");
+    kafka.awaitCounts(Map.of("x", 2L));
+  }
+
+  private void runOnce() throws Exception {
+    kafka.create(kafka.in, kafka.out);
+    kafka.sendToBoth(kafka.in, "x");
+    try (var unused = kafka.start("a")) {
+      kafka.awaitCounts(Map.of("x", 2L));
+    }
+  }
+
+  private void assertRefused(Config config, String... causes) {
+    assertThatThrownBy(() -> kafka.start(kafka.counting(kafka.source()), config, (from, to) -> {}))
+        .isInstanceOf(MillraceException.class)
+        .hasMessageContainingAll(causes);
+  }
+}
