@@ -34,6 +34,10 @@ public final class Clients {
             linger.toMillis(),
             "batch.size",
             256 * 1024,
+            // A new topic may turn the first batch away and take the second, after which the
+            // first is out of sequence for good.
+            "max.in.flight.requests.per.connection",
+            1,
             "compression.type",
             "lz4"),
         new ByteArraySerializer(),
