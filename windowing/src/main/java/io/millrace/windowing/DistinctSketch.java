@@ -12,7 +12,7 @@ final class DistinctSketch {
 
   private static final Codec<HllSketch> CODEC =
       Codecs.copiedBy(
-          Codec.of("hyperloglog", HllSketch::toCompactByteArray, HllSketch::heapify),
+          Codecs.checked("hyperloglog", HllSketch::toCompactByteArray, HllSketch::heapify),
           HllSketch::copy);
 
   private DistinctSketch() {}

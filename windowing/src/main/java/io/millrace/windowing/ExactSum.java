@@ -3,6 +3,7 @@ package io.millrace.windowing;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.ByteReader;
 import io.millrace.state.internal.ByteWriter;
+import io.millrace.state.internal.CorruptDataException;
 import io.millrace.windowing.internal.Codecs;
 import java.math.BigDecimal;
 import java.util.Arrays;
@@ -102,7 +103,11 @@ final class ExactSum {
     sum.positiveInfinities = in.readSigned();
     sum.negativeInfinities = in.readSigned();
     while (in.hasMore()) {
-      sum.grow(Double.longBitsToDouble(in.readOrdered()));
+      try {
+        sum.grow(Double.longBitsToDouble(in.readOrdered()));
+      } catch (ArithmeticException e) {
+        throw new CorruptDataException("the terms of an exact sum are not finite", e);
+      }
     }
     return sum;
   }

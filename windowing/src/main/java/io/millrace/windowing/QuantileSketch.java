@@ -26,7 +26,8 @@ final class QuantileSketch {
 
   private static final Codec<DDSketch> CODEC =
       Codecs.copiedBy(
-          Codec.of("ddsketch", QuantileSketch::encode, QuantileSketch::decode), DDSketch::copy);
+          Codecs.checked("ddsketch", QuantileSketch::encode, QuantileSketch::decode),
+          DDSketch::copy);
 
   private QuantileSketch() {}
 

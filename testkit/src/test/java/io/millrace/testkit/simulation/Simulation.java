@@ -34,6 +34,7 @@ final class Simulation {
   private final WatermarkAudit audit;
   private final int ticksPerFault;
   private final int burst;
+  boolean auditsWatermarks = true;
 
   Simulation(Scenarios.Kind kind, long seed, Limits limits) {
     Random random = new Random(new SplittableRandom(seed).nextLong());
@@ -93,7 +94,7 @@ final class Simulation {
     storm(world.random.nextInt(100));
     calm();
     if (world.plan.tracksTime()) {
-      audit.expectCaughtUp(width, faults.contains(Fault.IDLENESS));
+      audit(() -> audit.expectCaughtUp(width, faults.contains(Fault.IDLENESS)));
       closeTime();
     }
   }
@@ -120,7 +121,7 @@ final class Simulation {
                 .forEach(source -> worker.promise(source.index(), Watermarks.TIME_LIMIT));
     storm(world.random.nextInt(100));
     calm();
-    audit.expectClosed(width);
+    audit(() -> audit.expectClosed(width));
   }
 
   private void storm(int ticks) {
@@ -155,7 +156,13 @@ final class Simulation {
     world.note("faults stop");
     saboteur.mend();
     machines.settle();
-    audit.run();
+    audit(audit::run);
+  }
+
+  private void audit(Runnable check) {
+    if (auditsWatermarks) {
+      check.run();
+    }
   }
 
   /** Wide runs are slow, so they are few. */

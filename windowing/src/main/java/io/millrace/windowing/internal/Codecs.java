@@ -4,6 +4,7 @@ import io.millrace.state.Codec;
 import io.millrace.state.CodecException;
 import io.millrace.state.internal.ByteReader;
 import io.millrace.state.internal.ByteWriter;
+import io.millrace.state.internal.CorruptDataException;
 import io.millrace.windowing.WindowResult;
 import java.nio.ByteBuffer;
 import java.time.Instant;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** The formats of what windows store and emit. */
@@ -34,6 +36,34 @@ public final class Codecs {
           return out.toArray();
         },
         bytes -> read.apply(new ByteReader(bytes).expectVersion(1, format)));
+  }
+
+  /**
+   * Another library's format, behind a version byte and a checksum. Its decoder may trust the sizes
+   * that it reads, so it never sees damaged bytes.
+   */
+  public static <T> Codec<T> checked(
+      String format, Function<T, byte[]> encode, Function<byte[], T> decode) {
+    return versioned(
+        format,
+        (out, value) -> {
+          byte[] bytes = encode.apply(value);
+          out.writeUnsigned(checksum(bytes)).writeRaw(bytes);
+        },
+        in -> {
+          long expected = in.readUnsigned();
+          byte[] bytes = in.readRest();
+          if (checksum(bytes) != expected) {
+            throw new CorruptDataException("a " + format + " does not match its checksum");
+          }
+          return decode.apply(bytes);
+        });
+  }
+
+  private static long checksum(byte[] bytes) {
+    CRC32C checksum = new CRC32C();
+    checksum.update(bytes);
+    return checksum.getValue();
   }
 
   /** The codec, with a cheaper way to copy than encoding and decoding. */

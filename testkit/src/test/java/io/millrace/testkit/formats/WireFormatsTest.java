@@ -1,0 +1,71 @@
+package io.millrace.testkit.formats;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.internal.wire.ExchangeEntry;
+import io.millrace.internal.wire.OffsetNote;
+import io.millrace.internal.wire.Progress;
+import io.millrace.internal.wire.Topics;
+import io.millrace.internal.wire.Watermarks;
+import io.millrace.state.internal.ByteWriter;
+import java.util.HexFormat;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** Running applications hold these bytes and names, so a difference needs a new format version. */
+class WireFormatsTest {
+  private static final HexFormat HEX = HexFormat.of();
+
+  @Test
+  void anExchangeRecord() {
+    String recorded =
+        "01"
+            // Input 0, key, value; time, its lead over the watermark; origin; headers.
+            + ("00026b0276" + "d00fc801" + "0103696e02ac0201" + "0202680278026e00")
+            // A partial of input 1, whose lead is as large as can be.
+            + ("03026b0270" + "01feffffffffffffffff01" + "00")
+            // A delete of the empty key.
+            + ("020100" + "0000" + "00");
+    assertThat(HEX.formatHex(Samples.pack())).isEqualTo(recorded);
+
+    ByteWriter again = new ByteWriter();
+    ExchangeEntry.unpack(HEX.parseHex(recorded), 2, entry -> entry.appendTo(again));
+    assertThat(HEX.formatHex(again.toArray())).isEqualTo(recorded);
+  }
+
+  @Test
+  void aProgressRecord() {
+    String recorded =
+        "01"
+            + ("02" + "04612f3001" + "04622f30feffffffffffffffff01")
+            + ("01" + "0278" + "0200ac02")
+            + ("01" + "03696e" + "02" + "05696e2d32" + "0406ffffffffffffffffff01");
+    assertThat(HEX.formatHex(Samples.PROGRESS.encode())).isEqualTo(recorded);
+    assertThat(Progress.decode(HEX.parseHex(recorded))).isEqualTo(Samples.PROGRESS);
+  }
+
+  @Test
+  void theMetadataOfAnOffset() {
+    assertThat(OffsetNote.of(-15)).isEqualTo("millrace-1:-15");
+    assertThat(OffsetNote.watermark("millrace-1:-15")).isEqualTo(-15);
+    assertThat(OffsetNote.watermark("")).isEqualTo(Watermarks.UNKNOWN);
+  }
+
+  @Test
+  void theNamesOfTopics() {
+    Topics topics = new Topics("shop");
+    assertThat(
+            List.of(
+                topics.meta(),
+                topics.progress(),
+                topics.deadLetters(),
+                topics.changelog("sums"),
+                topics.exchange("sums")))
+        .containsExactly(
+            "shop-meta",
+            "shop-progress",
+            "shop-dead-letters",
+            "shop-sums-changelog",
+            "shop-sums-exchange");
+  }
+}
