@@ -156,6 +156,7 @@ final class MemoryGroup {
       state = State.JOINING;
       joiningSinceMillis = clock.millis();
       claims.clear();
+      deliveries.keySet().removeIf(id -> requireNonNull(members.get(id)).isSlowToSync());
     }
   }
 

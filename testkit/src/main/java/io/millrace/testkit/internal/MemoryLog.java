@@ -28,6 +28,7 @@ public final class MemoryLog implements Log {
   private boolean silent;
   private long silentSinceMillis;
   private int callsUntilFailure;
+  private boolean slowToSync;
 
   MemoryLog(MemoryCluster cluster) {
     this.cluster = cluster;
@@ -52,6 +53,18 @@ public final class MemoryLog implements Log {
   /** Makes one later call to the cluster fail as retriable: with 1, the next. With 0, none. */
   public void failCall(int nth) {
     callsUntilFailure = nth;
+  }
+
+  /**
+   * Has its members miss any share that they have not collected when the next rebalance begins, as
+   * a real member does whose request for it comes late.
+   */
+  public void setSlowToSync(boolean slow) {
+    slowToSync = slow;
+  }
+
+  boolean isSlowToSync() {
+    return slowToSync;
   }
 
   public boolean hasCrashed() {

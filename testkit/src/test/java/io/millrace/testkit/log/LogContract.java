@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.entry;
 
 import io.millrace.internal.log.Committed;
 import io.millrace.internal.log.Log;
+import io.millrace.internal.log.LogException;
 import io.millrace.internal.log.LogReader;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.LogWriter;
@@ -265,7 +266,9 @@ abstract class LogContract extends LogFixture {
 
     assertThat(shown(log.readAll(first))).containsExactly("b@1");
     assertThat(shown(log.readAll(compacted))).containsExactly("a@0", "b@1");
-    assertFatal(() -> readTo(first, 2)).hasMessageContainingAll(first.toString(), "does not hold");
+    assertFatal(() -> readTo(first, 2))
+        .hasMessageContainingAll(first.toString(), "does not hold")
+        .matches(e -> ((LogException) e).isOffsetGone());
     assertFatal(() -> readTo(readerAt(Map.of(second, 5L)), second, 6))
         .hasMessageContaining(second.toString());
   }

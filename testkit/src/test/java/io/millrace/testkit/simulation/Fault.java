@@ -17,6 +17,8 @@ enum Fault {
   ZOMBIE,
   /** An instance stands still in mid-commit, while the others rebalance and perhaps drop it. */
   FREEZE_IN_COMMIT,
+  /** The next rebalance begins before a member has heard the result of the last. */
+  MISSED_SHARE,
   /** Instances come, go and restart in good order. */
   SCALING,
   LOST_DISK,

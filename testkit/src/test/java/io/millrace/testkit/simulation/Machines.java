@@ -99,7 +99,7 @@ final class Machines {
     return up().stream().map(machine -> machine.instance).toList();
   }
 
-  private boolean stepAll(SteppedInstance instance) {
+  boolean stepAll(SteppedInstance instance) {
     boolean worked = false;
     for (Worker worker : instance.workers()) {
       worked |= step(worker);

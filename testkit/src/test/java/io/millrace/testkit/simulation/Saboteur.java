@@ -70,6 +70,7 @@ final class Saboteur {
     }
     for (Machine machine : machines.all) {
       machine.connection.failCall(0);
+      machine.connection.setSlowToSync(false);
       machine.lagMillis = 0;
       machine.slow = false;
     }
@@ -87,6 +88,11 @@ final class Saboteur {
         machine.connection.failCall(1 + world.random.nextInt(20));
       }
       case ZOMBIE -> silence(machine);
+      case MISSED_SHARE -> {
+        world.note(fault, machine.name + " is slow to learn its share");
+        machine.connection.setSlowToSync(true);
+        scale(world.anyOf(machines.all));
+      }
       case SCALING -> scale(machine);
       case STALE_DISK -> machine.backup = machine.disk.copy();
       case LOST_DISK -> crash(Fault.CRASH, machine, "and may lose its disk");

@@ -1,0 +1,201 @@
+package io.millrace.testkit.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.millrace.OutputMode;
+import io.millrace.Topology;
+import io.millrace.config.Config;
+import io.millrace.connect.Sink;
+import io.millrace.connect.Source;
+import io.millrace.internal.log.Partition;
+import io.millrace.internal.plan.Tuning;
+import io.millrace.state.Codec;
+import io.millrace.status.MillraceException;
+import io.millrace.testkit.internal.MemoryCluster;
+import io.millrace.windowing.Windows;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Schedules that few seeds find, written out so that they outlast changes to the simulator. */
+class RareSchedulesTest {
+  private static final int KEYS = 20;
+  private static final Config CONFIG =
+      Config.of("sim", "memory.invalid:9092").withWorkers(1).withWidth(2);
+
+  private World world;
+  private Machines machines;
+  private Config config;
+
+  @Test
+  void aDroppedWorkerWhoseExchangeWasPurgedByTheNewOwnerRejoins() {
+    count();
+    Machine zombie = start("zombie");
+    Machine survivor = start("survivor");
+    machines.settle();
+    sendEachKey();
+    step(survivor);
+
+    drop(zombie);
+    machines.settle();
+    step(zombie);
+    readmit(zombie);
+
+    expectEachKeyCounted(2);
+  }
+
+  @Test
+  void aDroppedWorkerThatSeesTheNewOwnersFirstCommitRejoins() {
+    count();
+    sendEachKey();
+    // An aborted first commit leaves something to read before a task can tell that it is new.
+    Machine first = start("first");
+    world.cluster.setWriterHook(
+        (log, writer, step, phase) -> {
+          if (log == first.connection && step == MemoryCluster.Step.COMMIT) {
+            log.crashAndExpire();
+          }
+        });
+    step(first);
+    machines.all.remove(first);
+    List<Partition> progress = world.partitions(world.topics.progress());
+    progress.forEach(partition -> world.cluster.setHeldBack(partition, true));
+    Machine zombie = start("zombie");
+    step(zombie);
+
+    drop(zombie);
+    progress.forEach(partition -> world.cluster.setHeldBack(partition, false));
+    start("survivor");
+    machines.settle();
+    step(zombie);
+    readmit(zombie);
+
+    expectEachKeyCounted(2);
+  }
+
+  @Test
+  void exchangeRecordsThatAreDeletedUnreadStopTheApplication() {
+    count();
+    start("receiver");
+    Machine sender = start("sender");
+    machines.settle();
+    sendEachKey();
+    step(sender);
+
+    world.observer.purge(
+        world.observer.endOffsets(world.partitions(world.topics.exchange("counts"))));
+
+    assertThatThrownBy(machines::settle)
+        .isInstanceOf(MillraceException.class)
+        .hasMessageContainingAll("sim-counts-exchange", "records are gone");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1})
+  void anIdlePartitionDoesNotFollowAnotherPastItsOwnUnfetchedRecords(int ahead) {
+    var topology = Topology.builder();
+    topology.stream(Source.kafka("in", Codec.string(), Codec.string()).eventTime(Duration.ZERO))
+        .window(Windows.tumbling(Duration.ofSeconds(1)))
+        .count("counts")
+        .toStream(OutputMode.UPDATE)
+        .to(Sink.kafka("out"));
+    create(topology.build(), CONFIG.withWidth(1).withIdleTimeout(Duration.ofSeconds(1)));
+    start("only");
+    machines.settle();
+
+    world.cluster.setPollSize(1);
+    send(ahead, "k", 60_000);
+    send(1 - ahead, "k", 0);
+    machines.settle();
+
+    assertThat(world.records(world.topics.deadLetters())).isEmpty();
+    assertThat(world.records("out")).hasSize(2);
+  }
+
+  @Test
+  void twoInstancesOnCopiesOfOneStateFolderAreTold() {
+    count();
+    start("twin");
+    start("twin");
+
+    assertThatThrownBy(
+            () -> {
+              for (int round = 0; round < 100; round++) {
+                sendEachKey();
+                machines.all.forEach(this::step);
+              }
+            })
+        .isInstanceOf(MillraceException.class)
+        .hasMessageContaining("a copy of this state folder");
+  }
+
+  private void count() {
+    var topology = Topology.builder();
+    topology.stream(Source.kafka("in", Codec.string(), Codec.string()))
+        .count("counts")
+        .to(Sink.kafka("out"));
+    create(topology.build(), CONFIG);
+  }
+
+  private void create(Topology topology, Config settings) {
+    config = settings;
+    world = new World(new Random(0), topology.internalPlan());
+    machines = new Machines(world, config, Tuning.DEFAULT);
+    world.cluster.createTopic("in", 2);
+    world.cluster.createTopic("out", 1);
+  }
+
+  private Machine start(String name) {
+    Machine machine = new Machine(name, world);
+    machine.start(config, Tuning.DEFAULT, (at, task) -> {});
+    machines.all.add(machine);
+    return machine;
+  }
+
+  /** Lets one machine work while the others stand still. */
+  private void step(Machine machine) {
+    for (int round = 0; round < 10; round++) {
+      machine.run(machines::stepAll);
+      world.clock.advance(100);
+    }
+  }
+
+  private void drop(Machine machine) {
+    machine.connection.setSilent(true);
+    machines.all.remove(machine);
+    world.clock.advance(MemoryCluster.SESSION_TIMEOUT.toMillis());
+  }
+
+  private void readmit(Machine machine) {
+    machine.connection.setSilent(false);
+    machines.all.add(machine);
+    machines.settle();
+  }
+
+  /** To both partitions, so that half goes through the exchange. */
+  private void sendEachKey() {
+    for (int key = 0; key < KEYS; key++) {
+      send(0, "k" + key, 0);
+      send(1, "k" + key, 0);
+    }
+  }
+
+  private void send(int partition, String key, long time) {
+    world.cluster.produce(
+        "in", partition, time, Codec.string().encode(key), new byte[0], List.of());
+  }
+
+  private void expectEachKeyCounted(long times) {
+    Map<String, Long> counts = new HashMap<>();
+    for (int key = 0; key < KEYS; key++) {
+      counts.put("k" + key, times);
+    }
+    new Outcome(world, Map.of()).expectLatest("out", counts);
+  }
+}
