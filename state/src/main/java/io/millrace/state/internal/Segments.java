@@ -43,21 +43,13 @@ public final class Segments<V> {
       read = headers.range(from, null, HEADERS_PER_READ);
       for (Backend.Entry header : read) {
         Key serial = headers.keyOf(header);
-        Segment<V> segment = stored(serial, header.value());
+        Segment<V> segment =
+            Segment.stored(
+                store, map, codec, new ByteReader(serial.bytes()).readUnsigned(), header.value());
         live.put(segment.id, segment);
         from = serial.next();
       }
     } while (read.size() == HEADERS_PER_READ);
-  }
-
-  private Segment<V> stored(Key serial, byte[] header) {
-    try {
-      return Segment.stored(
-          store, map, codec, new ByteReader(serial.bytes()).readUnsigned(), header);
-    } catch (CorruptDataException e) {
-      throw new CorruptDataException(
-          "The state of '" + store.name + "' holds a damaged segment header: " + e.getMessage(), e);
-    }
   }
 
   /** The numbers of the segments that exist. A live view, not to be changed. */

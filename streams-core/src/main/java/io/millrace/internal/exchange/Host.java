@@ -14,6 +14,7 @@ import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.Stamp;
 import io.millrace.internal.wire.Watermarks;
 import io.millrace.joins.internal.GlobalRows;
+import io.millrace.state.internal.CorruptDataException;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.Store;
 import io.millrace.state.internal.StoredLong;
@@ -76,7 +77,11 @@ public final class Host implements OperatorContext {
                 inputs.get(number),
                 store.number("watermark-" + number, Watermarks.UNKNOWN),
                 new Promises(worker.deployment().width())));
-    this.operator = node.spec().factory().create(this, out);
+    try {
+      this.operator = node.spec().factory().create(this, out);
+    } catch (CorruptDataException e) {
+      throw OperatorFailure.of(label, null, e);
+    }
   }
 
   /** Takes a record or a partial aggregate, which nobody else may hold. */

@@ -37,11 +37,11 @@ public final class OperatorFailure extends MillraceException {
     this.suspect = suspect;
   }
 
-  /** What to throw for an exception out of a stage. The engine's own failures pass unchanged. */
+  /** What to throw for an exception out of a stage. The engine's own failures blame no record. */
   public static RuntimeException of(String operator, @Nullable Stamp stamp, Throwable cause) {
     rethrowIfTheJvms(cause);
     return isTheEngines(cause)
-        ? (RuntimeException) cause
+        ? placed(operator, (RuntimeException) cause)
         : new OperatorFailure(operator, stamp == null ? null : stamp.origin(), null, cause);
   }
 
@@ -49,7 +49,7 @@ public final class OperatorFailure extends MillraceException {
   public static RuntimeException among(String operator, Key key, Throwable cause) {
     rethrowIfTheJvms(cause);
     return isTheEngines(cause)
-        ? (RuntimeException) cause
+        ? placed(operator, (RuntimeException) cause)
         : new OperatorFailure(operator, null, key, cause);
   }
 
@@ -81,6 +81,14 @@ public final class OperatorFailure extends MillraceException {
         || (cause instanceof VirtualMachineError && !(cause instanceof StackOverflowError))) {
       throw (Error) cause;
     }
+  }
+
+  /** A decoder does not know whose bytes it reads. */
+  private static RuntimeException placed(String operator, RuntimeException failure) {
+    return failure instanceof CorruptDataException
+        ? new MillraceException(
+            operator + " cannot read its state: " + failure.getMessage(), failure)
+        : failure;
   }
 
   private static boolean isTheEngines(Throwable e) {
