@@ -7,6 +7,8 @@ import java.util.stream.Collectors;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.core.exc.StreamReadException;
+import tools.jackson.core.json.JsonFactory;
+import tools.jackson.core.util.JsonRecyclerPools;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.ObjectMapper;
 import tools.jackson.databind.ObjectReader;
@@ -23,7 +25,10 @@ import tools.jackson.databind.type.LogicalType;
 /** JSON by Jackson, with error messages that hold no content. */
 final class JsonCodec<T> implements Codec<T> {
   static final ObjectMapper STRICT =
-      JsonMapper.builder()
+      // Workers are few and live long, and the default pool's atomics cost a tenth of each call.
+      JsonMapper.builder(
+              JsonFactory.builder().recyclerPool(JsonRecyclerPools.threadLocalPool()).build())
+          .addModule(new QuickConstructors())
           .addModule(new RequiredPrimitives())
           .addModule(new QuickInstants())
           .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)

@@ -198,4 +198,21 @@ class CodecTest {
       return Optional.empty();
     }
   }
+
+  record Positive(long number) {
+    Positive {
+      if (number <= 0) {
+        throw new IllegalArgumentException("secret");
+      }
+    }
+  }
+
+  @Test
+  void aRecordThatItsOwnConstructorRefusesIsBad() {
+    Codec<Positive> codec = Codec.json(Positive.class);
+    assertThat(codec.decode("{\"number\":1}".getBytes(UTF_8))).isEqualTo(new Positive(1));
+    assertThatThrownBy(() -> codec.decode("{\"number\":0}".getBytes(UTF_8)))
+        .isInstanceOf(CodecException.class)
+        .hasMessageNotContaining("secret");
+  }
 }
