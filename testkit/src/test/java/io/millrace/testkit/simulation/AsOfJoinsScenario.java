@@ -2,6 +2,7 @@ package io.millrace.testkit.simulation;
 
 import io.millrace.Topology;
 import io.millrace.process.KeyValue;
+import io.millrace.testkit.joins.Texts;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -20,11 +21,11 @@ final class AsOfJoinsScenario implements Scenario {
   @Override
   public Topology topology() {
     var topology = Topology.builder();
-    var events = topology.stream(Joined.source("a").eventTime(Duration.ofMillis(delay)));
-    var table = topology.table("b", Joined.source("b").eventTime(Duration.ofMillis(delay)));
-    events.joinAsOf("inner", table, Joined::pair).to(Joined.sink("inner"));
-    events.leftJoinAsOf("left", table, Joined::pair).to(Joined.sink("left"));
-    events.joinAsOf("counted", events.count("counts"), Joined::pair).to(Joined.sink("counted"));
+    var events = topology.stream(Texts.source("a").eventTime(Duration.ofMillis(delay)));
+    var table = topology.table("b", Texts.source("b").eventTime(Duration.ofMillis(delay)));
+    events.joinAsOf("inner", table, Texts::pair).to(Texts.sink("inner"));
+    events.leftJoinAsOf("left", table, Texts::pair).to(Texts.sink("left"));
+    events.joinAsOf("counted", events.count("counts"), Texts::pair).to(Texts.sink("counted"));
     return topology.build();
   }
 
@@ -54,10 +55,10 @@ final class AsOfJoinsScenario implements Scenario {
     List<Outcome.Row<String, String>> events = outcome.sent("a");
     List<Outcome.Row<String, String>> versions = outcome.sent("b");
     Function<Outcome.Row<String, String>, Object> row =
-        event -> Joined.valueAt(versions, event.key(), event.time());
-    Joined.expectLookups(outcome, "inner", row, false);
-    Joined.expectLookups(outcome, "left", row, true);
-    Joined.expectLookups(
-        outcome, "counted", event -> Joined.upTo(events, event.key(), event.time()).count(), true);
+        event -> Lookups.valueAt(versions, event.key(), event.time());
+    Lookups.expect(outcome, "inner", row, false);
+    Lookups.expect(outcome, "left", row, true);
+    Lookups.expect(
+        outcome, "counted", event -> Lookups.upTo(events, event.key(), event.time()).count(), true);
   }
 }

@@ -2,6 +2,7 @@ package io.millrace.testkit.simulation;
 
 import io.millrace.GlobalTable;
 import io.millrace.Topology;
+import io.millrace.testkit.joins.Texts;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -18,18 +19,18 @@ final class LookupsScenario implements Scenario {
   @Override
   public Topology topology() {
     var topology = Topology.builder();
-    var events = topology.stream(Joined.source("a"));
-    var table = topology.table("b", Joined.source("b"));
-    var counts = topology.stream(Joined.source("ticks")).count("counts");
-    var global = topology.globalTable(Joined.source("b"));
-    events.joinLatest("inner", table, Joined::pair).to(Joined.sink("inner"));
-    events.leftJoinLatest("left", table, Joined::pair).to(Joined.sink("left"));
-    events.joinLatest("counted", counts, Joined::pair).to(Joined.sink("counted"));
-    events.join(global, (key, other) -> other, Joined::pair).to(Joined.sink("global"));
-    events.leftJoin(global, (key, other) -> other, Joined::pair).to(Joined.sink("global-left"));
+    var events = topology.stream(Texts.source("a"));
+    var table = topology.table("b", Texts.source("b"));
+    var counts = topology.stream(Texts.source("ticks")).count("counts");
+    var global = topology.globalTable(Texts.source("b"));
+    events.joinLatest("inner", table, Texts::pair).to(Texts.sink("inner"));
+    events.leftJoinLatest("left", table, Texts::pair).to(Texts.sink("left"));
+    events.joinLatest("counted", counts, Texts::pair).to(Texts.sink("counted"));
+    events.join(global, (key, other) -> other, Texts::pair).to(Texts.sink("global"));
+    events.leftJoin(global, (key, other) -> other, Texts::pair).to(Texts.sink("global-left"));
     events
-        .join(GlobalTable.of(STATIC), (key, other) -> other, Joined::pair)
-        .to(Joined.sink("static"));
+        .join(GlobalTable.of(STATIC), (key, other) -> other, Texts::pair)
+        .to(Texts.sink("static"));
     return topology.build();
   }
 
@@ -54,20 +55,20 @@ final class LookupsScenario implements Scenario {
     List<Outcome.Row<String, String>> rows = outcome.sent("b");
     List<Outcome.Row<String, String>> ticks = outcome.sent("ticks");
     Function<Outcome.Row<String, String>, Object> byKey =
-        event -> Joined.valueAt(rows, event.key(), event.time());
+        event -> Lookups.valueAt(rows, event.key(), event.time());
     Function<Outcome.Row<String, String>, Object> byValue =
-        event -> Joined.valueAt(rows, event.value(), event.time());
+        event -> Lookups.valueAt(rows, event.value(), event.time());
     Function<Outcome.Row<String, String>, Object> count =
         event ->
-            Joined.upTo(ticks, event.key(), event.time())
+            Lookups.upTo(ticks, event.key(), event.time())
                 .map(tick -> 1)
                 .reduce(Integer::sum)
                 .orElse(null);
-    Joined.expectLookups(outcome, "inner", byKey, false);
-    Joined.expectLookups(outcome, "left", byKey, true);
-    Joined.expectLookups(outcome, "counted", count, false);
-    Joined.expectLookups(outcome, "global", byValue, false);
-    Joined.expectLookups(outcome, "global-left", byValue, true);
-    Joined.expectLookups(outcome, "static", event -> STATIC.get(event.value()), false);
+    Lookups.expect(outcome, "inner", byKey, false);
+    Lookups.expect(outcome, "left", byKey, true);
+    Lookups.expect(outcome, "counted", count, false);
+    Lookups.expect(outcome, "global", byValue, false);
+    Lookups.expect(outcome, "global-left", byValue, true);
+    Lookups.expect(outcome, "static", event -> STATIC.get(event.value()), false);
   }
 }

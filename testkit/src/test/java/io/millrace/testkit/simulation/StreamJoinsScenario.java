@@ -10,6 +10,7 @@ import io.millrace.connect.Sink;
 import io.millrace.joins.Within;
 import io.millrace.process.KeyValue;
 import io.millrace.state.Codec;
+import io.millrace.testkit.joins.Texts;
 import io.millrace.windowing.Windows;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -45,19 +46,19 @@ final class StreamJoinsScenario implements Scenario {
     Within within = Within.before(ofMillis(before)).andAfter(ofMillis(after));
     Within sameWindow = SameWindow.of(Windows.hopping(ofMillis(SIZE), ofMillis(SLIDE)));
     var topology = Topology.builder();
-    var a = topology.stream(Joined.source("a").eventTime(ofMillis(delay)));
-    var b = topology.stream(Joined.source("b").eventTime(ofMillis(delay)));
-    a.join("inner", b, within, Joined::pair).to(Joined.sink("inner"));
-    a.leftJoin("left", b, within, Joined::pair).to(Joined.sink("left"));
-    a.rightJoin("right", b, within, Joined::pair).to(Joined.sink("right"));
-    a.join("self", a, within, Joined::pair).to(Joined.sink("self"));
-    a.leftJoin("window", b, sameWindow, Joined::pair).to(Joined.sink("window"));
-    var outer = a.outerJoin("outer", b, within, Joined::pair);
+    var a = topology.stream(Texts.source("a").eventTime(ofMillis(delay)));
+    var b = topology.stream(Texts.source("b").eventTime(ofMillis(delay)));
+    a.join("inner", b, within, Texts::pair).to(Texts.sink("inner"));
+    a.leftJoin("left", b, within, Texts::pair).to(Texts.sink("left"));
+    a.rightJoin("right", b, within, Texts::pair).to(Texts.sink("right"));
+    a.join("self", a, within, Texts::pair).to(Texts.sink("self"));
+    a.leftJoin("window", b, sameWindow, Texts::pair).to(Texts.sink("window"));
+    var outer = a.outerJoin("outer", b, within, Texts::pair);
     var semi = a.semiJoin("semi", b, within);
     var anti = a.antiJoin("anti", b, within);
-    outer.to(Joined.sink("outer"));
-    semi.to(Joined.sink("semi"));
-    anti.to(Joined.sink("anti"));
+    outer.to(Texts.sink("outer"));
+    semi.to(Texts.sink("semi"));
+    anti.to(Texts.sink("anti"));
     outer
         .merge(semi)
         .merge(anti)
@@ -121,7 +122,7 @@ final class StreamJoinsScenario implements Scenario {
       for (Event right : rights) {
         if (left.key().equals(right.key()) && near.test(left.time(), right.time())) {
           long time = Math.max(left.time(), right.time());
-          pairs.add(new Event(left.key(), Joined.pair(left.value(), right.value()), time));
+          pairs.add(new Event(left.key(), Texts.pair(left.value(), right.value()), time));
         }
       }
     }

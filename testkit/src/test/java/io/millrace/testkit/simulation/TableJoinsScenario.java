@@ -4,6 +4,7 @@ import io.millrace.Table;
 import io.millrace.Topology;
 import io.millrace.connect.Sink;
 import io.millrace.state.Codec;
+import io.millrace.testkit.joins.Texts;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
@@ -14,18 +15,18 @@ final class TableJoinsScenario implements Scenario {
   @Override
   public Topology topology() {
     var topology = Topology.builder();
-    Table<String, String> a = topology.table("a", Joined.source("a"));
+    Table<String, String> a = topology.table("a", Texts.source("a"));
     Table<String, String> b =
-        topology.table("b", Joined.source("b")).filter((key, row) -> !isHidden(row));
-    a.join("inner", b, Joined::pair).to(Joined.sink("inner"));
-    a.leftJoin("left", b, Joined::pair).to(Joined.sink("left"));
-    a.outerJoin("outer", b, Joined::pair).to(Joined.sink("outer"));
-    a.join("fk", b, (key, row) -> foreignKey(row), Joined::pair).to(Joined.sink("fk"));
-    a.join("fk-self", a, (key, row) -> foreignKey(row), Joined::pair).to(Joined.sink("fk-self"));
+        topology.table("b", Texts.source("b")).filter((key, row) -> !isHidden(row));
+    a.join("inner", b, Texts::pair).to(Texts.sink("inner"));
+    a.leftJoin("left", b, Texts::pair).to(Texts.sink("left"));
+    a.outerJoin("outer", b, Texts::pair).to(Texts.sink("outer"));
+    a.join("fk", b, (key, row) -> foreignKey(row), Texts::pair).to(Texts.sink("fk"));
+    a.join("fk-self", a, (key, row) -> foreignKey(row), Texts::pair).to(Texts.sink("fk-self"));
     Table<String, String> referring =
-        a.leftJoin("fk-left", b, (key, row) -> foreignKey(row), Joined::pair)
+        a.leftJoin("fk-left", b, (key, row) -> foreignKey(row), Texts::pair)
             .withValueCodec(Codec.string());
-    referring.to(Joined.sink("fk-left"));
+    referring.to(Texts.sink("fk-left"));
     referring
         .groupBy(TableJoinsScenario::rightSide, Codec.string())
         .count("referrers")
@@ -90,7 +91,7 @@ final class TableJoinsScenario implements Scenario {
         (key, row) -> {
           String right = rights.get(keyOf.apply(key, row));
           if (keepsAll || right != null) {
-            rows.put(key, Joined.pair(row, right));
+            rows.put(key, Texts.pair(row, right));
           }
         });
     return rows;

@@ -5,6 +5,7 @@ import io.millrace.Topology;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
 import io.millrace.state.Codec;
+import io.millrace.testkit.joins.Texts;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
@@ -23,7 +24,7 @@ final class TablesScenario implements Scenario {
         .to(Sink.kafka("sums"));
 
     var credits = topology.stream(Source.kafka("credits", Codec.string(), Codec.longs()));
-    var debits = topology.stream(Joined.source("debits"));
+    var debits = topology.stream(Texts.source("debits"));
     credits.keyBy(n -> n % 7, Codec.longs()).toTable("last").to(Sink.kafka("last"));
     credits
         .cogroup(Codec.longs(), () -> 0L, Long::sum)
