@@ -314,8 +314,8 @@ public final class StateMap<V> {
   }
 
   private void reweigh(Cell<V> cell, int encodedBytes) {
-    int growth =
-        CELL_BYTES + cell.bytes().length + HEAP_BYTES_PER_ENCODED_BYTE * encodedBytes - cell.weight;
+    int factor = cell.value instanceof byte[] ? 1 : HEAP_BYTES_PER_ENCODED_BYTE;
+    int growth = CELL_BYTES + cell.bytes().length + factor * encodedBytes - cell.weight;
     account(cell, growth);
   }
 

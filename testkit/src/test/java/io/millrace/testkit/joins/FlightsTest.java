@@ -64,7 +64,7 @@ class FlightsTest {
       sendFlights(driver);
       for (String line : lines("airports.csv").stream().skip(1).toList()) {
         // At the commas that are not between quotes.
-        String[] fields = line.split(",(?=([^\"]*\"[^\"]*\")*[^\"]*$)");
+        String[] fields = line.split(",(?=([^\"]*\"[^\"]*\")*[^\"]*$)", -1);
         driver.input("airports").send(fields[0], fields[3]);
       }
 
