@@ -65,12 +65,13 @@ public final class Millrace implements AutoCloseable {
   }
 
   /**
-   * Commits what has been processed and hands the tasks over to the other instances.
+   * Commits what has been processed and hands the tasks over to the other instances. A task goes on
+   * running here until its next owner has caught up, for up to two thirds of the timeout.
    *
    * @return whether that was done in time. If not, it goes on in the background.
    */
   public boolean close(Duration timeout) {
-    engine.askToStop();
+    engine.askToStop(timeout.dividedBy(3).multipliedBy(2));
     try {
       return engine.awaitEnd(timeout);
     } catch (InterruptedException e) {

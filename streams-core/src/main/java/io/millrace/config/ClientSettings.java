@@ -152,7 +152,7 @@ final class ClientSettings {
         List.of("auto.offset.reset"));
     reserve.accept("the group is named by application.id", List.of("group.id"));
     reserve.accept(
-        "Millrace assigns tasks itself, to dynamic members of a classic group",
+        "Millrace names the members of a classic group, and assigns their tasks itself",
         List.of(
             "group.protocol",
             "group.instance.id",

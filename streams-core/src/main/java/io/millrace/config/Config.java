@@ -128,6 +128,16 @@ public final class Config {
     return with(Settings.WORKERS, threads);
   }
 
+  /** Sets {@link #standbys()}. */
+  public Config withStandbys(int copies) {
+    return with(Settings.STANDBYS, copies);
+  }
+
+  /** Sets {@link #zone()}. */
+  public Config withZone(String name) {
+    return with(Settings.ZONE, name);
+  }
+
   /** Sets {@link #stateDir()}. */
   public Config withStateDir(Path folder) {
     return with(Settings.STATE_DIR, folder);
@@ -181,6 +191,16 @@ public final class Config {
   /** The number of processing threads in this instance. */
   public int workers() {
     return settings.workers();
+  }
+
+  /** How many other instances keep a copy of each task's state, to take over at once. */
+  public int standbys() {
+    return settings.standbys();
+  }
+
+  /** Where this instance runs, or empty. A task's standbys go to other zones than its own. */
+  public String zone() {
+    return settings.zone();
   }
 
   /** The folder for local state, which gets a subfolder for each application id. */

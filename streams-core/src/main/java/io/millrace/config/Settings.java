@@ -30,6 +30,8 @@ record Settings(
     String bootstrapServers,
     OptionalInt width,
     int workers,
+    int standbys,
+    String zone,
     Path stateDir,
     long memoryBudgetBytes,
     Duration idleTimeout,
@@ -42,6 +44,8 @@ record Settings(
   static final String BOOTSTRAP_SERVERS = "bootstrap.servers";
   static final String WIDTH = "width";
   static final String WORKERS = "workers";
+  static final String STANDBYS = "standbys";
+  static final String ZONE = "zone";
   static final String STATE_DIR = "state.dir";
   static final String MEMORY_BUDGET = "memory.budget";
   static final String IDLE_TIMEOUT = "idle.timeout";
@@ -51,6 +55,7 @@ record Settings(
   static final String STARTUP_TIMEOUT = "startup.timeout";
 
   private static final int MAX_WIDTH = 1024;
+  private static final int MAX_STANDBYS = 16;
   // Leaves room for an operator's name and a suffix within a topic name's 249 characters.
   private static final Pattern ID = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,119}");
 
@@ -62,6 +67,8 @@ record Settings(
     define(BOOTSTRAP_SERVERS, LIST, NO_DEFAULT_VALUE, Settings::checkServers);
     define(WIDTH, INT, null, (key, n) -> range.ensureValid(key, n == null ? 1 : n));
     define(WORKERS, INT, "1", range);
+    define(STANDBYS, INT, "0", between(0, MAX_STANDBYS));
+    define(ZONE, STRING, "", null);
     define(STATE_DIR, STRING, "millrace-state", new ConfigDef.NonEmptyString());
     define(MEMORY_BUDGET, STRING, null, null);
     define(IDLE_TIMEOUT, STRING, "30s", null);
@@ -86,6 +93,8 @@ record Settings(
         text.apply(BOOTSTRAP_SERVERS),
         values.get(WIDTH) instanceof Integer width ? OptionalInt.of(width) : OptionalInt.empty(),
         Integer.parseInt(text.apply(WORKERS)),
+        Integer.parseInt(text.apply(STANDBYS)),
+        text.apply(ZONE),
         Path.of(text.apply(STATE_DIR)).toAbsolutePath(),
         values.get(MEMORY_BUDGET) instanceof String size
             ? MemoryBudget.checked(Units.bytes(MEMORY_BUDGET, size))

@@ -2,106 +2,150 @@ package io.millrace.internal.assign;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.internal.wire.MemberNote;
+import io.millrace.internal.log.Membership;
+import io.millrace.internal.wire.MemberNote.Copy;
+import io.millrace.internal.wire.ShareNote;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
- * Shares tasks out evenly, moves as few as it can, and prefers workers that have a task's state. A
- * task that is to move goes to nobody, so that its holder can commit and let go; the next round,
- * which that holder starts, places it.
+ * Decides who runs and who follows each task, as a pure function of the members' claims.
+ *
+ * <p>Each task gets a <em>home</em>: the instance that should have it, for an even load with the
+ * fewest moves. While the home has no warm copy and another instance has, that one runs the task
+ * and the home follows its changelog; the home asks for a rebalance when it has caught up.
+ *
+ * <p>A task that is to move goes to nobody, so that its holder can commit and let go. The next
+ * round, which that holder starts, places it.
  */
 public final class Assignor {
-  /** A worker, and the tasks that it says it has held since a generation. */
-  public record Member(String id, MemberNote note, int generation, Set<Integer> held) {}
-
+  private final int width;
   private final List<Member> members;
-  private final Map<String, SortedSet<Integer>> shares = new TreeMap<>();
-  private final Map<String, Integer> tasksByInstance = new HashMap<>();
-  private final int quota;
-  private int oneOverQuotaLeft;
+  private final List<String> roster;
+  private final Map<Integer, Member> holders = new HashMap<>();
 
-  private Assignor(int width, List<Member> members) {
-    this.members = members;
-    this.quota = width / members.size();
-    this.oneOverQuotaLeft = width % members.size();
+  /** The instances that run the newest manifest. */
+  private final List<Site> sites;
+
+  private final Map<Integer, Site> homes;
+  private final int newest;
+
+  private Assignor(int width, int standbys, List<Membership.Claim> claims) {
+    this.width = width;
+    this.members = Member.of(claims, width);
+    this.roster = members.stream().map(member -> member.note().writerId()).toList();
+    members.forEach(member -> member.held().forEach(task -> holders.put(task, member)));
+    this.newest = members.stream().mapToInt(member -> member.note().revision()).max().orElseThrow();
+    this.sites = Site.of(members.stream().filter(this::isCurrent).toList());
+    List<Site> staying = sites.stream().filter(site -> !site.isLeaving()).toList();
+    this.homes = Spread.of(inOrderOfMoving(), staying.isEmpty() ? sites : staying);
+    if (!staying.isEmpty()) {
+      Standbys.place(standbys, homes, staying);
+    }
   }
 
-  /** The tasks for each member id. */
-  public static Map<String, SortedSet<Integer>> assign(int width, List<Member> all) {
-    // Two members may claim one task if one of them missed a rebalance. The later claim is the true
-    // one.
-    Map<Integer, Member> holders = new TreeMap<>();
-    all.stream()
-        .sorted(Comparator.comparingInt(Member::generation).thenComparing(Member::id))
+  /** The share for each member id. */
+  public static Map<String, Membership.Share> assign(
+      int width, int standbys, List<Membership.Claim> claims) {
+    return new Assignor(width, standbys, claims).shares();
+  }
+
+  private Map<String, Membership.Share> shares() {
+    // Different manifests never process at the same time, so the older must first let go of all.
+    boolean olderHold = !holders.values().stream().allMatch(this::isCurrent);
+    homes.forEach(
+        (task, home) -> {
+          Site runner = olderHold ? null : runner(task, home);
+          if (runner != null) {
+            runner.running.add(task);
+            runner.standbys.remove(task);
+          }
+          if (runner != home) {
+            home.warming.add(task);
+          }
+        });
+    Map<String, Membership.Share> shares = new TreeMap<>();
+    boolean olderGoOn = mayOlderGoOn();
+    ShareNote forOlder = new ShareNote(roster, Set.of(), Set.of(), Set.of(), olderGoOn);
+    members.stream()
+        .filter(member -> !isCurrent(member))
         .forEach(
             member ->
-                member.held().stream()
-                    .filter(task -> task < width)
-                    .forEach(task -> holders.put(task, member)));
+                shares.put(
+                    member.id(),
+                    new Membership.Share(olderGoOn ? member.held() : Set.of(), forOlder.encode())));
+    sites.forEach(site -> shareOut(site, shares));
+    return shares;
+  }
 
-    int newest = all.stream().mapToInt(member -> member.note().revision()).max().orElseThrow();
-    List<Member> current =
-        all.stream()
-            .filter(member -> member.note().revision() == newest)
-            .sorted(Comparator.comparing(Member::id))
-            .toList();
-    Assignor assignor = new Assignor(width, current);
-    all.forEach(member -> assignor.shares.put(member.id(), new TreeSet<>()));
-    // Different manifests never process at the same time, so the older ones must first let go.
-    if (current.containsAll(holders.values())) {
-      assignor.place(width, holders);
+  /** The last task of each worker first, so that an instance gives tasks away evenly. */
+  private List<Integer> inOrderOfMoving() {
+    Map<Integer, Integer> ranks = new HashMap<>();
+    for (Member member : members) {
+      int rank = 0;
+      for (int task : member.held()) {
+        ranks.put(task, --rank);
+      }
     }
-    assignor.shares.forEach(
-        (id, share) ->
-            share.removeIf(
-                task -> holders.containsKey(task) && !holders.get(task).id().equals(id)));
-    return assignor.shares;
+    return IntStream.range(0, width)
+        .boxed()
+        .sorted(Comparator.comparingInt(task -> ranks.getOrDefault(task, 0)))
+        .toList();
   }
 
-  private void place(int width, Map<Integer, Member> holders) {
-    SortedSet<Integer> left =
-        IntStream.range(0, width).boxed().collect(Collectors.toCollection(TreeSet::new));
-    left.removeIf(task -> holders.containsKey(task) && give(task, Stream.of(holders.get(task))));
-    left.removeIf(
-        task ->
-            give(task, members.stream().filter(member -> member.note().stored().contains(task))));
-    left.forEach(task -> give(task, members.stream()));
+  private Site runner(int task, Site home) {
+    if (home.holds(task) || home.copyOf(task) == Copy.WARM || home.isLeaving()) {
+      return home;
+    }
+    return sites.stream()
+        .filter(site -> site.copyOf(task) == Copy.WARM && (site.holds(task) || !site.isLeaving()))
+        .max(Comparator.comparing(site -> site.holds(task)))
+        .orElse(home);
   }
 
-  /** Gives the task to the least loaded candidate that has room. Says whether there was one. */
-  private boolean give(int task, Stream<Member> candidates) {
-    Optional<Member> chosen =
-        candidates
-            .filter(member -> load(member) < quota + Math.min(1, oneOverQuotaLeft))
-            .min(
-                Comparator.comparingInt(this::load)
-                    .thenComparingInt(
-                        member -> tasksByInstance.getOrDefault(member.note().instanceId(), 0)));
-    chosen.ifPresent(
-        member -> {
-          oneOverQuotaLeft -= load(member) == quota ? 1 : 0;
-          shareOf(member).add(task);
-          tasksByInstance.merge(member.note().instanceId(), 1, Integer::sum);
-        });
-    return chosen.isPresent();
+  /** While they run every task, and the newer instances are still warming up. */
+  private boolean mayOlderGoOn() {
+    return holders.size() == width
+        && holders.values().stream().noneMatch(this::isCurrent)
+        && homes.entrySet().stream()
+            .anyMatch(home -> home.getValue().copyOf(home.getKey()) != Copy.WARM);
   }
 
-  private int load(Member member) {
-    return shareOf(member).size();
+  private void shareOut(Site site, Map<String, Membership.Share> shares) {
+    // Tasks that are coming count already, so that the worker that warms one up is the one to run
+    // it.
+    Set<Integer> placed = new TreeSet<>(site.running);
+    placed.addAll(site.warming);
+    Map<Integer, Member> owners = Spread.of(placed, site.workers);
+    Map<Integer, Member> followers = Spread.of(site.standbys, site.workers);
+    Set<Integer> spare = new TreeSet<>(site.workers.get(0).note().copies().keySet());
+    spare.removeIf(site::uses);
+    for (Member worker : site.workers) {
+      Set<Integer> running = tasksOf(worker, owners);
+      running.removeIf(
+          task ->
+              !site.running.contains(task) || (holders.containsKey(task) && !worker.holds(task)));
+      Set<Integer> warming = tasksOf(worker, owners);
+      warming.removeAll(running);
+      boolean awaited = running.stream().anyMatch(task -> homes.get(task) != site);
+      ShareNote note = new ShareNote(roster, warming, tasksOf(worker, followers), spare, awaited);
+      shares.put(worker.id(), new Membership.Share(running, note.encode()));
+    }
   }
 
-  private SortedSet<Integer> shareOf(Member member) {
-    return requireNonNull(shares.get(member.id()));
+  private static Set<Integer> tasksOf(Member worker, Map<Integer, Member> placed) {
+    Set<Integer> tasks = new TreeSet<>(placed.keySet());
+    tasks.removeIf(task -> !requireNonNull(placed.get(task)).id().equals(worker.id()));
+    return tasks;
+  }
+
+  private boolean isCurrent(Member member) {
+    return member.note().revision() == newest;
   }
 }

@@ -23,6 +23,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -97,8 +98,9 @@ public final class Engine {
         IntStream.range(0, snapshots.length()).mapToObj(snapshots::get).toList());
   }
 
-  public void askToStop() {
-    lifecycle.askToStop();
+  /** Tasks go on running for up to the given time, while other instances warm them up. */
+  public void askToStop(Duration linger) {
+    lifecycle.askToStop(linger);
   }
 
   /** Says whether it ended in time. One of its own threads cannot wait for that, and gets false. */
@@ -114,15 +116,11 @@ public final class Engine {
   private void run(Worker worker, int index) {
     guarded(
         () -> {
-          long snapshotAt = System.nanoTime();
-          while (!lifecycle.isStopping()) {
-            worker.step(IDLE_WAIT);
-            if (System.nanoTime() - snapshotAt >= SNAPSHOT_NANOS) {
-              snapshotAt = System.nanoTime();
-              publish(worker, index);
-            }
+          stepWhile(() -> !lifecycle.isStopping(), worker, index);
+          if (lifecycle.mayLinger()) {
+            worker.startLeaving();
+            stepWhile(() -> lifecycle.mayLinger() && worker.isAwaited(), worker, index);
           }
-          publish(worker, index);
           worker.stop();
         });
     guarded(worker::abort);
@@ -135,6 +133,18 @@ public final class Engine {
       guarded(lifecycle::end);
       ended.countDown();
     }
+  }
+
+  private void stepWhile(BooleanSupplier wanted, Worker worker, int index) {
+    long snapshotAt = System.nanoTime();
+    while (wanted.getAsBoolean()) {
+      worker.step(IDLE_WAIT);
+      if (System.nanoTime() - snapshotAt >= SNAPSHOT_NANOS) {
+        snapshotAt = System.nanoTime();
+        publish(worker, index);
+      }
+    }
+    publish(worker, index);
   }
 
   private void publish(Worker worker, int index) {
@@ -150,7 +160,7 @@ public final class Engine {
   private void guarded(Runnable work) {
     try {
       work.run();
-    } catch (RuntimeException | Error e) {
+    } catch (Throwable e) { // Kotlin and Scala throw checked exceptions undeclared.
       lifecycle.fail(Worker.explain(e));
     }
   }

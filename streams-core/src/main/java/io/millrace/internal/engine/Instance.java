@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BinaryOperator;
+import java.util.function.Function;
 
 /** An application instance with no threads of its own: whoever holds it steps its workers. */
 public record Instance(Deployment deployment, List<Worker> workers) {
@@ -58,10 +59,8 @@ public record Instance(Deployment deployment, List<Worker> workers) {
                 .forEach(watermark -> lowest.merge(watermark.operator(), watermark, lower)));
     return new Status(
         state,
-        snapshots.stream()
-            .flatMap(snapshot -> snapshot.tasks().stream())
-            .sorted(Comparator.comparingInt(Status.Task::id))
-            .toList(),
+        inOrder(snapshots, Worker.Snapshot::tasks),
+        inOrder(snapshots, Worker.Snapshot::standbys),
         List.copyOf(lowest.values()),
         counts.recordsIn,
         counts.recordsOut,
@@ -70,5 +69,14 @@ public record Instance(Deployment deployment, List<Worker> workers) {
         Map.copyOf(counts.deadLetters),
         counts.commits,
         snapshots.stream().mapToLong(Worker.Snapshot::cachedBytes).sum());
+  }
+
+  private static List<Status.Task> inOrder(
+      List<Worker.Snapshot> snapshots, Function<Worker.Snapshot, List<Status.Task>> tasks) {
+    return snapshots.stream()
+        .map(tasks)
+        .flatMap(List::stream)
+        .sorted(Comparator.comparingInt(Status.Task::id))
+        .toList();
   }
 }

@@ -3,6 +3,8 @@ package io.millrace.internal.engine;
 import io.millrace.status.Listener;
 import io.millrace.status.MillraceException;
 import io.millrace.status.RunState;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
@@ -19,6 +21,7 @@ final class Lifecycle {
   private final Listener listener;
   private final AtomicBoolean stopping = new AtomicBoolean();
   private final AtomicReference<@Nullable MillraceException> failure = new AtomicReference<>();
+  private volatile long lingerUntilNanos = System.nanoTime();
   private volatile RunState state = RunState.STARTING;
 
   Lifecycle(Listener listener) {
@@ -37,8 +40,14 @@ final class Lifecycle {
     return failure.get();
   }
 
+  /** Whether workers may still go on while other instances warm their tasks up. */
+  boolean mayLinger() {
+    return failure.get() == null && System.nanoTime() - lingerUntilNanos < 0;
+  }
+
   /** Takes no lock, so a caller never waits for a listener. The workers then announce it. */
-  void askToStop() {
+  void askToStop(Duration linger) {
+    lingerUntilNanos = System.nanoTime() + TimeUnit.NANOSECONDS.convert(linger);
     stopping.set(true);
   }
 
@@ -46,7 +55,7 @@ final class Lifecycle {
     if (failure.compareAndSet(null, cause)) {
       LOG.error("Stopping: {}", cause.getMessage());
     }
-    askToStop();
+    askToStop(Duration.ZERO);
   }
 
   /** Moves to the state that the workers are in. */

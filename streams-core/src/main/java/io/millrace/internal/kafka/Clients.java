@@ -81,6 +81,8 @@ final class Clients {
     settings.putIfAbsent("heartbeat.interval.ms", 300);
     settings.putIfAbsent("retry.backoff.ms", 50);
     settings.put("group.id", group);
+    // A restarted worker takes its own place, and need not wait for its old session to end.
+    settings.put("group.instance.id", name.replace(':', '.'));
     settings.put("partition.assignment.strategy", List.of(TaskAssignor.class));
     settings.put(TaskAssignor.MEMBERSHIP, membership);
     return consumer(settings);
@@ -110,7 +112,12 @@ final class Clients {
   }
 
   static void close(KafkaConsumer<?, ?> consumer) {
-    closeQuietly(() -> consumer.close(CloseOptions.timeout(CLOSE_TIMEOUT)));
+    closeQuietly(
+        () ->
+            consumer.close(
+                CloseOptions.timeout(CLOSE_TIMEOUT)
+                    .withGroupMembershipOperation(
+                        CloseOptions.GroupMembershipOperation.LEAVE_GROUP)));
   }
 
   static void closeQuietly(Runnable close) {

@@ -1,6 +1,8 @@
 package io.millrace.internal.kafka;
 
+import io.millrace.internal.log.LogException;
 import io.millrace.internal.log.Membership;
+import io.millrace.status.Listener;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -11,11 +13,12 @@ import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A member of a classic consumer group, whose consumer subscribes to the anchor topic and never
- * fetches or commits. One thread owns it.
+ * A static member of a classic consumer group, whose consumer subscribes to the anchor topic and
+ * never fetches or commits. One thread owns it.
  *
  * <p>The consumer wraps, delays or swallows what its callbacks throw, so the listener's failure is
  * kept here and thrown when the poll returns.
@@ -31,29 +34,51 @@ final class KafkaMembership implements Membership {
 
   private static final Ticket NO_TICKET = () -> -1;
 
+  /** A request that was sent twice can fence its own member once. Only a twin keeps doing so. */
+  private static final int MAX_FENCINGS_IN_A_ROW = 3;
+
+  private static final Duration FENCING_MEMORY = Duration.ofMinutes(1);
+
+  private final Clients clients;
   private final String group;
   private final String anchorTopic;
+  private final String name;
   private final Listener listener;
-  private final KafkaConsumer<byte[], byte[]> consumer;
+  private KafkaConsumer<byte[], byte[]> consumer;
   private Ticket ticket = NO_TICKET;
   private @Nullable Throwable failure;
+  private boolean mustRejoin;
+  private int fencings;
+  private long fencedAtNanos;
   private boolean closed;
 
   KafkaMembership(
       Clients clients, String group, String anchorTopic, String name, Listener listener) {
+    this.clients = clients;
     this.group = group;
     this.anchorTopic = anchorTopic;
+    this.name = name;
     this.listener = listener;
-    this.consumer = clients.member(group, name, this);
-    consumer.subscribe(List.of(anchorTopic), new Anchors());
+    this.consumer = subscribe();
+  }
+
+  private KafkaConsumer<byte[], byte[]> subscribe() {
+    KafkaConsumer<byte[], byte[]> member = clients.member(group, name, this);
+    member.subscribe(List.of(anchorTopic), new Anchors());
+    return member;
   }
 
   @Override
   public void poll() {
     try {
+      if (mustRejoin) {
+        consumer.enforceRebalance();
+      }
       consumer.poll(Duration.ZERO);
     } catch (KafkaException | IllegalStateException e) {
-      if (failure == null) {
+      if (Failures.isCausedBy(e, FencedInstanceIdException.class)) {
+        startAfresh(e);
+      } else if (failure == null) {
         throw Failures.of("take part in group " + group, e);
       }
     }
@@ -73,9 +98,35 @@ final class KafkaMembership implements Membership {
   }
 
   @Override
+  public void rejoin() {
+    mustRejoin = true;
+  }
+
+  @Override
   public void close() {
     closed = true;
     Clients.close(consumer);
+  }
+
+  private void startAfresh(RuntimeException fenced) {
+    fencings = System.nanoTime() - fencedAtNanos < FENCING_MEMORY.toNanos() ? fencings + 1 : 1;
+    fencedAtNanos = System.nanoTime();
+    if (fencings == MAX_FENCINGS_IN_A_ROW) {
+      throw LogException.fatal(
+          "Another instance runs on a copy of this state folder, and the two keep fencing each other. Delete the file named id from one of the copies",
+          fenced);
+    }
+    Clients.close(consumer);
+    consumer = subscribe();
+    lose();
+  }
+
+  private void lose() {
+    boolean hadTicket = ticket instanceof Generation;
+    ticket = NO_TICKET;
+    if (hadTicket && !closed) {
+      run(listener::lost);
+    }
   }
 
   String anchorTopic() {
@@ -83,6 +134,7 @@ final class KafkaMembership implements Membership {
   }
 
   byte[] joining() {
+    mustRejoin = false;
     return call(listener::joining);
   }
 
@@ -90,7 +142,18 @@ final class KafkaMembership implements Membership {
     return call(() -> listener.assign(claims));
   }
 
-  void assigned(Share share, ConsumerGroupMetadata metadata) {
+  /**
+   * Takes a share that was made for the given member. If that is the one whose place this has
+   * taken, no leader has seen this one's note, so it joins again, now with a claim to those tasks.
+   */
+  void assigned(Share share, String madeFor, ConsumerGroupMetadata metadata) {
+    if (ticket instanceof Generation last && !last.group().memberId().equals(metadata.memberId())) {
+      lose();
+    }
+    if (!madeFor.equals(metadata.memberId())) {
+      rejoin();
+      return;
+    }
     ticket = new Generation(metadata);
     run(() -> listener.assigned(share));
   }
@@ -131,10 +194,7 @@ final class KafkaMembership implements Membership {
 
     @Override
     public void onPartitionsLost(Collection<TopicPartition> partitions) {
-      ticket = NO_TICKET;
-      if (!closed) {
-        run(listener::lost);
-      }
+      lose();
     }
   }
 }

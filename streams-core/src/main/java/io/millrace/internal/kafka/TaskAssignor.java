@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.internal.log.Membership.Claim;
 import io.millrace.internal.log.Membership.Share;
+import io.millrace.state.internal.ByteReader;
+import io.millrace.state.internal.ByteWriter;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,7 +28,8 @@ import org.jspecify.annotations.Nullable;
  * public only because the consumer creates it by reflection.
  *
  * <p>A subscription's data is the generation of the member's last share, then its note. The
- * consumer's own generation will not do: it also moves in a rebalance whose share never came.
+ * consumer's own generation will not do: it also moves in a rebalance whose share never came. An
+ * assignment's data is the id of the member that it was made for, then its note.
  */
 public final class TaskAssignor implements ConsumerPartitionAssignor, Configurable {
   static final String MEMBERSHIP = "millrace.membership";
@@ -67,21 +70,23 @@ public final class TaskAssignor implements ConsumerPartitionAssignor, Configurab
               claims.add(new Claim(id, data.getInt(), tasks, Utils.toArray(data)));
             });
     Map<String, Assignment> assignments = new HashMap<>();
-    member().assign(claims).forEach((id, share) -> assignments.put(id, toKafka(share)));
+    member().assign(claims).forEach((id, share) -> assignments.put(id, toKafka(id, share)));
     return new GroupAssignment(assignments);
   }
 
   @Override
   public void onAssignment(Assignment assignment, ConsumerGroupMetadata metadata) {
-    Share share = new Share(tasks(assignment.partitions()), Utils.toArray(assignment.userData()));
-    member().assigned(share, metadata);
+    ByteReader data = new ByteReader(Utils.toArray(assignment.userData()));
+    String madeFor = data.readString();
+    member()
+        .assigned(new Share(tasks(assignment.partitions()), data.readBytes()), madeFor, metadata);
   }
 
-  private Assignment toKafka(Share share) {
+  private Assignment toKafka(String memberId, Share share) {
     String topic = member().anchorTopic();
     return new Assignment(
         share.tasks().stream().map(task -> new TopicPartition(topic, task)).toList(),
-        ByteBuffer.wrap(share.note()));
+        ByteBuffer.wrap(new ByteWriter().writeString(memberId).writeBytes(share.note()).toArray()));
   }
 
   private static Set<Integer> tasks(List<TopicPartition> anchors) {

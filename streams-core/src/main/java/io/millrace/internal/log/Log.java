@@ -64,7 +64,10 @@ public interface Log extends AutoCloseable {
   /** Opens a writer, which fences any earlier one of that id and settles its open transaction. */
   LogWriter writer(String id);
 
-  /** Joins a group whose tasks are the partitions of the anchor topic. Joining starts at a poll. */
+  /**
+   * Joins a group whose tasks are the partitions of the anchor topic. Joining starts at a poll. A
+   * member takes the place of an earlier one of its name at once, and claims what that one held.
+   */
   Membership join(String group, String anchorTopic, String name, Membership.Listener listener);
 
   @Override

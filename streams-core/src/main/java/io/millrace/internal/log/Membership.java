@@ -15,6 +15,9 @@ public interface Membership extends AutoCloseable {
   /** Proof of the current generation, to commit with. Before a share or once lost, it is -1. */
   Ticket ticket();
 
+  /** Starts a rebalance at the next poll, if the note has changed. */
+  void rejoin();
+
   /** Leaves the group at once, without calling the listener. */
   @Override
   void close();
@@ -46,7 +49,7 @@ public interface Membership extends AutoCloseable {
      */
     void assigned(Share share);
 
-    /** The member was dropped while it held tasks, and others may be running them. */
+    /** The member was out of the group for a time, so others may have run its tasks. */
     void lost();
   }
 }

@@ -1,7 +1,9 @@
 package io.millrace.internal.task;
 
+import io.millrace.state.internal.Cache;
 import io.millrace.state.internal.backend.Batch;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -10,6 +12,8 @@ import java.util.Map;
  */
 public final class Checkpoint {
   private final Map<Task, Batch> batches = new LinkedHashMap<>();
+  private final List<Task> tasks;
+  private final Cache cache;
   private final boolean refresh;
 
   /**
@@ -19,12 +23,15 @@ public final class Checkpoint {
    */
   public Checkpoint(Tasks tasks, boolean refresh) {
     this.refresh = refresh;
+    this.tasks = List.copyOf(tasks.running);
+    this.cache = tasks.worker.cache();
     for (Task task : tasks.running) {
+      task.writesInFlight++;
       Batch batch = new Batch();
       task.shards.forEach(shard -> shard.checkpoint(batch));
       batches.put(task, batch);
     }
-    tasks.worker.cache().checkpointTaken();
+    cache.checkpointTaken();
   }
 
   /** Call on the worker's thread when the seal has committed, before the next one does. */
@@ -47,5 +54,11 @@ public final class Checkpoint {
         });
     batches.clear();
     return this;
+  }
+
+  /** Call on the worker's thread once it has been written. */
+  public void finish() {
+    tasks.forEach(task -> task.writesInFlight--);
+    cache.checkpointWritten();
   }
 }

@@ -23,8 +23,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One operator's state in one task, seen as a copy of a changelog partition. While the task
- * restores, it is the feed that replays that partition into the backend.
+ * One operator's state in one task, seen as a copy of a changelog partition. Until the task runs,
+ * it is the feed that replays that partition.
  */
 final class Shard extends Feed {
   private static final Logger LOG = LoggerFactory.getLogger(Shard.class);
@@ -34,7 +34,11 @@ final class Shard extends Feed {
   private final WorkerContext worker;
   private final Replica replica;
   private final Deployment.Changelog changelog;
-  private final long end;
+  private final long openedAt;
+  private long end;
+
+  /** When it last held the whole changelog, or began from nothing. Deletes are kept from then. */
+  private long wholeAtMillis;
 
   private Batch replayed = new Batch();
   private long storedPosition;
@@ -57,10 +61,13 @@ final class Shard extends Feed {
     Replica.Position stored = replica.position(backend);
     if (stored != null && isUsable(stored)) {
       position = stored.offset();
+      wholeAtMillis = stored.wallMillis();
     } else {
       replica.erase(backend);
+      wholeAtMillis = worker.nowMillis();
     }
     storedPosition = position;
+    openedAt = position;
   }
 
   private boolean isUsable(Replica.Position stored) {
@@ -80,8 +87,33 @@ final class Shard extends Feed {
     return problem == null;
   }
 
+  void restoreTo(long finalEnd) {
+    end = finalEnd;
+  }
+
+  boolean hasReachedEnd() {
+    return position >= end;
+  }
+
+  /** A followed changelog grows, as the reader hears. */
   long leftToRestore() {
-    return Math.max(0, end - position);
+    return Math.max(end - position, lag());
+  }
+
+  long replayedOffsets() {
+    return position - openedAt;
+  }
+
+  long replayedBytes() {
+    return replayed.bytes();
+  }
+
+  /** What has been replayed since the last call, for the backend. */
+  Batch takeReplayed() {
+    Batch taken = replayed;
+    replayed = new Batch();
+    stampPosition(taken);
+    return taken;
   }
 
   @Override
@@ -99,15 +131,6 @@ final class Shard extends Feed {
               + ": "
               + e.getMessage(),
           e);
-    }
-  }
-
-  @Override
-  void batchEnded(boolean hadRecords) {
-    if (hadRecords) {
-      stampPosition(replayed);
-      backend.write(replayed);
-      replayed = new Batch();
     }
   }
 
@@ -158,8 +181,10 @@ final class Shard extends Feed {
   /** Adds that the batch reflects all that has been committed so far. */
   void stampPosition(Batch batch) {
     storedPosition = position;
-    replica.setPosition(
-        new Replica.Position(changelog.topicId(), position, worker.nowMillis()), batch);
+    if (store != null || leftToRestore() == 0) {
+      wholeAtMillis = worker.nowMillis();
+    }
+    replica.setPosition(new Replica.Position(changelog.topicId(), position, wholeAtMillis), batch);
   }
 
   void release() {

@@ -5,45 +5,36 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.internal.exchange.Exchange;
 import io.millrace.internal.exchange.Host;
 import io.millrace.internal.exchange.WorkerContext;
-import io.millrace.internal.log.Committed;
 import io.millrace.internal.log.Partition;
-import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.Progress;
 import io.millrace.internal.wire.SourceTime;
+import io.millrace.internal.wire.Topics;
 import io.millrace.internal.wire.Watermarks;
 import io.millrace.state.internal.backend.Backend;
 import io.millrace.status.Status;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Slice {@code id} of the whole topology: the input partitions whose number is {@code id} modulo
- * the width, and the state of the keys that hash to it. It restores, then runs. One worker owns it.
+ * the width, and the state of the keys that hash to it. It may follow its changelogs for a while,
+ * and once it is owned it restores the rest of them, then runs. One worker owns it.
  */
 final class Task {
-  /**
-   * What the log said once the task's earlier owner had finished.
-   *
-   * @param committed the offsets of the anchors and exchanges
-   * @param starts of the changelogs
-   * @param ends of the changelogs, anchors and exchanges
-   */
-  record Handover(
-      Map<Partition, Committed> committed,
-      Map<Partition, Long> starts,
-      Map<Partition, Long> ends) {}
-
   final int id;
   final Partition anchor;
   final Backend backend;
+  final List<Partition> changelogs;
   final List<Shard> shards = new ArrayList<>();
   final List<SourceFeed<?, ?>> sourceFeeds = new ArrayList<>();
   final List<ExchangeFeed> exchangeFeeds = new ArrayList<>();
 
-  private final Handover handover;
+  private final WorkerContext worker;
   private final List<Host> hosts = new ArrayList<>();
   private Wiring.@Nullable OfTask wiring;
 
@@ -52,38 +43,84 @@ final class Task {
 
   long publishedMillis;
 
-  Task(int id, Backend backend, Handover handover, Deployment deployment) {
+  /** Jobs that may yet write to its backend, which must stay open until they are done. */
+  int writesInFlight;
+
+  /** Null while it only follows. */
+  private @Nullable Handover handover;
+
+  private final long openedMillis;
+  private boolean warm;
+
+  Task(int id, Backend backend, WorkerContext worker) {
     this.id = id;
     this.backend = backend;
-    this.handover = handover;
-    this.anchor = new Partition(deployment.topics().progress(), id);
+    this.worker = worker;
+    this.openedMillis = worker.nowMillis();
+    Topics topics = worker.deployment().topics();
+    this.anchor = new Partition(topics.progress(), id);
+    this.changelogs =
+        worker.deployment().plan().operators().stream()
+            .map(operator -> new Partition(topics.changelog(operator.name()), id))
+            .toList();
   }
 
-  void beginRestoring(WorkerContext worker) {
+  /** Finds where its local state stands in changelogs with these first and end offsets. */
+  void beginReplaying(Map<Partition, Long> starts, Map<Partition, Long> ends) {
     for (Plan.PlannedOperator operator : worker.deployment().plan().operators()) {
-      Partition changelog =
-          new Partition(worker.deployment().topics().changelog(operator.name()), id);
+      Partition changelog = changelogs.get(operator.index());
       shards.add(
           new Shard(
               operator,
               changelog,
               backend,
-              requireNonNull(handover.starts().get(changelog)),
-              requireNonNull(handover.ends().get(changelog)),
+              requireNonNull(starts.get(changelog)),
+              requireNonNull(ends.get(changelog)),
               worker));
     }
   }
 
+  void own(Handover given) {
+    handover = given;
+    shards.forEach(shard -> shard.restoreTo(given.end(shard.partition)));
+  }
+
+  boolean isOwned() {
+    return handover != null;
+  }
+
   boolean hasCommittedBefore() {
-    return handover.committed().containsKey(anchor);
+    return requireNonNull(handover).committed().containsKey(anchor);
   }
 
   long anchorEndAtHandover() {
-    return requireNonNull(handover.ends().get(anchor));
+    return requireNonNull(handover).end(anchor);
   }
 
   long leftToRestore() {
     return shards.stream().mapToLong(Shard::leftToRestore).sum();
+  }
+
+  long replayedBytes() {
+    return shards.stream().mapToLong(Shard::replayedBytes).sum();
+  }
+
+  boolean hasReadAll() {
+    return isOwned() && shards.stream().allMatch(Shard::hasReachedEnd);
+  }
+
+  boolean isRestored() {
+    return hasReadAll() && replayedBytes() == 0 && writesInFlight == 0;
+  }
+
+  /**
+   * Whether it could run in a moment: it lacks a twentieth of what a crash may replay. It stays
+   * warm through a burst of ten times that, or each commit of its owner would change the answer.
+   */
+  boolean isWarm() {
+    long tail = worker.deployment().tuning().checkpointRecords();
+    warm = isRunning() || leftToRestore() <= tail / (warm ? 2 : 20);
+    return warm;
   }
 
   boolean isRunning() {
@@ -92,6 +129,7 @@ final class Task {
 
   void beginRunning(Wiring.OfTask wired, List<Exchange> exchanges) {
     wiring = wired;
+    Handover handover = requireNonNull(this.handover);
     for (Exchange exchange : exchanges) {
       Host host =
           wired.host(exchange.planned().node(), shards.get(exchange.planned().index()).openStore());
@@ -149,8 +187,21 @@ final class Task {
   }
 
   Status.Task status() {
-    long lag =
-        isRunning() ? committingFeeds().stream().mapToLong(Feed::lag).sum() : leftToRestore();
-    return new Status.Task(id, !isRunning(), lag);
+    if (isRunning()) {
+      long lag = committingFeeds().stream().mapToLong(Feed::lag).sum();
+      return new Status.Task(id, false, lag, 1, Optional.of(Duration.ZERO));
+    }
+    long left = leftToRestore();
+    double done = shards.stream().mapToLong(Shard::replayedOffsets).sum();
+    if (left == 0) {
+      return new Status.Task(id, isOwned(), 0, 1, Optional.of(Duration.ZERO));
+    }
+    long millisLeft = (long) ((worker.nowMillis() - openedMillis) * (left / done));
+    return new Status.Task(
+        id,
+        true,
+        left,
+        done / (done + left),
+        done == 0 ? Optional.empty() : Optional.of(Duration.ofMillis(millisLeft)));
   }
 }

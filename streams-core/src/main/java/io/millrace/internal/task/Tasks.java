@@ -5,15 +5,14 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.internal.exchange.Exchange;
 import io.millrace.internal.exchange.ProgressBoard;
 import io.millrace.internal.exchange.WorkerContext;
-import io.millrace.internal.log.Committed;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.log.LogException;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.plan.Deployment;
+import io.millrace.internal.wire.MemberNote;
 import io.millrace.state.internal.backend.Backend;
 import io.millrace.state.internal.backend.Storage;
-import io.millrace.status.MillraceException;
 import io.millrace.status.Status;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -23,6 +22,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -47,6 +47,10 @@ public final class Tasks implements AutoCloseable {
   private final Wiring wiring;
   private final NavigableMap<Integer, Task> all = new TreeMap<>();
   private final List<Feed> progressFeeds = new ArrayList<>();
+
+  /** Tasks that have gone, but whose backends are still being written to. */
+  private final List<Task> retired = new ArrayList<>();
+
   private long nextDiscoveryMillis;
 
   public Tasks(WorkerContext worker, Intake intake, Log log, Storage storage) {
@@ -63,30 +67,68 @@ public final class Tasks implements AutoCloseable {
     this.wiring = new Wiring(log, worker, exchanges);
   }
 
-  public Set<Integer> ids() {
-    return all.keySet();
+  public Stream<Integer> owned() {
+    return all.values().stream().filter(Task::isOwned).map(task -> task.id);
   }
 
   public boolean areRunning(Set<Integer> share) {
-    return running.size() == share.size() && all.keySet().equals(share);
+    return running.size() == share.size()
+        && running.stream().allMatch(task -> share.contains(task.id));
   }
 
-  /** Starts to restore these tasks, except any whose state another worker here has yet to close. */
-  public void open(Set<Integer> ids) {
-    Task.Handover handover = handover(ids);
-    if (progressFeeds.isEmpty()) {
-      readProgress();
+  public boolean isWarm(int id) {
+    Task task = all.get(id);
+    return task != null && task.isWarm();
+  }
+
+  public Map<Integer, MemberNote.Copy> copies() {
+    return all.values().stream()
+        .collect(
+            Collectors.toMap(
+                task -> task.id,
+                task -> task.isWarm() ? MemberNote.Copy.WARM : MemberNote.Copy.BEHIND));
+  }
+
+  /**
+   * Owns and follows these tasks and no others, except any whose state another worker here has yet
+   * to close. None that it owns may be missing from the share. Says whether anything changed.
+   */
+  public boolean takeUp(Set<Integer> share, Set<Integer> followed) {
+    if (followed.isEmpty() && all.size() == running.size() && areRunning(share)) {
+      return false;
     }
-    for (int id : ids) {
+    close(
+        all.keySet().stream().filter(id -> !share.contains(id) && !followed.contains(id)).toList());
+    List<Task> opened = new ArrayList<>();
+    for (int id :
+        Stream.concat(share.stream(), followed.stream())
+            .filter(id -> !all.containsKey(id))
+            .toList()) {
       Backend backend = storage.open(id);
       if (backend != null) {
-        Task task = new Task(id, backend, handover, deployment);
+        Task task = new Task(id, backend, worker);
         all.put(id, task);
-        task.beginRestoring(worker);
-        intake.start(task.shards.stream().filter(shard -> shard.leftToRestore() > 0).toList());
-        LOG.info("Task {} has {} changelog offsets to restore", id, task.leftToRestore());
+        opened.add(task);
       }
     }
+    if (!opened.isEmpty()) {
+      List<Partition> changelogs =
+          opened.stream().flatMap(task -> task.changelogs.stream()).toList();
+      Map<Partition, Long> starts = log.startOffsets(changelogs);
+      Map<Partition, Long> ends = log.endOffsets(changelogs);
+      opened.forEach(task -> task.beginReplaying(starts, ends));
+    }
+    List<Task> taken =
+        all.values().stream().filter(task -> !task.isOwned() && share.contains(task.id)).toList();
+    if (!taken.isEmpty()) {
+      own(taken);
+    }
+    intake.start(
+        opened.stream()
+            .filter(task -> !task.hasReadAll())
+            .flatMap(task -> task.shards.stream())
+            .toList());
+    return !opened.isEmpty() || !taken.isEmpty();
   }
 
   /**
@@ -94,10 +136,8 @@ public final class Tasks implements AutoCloseable {
    * began.
    */
   public boolean maintain() {
-    List<Task> ready =
-        running.size() == all.size()
-            ? List.of()
-            : all.values().stream().filter(this::isReadyToRun).toList();
+    closeRetired();
+    List<Task> ready = replaying().stream().filter(this::isReadyToRun).toList();
     for (Task task : ready) {
       intake.stop(task.shards);
       task.beginRunning(wiring.new OfTask(task.id), exchanges);
@@ -113,81 +153,63 @@ public final class Tasks implements AutoCloseable {
     return !ready.isEmpty();
   }
 
-  /** Lets tasks go. Nothing of theirs may be unsealed or in flight. */
+  /** Lets tasks go. Nothing of theirs may be uncommitted. */
   public void close(Collection<Integer> ids) {
     for (int id : ids) {
       Task task = requireNonNull(all.remove(id));
       running.remove(task);
       exchanges.forEach(exchange -> exchange.detach(id));
       task.shards.forEach(Shard::release);
-      task.backend.close();
+      retired.add(task);
       intake.stop(task.shards);
       intake.stop(task.committingFeeds());
-      LOG.info("Task {} has been handed over", id);
+      LOG.info("Task {} has left", id);
     }
+    closeRetired();
   }
 
-  /** Drops all that is not committed. No checkpoint may be in flight. */
+  /** Drops all that is not committed. No write may be in flight. */
   @Override
   public void close() {
-    all.values().forEach(task -> task.backend.close());
+    retired.addAll(all.values());
     all.clear();
+    retired.forEach(task -> task.backend.close());
+    retired.clear();
   }
 
-  public List<Status.Task> status() {
-    return all.values().stream().map(Task::status).toList();
+  /** Of the tasks that it owns, or of those that it follows. */
+  public List<Status.Task> status(boolean owned) {
+    return all.values().stream().filter(task -> task.isOwned() == owned).map(Task::status).toList();
+  }
+
+  List<Task> replaying() {
+    return running.size() == all.size()
+        ? List.of()
+        : all.values().stream().filter(task -> !task.isRunning()).toList();
   }
 
   long progressPosition(int task) {
     return progressFeeds.get(task).position;
   }
 
-  /** The offsets come first: asking for them waits out the earlier owner's last transaction. */
-  private Task.Handover handover(Set<Integer> ids) {
-    List<Partition> anchors =
-        ids.stream().map(id -> new Partition(deployment.topics().progress(), id)).toList();
-    List<Partition> exchanged = new ArrayList<>();
-    List<Partition> changelogs = new ArrayList<>();
-    List<Partition> withEnds = new ArrayList<>(anchors);
-    for (Exchange exchange : exchanges) {
-      ids.forEach(
-          id ->
-              changelogs.add(
-                  new Partition(deployment.topics().changelog(exchange.planned().name()), id)));
-      if (exchange.planned().hasExchange()) {
-        ids.forEach(id -> exchanged.add(exchange.partition(id)));
-        IntStream.range(0, deployment.width()).forEach(id -> withEnds.add(exchange.partition(id)));
+  private void own(List<Task> taken) {
+    Handover handover = Handover.read(log, deployment, exchanges, taken);
+    if (progressFeeds.isEmpty()) {
+      readProgress();
+    }
+    for (Task task : taken) {
+      task.own(handover);
+      LOG.info("Task {} has {} changelog offsets to restore", task.id, task.leftToRestore());
+    }
+  }
+
+  private void closeRetired() {
+    for (Task task : List.copyOf(retired)) {
+      if (task.writesInFlight == 0) {
+        retired.remove(task);
+        task.backend.close();
       }
     }
-    withEnds.addAll(changelogs);
-    // Purging follows committing, so these are never past the offsets that are read after them.
-    Map<Partition, Long> oldest = log.startOffsets(exchanged);
-    Task.Handover handover =
-        new Task.Handover(
-            committed(Stream.concat(anchors.stream(), exchanged.stream()).toList()),
-            log.startOffsets(changelogs),
-            log.endOffsets(withEnds));
-    oldest.forEach((partition, first) -> checkHeld(partition, first, handover));
-    return handover;
-  }
-
-  private void checkHeld(Partition exchange, long first, Task.Handover handover) {
-    Committed last = handover.committed().get(exchange);
-    Partition anchor = new Partition(deployment.topics().progress(), exchange.number());
-    long position = last == null ? 0 : last.offset();
-    long end = requireNonNull(handover.ends().get(exchange));
-    if (position < first && !handover.committed().containsKey(anchor)) {
-      throw offsetsGone(exchange.number());
-    }
-    if (position < first || position > end) {
-      throw new MillraceException(
-          "The exchange %s is to be read from offset %d, but now holds only %d to %d, so records are gone. Start afresh with a new application id"
-              .formatted(exchange, position, first, end));
-    }
-  }
-
-  private Map<Partition, Committed> committed(List<Partition> partitions) {
-    return log.committed(deployment.config().applicationId(), partitions);
   }
 
   private void readProgress() {
@@ -209,8 +231,7 @@ public final class Tasks implements AutoCloseable {
   }
 
   private boolean isReadyToRun(Task task) {
-    if (task.isRunning()
-        || task.shards.stream().anyMatch(shard -> shard.waiting || shard.leftToRestore() > 0)) {
+    if (!task.isRestored()) {
       return false;
     }
     if (task.hasCommittedBefore()) {
@@ -218,17 +239,11 @@ public final class Tasks implements AutoCloseable {
     }
     // A task's first commit always holds a progress record.
     if (board.hasHeardFrom(task.id)) {
-      throw committed(List.of(task.anchor)).isEmpty()
-          ? offsetsGone(task.id)
+      throw log.committed(deployment.config().applicationId(), List.of(task.anchor)).isEmpty()
+          ? Handover.offsetsGone(deployment, task.id)
           : LogException.retriable("Another worker has taken over task " + task.id, null);
     }
     return progressPosition(task.id) >= task.anchorEndAtHandover();
-  }
-
-  private MillraceException offsetsGone(int task) {
-    return new MillraceException(
-        "Task %d has run before, but the offsets of the group '%s' are gone: they were deleted, or expired while no instance ran. Reading the inputs again would count records twice. Restore the offsets, or start afresh with a new application id"
-            .formatted(task, deployment.config().applicationId()));
   }
 
   private void discoverInputs() {

@@ -3,19 +3,43 @@ package io.millrace.internal.wire;
 import io.millrace.state.internal.ByteReader;
 import io.millrace.state.internal.ByteWriter;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import java.util.TreeMap;
 
 /**
- * What a worker tells the group's leader. The leader answers with a roster of all writer ids.
+ * What a worker tells the group's leader.
  *
+ * @param zone empty if it has none
  * @param revision of the manifest that it runs
- * @param stored the tasks of which its instance has local state
+ * @param leaving whether its instance is about to stop
+ * @param copies what it has of each task's state, where that is anything
+ * @param warming what it was last told to warm up
  */
-public record MemberNote(String writerId, String instanceId, int revision, Set<Integer> stored) {
+public record MemberNote(
+    String writerId,
+    String instanceId,
+    String zone,
+    int revision,
+    boolean leaving,
+    Map<Integer, Copy> copies,
+    Set<Integer> warming) {
   private static final int VERSION = 1;
+
+  /** How close a worker is to running a task, from far to near. The order is part of the format. */
+  public enum Copy {
+    NONE,
+    /** On its instance's disk, of unknown age. */
+    STORED,
+    /** Being restored. */
+    BEHIND,
+    /** Running, or so nearly restored that it could run in a moment. */
+    WARM
+  }
+
+  public Copy copyOf(int task) {
+    return copies.getOrDefault(task, Copy.NONE);
+  }
 
   public byte[] encode() {
     ByteWriter out =
@@ -23,9 +47,15 @@ public record MemberNote(String writerId, String instanceId, int revision, Set<I
             .writeByte(VERSION)
             .writeString(writerId)
             .writeString(instanceId)
+            .writeString(zone)
             .writeUnsigned(revision)
-            .writeUnsigned(stored.size());
-    new TreeSet<>(stored).forEach(out::writeUnsigned);
+            .writeByte(leaving ? 1 : 0)
+            .writeUnsigned(copies.size());
+    new TreeMap<>(copies)
+        .forEach(
+            (task, copy) ->
+                out.writeUnsigned(task).writeByte(List.of(Copy.values()).indexOf(copy)));
+    ShareNote.writeTasks(warming, out);
     return out.toArray();
   }
 
@@ -34,20 +64,19 @@ public record MemberNote(String writerId, String instanceId, int revision, Set<I
     return new MemberNote(
         in.readString(),
         in.readString(),
+        in.readString(),
         in.readBelow(Integer.MAX_VALUE),
-        IntStream.range(0, in.readCount())
-            .mapToObj(unused -> in.readBelow(Integer.MAX_VALUE))
-            .collect(Collectors.toSet()));
+        in.readBelow(2) == 1,
+        readCopies(in),
+        ShareNote.readTasks(in));
   }
 
-  public static byte[] encodeRoster(List<String> writerIds) {
-    ByteWriter out = new ByteWriter().writeByte(VERSION).writeUnsigned(writerIds.size());
-    writerIds.forEach(out::writeString);
-    return out.toArray();
-  }
-
-  public static List<String> decodeRoster(byte[] bytes) {
-    ByteReader in = new ByteReader(bytes).expectVersion(VERSION, "The group's roster");
-    return IntStream.range(0, in.readCount()).mapToObj(unused -> in.readString()).toList();
+  private static Map<Integer, Copy> readCopies(ByteReader in) {
+    Map<Integer, Copy> copies = new TreeMap<>();
+    for (int left = in.readCount(); left > 0; left--) {
+      copies.put(
+          in.readBelow(Integer.MAX_VALUE), Copy.values()[in.readBelow(Copy.values().length)]);
+    }
+    return copies;
   }
 }

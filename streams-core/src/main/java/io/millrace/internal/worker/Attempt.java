@@ -14,6 +14,7 @@ import io.millrace.internal.plan.Tuning;
 import io.millrace.internal.task.Checkpoint;
 import io.millrace.internal.task.GlobalTables;
 import io.millrace.internal.task.Intake;
+import io.millrace.internal.task.Replayer;
 import io.millrace.internal.task.Sealer;
 import io.millrace.internal.task.Tasks;
 import io.millrace.internal.task.Timekeeper;
@@ -23,6 +24,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * and it is the one that a crash takes too. The worker's thread owns it.
  */
 final class Attempt implements AutoCloseable {
-  /** How long to wait for the committer before looking for input again. */
+  /** How long to wait for a background job before looking for input again. */
   private static final Duration COMMIT_WAIT = Duration.ofMillis(2);
 
   private static final long PURGE_MILLIS = 10_000;
@@ -50,6 +52,8 @@ final class Attempt implements AutoCloseable {
   private final Sealer sealer;
   private final Background commits;
   private final Background checkpoints;
+  private final Background replays;
+  private final Replayer replayer;
 
   private boolean checkpointing;
   private long lastSealMillis;
@@ -87,6 +91,8 @@ final class Attempt implements AutoCloseable {
     this.tasks = new Tasks(context, intake, log, environment.storage());
     this.time = new Timekeeper(tasks, log);
     this.sealer = new Sealer(tasks, time);
+    this.replays = new Background(environment.background());
+    this.replayer = new Replayer(tasks, replays);
   }
 
   /**
@@ -103,6 +109,7 @@ final class Attempt implements AutoCloseable {
     if (isOutOfRoom()) {
       return trySeal(ticket) || waitForRoom(wait) || worked;
     }
+    worked |= replayer.step();
     worked |= tasks.maintain();
     worked |= time.isBehind() || intake.run(worked ? Duration.ZERO : waitForInput(wait, ticket));
     time.pace();
@@ -119,16 +126,34 @@ final class Attempt implements AutoCloseable {
     commits.drain();
   }
 
-  /** Commits and stores all that has been processed, and lets these tasks go. */
-  void handOver(Set<Integer> leaving, Membership.Ticket ticket) {
+  /**
+   * Lets go of the tasks that are not in the share. Their cached state is not stored, which would
+   * hold up all tasks; if they come back, they replay it.
+   */
+  void keepOnly(Set<Integer> share, Membership.Ticket ticket) {
+    List<Integer> leaving = tasks.owned().filter(task -> !share.contains(task)).toList();
+    if (!leaving.isEmpty()) {
+      commitAll(ticket);
+      tasks.close(leaving);
+    }
+  }
+
+  /** Commits all that has been processed. */
+  void commitAll(Membership.Ticket ticket) {
     commits.drain();
-    checkpoints.drain();
     context.startTiming();
-    seal(ticket, true, true);
+    seal(ticket, false, true);
     commits.drain();
-    checkpoints.drain();
-    tasks.close(leaving);
     log.purge(consumed);
+  }
+
+  /** Brings the backends up to date. Follows {@link #commitAll} at once. */
+  void storeAll() {
+    checkpoints.drain();
+    Checkpoint checkpoint = new Checkpoint(tasks, true);
+    checkpoint.committed();
+    checkpoint.write();
+    replayer.finish();
   }
 
   Tasks tasks() {
@@ -151,6 +176,7 @@ final class Attempt implements AutoCloseable {
   public void close() {
     commits.abandon();
     checkpoints.abandon();
+    replays.abandon();
     tasks.close();
     writer.close();
     intake.close();
@@ -216,7 +242,7 @@ final class Attempt implements AutoCloseable {
       checkpoints.start(
           checkpoint::write,
           written -> {
-            cache.checkpointWritten();
+            written.finish();
             checkpointing = false;
           });
     }
@@ -225,7 +251,7 @@ final class Attempt implements AutoCloseable {
   /** With work to seal and no backlog, the committer is what to wait for, not input. */
   private Duration waitForInput(Duration wait, Membership.@Nullable Ticket ticket) {
     if (wait.isZero() || ticket == null || intake.hasBacklog() || !sealer.hasWork()) {
-      return wait;
+      return replays.isBusy() && wait.compareTo(COMMIT_WAIT) > 0 ? COMMIT_WAIT : wait;
     }
     commits.settle(COMMIT_WAIT);
     return Duration.ZERO;
@@ -235,7 +261,7 @@ final class Attempt implements AutoCloseable {
     if (commits.isBusy() || checkpoints.isBusy()) {
       return (commits.isBusy() ? commits : checkpoints).settle(wait);
     }
-    java.util.concurrent.locks.LockSupport.parkNanos(wait.toNanos());
+    LockSupport.parkNanos(wait.toNanos());
     return false;
   }
 

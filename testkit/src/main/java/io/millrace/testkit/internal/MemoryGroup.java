@@ -51,6 +51,8 @@ final class MemoryGroup {
   private final Map<String, MemoryLog> members = new LinkedHashMap<>();
   private final Map<String, Claim> claims = new TreeMap<>();
   private final Map<String, Delivery> deliveries = new HashMap<>();
+  private final Map<String, String> idsByName = new HashMap<>();
+  private Map<String, Share> lastShares = Map.of();
   private State state = State.STABLE;
   private int generation;
   private int idsIssued;
@@ -79,6 +81,20 @@ final class MemoryGroup {
 
   boolean awaitsClaimOf(String memberId) {
     return state == State.JOINING && !claims.containsKey(memberId);
+  }
+
+  /** Drops the earlier member of this name, if any. Returns the tasks that the new one inherits. */
+  Set<Integer> takePlace(String clientName, String memberId) {
+    String earlier = idsByName.put(clientName, memberId);
+    if (earlier == null || !has(earlier)) {
+      return Set.of();
+    }
+    Share inherited = state == State.STABLE ? lastShares.get(earlier) : null;
+    members.remove(earlier);
+    deliveries.remove(earlier);
+    startJoining();
+    claims.remove(earlier);
+    return inherited == null ? Set.of() : inherited.tasks();
   }
 
   void join(MemoryLog connection, Claim claim) {
@@ -121,6 +137,7 @@ final class MemoryGroup {
     check(made, shares);
     if (state == State.ASSIGNING && generation == assigning) {
       state = State.STABLE;
+      lastShares = shares;
       for (String id : members.keySet()) {
         Share share = requireNonNull(shares.get(id));
         deliveries.put(id, new Delivery(share, new Generation(this, id, generation)));

@@ -1,6 +1,7 @@
 package io.millrace.testkit.internal;
 
 import io.millrace.internal.log.Membership;
+import io.millrace.status.Listener;
 import java.util.Collections;
 import java.util.Set;
 import java.util.TreeSet;
@@ -52,7 +53,15 @@ final class MemoryMembership implements Membership {
     }
   }
 
+  @Override
+  public void rejoin() {
+    mustJoin = true;
+  }
+
   private void join() {
+    if (!admitted) {
+      tasks = group.takePlace(name, id);
+    }
     byte[] note = listener.joining().clone();
     // The listener may have committed, and a writer hook may have done anything meanwhile.
     connection.check();
@@ -71,8 +80,8 @@ final class MemoryMembership implements Membership {
     id = group.newMemberId(name);
     admitted = false;
     mustJoin = true;
-    if (!tasks.isEmpty()) {
-      tasks = Set.of();
+    tasks = Set.of();
+    if (ticket.generation() >= 0) {
       ticket = NO_TICKET;
       listener.lost();
     }

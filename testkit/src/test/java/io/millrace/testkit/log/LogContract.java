@@ -366,6 +366,36 @@ abstract class LogContract extends LogFixture {
   }
 
   @Test
+  void aRestartedMemberTakesItsOwnPlaceAtOnceAndClaimsItsTasks() {
+    RecordingMember a = soleMember();
+    RecordingMember b = member("b");
+    settle(a, b);
+    Ticket old = b.membership.ticket();
+
+    // The first b neither polls nor leaves, so a rebalance that waited for it would not end.
+    RecordingMember again = member("b");
+    settle(a, again);
+
+    assertThat(again.shares).containsExactly(Set.of(1));
+    assertThat(a.claimsSeen.get(a.claimsSeen.size() - 1))
+        .extracting(Claim::tasks)
+        .containsExactly(Set.of(0), Set.of(1));
+    assertRetriable(() -> commitWith(old));
+  }
+
+  @Test
+  void aMemberCanAskForARebalance() {
+    RecordingMember a = soleMember();
+    RecordingMember b = member("b");
+    settle(a, b);
+    int before = a.membership.ticket().generation();
+
+    b.membership.rejoin();
+
+    await(() -> b.pollsTo(1) && a.pollsTo(0) && a.membership.ticket().generation() == before + 1);
+  }
+
+  @Test
   void movingATaskInOneRoundIsFatal() {
     RecordingMember a = soleMember();
     a.withholdsMovingTasks = false;

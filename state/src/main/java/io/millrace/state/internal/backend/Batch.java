@@ -42,6 +42,7 @@ public final class Batch {
 
   public void deleteRange(byte[] from, byte[] to) {
     ranges.add(new Range(from, to));
+    bytes += WRITE_BYTES;
   }
 
   public void putLast(byte[] key, byte[] value) {

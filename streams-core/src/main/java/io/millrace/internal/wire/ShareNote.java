@@ -1,0 +1,65 @@
+package io.millrace.internal.wire;
+
+import io.millrace.state.internal.ByteReader;
+import io.millrace.state.internal.ByteWriter;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * What the group's leader tells a worker, beside the tasks that it is to run.
+ *
+ * @param roster the writer ids of all members
+ * @param warming tasks that will be this worker's once it has caught up with their changelogs
+ * @param standbys tasks whose changelogs it follows in case their owner fails
+ * @param spare stored tasks that its instance has no use for
+ * @param awaited whether it runs a task only until another worker has warmed that up
+ */
+public record ShareNote(
+    List<String> roster,
+    Set<Integer> warming,
+    Set<Integer> standbys,
+    Set<Integer> spare,
+    boolean awaited) {
+  public static final ShareNote NONE =
+      new ShareNote(List.of(), Set.of(), Set.of(), Set.of(), false);
+
+  private static final int VERSION = 1;
+
+  /** The tasks whose changelogs it follows. */
+  public Set<Integer> followed() {
+    Set<Integer> both = new TreeSet<>(warming);
+    both.addAll(standbys);
+    return both;
+  }
+
+  public byte[] encode() {
+    ByteWriter out = new ByteWriter().writeByte(VERSION).writeUnsigned(roster.size());
+    roster.forEach(out::writeString);
+    List.of(warming, standbys, spare).forEach(tasks -> writeTasks(tasks, out));
+    return out.writeByte(awaited ? 1 : 0).toArray();
+  }
+
+  public static ShareNote decode(byte[] bytes) {
+    ByteReader in = new ByteReader(bytes).expectVersion(VERSION, "The group leader's note");
+    return new ShareNote(
+        IntStream.range(0, in.readCount()).mapToObj(unused -> in.readString()).toList(),
+        readTasks(in),
+        readTasks(in),
+        readTasks(in),
+        in.readBelow(2) == 1);
+  }
+
+  static void writeTasks(Set<Integer> tasks, ByteWriter out) {
+    out.writeUnsigned(tasks.size());
+    new TreeSet<>(tasks).forEach(out::writeUnsigned);
+  }
+
+  static Set<Integer> readTasks(ByteReader in) {
+    return IntStream.range(0, in.readCount())
+        .mapToObj(unused -> in.readBelow(Integer.MAX_VALUE))
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+}
