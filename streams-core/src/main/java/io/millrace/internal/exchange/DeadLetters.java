@@ -130,8 +130,8 @@ public final class DeadLetters {
       lane.add(RecordBuffer.NOW, key, value, all);
     }
     worker.counts().deadLetters.merge(reason, 1L, Long::sum);
-    if (worker.nowMillis() >= quietUntil.getOrDefault(reason, Long.MIN_VALUE)) {
-      quietUntil.put(reason, worker.nowMillis() + LOG_INTERVAL_MILLIS);
+    if (worker.steadyMillis() >= quietUntil.getOrDefault(reason, Long.MIN_VALUE)) {
+      quietUntil.put(reason, worker.steadyMillis() + LOG_INTERVAL_MILLIS);
       LOG.warn(
           "{} sent {} to {} as {}: {}. More like it are not logged for {} s",
           operator,

@@ -36,6 +36,7 @@ public final class WorkerContext implements TaskContext {
   private Counts counts = new Counts();
   private boolean sealAsked;
   private long nowMillis;
+  private long steadyMillis;
   private long deadlineMillis;
   private int clockStride;
   private int untilClockRead;
@@ -48,13 +49,14 @@ public final class WorkerContext implements TaskContext {
     this.cache = new Cache(deployment.memory().cacheBytesPerWorker());
     this.commitBytes = deployment.memory().commitBytes();
     this.nowMillis = clock.millis();
+    this.steadyMillis = nowMillis;
     this.deadLetters = new DeadLetters(this, deployment);
   }
 
   /** Reads the clock, and gives the work that follows its time. */
   public void startTiming() {
-    nowMillis = clock.millis();
-    deadlineMillis = nowMillis + STEP_MILLIS;
+    readClock();
+    deadlineMillis = steadyMillis + STEP_MILLIS;
     clockStride = 1;
     untilClockRead = 1;
   }
@@ -64,15 +66,27 @@ public final class WorkerContext implements TaskContext {
     return nowMillis;
   }
 
+  /** A clock for intervals, which goes on when the wall clock is set back. */
+  public long steadyMillis() {
+    return steadyMillis;
+  }
+
+  /** Returns the time that has passed. */
+  private long readClock() {
+    long before = nowMillis;
+    nowMillis = clock.millis();
+    long passed = Math.max(0, nowMillis - before);
+    steadyMillis += passed;
+    return passed;
+  }
+
   @Override
   public boolean shouldYield() {
     if (--untilClockRead <= 0) {
-      long before = nowMillis;
-      nowMillis = clock.millis();
-      clockStride = nowMillis - before > 1 ? 1 : Math.min(MAX_CLOCK_STRIDE, 2 * clockStride);
+      clockStride = readClock() > 1 ? 1 : Math.min(MAX_CLOCK_STRIDE, 2 * clockStride);
       untilClockRead = clockStride;
     }
-    return nowMillis >= deadlineMillis || isCommitFull() || cache.isOverBudget();
+    return steadyMillis >= deadlineMillis || isCommitFull() || cache.isOverBudget();
   }
 
   @Override

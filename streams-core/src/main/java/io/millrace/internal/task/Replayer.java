@@ -32,7 +32,7 @@ public final class Replayer {
     this.writes = writes;
     this.batchBytes = tasks.worker.deployment().memory().replayBytes();
     this.longestWaitMillis = tasks.worker.deployment().tuning().checkpointMillis();
-    this.lastWriteMillis = tasks.worker.nowMillis();
+    this.lastWriteMillis = tasks.worker.steadyMillis();
     this.nextReportMillis = lastWriteMillis + REPORT_MILLIS;
   }
 
@@ -43,7 +43,7 @@ public final class Replayer {
     if (replaying.isEmpty()) {
       return worked;
     }
-    long now = tasks.worker.nowMillis();
+    long now = tasks.worker.steadyMillis();
     boolean full = replaying.stream().mapToLong(Task::replayedBytes).sum() >= batchBytes;
     boolean allDue = full || now - lastWriteMillis >= longestWaitMillis;
     boolean began =

@@ -42,7 +42,7 @@ public final class Sealer {
     this.time = time;
     this.worker = tasks.worker;
     this.progressMillis = worker.deployment().tuning().progressMillis();
-    this.nextRefreshMillis = worker.nowMillis() + REFRESH_MILLIS;
+    this.nextRefreshMillis = worker.steadyMillis() + REFRESH_MILLIS;
   }
 
   public boolean hasWork() {
@@ -54,7 +54,7 @@ public final class Sealer {
   }
 
   public boolean isRefreshDue() {
-    return worker.nowMillis() >= nextRefreshMillis;
+    return worker.steadyMillis() >= nextRefreshMillis;
   }
 
   /**
@@ -65,7 +65,7 @@ public final class Sealer {
   public Sealed seal(Membership.Ticket ticket, boolean last) {
     boolean refresh = isRefreshDue();
     if (refresh) {
-      nextRefreshMillis = worker.nowMillis() + REFRESH_MILLIS;
+      nextRefreshMillis = worker.steadyMillis() + REFRESH_MILLIS;
     }
     time.advance(true);
     tasks.exchanges.forEach(Exchange::seal);
@@ -88,7 +88,7 @@ public final class Sealer {
       if (due != null) {
         progress.put(task.anchor, due);
         task.published = due;
-        task.publishedMillis = worker.nowMillis();
+        task.publishedMillis = worker.steadyMillis();
       }
       // The task's next owner waits for this offset, and so for the whole transaction.
       if (active || due != null) {
@@ -121,7 +121,7 @@ public final class Sealer {
     if (!worker.deployment().plan().tracksTime()) {
       return last == null && !task.hasCommittedBefore() ? time.progressOf(task) : null;
     }
-    if (last != null && !atOnce && worker.nowMillis() - task.publishedMillis < progressMillis) {
+    if (last != null && !atOnce && worker.steadyMillis() - task.publishedMillis < progressMillis) {
       return null;
     }
     Progress now = time.progressOf(task);

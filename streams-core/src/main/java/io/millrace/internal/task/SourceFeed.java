@@ -52,7 +52,7 @@ final class SourceFeed<K, V> extends Feed.Committing {
             : OffsetNote.watermark(start.committed().metadata());
     this.sealedWatermark = watermark;
     this.loaded = !decoder.node().isTable() || watermark != Watermarks.UNKNOWN;
-    this.quietSinceMillis = worker.nowMillis();
+    this.quietSinceMillis = worker.steadyMillis();
     batchEnded(false);
   }
 
@@ -87,7 +87,7 @@ final class SourceFeed<K, V> extends Feed.Committing {
 
   void wake() {
     idle = false;
-    quietSinceMillis = worker.nowMillis();
+    quietSinceMillis = worker.steadyMillis();
   }
 
   boolean isLoading() {

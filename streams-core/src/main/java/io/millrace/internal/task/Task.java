@@ -56,7 +56,7 @@ final class Task {
     this.id = id;
     this.backend = backend;
     this.worker = worker;
-    this.openedMillis = worker.nowMillis();
+    this.openedMillis = worker.steadyMillis();
     Topics topics = worker.deployment().topics();
     this.anchor = new Partition(topics.progress(), id);
     this.changelogs =
@@ -196,7 +196,7 @@ final class Task {
     if (left == 0) {
       return new Status.Task(id, isOwned(), 0, 1, Optional.of(Duration.ZERO));
     }
-    long millisLeft = (long) ((worker.nowMillis() - openedMillis) * (left / done));
+    long millisLeft = (long) ((worker.steadyMillis() - openedMillis) * (left / done));
     return new Status.Task(
         id,
         true,

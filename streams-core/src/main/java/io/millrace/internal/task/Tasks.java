@@ -143,12 +143,12 @@ public final class Tasks implements AutoCloseable {
       task.beginRunning(wiring.new OfTask(task.id), exchanges);
       intake.start(task.exchangeFeeds);
       running.add(task);
-      lastStartMillis = worker.nowMillis();
+      lastStartMillis = worker.steadyMillis();
       LOG.info("Task {} is running", task.id);
     }
-    if (!ready.isEmpty() || (!running.isEmpty() && worker.nowMillis() >= nextDiscoveryMillis)) {
+    if (!ready.isEmpty() || (!running.isEmpty() && worker.steadyMillis() >= nextDiscoveryMillis)) {
       discoverInputs();
-      nextDiscoveryMillis = worker.nowMillis() + deployment.tuning().discoveryMillis();
+      nextDiscoveryMillis = worker.steadyMillis() + deployment.tuning().discoveryMillis();
     }
     return !ready.isEmpty();
   }

@@ -44,6 +44,7 @@ public final class Timekeeper {
   private final SourceTime[] times;
   private final BitSet loggedAsSilent = new BitSet();
   private long idleCheckMillis = Long.MIN_VALUE;
+  private long idleCheckWallMillis;
   private long followedMillis = Long.MIN_VALUE;
   private boolean finished = true;
 
@@ -102,7 +103,7 @@ public final class Timekeeper {
         .filter(SourceFeed::isLoadingTable)
         .forEach(feed -> loadingTables.set(feed.source.paceGroup()));
     boolean detours =
-        worker.nowMillis() < tasks.lastStartMillis + DETOUR_PAUSE_MILLIS
+        worker.steadyMillis() < tasks.lastStartMillis + DETOUR_PAUSE_MILLIS
             && tasks.exchanges.stream().anyMatch(Exchange::hasDetour);
     feeds()
         .forEach(
@@ -212,7 +213,7 @@ public final class Timekeeper {
    * first, and the others would follow it past their own records.
    */
   private void moveIdlePartitions() {
-    long now = worker.nowMillis();
+    long now = worker.steadyMillis();
     List<SourceFeed<?, ?>> quiet =
         feeds()
             .filter(
@@ -223,6 +224,7 @@ public final class Timekeeper {
             .toList();
     if (!quiet.isEmpty() && now >= idleCheckMillis + Math.min(IDLE_CHECK_MILLIS, idleMillis)) {
       idleCheckMillis = now;
+      idleCheckWallMillis = worker.nowMillis();
     } else if (now < followedMillis + worker.deployment().tuning().progressMillis()
         || quiet.stream().noneMatch(feed -> feed.idle && timeToFollow(feed) > feed.watermark())) {
       return;
@@ -239,7 +241,7 @@ public final class Timekeeper {
     SourceTime time = times[feed.source.index()];
     // The clock counts to the second, or a silent source would commit at every step.
     return time.lowestActive() == Watermarks.NO_INPUT
-        ? Math.max(time.highest(), feed.watermarkWhenSilent(idleCheckMillis))
+        ? Math.max(time.highest(), feed.watermarkWhenSilent(idleCheckWallMillis))
         : time.lowestActive();
   }
 
@@ -247,7 +249,7 @@ public final class Timekeeper {
     feed.raiseWatermark(timeToFollow(feed));
     int source = feed.source.index();
     boolean silent = times[source].lowestActive() == Watermarks.NO_INPUT;
-    long byClock = feed.watermarkWhenSilent(idleCheckMillis);
+    long byClock = feed.watermarkWhenSilent(idleCheckWallMillis);
     if (silent && byClock == Watermarks.UNKNOWN && !loggedAsSilent.get(source)) {
       LOG.info(
           "Event time stands still, and open windows and joins wait, because {} is silent. advanceWhenQuiet() would let the clock move it",

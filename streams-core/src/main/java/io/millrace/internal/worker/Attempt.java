@@ -78,8 +78,8 @@ final class Attempt implements AutoCloseable {
     this.cache = context.cache();
     this.commits = new Background(environment.background());
     this.checkpoints = new Background(environment.background());
-    this.lastSealMillis = context.nowMillis();
-    this.lastCheckpointMillis = context.nowMillis();
+    this.lastSealMillis = context.steadyMillis();
+    this.lastCheckpointMillis = context.steadyMillis();
     // This settles whatever the last attempt left open, so it comes before any offset is read.
     this.writer = log.writer(writerId);
     try {
@@ -117,7 +117,7 @@ final class Attempt implements AutoCloseable {
     purge();
     boolean busy = intake.hasBacklog() || time.isBehind();
     boolean due =
-        !busy || context.nowMillis() - lastSealMillis >= maxCommitMillis || wantsCheckpoint();
+        !busy || context.steadyMillis() - lastSealMillis >= maxCommitMillis || wantsCheckpoint();
     return (due && trySeal(ticket)) || worked;
   }
 
@@ -193,7 +193,7 @@ final class Attempt implements AutoCloseable {
             || (cache.isOverBudget() && cache.hasUnstored())
             || tailRecords >= tuning.checkpointRecords()
             || (tailRecords > 0
-                && context.nowMillis() - lastCheckpointMillis >= tuning.checkpointMillis()));
+                && context.steadyMillis() - lastCheckpointMillis >= tuning.checkpointMillis()));
   }
 
   private boolean trySeal(Membership.@Nullable Ticket ticket) {
@@ -213,7 +213,7 @@ final class Attempt implements AutoCloseable {
     Sealer.Sealed sealed = sealer.seal(ticket, last);
     Checkpoint checkpoint = withCheckpoint ? new Checkpoint(tasks, refresh) : null;
     checkpointing |= withCheckpoint;
-    lastSealMillis = context.nowMillis();
+    lastSealMillis = context.steadyMillis();
     Commit commit = sealed.commit();
     if (commit == null) {
       committed(Map.of(), sealed.counts(), sealed.consumed(), checkpoint);
@@ -237,7 +237,7 @@ final class Attempt implements AutoCloseable {
     onCommitted.accept(counts);
     if (checkpoint != null) {
       tailRecords = 0;
-      lastCheckpointMillis = context.nowMillis();
+      lastCheckpointMillis = context.steadyMillis();
       checkpoint.committed();
       checkpoints.start(
           checkpoint::write,
@@ -266,8 +266,8 @@ final class Attempt implements AutoCloseable {
   }
 
   private void purge() {
-    if (context.nowMillis() >= nextPurgeMillis && !consumed.equals(purged)) {
-      nextPurgeMillis = context.nowMillis() + PURGE_MILLIS;
+    if (context.steadyMillis() >= nextPurgeMillis && !consumed.equals(purged)) {
+      nextPurgeMillis = context.steadyMillis() + PURGE_MILLIS;
       purged = consumed;
       log.purge(purged);
     }

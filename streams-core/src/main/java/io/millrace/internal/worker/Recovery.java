@@ -30,7 +30,7 @@ final class Recovery {
   private final Blame blame;
   private final Map<Integer, Integer> rebuilds = new HashMap<>();
   private long pauseMillis;
-  private long retryAtMillis = Long.MIN_VALUE;
+  private long retryAtMillis;
   private OptionalLong codecFailingSince = OptionalLong.empty();
 
   Recovery(Deployment deployment, Environment environment, Blame blame) {
@@ -40,7 +40,9 @@ final class Recovery {
   }
 
   boolean mayTry() {
-    return environment.clock().millis() >= retryAtMillis;
+    long left = retryAtMillis - environment.clock().millis();
+    // More than the pause is left only if the clock has been set back.
+    return left <= 0 || left > pauseMillis;
   }
 
   /** Notes that input has been committed, so earlier failures no longer count. */

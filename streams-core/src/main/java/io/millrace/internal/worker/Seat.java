@@ -48,7 +48,10 @@ final class Seat implements Membership.Listener, AutoCloseable {
   private MemberNote told;
   private Set<Integer> share = Set.of();
 
-  /** What it was running, and gave up in the last round. Its disk is as warm for those as after a crash. */
+  /**
+   * What it was running, and gave up in the last round. Its disk is as warm for those as after a
+   * crash.
+   */
   private List<Integer> released = List.of();
 
   private ShareNote orders = ShareNote.NONE;
@@ -172,7 +175,10 @@ final class Seat implements Membership.Listener, AutoCloseable {
   public void assigned(Membership.Share given) {
     Membership.Ticket fresh = membership.ticket();
     ticket = fresh;
-    released = share.stream().filter(task -> !given.tasks().contains(task) && told.copyOf(task) == Copy.WARM ).toList();
+    released =
+        share.stream()
+            .filter(task -> !given.tasks().contains(task) && told.copyOf(task) == Copy.WARM)
+            .toList();
     share = new TreeSet<>(given.tasks());
     orders = ShareNote.decode(given.note());
     departedAreFenced = false;
