@@ -48,6 +48,8 @@ class EarthquakesTest {
         List.of(
             ("\uFEFF" + String.join("\r\n\r\n", features)).getBytes(UTF_8),
             ("\uFEFF" + array).getBytes(UTF_16LE),
+            ("// edited\n" + array.replace("\"net\"", "\"rms\":NaN,\"net\"").replace("}]", "},]"))
+                .getBytes(UTF_8),
             collection.replace(",\"", ",\n  \"").getBytes(UTF_8))) {
       assertThat(run(saved).out()).isEqualTo(expected);
     }
@@ -80,6 +82,7 @@ class EarthquakesTest {
           """
           {"properties": {"time": 1}}                             | properties.net is missing
           {"properties": {"net": "us", "time": null}}             | properties.time is null
+          {"properties": {"net": "us", "time": NaN}}              | must be whole milliseconds
           {"properties": {"net": "us", "time": 1517365101.235}}   | must be whole milliseconds
           {"properties": {"net": "us", "time": "2018-01-31 02:18"}} | properties.time is "2018
           {"features": [{"properties": {"net": "us", "time": 1}}  | not GeoJSON

@@ -12,6 +12,7 @@ import java.util.Locale;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
+import tools.jackson.core.json.JsonReadFeature;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -26,7 +27,14 @@ final class QuakeFile {
   private static final int MAX_QUAKES = 500_000;
 
   private static final JsonMapper JSON =
-      JsonMapper.builder().disable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS).build();
+      JsonMapper.builder()
+          .disable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .enable(
+              JsonReadFeature.ALLOW_JAVA_COMMENTS,
+              JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS,
+              JsonReadFeature.ALLOW_TRAILING_COMMA)
+          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+          .build();
 
   private final Path file;
   private final JsonParser parser;
@@ -105,7 +113,7 @@ final class QuakeFile {
         return Instant.ofEpochMilli(millis.longValueExact());
       }
       return OffsetDateTime.parse(text.replaceFirst(" ", "T")).toInstant();
-    } catch (ArithmeticException | DateTimeException e) {
+    } catch (ArithmeticException | DateTimeException | JacksonException e) {
       throw wrongField(
           line, "time", time, "whole milliseconds since 1970, or like \"2018-01-31T02:18:21Z\"");
     }
