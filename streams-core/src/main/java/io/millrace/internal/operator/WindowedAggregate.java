@@ -2,6 +2,7 @@ package io.millrace.internal.operator;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.internal.wire.Stamp;
 import io.millrace.internal.wire.Watermarks;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.Key;
@@ -47,6 +48,9 @@ public final class WindowedAggregate<K, V, A, R> implements Operator {
 
   private long promise = Watermarks.UNKNOWN;
 
+  /** The record that is being added to count windows, while it is. */
+  private @Nullable Stamp filling;
+
   public WindowedAggregate(
       OperatorContext context, Spec<K, V, A, R> spec, Receiver<K, WindowResult<R>> out) {
     this.context = context;
@@ -68,7 +72,10 @@ public final class WindowedAggregate<K, V, A, R> implements Operator {
                 context::shouldYield,
                 allRows == null ? this::emit : keepingIn(allRows));
     context.bind(
-        spec.input(), (key, value, stamp) -> windows.add(key, requireNonNull(value), stamp.time()));
+        spec.input(),
+        spec.recipe().windows() instanceof Windows.Count
+            ? this::fill
+            : (key, value, stamp) -> windows.add(key, requireNonNull(value), stamp.time()));
     if (spec.partials() != null) {
       context.bindPartials(
           spec.partials(),
@@ -112,6 +119,16 @@ public final class WindowedAggregate<K, V, A, R> implements Operator {
     return promise;
   }
 
+  /**
+   * Count windows take records of any age, so a result can be late further on. That is judged by
+   * the watermark of the record that filled it, since the promise depends on when commits fell.
+   */
+  private void fill(Key key, @Nullable V value, Stamp stamp) {
+    filling = stamp;
+    windows.add(key, requireNonNull(value), stamp.time());
+    filling = null;
+  }
+
   private Rows<A> keepingIn(AllRows<Span<A>> rows) {
     // Count windows may share a start, and never change, so they are told apart by number.
     boolean numbered = spec.recipe().windows() instanceof Windows.Count;
@@ -131,6 +148,6 @@ public final class WindowedAggregate<K, V, A, R> implements Operator {
     out.accept(
         spec.keyCodec().decode(key.bytes()),
         Codecs.result(start, end, value),
-        context.stampAt(end - 1));
+        filling == null ? context.stampAt(end - 1) : new Stamp(end - 1, filling.watermark(), null));
   }
 }

@@ -143,4 +143,31 @@ class LateRecordsTest {
       assertThat(driver.deadLetters()).isEmpty();
     }
   }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aCountWindowsResultIsJudgedByItsLastRecordWhereverCommitsFall(boolean commitBetween) {
+    Topology chain =
+        topology(
+            source(0),
+            in ->
+                print(
+                    in.window(Windows.count(1))
+                        .count("each")
+                        .toStream(OutputMode.APPEND)
+                        .window(TENS)
+                        .count("counts")
+                        .toStream(OutputMode.APPEND)));
+    try (var driver = TestDriver.of(chain, ONE_PARTITION)) {
+      send(driver, 0, "a", 100);
+      if (commitBetween) {
+        driver.run();
+      }
+      send(driver, 0, "a", 1);
+      driver.closeTime();
+
+      expect(driver, "a [100, 110) 1");
+      assertThat(driver.lateRecords()).hasSize(1);
+    }
+  }
 }
