@@ -24,12 +24,11 @@ final class WindowsScenario implements Scenario {
   }
 
   static Function<Random, Scenario> of(WindowKind... kinds) {
+    OutputMode[] modes = OutputMode.values();
     return random ->
         new WindowsScenario(
             new WindowJob(
-                kinds[random.nextInt(kinds.length)],
-                OutputMode.values()[random.nextInt(OutputMode.values().length)],
-                random));
+                kinds[random.nextInt(kinds.length)], modes[random.nextInt(modes.length)], random));
   }
 
   @Override

@@ -57,7 +57,8 @@ public final class WindowJob {
     this.kind = kind;
     this.mode = mode;
     this.windows = kind.pick(random);
-    this.keying = Keying.values()[random.nextInt(Keying.values().length)];
+    Keying[] keyings = Keying.values();
+    this.keying = keyings[random.nextInt(keyings.length)];
     this.merges = random.nextInt(3) > 0;
     this.delayTicks = random.nextInt(4) == 0 ? 0 : random.nextInt(30);
     this.disorderTicks = random.nextBoolean() ? delayTicks : delayTicks + random.nextInt(30);
