@@ -21,6 +21,8 @@ enum Fault {
   MISSED_SHARE,
   /** Instances come, go and restart in good order. */
   SCALING,
+  /** An instance runs its tasks until others have warmed them up, and then stops. */
+  LEAVING,
   LOST_DISK,
   STALE_DISK,
   DAMAGED_DISK,

@@ -30,6 +30,9 @@ final class Machine implements InstantSource {
   /** Whether time passes as its clock is read. */
   boolean slow;
 
+  /** Whether its instance waits for others to warm its tasks up. */
+  boolean leaving;
+
   /** Whether its code is on the stack, so that it cannot be entered again. */
   private boolean busy;
 
@@ -85,9 +88,20 @@ final class Machine implements InstantSource {
     connection.crash();
     disk = disk.copy();
     instance = null;
+    leaving = false;
+  }
+
+  void startLeaving() {
+    leaving = true;
+    instance.workers().forEach(Worker::startLeaving);
+  }
+
+  boolean isAwaited() {
+    return instance.workers().stream().anyMatch(Worker::isAwaited);
   }
 
   void stop() {
+    leaving = false;
     run(
         running -> {
           running.workers().forEach(this::stop);

@@ -1,14 +1,19 @@
 package io.millrace.testkit.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.millrace.config.Config;
 import io.millrace.internal.engine.Instance;
 import io.millrace.internal.plan.Tuning;
 import io.millrace.internal.worker.Worker;
 import io.millrace.status.RunState;
+import io.millrace.status.Status;
 import io.millrace.testkit.internal.SteppedInstance;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
@@ -44,6 +49,9 @@ final class Machines {
 
   void start(Machine machine) {
     Config config = configs[world.random.nextInt(2)];
+    if (world.oneIn(2)) {
+      config = config.withZone("zone-" + world.random.nextInt(2));
+    }
     if (startsFail && world.oneIn(2)) {
       machine.crashInStart(config, tuning);
     }
@@ -89,6 +97,21 @@ final class Machines {
     throw new AssertionError(
         "It does not finish, although the faults have stopped: "
             + Instance.status(RunState.RUNNING, SteppedInstance.snapshots(instances())));
+  }
+
+  /** At rest, each task has as many standbys as there is room for, and none is behind. */
+  void expectStandbys(int width) {
+    Map<Integer, Integer> counts = new TreeMap<>();
+    for (Worker.Snapshot worker : SteppedInstance.snapshots(instances())) {
+      for (Status.Task standby : worker.standbys()) {
+        assertThat(standby.lag()).as("the lag of %s", standby).isZero();
+        counts.merge(standby.id(), 1, Integer::sum);
+      }
+    }
+    int wanted = Math.min(configs[0].standbys(), up().size() - 1);
+    for (int task = 0; task < width; task++) {
+      assertThat(counts.getOrDefault(task, 0)).as("standbys of task %d", task).isEqualTo(wanted);
+    }
   }
 
   private boolean haveSettled() {

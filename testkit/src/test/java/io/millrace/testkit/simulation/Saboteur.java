@@ -1,5 +1,7 @@
 package io.millrace.testkit.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.millrace.internal.log.LogException;
 import io.millrace.internal.log.Partition;
 import io.millrace.state.internal.backend.MemoryStorage;
@@ -9,6 +11,7 @@ import io.millrace.testkit.internal.MemoryLog;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** Makes the faults of one run happen, and mends them later. The run's thread owns it. */
@@ -60,6 +63,8 @@ final class Saboteur {
   void tick() {
     tick++;
     repairUpTo(tick);
+    // The one in a hundred is a close() that has run out of patience.
+    anyLeaver().filter(machine -> !machine.isAwaited() || world.oneIn(100)).ifPresent(this::stop);
   }
 
   /** Ends every fault. */
@@ -74,6 +79,21 @@ final class Saboteur {
       machine.lagMillis = 0;
       machine.slow = false;
     }
+  }
+
+  /** Call at rest. Stops an instance that is leaving, and says whether there was one. */
+  boolean finishLeaving() {
+    Optional<Machine> leaver = anyLeaver();
+    leaver.ifPresent(
+        machine -> {
+          assertThat(machine.isAwaited()).as("%s still waits to leave", machine.name).isFalse();
+          stop(machine);
+        });
+    return leaver.isPresent();
+  }
+
+  private Optional<Machine> anyLeaver() {
+    return machines.all.stream().filter(each -> each.leaving && !each.isBusy()).findFirst();
   }
 
   /** Call between steps, when no machine is busy. */
@@ -92,6 +112,12 @@ final class Saboteur {
         world.note(fault, machine.name + " is slow to learn its share");
         machine.connection.setSlowToSync(true);
         scale(world.anyOf(machines.all));
+      }
+      case LEAVING -> {
+        if (machine.isUp() && !machine.leaving) {
+          world.note(fault, machine.name + " starts to leave");
+          machine.startLeaving();
+        }
       }
       case SCALING -> scale(machine);
       case STALE_DISK -> machine.backup = machine.disk.copy();
@@ -219,13 +245,17 @@ final class Saboteur {
     if (machines.all.size() < MAX_MACHINES && world.oneIn(2)) {
       machines.add();
     } else if (machine.isUp()) {
-      world.note(Fault.SCALING, machine.name + " stops");
-      machine.stop();
-      if (machines.all.size() > 1 && world.oneIn(2)) {
-        machines.all.remove(machine);
-      } else {
-        later(40, () -> reboot(machine));
-      }
+      stop(machine);
+    }
+  }
+
+  private void stop(Machine machine) {
+    world.note(Fault.SCALING, machine.name + " stops");
+    machine.stop();
+    if (machines.all.size() > 1 && world.oneIn(2)) {
+      machines.all.remove(machine);
+    } else {
+      later(40, () -> reboot(machine));
     }
   }
 

@@ -154,8 +154,11 @@ final class Simulation {
 
   void calm() {
     world.note("faults stop");
-    saboteur.mend();
-    machines.settle();
+    do {
+      saboteur.mend();
+      machines.settle();
+    } while (saboteur.finishLeaving());
+    machines.expectStandbys(width);
     audit(audit::run);
   }
 
@@ -193,6 +196,8 @@ final class Simulation {
             "memory.invalid:9092",
             "width",
             width,
+            "standbys",
+            world.anyOf(0, 0, 1, 2),
             "memory.budget",
             faults.contains(Fault.TINY_CACHE) ? "64k" : "16m",
             "idle.timeout",

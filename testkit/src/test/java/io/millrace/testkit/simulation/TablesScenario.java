@@ -6,6 +6,7 @@ import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
 import io.millrace.state.Codec;
 import io.millrace.testkit.joins.Texts;
+import io.millrace.windowing.Aggregators;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
@@ -22,6 +23,10 @@ final class TablesScenario implements Scenario {
         .groupBy(row -> row % 5, Codec.longs())
         .reduce("sums", Long::sum, (sum, row) -> sum - row)
         .to(Sink.kafka("sums"));
+    versioned
+        .groupBy(row -> row % 5, Codec.longs())
+        .aggregate("aggregated", Aggregators.sum(row -> row))
+        .to(Sink.kafka("aggregated"));
 
     var credits = topology.stream(Source.kafka("credits", Codec.string(), Codec.longs()));
     var debits = topology.stream(Texts.source("debits"));
@@ -62,6 +67,7 @@ final class TablesScenario implements Scenario {
     }
     outcome.expectLatest("versioned", rows);
     outcome.expectLatest("sums", sums);
+    outcome.expectLatest("aggregated", sums);
     outcome.expectLatest("last", last);
     outcome.expectLatest("balances", balances);
   }
