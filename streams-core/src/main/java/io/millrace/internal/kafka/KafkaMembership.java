@@ -1,6 +1,5 @@
 package io.millrace.internal.kafka;
 
-import io.millrace.internal.log.LogException;
 import io.millrace.internal.log.Membership;
 import io.millrace.status.Listener;
 import java.time.Duration;
@@ -33,9 +32,6 @@ final class KafkaMembership implements Membership {
   }
 
   private static final Ticket NO_TICKET = () -> -1;
-
-  /** A request that was sent twice can fence its own member once. Only a twin keeps doing so. */
-  private static final int MAX_FENCINGS_IN_A_ROW = 3;
 
   private static final Duration FENCING_MEMORY = Duration.ofMinutes(1);
 
@@ -112,9 +108,7 @@ final class KafkaMembership implements Membership {
     fencings = System.nanoTime() - fencedAtNanos < FENCING_MEMORY.toNanos() ? fencings + 1 : 1;
     fencedAtNanos = System.nanoTime();
     if (fencings == MAX_FENCINGS_IN_A_ROW) {
-      throw LogException.fatal(
-          "Another instance runs on a copy of this state folder, and the two keep fencing each other. Delete the file named id from one of the copies",
-          fenced);
+      throw Membership.twinFound(fenced);
     }
     Clients.close(consumer);
     consumer = subscribe();

@@ -3,12 +3,23 @@ package io.millrace.internal.log;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A place in a group that shares out tasks by the cooperative protocol. One thread owns it, and the
  * listener is called on that thread, from {@link #poll} alone.
  */
 public interface Membership extends AutoCloseable {
+  /** A request that was sent twice can fence its own member once. Only a twin keeps doing so. */
+  int MAX_FENCINGS_IN_A_ROW = 3;
+
+  /** What a poll throws once another member of the same name has taken its place that often. */
+  static LogException twinFound(@Nullable Throwable cause) {
+    return LogException.fatal(
+        "Another instance runs on a copy of this state folder, and the two keep fencing each other. Delete the file named id from one of the copies",
+        cause);
+  }
+
   /** Moves the group protocol on without waiting. What the listener throws comes out unchanged. */
   void poll();
 

@@ -5,6 +5,7 @@ import io.millrace.internal.commit.Commit;
 import io.millrace.internal.exchange.Blame;
 import io.millrace.internal.exchange.Counts;
 import io.millrace.internal.exchange.WorkerContext;
+import io.millrace.internal.log.Committed;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.log.LogWriter;
 import io.millrace.internal.log.Membership;
@@ -124,6 +125,16 @@ final class Attempt implements AutoCloseable {
   /** Finishes the commit in flight, if any. */
   void drain() {
     commits.drain();
+  }
+
+  /** Throws unless the group takes the ticket. Only closing may follow, which aborts the proof. */
+  void proveMembership(Membership.Ticket ticket) {
+    commits.drain();
+    writer.begin();
+    Partition anchor =
+        new Partition(
+            context.deployment().topics().progress(), tasks.owned().findFirst().orElse(0));
+    writer.sendOffsets(Map.of(anchor, new Committed(0, "")), ticket);
   }
 
   /**

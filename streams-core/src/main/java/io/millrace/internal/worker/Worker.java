@@ -4,6 +4,7 @@ import io.millrace.internal.exchange.Blame;
 import io.millrace.internal.exchange.Counts;
 import io.millrace.internal.log.LogException;
 import io.millrace.internal.log.Membership;
+import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.task.GlobalTables;
 import io.millrace.internal.wire.MemberNote;
@@ -178,9 +179,30 @@ public final class Worker {
   }
 
   private void recover(RuntimeException failure) {
+    RuntimeException cause = failure instanceof OperatorFailure ? unlessDropped(failure) : failure;
     dropAttempt();
     seat.fenceAgain();
-    recovery.after(failure);
+    recovery.after(cause);
+  }
+
+  /**
+   * A worker that the group has dropped unawares reads its successors' exchange records on top of
+   * its own work, so its operators may fail on data that is sound. Neither the application nor a
+   * record is to be blamed for that.
+   */
+  private RuntimeException unlessDropped(RuntimeException failure) {
+    Membership.Ticket ticket = seat.ticket();
+    if (ticket == null) {
+      return LogException.retriable(failure.getMessage() + ", in mid-rebalance", failure);
+    }
+    try {
+      if (attempt != null) {
+        attempt.proveMembership(ticket);
+      }
+      return failure;
+    } catch (LogException e) {
+      return e.isRetriable() ? e : failure;
+    }
   }
 
   private void dropAttempt() {

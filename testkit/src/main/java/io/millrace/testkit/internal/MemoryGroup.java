@@ -67,6 +67,10 @@ final class MemoryGroup {
     return clientName + "-" + ++idsIssued;
   }
 
+  boolean gavePlaceToAnother(String clientName, String memberId) {
+    return !memberId.equals(idsByName.get(clientName));
+  }
+
   boolean has(String memberId) {
     return members.containsKey(memberId);
   }

@@ -21,6 +21,7 @@ final class MemoryMembership implements Membership {
   private Set<Integer> tasks = Set.of();
   private Ticket ticket = NO_TICKET;
   private boolean admitted;
+  private int fencings;
   private boolean mustJoin = true;
 
   MemoryMembership(MemoryLog connection, MemoryGroup group, String name, Listener listener) {
@@ -77,6 +78,9 @@ final class MemoryMembership implements Membership {
   }
 
   private void startAfresh() {
+    if (group.gavePlaceToAnother(name, id) && ++fencings >= MAX_FENCINGS_IN_A_ROW) {
+      throw Membership.twinFound(null);
+    }
     id = group.newMemberId(name);
     admitted = false;
     mustJoin = true;

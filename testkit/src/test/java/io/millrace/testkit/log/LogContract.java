@@ -384,6 +384,20 @@ abstract class LogContract extends LogFixture {
   }
 
   @Test
+  void twoLiveMembersOfOneNameAreToldOfEachOther() {
+    List<RecordingMember> twins = List.of(member("a"), member("a"));
+
+    assertFatal(
+            () ->
+                await(
+                    () -> {
+                      twins.forEach(twin -> twin.membership.poll());
+                      return false;
+                    }))
+        .hasMessageContaining("a copy of this state folder");
+  }
+
+  @Test
   void aMemberCanAskForARebalance() {
     RecordingMember a = soleMember();
     RecordingMember b = member("b");

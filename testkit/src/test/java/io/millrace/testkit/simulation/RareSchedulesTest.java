@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -79,6 +80,29 @@ class RareSchedulesTest {
     expectEachKeyCounted(2);
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void userCodeThatFailsOnlyInADroppedWorkerBlamesNothing(boolean deadLetterFailures) {
+    AtomicBoolean inZombie = new AtomicBoolean();
+    var topology = Topology.builder();
+    topology.stream(Source.kafka("in", Codec.string(), Codec.string()))
+        .peek((key, value) -> assertThat(inZombie).isFalse())
+        .count("counts")
+        .to(Sink.kafka("out"));
+    create(topology.build(), CONFIG.withDeadLetterFailures(deadLetterFailures));
+    Machine zombie = start("zombie");
+    machines.settle();
+
+    drop(zombie);
+    sendEachKey();
+    inZombie.set(true);
+    step(zombie);
+    inZombie.set(false);
+    readmit(zombie);
+
+    expectEachKeyCounted(2);
+  }
+
   @Test
   void exchangeRecordsThatAreDeletedUnreadStopTheApplication() {
     count();
@@ -99,13 +123,7 @@ class RareSchedulesTest {
   @ParameterizedTest
   @ValueSource(ints = {0, 1})
   void anIdlePartitionDoesNotFollowAnotherPastItsOwnUnfetchedRecords(int ahead) {
-    var topology = Topology.builder();
-    topology.stream(Source.kafka("in", Codec.string(), Codec.string()).eventTime(Duration.ZERO))
-        .window(Windows.tumbling(Duration.ofSeconds(1)))
-        .count("counts")
-        .toStream(OutputMode.UPDATE)
-        .to(Sink.kafka("out"));
-    create(topology.build(), CONFIG.withWidth(1).withIdleTimeout(Duration.ofSeconds(1)));
+    countByWindow(CONFIG.withWidth(1).withIdleTimeout(Duration.ofSeconds(1)), OutputMode.UPDATE);
     start("only");
     machines.settle();
 
@@ -116,6 +134,23 @@ class RareSchedulesTest {
 
     assertThat(world.records(world.topics.deadLetters())).isEmpty();
     assertThat(world.records("out")).hasSize(2);
+  }
+
+  @Test
+  void timeMovesOnAfterTheClockIsSetBack() {
+    countByWindow(CONFIG, OutputMode.APPEND);
+    start("one");
+    start("other");
+    machines.settle();
+    sendEachKey();
+    machines.settle();
+
+    machines.all.forEach(machine -> machine.lagMillis = Duration.ofMinutes(30).toMillis());
+    send(0, "k", 60_000);
+    send(1, "k", 60_000);
+    machines.settle();
+
+    assertThat(world.records("out")).hasSize(KEYS);
   }
 
   @Test
@@ -141,6 +176,16 @@ class RareSchedulesTest {
         .count("counts")
         .to(Sink.kafka("out"));
     create(topology.build(), CONFIG);
+  }
+
+  private void countByWindow(Config settings, OutputMode mode) {
+    var topology = Topology.builder();
+    topology.stream(Source.kafka("in", Codec.string(), Codec.string()).eventTime(Duration.ZERO))
+        .window(Windows.tumbling(Duration.ofSeconds(1)))
+        .count("counts")
+        .toStream(mode)
+        .to(Sink.kafka("out"));
+    create(topology.build(), settings);
   }
 
   private void create(Topology topology, Config settings) {
