@@ -36,7 +36,7 @@
     </dependency>
     <dependency>
       <groupId>io.millrace</groupId>
-      <artifactId>millrace-streams-core</artifactId>
+      <artifactId>millrace-testkit</artifactId>
     </dependency>
   </dependencies>
 </project>

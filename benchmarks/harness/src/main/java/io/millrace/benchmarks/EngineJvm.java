@@ -48,6 +48,10 @@ final class EngineJvm implements AutoCloseable {
     echo.start();
   }
 
+  Job job() {
+    return job;
+  }
+
   String applicationId() {
     return job.applicationId();
   }

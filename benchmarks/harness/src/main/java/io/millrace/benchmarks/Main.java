@@ -3,6 +3,7 @@ package io.millrace.benchmarks;
 import io.millrace.benchmarks.job.Job;
 import io.millrace.benchmarks.workload.Backlog;
 import io.millrace.benchmarks.workload.Latency;
+import io.millrace.benchmarks.workload.Testkit;
 import io.millrace.benchmarks.workload.Workload;
 import io.millrace.examples.cli.Scratch;
 import io.millrace.examples.cli.UsageException;
@@ -87,7 +88,9 @@ public final class Main {
     Trial trial =
         workload instanceof Backlog backlog
             ? new BacklogTrial(cluster, backlog)
-            : new LatencyTrial(cluster, (Latency) workload);
+            : workload instanceof Testkit testkit
+                ? new DriverTrial(testkit)
+                : new LatencyTrial(cluster, (Latency) workload);
     if (workload instanceof Latency && !brokerIsWarm) {
       // Until its code for small commits is compiled, the broker's delay swamps any engine's.
       System.err.println("  Warming the broker up with runs that do not count:");
@@ -111,7 +114,9 @@ public final class Main {
     List<String> inputs = trial.prepare();
     String id = "run" + ++started;
     var job = new Job(workload, engine.name(), cluster.bootstrap(), id, scratch.resolve(id));
-    try (var jvm = new EngineJvm(scratch, engine, job, inputs, options.jvmOptions())) {
+    List<String> jvmOptions = new ArrayList<>(options.jvmOptions());
+    jvmOptions.addAll(trial.jvmOptions());
+    try (var jvm = new EngineJvm(scratch, engine, job, inputs, jvmOptions)) {
       Figures figures = trial.measure(jvm);
       System.err.printf("  %s, %s: %s%n", workload, engine.name(), figures.describe());
       return Optional.of(figures);

@@ -2,6 +2,7 @@ package io.millrace.benchmarks;
 
 import io.millrace.benchmarks.workload.Backlog;
 import io.millrace.benchmarks.workload.Latency;
+import io.millrace.benchmarks.workload.Testkit;
 import io.millrace.benchmarks.workload.Workload;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -63,6 +64,15 @@ final class Report {
       return "  Millrace: "
           + ratio(
               ours.recordsPerSecond() / peer.recordsPerSecond(), baseline ? backlog.target() : 0);
+    }
+    if (result.workload() instanceof Testkit) {
+      return "  Millrace: "
+          + ratio(ours.recordsPerSecond() / peer.recordsPerSecond(), baseline ? Testkit.TARGET : 0)
+          + ", small test "
+          + ratio(peer.p50Millis() / ours.p50Millis(), 0)
+          + " (target "
+          + Testkit.SMALL_TARGET_MILLIS
+          + (ours.p50Millis() < Testkit.SMALL_TARGET_MILLIS ? " ms met)" : " ms MISSED)");
     }
     boolean targets = ((Latency) result.workload()).hasTargets();
     boolean tuned = result.engine().equals(BASELINE + "-tuned");

@@ -8,6 +8,11 @@ interface Trial {
   /** Clears away the run before, and readies the topics. Returns those that the job reads. */
   List<String> prepare();
 
+  /** What the job must be told, beyond its name. */
+  default List<String> jvmOptions() {
+    return List.of();
+  }
+
   /**
    * Measures an engine that has just been started.
    *

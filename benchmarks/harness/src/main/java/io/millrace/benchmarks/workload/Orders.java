@@ -41,7 +41,10 @@ record Orders(long seed, long records, double target) implements Backlog, Input 
 
   @Override
   public void expect(Rows rows) {
-    Shop shop = shop();
+    expect(shop(), rows);
+  }
+
+  static void expect(Shop shop, Rows rows) {
     shop.customerTotals().forEach((customer, total) -> add(Bytes.of(customer), total, rows));
     shop.regionRevenue().forEach(row -> add(Bytes.of(row.getKey()), row.getValue(), rows));
     shop.orderStatus().forEach(row -> add(Bytes.of(row.getKey()), row.getValue(), rows));
@@ -58,7 +61,7 @@ record Orders(long seed, long records, double target) implements Backlog, Input 
     add(key, JsonMapper.shared().readValue(requireNonNull(value), type), rows);
   }
 
-  private static void add(byte[] key, Record value, Rows rows) {
+  static void add(byte[] key, Record value, Rows rows) {
     byte[] text = Bytes.of(value.toString());
     if (value instanceof Revenue revenue) {
       rows.update(key, revenue.start().toEpochMilli(), text);

@@ -4,7 +4,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** A job that each engine implements in its own module, under this workload's name. */
-public sealed interface Workload permits Backlog, Latency {
+public sealed interface Workload permits Backlog, Latency, Testkit {
   /** Every workload by name. Those that share an input stand together, so it is loaded once. */
   static Map<String, Workload> all(Shape shape) {
     var all = new LinkedHashMap<String, Workload>();
@@ -26,6 +26,7 @@ public sealed interface Workload permits Backlog, Latency {
     all.put("orders", new Orders(shape.seed(), shape.scaled(1_000_000), 10));
     all.put("latency", Latency.of(shape, 1_000, true));
     all.put("latency-50k", Latency.of(shape, 50_000, false));
+    all.put("testkit", new Testkit(shape.seed(), shape.scaled(100_000)));
     return all;
   }
 }

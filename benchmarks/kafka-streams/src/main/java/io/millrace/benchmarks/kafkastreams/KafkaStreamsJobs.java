@@ -2,11 +2,14 @@ package io.millrace.benchmarks.kafkastreams;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.benchmarks.job.DriverJob;
 import io.millrace.benchmarks.job.FirstInput;
 import io.millrace.benchmarks.job.Job;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.Set;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.KafkaStreams;
@@ -34,10 +37,20 @@ public final class KafkaStreamsJobs {
     for (String workload : Topologies.BY_WORKLOAD.keySet()) {
       variants.put(workload, isLatency(workload) ? List.of(NAME, NAME + "-tuned") : List.of(NAME));
     }
+    variants.put(DriverJob.WORKLOAD, List.of(NAME));
     Job.serve(args, variants, KafkaStreamsJobs::start);
   }
 
-  private static void start(Job job) {
+  private static void start(Job job) throws IOException {
+    if (job.workload().equals(DriverJob.WORKLOAD)) {
+      var settings = new Properties();
+      settings.putAll(settings(job));
+      // The driver flushes after each record, so a cache or a transaction only costs it time.
+      settings.put("statestore.cache.max.bytes", 0);
+      settings.remove("processing.guarantee");
+      DriverJob.run(job, shop -> OrdersInDriver.test(shop, settings));
+      return;
+    }
     var config = new StreamsConfig(settings(job));
     var builder = new StreamsBuilder(new TopologyConfig(config));
     requireNonNull(Topologies.BY_WORKLOAD.get(job.workload())).accept(builder);

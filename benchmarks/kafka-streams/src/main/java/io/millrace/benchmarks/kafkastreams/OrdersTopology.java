@@ -102,7 +102,7 @@ final class OrdersTopology {
                 (record, previous) -> time.apply(type.cast(record.value())).toEpochMilli()));
   }
 
-  private static <T> Serde<T> json(Class<T> type) {
+  static <T> Serde<T> json(Class<T> type) {
     ObjectWriter writer = JsonMapper.shared().writerFor(type);
     ObjectReader reader = JsonMapper.shared().readerFor(type);
     return Serdes.serdeFrom(

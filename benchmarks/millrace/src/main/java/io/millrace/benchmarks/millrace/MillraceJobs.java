@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.Millrace;
 import io.millrace.Topology;
+import io.millrace.benchmarks.job.DriverJob;
 import io.millrace.benchmarks.job.FirstInput;
 import io.millrace.benchmarks.job.Job;
 import io.millrace.config.Config;
 import io.millrace.examples.orders.OrdersApp;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 
@@ -22,10 +24,15 @@ public final class MillraceJobs {
         .keySet()
         .forEach(workload -> variants.put(workload, List.of("millrace")));
     variants.put("orders", List.of("millrace"));
+    variants.put(DriverJob.WORKLOAD, List.of("millrace"));
     Job.serve(args, variants, MillraceJobs::start);
   }
 
-  private static void start(Job job) {
+  private static void start(Job job) throws IOException {
+    if (job.workload().equals(DriverJob.WORKLOAD)) {
+      DriverJob.run(job, OrdersInDriver::test);
+      return;
+    }
 
     Millrace app =
         Millrace.start(
