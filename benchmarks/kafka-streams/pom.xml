@@ -34,6 +34,17 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- Jackson inspects the example's Revenue, one of whose methods names a class from here. -->
+    <dependency>
+      <groupId>io.millrace</groupId>
+      <artifactId>millrace-windowing</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-streams</artifactId>

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.benchmarks.job.DriverJob;
 import io.millrace.benchmarks.job.FirstInput;
 import io.millrace.benchmarks.job.Job;
+import io.millrace.examples.demo.Shop;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -29,6 +30,9 @@ public final class KafkaStreamsJobs {
    */
   private static final Set<String> FASTER_ON_ROCKSDB = Set.of("join", "orders");
 
+  /** For the same reason, only a small test repays the quicker start of in-memory stores. */
+  private static final int MOST_ORDERS_FASTER_IN_MEMORY = 3_000;
+
   private KafkaStreamsJobs() {}
 
   /** See {@link Job#serve}. */
@@ -43,12 +47,7 @@ public final class KafkaStreamsJobs {
 
   private static void start(Job job) throws IOException {
     if (job.workload().equals(DriverJob.WORKLOAD)) {
-      var settings = new Properties();
-      settings.putAll(settings(job));
-      // The driver flushes after each record, so a cache or a transaction only costs it time.
-      settings.put("statestore.cache.max.bytes", 0);
-      settings.remove("processing.guarantee");
-      DriverJob.run(job, shop -> OrdersInDriver.test(shop, settings));
+      DriverJob.run(job, shop -> OrdersInDriver.test(shop, driverSettings(job, shop)));
       return;
     }
     var config = new StreamsConfig(settings(job));
@@ -61,6 +60,18 @@ public final class KafkaStreamsJobs {
           return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
         });
     streams.start();
+  }
+
+  private static Properties driverSettings(Job job, Shop shop) {
+    var settings = new Properties();
+    settings.putAll(settings(job));
+    // The driver flushes after each record, so a cache or a transaction only costs it time.
+    settings.put("statestore.cache.max.bytes", 0);
+    settings.remove("processing.guarantee");
+    if (job.engine().equals(NAME) && shop.orders().size() > MOST_ORDERS_FASTER_IN_MEMORY) {
+      settings.remove("dsl.store.suppliers.class");
+    }
+    return settings;
   }
 
   private static Map<String, Object> settings(Job job) {
