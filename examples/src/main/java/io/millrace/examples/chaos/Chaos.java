@@ -83,7 +83,7 @@ public final class Chaos {
           var audit = new Audit(bootstrap, shop)) {
         try {
           var chaos = new Chaos(narrator, instances, audit);
-          chaos.start();
+          chaos.start(Math.floorMod(seed, 2));
           int faults;
           try (var till = new Till(bootstrap, shop, length)) {
             faults = chaos.torment(kafka, till, new Random(new SplittableRandom(seed).nextLong()));
@@ -107,8 +107,10 @@ public final class Chaos {
     return Duration.ofSeconds(Math.round(minutes * 60));
   }
 
-  private void start() throws IOException, InterruptedException {
-    narrator.say("Starting instances %s of the orders service", INSTANCES);
+  private void start(int standbys) throws IOException, InterruptedException {
+    narrator.say(
+        "Starting instances %s of the orders service, with standbys=%d", INSTANCES, standbys);
+    instances.configure("standbys=" + standbys);
     for (String name : INSTANCES) {
       instances.start(name);
     }

@@ -23,6 +23,7 @@ public final class Instances implements AutoCloseable {
   private final String applicationId;
   private final List<String> command;
   private final Admin admin;
+  private List<String> configOption = List.of();
 
   /** Starts none yet. {@code command} is a main class and its first arguments. */
   public Instances(String bootstrap, String applicationId, String... command) throws IOException {
@@ -30,6 +31,12 @@ public final class Instances implements AutoCloseable {
     this.applicationId = applicationId;
     this.command = List.of(command);
     admin = Clients.admin(bootstrap);
+  }
+
+  /** Gives the instances that start from now on these lines as their settings file. */
+  public void configure(String... lines) throws IOException {
+    Path file = Files.write(scratch.resolve("settings.properties"), List.of(lines));
+    configOption = List.of("--config", file.toString());
   }
 
   /** Starts an instance, on the state folder of any that had this name before. */
@@ -40,6 +47,7 @@ public final class Instances implements AutoCloseable {
     arguments.addAll(command);
     arguments.addAll(List.of("--bootstrap", bootstrap, "--app-id", applicationId));
     arguments.addAll(List.of("--state-dir", stateFolder(name).toString()));
+    arguments.addAll(configOption);
     running.put(name, scratch.startJava(arguments, log(name)));
   }
 
