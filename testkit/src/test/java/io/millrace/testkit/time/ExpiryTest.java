@@ -70,7 +70,7 @@ class ExpiryTest {
     List<Sizes> sizes = new ArrayList<>();
     for (int round = 0; round < ROUNDS; round++) {
       for (int key = 0; key < KEYS_PER_ROUND; key++) {
-        byte[] time = Codec.longs().encode(round * 32_768L + 500 * key);
+        byte[] time = Codec.longs().encode(round * 32_768L + 500L * key);
         venue.produce("in", 0, 0, Codec.string().encode(round + "/" + key), time, List.of());
       }
       fleet.settle();
