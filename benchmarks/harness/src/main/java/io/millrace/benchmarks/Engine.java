@@ -33,12 +33,8 @@ record Engine(String name, List<String> launch) {
             .filter(known -> name.equals(known) || name.startsWith(known + "-"))
             .findFirst()
             .orElseThrow(() -> new UsageException("There is no peer " + name + "."));
-    Path target = Path.of(System.getProperty("benchmarks.home"), module, "target");
-    String classpath =
-        target.resolve("classes")
-            + File.pathSeparator
-            + Files.readString(target.resolve("classpath"));
-    List<String> launch = List.of("-cp", classpath, requireNonNull(MAIN_CLASSES.get(module)));
+    List<String> launch =
+        List.of("-cp", classpath(module), requireNonNull(MAIN_CLASSES.get(module)));
 
     Path log = scratch.resolve(module + ".log");
     Process listing = scratch.startJava(launch, log);
@@ -52,5 +48,12 @@ record Engine(String name, List<String> launch) {
       throw new IOException(module + " does not start:\n" + Files.readString(log));
     }
     return engines;
+  }
+
+  static String classpath(String module) throws IOException {
+    Path target = Path.of(System.getProperty("benchmarks.home"), module, "target");
+    return target.resolve("classes")
+        + File.pathSeparator
+        + Files.readString(target.resolve("classpath"));
   }
 }
