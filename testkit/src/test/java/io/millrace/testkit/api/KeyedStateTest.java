@@ -12,6 +12,7 @@ import io.millrace.testkit.TestDriver;
 import io.millrace.testkit.TestOptions;
 import io.millrace.windowing.Aggregator;
 import io.millrace.windowing.Aggregators;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -100,6 +101,19 @@ class KeyedStateTest {
       driver.crash();
       driver.input("in").send("a", "4");
       out.expectLatest(Map.of("a", "4", "b", "3"));
+    }
+  }
+
+  @Test
+  void anExchangeIsPurgedOfWhatHasBeenConsumedWhileTheApplicationRuns() {
+    try (var driver = TestDriver.of(TRAILS, TestOptions.defaults().instances(4))) {
+      IntStream.range(0, 4).forEach(p -> driver.input("in").partition(p).send("k", "v"));
+      driver.output("out").expectLatest(Map.of("k", "vvvv"));
+      assertThat(driver.output("test-trail-exchange", Codec.bytes(), Codec.bytes()).records())
+          .isNotEmpty();
+      driver.advanceClock(Duration.ofMinutes(1));
+      assertThat(driver.output("test-trail-exchange", Codec.bytes(), Codec.bytes()).records())
+          .isEmpty();
     }
   }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.Millrace;
 import io.millrace.connect.Sink;
+import io.millrace.connect.Source;
 import io.millrace.state.Codec;
 import io.millrace.status.Listener;
 import io.millrace.status.MillraceException;
@@ -20,6 +21,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -124,29 +126,49 @@ class LifecycleTest {
 
   @Test
   void stateLargerThanTheBudgetLivesInRocksDbAndOutlastsARestart() throws Exception {
-    List<String> words = IntStream.range(0, 20_000).mapToObj(i -> "word" + i).toList();
+    List<String> words = IntStream.range(0, 6000).mapToObj(i -> "word" + i).toList();
     var topology =
         Fixtures.reading(
             kafka.source(),
             in ->
-                in.flatMapValues(
-                        value ->
-                            words.subList(
-                                100 * Integer.parseInt(value), 100 * Integer.parseInt(value) + 100))
+                in.mapValues(value -> 100 * Integer.parseInt(value))
+                    .flatMapValues(first -> words.subList(first, first + 100))
                     .keyBy(word -> word, Codec.string())
                     .count("n")
                     .to(Sink.kafka(kafka.out)));
-    long budget = 256 << 10;
+    long budget = 128 << 10;
     for (long round = 1; round <= 2; round++) {
       long count = 2 * round;
       kafka.sendToBoth(
-          kafka.in, IntStream.range(0, 200).mapToObj(String::valueOf).toArray(String[]::new));
+          kafka.in, IntStream.range(0, 60).mapToObj(String::valueOf).toArray(String[]::new));
       try (var app =
           kafka.start(
               topology, kafka.config("a").withMemoryBudgetBytes(budget), (from, to) -> {})) {
         kafka.awaitCounts(words.stream().collect(Collectors.toMap(word -> word, word -> count)));
         OnBroker.await(() -> app.status().cachedBytes() <= budget);
       }
+    }
+  }
+
+  @Test
+  void aDeadLetterThatWouldBeTooLargeIsOnlyAPointer() throws Exception {
+    kafka.sendToBoth(kafka.in, "x".repeat((16 << 20) - 50));
+    var numbers = Source.kafka(kafka.in, Codec.string(), Codec.longs()).partitions(1);
+    kafka.start(
+        Fixtures.reading(numbers, in -> in.to(Sink.kafka(kafka.out))),
+        kafka.config("a"),
+        (from, to) -> {});
+    try (var reader = kafka.reader()) {
+      reader.assign(List.of(new TopicPartition(kafka.id + "-dead-letters", 0)));
+      assertThat(reader.poll(OnBroker.PATIENCE))
+          .singleElement()
+          .satisfies(
+              letter -> {
+                assertThat(letter.value()).isNull();
+                assertThat(letter.headers().lastHeader("millrace.partition").value())
+                    .asString()
+                    .isEqualTo("1");
+              });
     }
   }
 }

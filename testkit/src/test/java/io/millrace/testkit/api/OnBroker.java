@@ -38,6 +38,8 @@ import org.apache.kafka.common.serialization.StringSerializer;
 final class OnBroker implements AutoCloseable {
   static final Duration PATIENCE = Duration.ofSeconds(60);
 
+  private static final int MAX_BYTES = 17 << 20;
+
   final String id = SharedBroker.uniqueName("api");
   final String in = id + ".in";
   final String out = id + ".out";
@@ -47,7 +49,8 @@ final class OnBroker implements AutoCloseable {
   private final List<Millrace> started = new ArrayList<>();
   private final KafkaProducer<String, String> producer =
       new KafkaProducer<>(
-          Map.of("bootstrap.servers", SharedBroker.bootstrapServers()),
+          Map.of(
+              "bootstrap.servers", SharedBroker.bootstrapServers(), "max.request.size", MAX_BYTES),
           new StringSerializer(),
           new StringSerializer());
 
@@ -58,7 +61,13 @@ final class OnBroker implements AutoCloseable {
   /** Creates topics of two partitions. */
   void create(String... topics) throws Exception {
     admin
-        .createTopics(Stream.of(topics).map(name -> new NewTopic(name, 2, (short) 1)).toList())
+        .createTopics(
+            Stream.of(topics)
+                .map(
+                    name ->
+                        new NewTopic(name, 2, (short) 1)
+                            .configs(Map.of("max.message.bytes", "" + MAX_BYTES)))
+                .toList())
         .all()
         .get();
     await(() -> admin.listTopics().names().get().containsAll(List.of(topics)));
@@ -106,9 +115,9 @@ final class OnBroker implements AutoCloseable {
     }
   }
 
-  /** Reads the committed output until it shows these counts. */
-  void awaitCounts(Map<String, Long> expected) {
-    Map<String, Object> settings =
+  /** A consumer of committed counts. */
+  KafkaConsumer<String, Long> reader() {
+    return new KafkaConsumer<>(
         Map.of(
             "bootstrap.servers",
             SharedBroker.bootstrapServers(),
@@ -117,10 +126,16 @@ final class OnBroker implements AutoCloseable {
             "auto.offset.reset",
             "earliest",
             "fetch.max.wait.ms",
-            20);
+            20),
+        new StringDeserializer(),
+        new LongDeserializer());
+  }
+
+  /** Reads the committed output until it shows these counts. */
+  void awaitCounts(Map<String, Long> expected) {
+
     Map<String, Long> counts = new HashMap<>();
-    try (var reader =
-        new KafkaConsumer<>(settings, new StringDeserializer(), new LongDeserializer())) {
+    try (var reader = reader()) {
       reader.assign(partitions(out));
       Instant deadline = Instant.now().plus(PATIENCE);
       while (!counts.equals(expected) && Instant.now().isBefore(deadline)) {
