@@ -215,7 +215,7 @@ class WatermarksTest {
   void aPartitionFarAheadWaitsForTheOneThatHasABacklog() {
     long[] read = new long[2];
     long[] aheadWhenBehindEnded = new long[1];
-    int records = 130_000;
+    long records = 130_000;
     Topology watched =
         topology(
             source(0),
