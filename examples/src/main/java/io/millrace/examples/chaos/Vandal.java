@@ -26,7 +26,10 @@ final class Vandal {
     List<String> deeds = new ArrayList<>();
     for (int left = random.nextInt(MAX_FILES) + 1; left > 0 && !files.isEmpty(); left--) {
       Path file = files.remove(random.nextInt(files.size()));
-      deeds.add(damageFile(file, random) + " " + file.getParent().getParent().relativize(file));
+      deeds.add(
+          damageFile(file, random)
+              + " "
+              + file.subpath(file.getNameCount() - 2, file.getNameCount()));
     }
     return deeds;
   }
