@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.millrace.examples.cdc.OrderViews;
 import io.millrace.examples.cdc.OrderViews.Change;
 import io.millrace.examples.cdc.OrderViews.Customer;
-import io.millrace.examples.cdc.OrderViews.Id;
 import io.millrace.examples.cdc.OrderViews.Order;
 import io.millrace.examples.cdc.OrderViews.Position;
 import io.millrace.examples.cdc.OrderViews.View;
@@ -34,7 +33,9 @@ class OrderViewsTest {
 
     change(driver, "customers", 1, new Customer("Ann", "Rome"));
     change(driver, "orders", 11, null);
-    driver.output("order-views").expectLatest(Map.of(new Id(10), new View(300, "Ann", "Rome")));
+    driver
+        .output("order-views")
+        .expectLatest(Map.of(new OrderViews.Id(10), new View(300, "Ann", "Rome")));
     driver.output("city-cents").expectLatest(Map.of("Rome", 300L));
   }
 
@@ -42,18 +43,26 @@ class OrderViewsTest {
   void aGuestsOrderHasAViewAndNoCity(TestDriver driver) {
     change(driver, "orders", 10, new Order(null, 300));
 
-    driver.output("order-views").expectLatest(Map.of(new Id(10), new View(300, null, null)));
+    driver
+        .output("order-views")
+        .expectLatest(Map.of(new OrderViews.Id(10), new View(300, null, null)));
     driver.output("city-cents").expectLatest(Map.of());
   }
 
   @Test
   void theLogPositionDecidesBetweenPartitions(TestDriver driver) {
     var orders = driver.input("db.orders");
-    orders.partition(0).send(new Id(10), new Change<>(new Order(null, 2), new Position(2)));
+    orders
+        .partition(0)
+        .send(new OrderViews.Id(10), new Change<>(new Order(null, 2), new Position(2)));
     driver.run();
-    orders.partition(1).send(new Id(10), new Change<>(new Order(null, 1), new Position(1)));
+    orders
+        .partition(1)
+        .send(new OrderViews.Id(10), new Change<>(new Order(null, 1), new Position(1)));
 
-    driver.output("order-views").expectLatest(Map.of(new Id(10), new View(2, null, null)));
+    driver
+        .output("order-views")
+        .expectLatest(Map.of(new OrderViews.Id(10), new View(2, null, null)));
   }
 
   @Test
@@ -93,6 +102,6 @@ class OrderViewsTest {
   }
 
   private void change(TestDriver driver, String table, long id, Object row) {
-    driver.input("db." + table).send(new Id(id), new Change<>(row, new Position(++lsn)));
+    driver.input("db." + table).send(new OrderViews.Id(id), new Change<>(row, new Position(++lsn)));
   }
 }
