@@ -168,6 +168,11 @@ public final class Config {
     return with(Settings.DEAD_LETTER_POINTERS_ONLY, enabled);
   }
 
+  /** Sets {@link #createTopics()}. */
+  public Config withCreateTopics(boolean enabled) {
+    return with(Settings.CREATE_TOPICS, enabled);
+  }
+
   /** Sets {@link #startupTimeout()}. */
   public Config withStartupTimeout(Duration timeout) {
     return with(Settings.STARTUP_TIMEOUT, timeout);
@@ -231,6 +236,11 @@ public final class Config {
   /** Whether dead letters only say where a record is, and leave out its contents. */
   public boolean deadLetterPointersOnly() {
     return settings.deadLetterPointersOnly();
+  }
+
+  /** Whether internal topics are created. If not, start-up reports all that is missing. */
+  public boolean createTopics() {
+    return settings.createTopics();
   }
 
   /** How long an unreachable cluster is tried at start. */

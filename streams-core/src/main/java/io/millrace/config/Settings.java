@@ -38,6 +38,7 @@ record Settings(
     Duration maxCommitInterval,
     boolean deadLetterFailures,
     boolean deadLetterPointersOnly,
+    boolean createTopics,
     Duration startupTimeout) {
 
   static final String APPLICATION_ID = "application.id";
@@ -52,6 +53,7 @@ record Settings(
   static final String MAX_COMMIT_INTERVAL = "max.commit.interval";
   static final String DEAD_LETTER_FAILURES = "dead.letter.failures";
   static final String DEAD_LETTER_POINTERS_ONLY = "dead.letter.pointers.only";
+  static final String CREATE_TOPICS = "create.topics";
   static final String STARTUP_TIMEOUT = "startup.timeout";
 
   private static final int MAX_WIDTH = 1024;
@@ -75,6 +77,7 @@ record Settings(
     define(MAX_COMMIT_INTERVAL, STRING, "1s", null);
     define(DEAD_LETTER_FAILURES, BOOLEAN, "false", null);
     define(DEAD_LETTER_POINTERS_ONLY, BOOLEAN, "false", null);
+    define(CREATE_TOPICS, BOOLEAN, "true", null);
     define(STARTUP_TIMEOUT, STRING, "10s", null);
   }
 
@@ -103,6 +106,7 @@ record Settings(
         Units.duration(MAX_COMMIT_INTERVAL, text.apply(MAX_COMMIT_INTERVAL)),
         Boolean.parseBoolean(text.apply(DEAD_LETTER_FAILURES)),
         Boolean.parseBoolean(text.apply(DEAD_LETTER_POINTERS_ONLY)),
+        Boolean.parseBoolean(text.apply(CREATE_TOPICS)),
         Units.duration(STARTUP_TIMEOUT, text.apply(STARTUP_TIMEOUT)));
   }
 

@@ -14,6 +14,7 @@ import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.LogWriter;
 import io.millrace.internal.log.Membership;
 import io.millrace.internal.log.Partition;
+import io.millrace.internal.log.Permission;
 import io.millrace.internal.log.TopicInfo;
 import io.millrace.internal.log.TopicSpec;
 import java.time.Duration;
@@ -221,14 +222,48 @@ public final class KafkaLog implements Log {
   @Override
   public boolean groupExists(String group) {
     String action = "describe group " + group;
-    var members = admin.describeConsumerGroups(List.of(group)).all();
+
     var offsets = admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata();
-    return awaitUnless(GroupIdNotFoundException.class, action, members)
-            .filter(all -> !requireNonNull(all.get(group)).members().isEmpty())
-            .isPresent()
+    return groupHasMembers(group)
         || awaitUnless(GroupIdNotFoundException.class, action, offsets)
             .filter(all -> !all.isEmpty())
             .isPresent();
+  }
+
+  @Override
+  public boolean groupHasMembers(String group) {
+    return awaitUnless(
+            GroupIdNotFoundException.class,
+            "describe group " + group,
+            admin.describeConsumerGroups(List.of(group)).all())
+        .filter(all -> !requireNonNull(all.get(group)).members().isEmpty())
+        .isPresent();
+  }
+
+  @Override
+  public void deleteGroup(String group) {
+    awaitUnless(
+        GroupIdNotFoundException.class,
+        "delete group " + group,
+        admin.deleteConsumerGroups(List.of(group)).all());
+  }
+
+  @Override
+  public void delete(Collection<String> topics) {
+    admin
+        .deleteTopics(describe(topics).keySet())
+        .topicNameValues()
+        .forEach(
+            (name, done) ->
+                awaitUnless(UnknownTopicOrPartitionException.class, "delete topic " + name, done));
+    if (!eventually(Clients.CALL_TIMEOUT, () -> describe(topics).isEmpty())) {
+      throw LogException.retriable("Topics " + topics + " were deleted but are still served", null);
+    }
+  }
+
+  @Override
+  public List<Permission> denied(Collection<Permission> permissions) {
+    return Permissions.denied(admin, permissions);
   }
 
   @Override

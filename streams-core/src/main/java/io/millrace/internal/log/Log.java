@@ -43,6 +43,18 @@ public interface Log extends AutoCloseable {
   /** Whether the group has members or offsets. */
   boolean groupExists(String group);
 
+  /** Whether the group has members. One that has crashed counts until its session ends. */
+  boolean groupHasMembers(String group);
+
+  /** Deletes a group without members, and its offsets, if it exists. */
+  void deleteGroup(String group);
+
+  /** Deletes those of the topics that exist, and returns once they are gone. */
+  void delete(Collection<String> topics);
+
+  /** Those of the permissions that this client is known to lack. Asking changes nothing. */
+  List<Permission> denied(Collection<Permission> permissions);
+
   /** Starts to delete records before the offsets. Does not wait, and does not fail. */
   void purge(Map<Partition, Long> before);
 

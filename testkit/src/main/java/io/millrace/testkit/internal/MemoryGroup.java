@@ -75,6 +75,10 @@ final class MemoryGroup {
     return members.containsKey(memberId);
   }
 
+  boolean hasMembers() {
+    return !members.isEmpty();
+  }
+
   boolean exists() {
     return !members.isEmpty() || !offsets.isEmpty();
   }

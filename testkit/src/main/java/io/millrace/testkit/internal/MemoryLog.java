@@ -8,6 +8,7 @@ import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.LogWriter;
 import io.millrace.internal.log.Membership;
 import io.millrace.internal.log.Partition;
+import io.millrace.internal.log.Permission;
 import io.millrace.internal.log.RecordBuffer;
 import io.millrace.internal.log.TopicInfo;
 import io.millrace.internal.log.TopicSpec;
@@ -180,6 +181,32 @@ public final class MemoryLog implements Log {
   public boolean groupExists(String group) {
     check();
     return cluster.group(group).exists();
+  }
+
+  @Override
+  public boolean groupHasMembers(String group) {
+    check();
+    return cluster.group(group).hasMembers();
+  }
+
+  @Override
+  public void deleteGroup(String group) {
+    if (groupHasMembers(group)) {
+      throw LogException.fatal("Group " + group + " has members", null);
+    }
+    cluster.setOffsets(group, Map.of());
+  }
+
+  @Override
+  public void delete(Collection<String> topics) {
+    check();
+    topics.forEach(cluster::deleteTopic);
+  }
+
+  @Override
+  public List<Permission> denied(Collection<Permission> permissions) {
+    check();
+    return List.of();
   }
 
   @Override
