@@ -1,5 +1,7 @@
 package io.millrace;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.connect.Source;
 import io.millrace.internal.graph.Graph;
 import io.millrace.internal.graph.Node;
@@ -8,8 +10,11 @@ import io.millrace.internal.plan.Drawing;
 import io.millrace.internal.plan.Mistakes;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.plan.Planner;
+import io.millrace.internal.upgrade.Change;
+import io.millrace.internal.upgrade.ManifestFile;
 import io.millrace.joins.internal.Owner;
 import io.millrace.process.Metadata;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -52,6 +57,24 @@ public final class Topology {
     return new Description(drawing.text(), drawing.mermaid());
   }
 
+  /** What its stored data means, as JSON to keep beside the code for {@link #checkUpgradeFrom}. */
+  public String manifest() {
+    return ManifestFile.write(plan);
+  }
+
+  /**
+   * Checks, as start-up would but without a cluster, that it can take over from another version.
+   *
+   * @param deployed that version's {@link #manifest}
+   * @return what the upgrade does to stored data, for people to read
+   * @throws MillraceException with every conflict, and its fix
+   */
+  public List<String> checkUpgradeFrom(String deployed) {
+    Change change = ManifestFile.compare(deployed, plan);
+    Mistakes.report("This version cannot take over", change.conflicts());
+    return List.copyOf(change.notes());
+  }
+
   /** For the testkit, which runs the engine itself. Not API: it may change in any release. */
   public Plan internalPlan() {
     return plan;
@@ -60,6 +83,8 @@ public final class Topology {
   /** Gathers a topology's stages, on one thread. */
   public static final class Builder {
     private final Graph graph = new Graph();
+
+    private final Set<String> dropped = new HashSet<>();
 
     private Builder() {}
 
@@ -110,6 +135,15 @@ public final class Topology {
     }
 
     /**
+     * Declares that a stateful operator of an earlier version is gone on purpose. Its state stays
+     * in Kafka, for a rollback, until {@link Maintenance#cleanUp}.
+     */
+    public Builder dropState(String operator) {
+      dropped.add(requireNonNull(operator, "operator"));
+      return this;
+    }
+
+    /**
      * Checks the topology.
      *
      * @throws MillraceException with every mistake found, and its fix
@@ -118,8 +152,8 @@ public final class Topology {
       List<Node<?, ?>> nodes = graph.finish();
       Mistakes.report(
           "The topology cannot be built",
-          Stream.concat(graph.mistakes().stream(), Mistakes.in(nodes).stream()).toList());
-      return new Topology(Planner.plan(nodes, Set.of()));
+          Stream.concat(graph.mistakes().stream(), Mistakes.in(nodes, dropped).stream()).toList());
+      return new Topology(Planner.plan(nodes, Set.copyOf(dropped), Set.of()));
     }
 
     private <K, V> Flow<K, V> read(Source.Spec<K, V> spec, boolean table) {

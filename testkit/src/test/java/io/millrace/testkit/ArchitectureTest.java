@@ -35,13 +35,14 @@ class ArchitectureTest {
           List.of("internal.operator"),
           List.of("internal.graph"),
           List.of("internal.plan"),
-          List.of("internal.exchange"),
+          List.of("internal.upgrade", "internal.exchange"),
           List.of("internal.commit"),
           List.of("internal.assign"),
           List.of("internal.task"),
           List.of("internal.worker"),
           List.of("internal.kafka"),
           List.of("internal.engine"),
+          List.of("internal.maintenance"),
           List.of(""));
 
   private static final JavaClasses LIBRARY =

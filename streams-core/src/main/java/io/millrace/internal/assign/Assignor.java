@@ -3,6 +3,7 @@ package io.millrace.internal.assign;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.internal.log.Membership;
+import io.millrace.internal.wire.MemberNote;
 import io.millrace.internal.wire.MemberNote.Copy;
 import io.millrace.internal.wire.ShareNote;
 import java.util.Comparator;
@@ -12,6 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -41,7 +43,7 @@ public final class Assignor {
     this.members = Member.of(claims, width);
     this.roster = members.stream().map(member -> member.note().writerId()).toList();
     members.forEach(member -> member.held().forEach(task -> holders.put(task, member)));
-    this.newest = members.stream().mapToInt(member -> member.note().revision()).max().orElseThrow();
+    this.newest = newestThatCanRun();
     this.sites = Site.of(members.stream().filter(this::isCurrent).toList());
     List<Site> staying = sites.stream().filter(site -> !site.isLeaving()).toList();
     this.homes = Spread.of(inOrderOfMoving(), staying.isEmpty() ? sites : staying);
@@ -72,7 +74,8 @@ public final class Assignor {
         });
     Map<String, Membership.Share> shares = new TreeMap<>();
     boolean olderGoOn = mayOlderGoOn();
-    ShareNote forOlder = new ShareNote(roster, Set.of(), Set.of(), Set.of(), olderGoOn);
+    ShareNote forOlder =
+        new ShareNote(roster, Set.of(), Set.of(), Set.of(), olderGoOn, isDrainWanted(newest));
     members.stream()
         .filter(member -> !isCurrent(member))
         .forEach(
@@ -134,7 +137,14 @@ public final class Assignor {
       Set<Integer> warming = tasksOf(worker, owners);
       warming.removeAll(running);
       boolean awaited = running.stream().anyMatch(task -> homes.get(task) != site);
-      ShareNote note = new ShareNote(roster, warming, tasksOf(worker, followers), spare, awaited);
+      ShareNote note =
+          new ShareNote(
+              roster,
+              warming,
+              tasksOf(worker, followers),
+              spare,
+              awaited,
+              isDrainWanted(newest + 1));
       shares.put(worker.id(), new Membership.Share(running, note.encode()));
     }
   }
@@ -143,6 +153,28 @@ public final class Assignor {
     Set<Integer> tasks = new TreeSet<>(placed.keySet());
     tasks.removeIf(task -> !requireNonNull(placed.get(task)).id().equals(worker.id()));
     return tasks;
+  }
+
+  /** One that waits for a drain comes last: only another can do that for it. */
+  private int newestThatCanRun() {
+    Set<Integer> waiting =
+        members.stream()
+            .map(Member::note)
+            .filter(note -> note.drain() == MemberNote.Drain.AWAITED)
+            .map(MemberNote::revision)
+            .collect(Collectors.toSet());
+    return members.stream()
+        .map(member -> member.note().revision())
+        .max(
+            Comparator.comparing((Integer revision) -> revision > 0 && !waiting.contains(revision))
+                .thenComparing(revision -> revision))
+        .orElseThrow();
+  }
+
+  private boolean isDrainWanted(int fromRevision) {
+    return members.stream()
+        .map(Member::note)
+        .anyMatch(note -> note.revision() >= fromRevision && note.drain() != MemberNote.Drain.NONE);
   }
 
   private boolean isCurrent(Member member) {

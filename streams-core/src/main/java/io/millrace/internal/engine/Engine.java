@@ -67,10 +67,7 @@ public final class Engine {
     Storage storage = null;
     Log log = null;
     try {
-      storage =
-          new RocksStorage(
-              config.stateDir().resolve(config.applicationId()),
-              new MemoryShares(config.memoryBudgetBytes(), config.workers()).nativeBytes());
+      storage = storage(config);
       log = KafkaLog.connect(config);
       ExecutorService background =
           Executors.newCachedThreadPool(
@@ -90,6 +87,12 @@ public final class Engine {
         throw Worker.explain(e);
       }
     }
+  }
+
+  public static Storage storage(Config config) {
+    return new RocksStorage(
+        config.stateDir().resolve(config.applicationId()),
+        new MemoryShares(config.memoryBudgetBytes(), config.workers()).nativeBytes());
   }
 
   public Status status() {

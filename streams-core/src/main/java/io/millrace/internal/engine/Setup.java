@@ -3,10 +3,8 @@ package io.millrace.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.config.Config;
-import io.millrace.connect.Source;
-import io.millrace.connect.StartAt;
 import io.millrace.internal.log.Log;
-import io.millrace.internal.log.Partition;
+import io.millrace.internal.log.Permission;
 import io.millrace.internal.log.TopicInfo;
 import io.millrace.internal.log.TopicSpec;
 import io.millrace.internal.plan.Deployment;
@@ -17,10 +15,15 @@ import io.millrace.internal.plan.Planner;
 import io.millrace.internal.plan.Tuning;
 import io.millrace.internal.task.Inputs;
 import io.millrace.internal.task.Inputs.InputPartition;
+import io.millrace.internal.upgrade.Change;
+import io.millrace.internal.upgrade.Gate;
+import io.millrace.internal.upgrade.InternalTopics;
+import io.millrace.internal.upgrade.MetaTopic;
+import io.millrace.internal.upgrade.Needs;
+import io.millrace.internal.upgrade.Scan;
 import io.millrace.internal.wire.Topics;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -28,280 +31,247 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** Checks the cluster against a plan, agrees the manifest, and creates the internal topics. */
 public final class Setup {
-  private static final String HEADING = "The application cannot start";
+
+  static final String HEADING = "The application cannot start";
   private static final int MAX_WIDTH = 1024;
   private static final long DEFAULT_TOMBSTONE_RETENTION_MILLIS = Duration.ofDays(1).toMillis();
 
-  private final Plan plan;
+  private final Plan declared;
   private final Config config;
   private final Log log;
-  private final Topics topics;
+  private final String id;
+  private final String job;
   private final MetaTopic meta;
+  private final InternalTopics internal;
 
-  private Setup(Plan plan, Config config, Log log) {
-    this.plan = plan;
+  private Setup(Plan declared, Config config, Log log, String job) {
+    this.declared = declared;
     this.config = config;
     this.log = log;
-    this.topics = new Topics(config.applicationId());
-    this.meta = new MetaTopic(log, topics);
+    this.id = config.applicationId();
+    this.job = job;
+    this.meta = new MetaTopic(log, id);
+    this.internal = new InternalTopics(log, config);
   }
 
   /** Every check of what exists comes before the first write, so a refusal leaves all untouched. */
   public static Deployment deploy(Plan plan, Config config, Tuning tuning, Log log) {
-    Setup setup = new Setup(plan, config, log);
-    List<InputPartition> inputs = Inputs.find(log, plan, setup.topics);
-    setup.meta.read();
-    Manifest stored = setup.meta.manifest();
-    int width = stored != null ? stored.width() : setup.firstWidth(inputs);
-    setup.checkUserTopics(inputs, width);
-    List<MetaTopic.Start> starts = setup.resolveStarts(inputs);
-
-    Manifest manifest = setup.agreeManifest(width);
-    if (!starts.isEmpty()) {
-      starts.forEach(setup.meta::propose);
-      setup.meta.read();
-    }
-    return new Deployment(
-        Planner.plan(plan.nodes(), Set.copyOf(manifest.exchanges())),
-        manifest,
-        config,
-        tuning,
-        setup.createTopics(manifest),
-        setup.meta.starts());
+    return deploy(plan, config, tuning, log, "");
   }
 
-  private int firstWidth(List<InputPartition> inputs) {
-    if (config.width().isEmpty() && inputs.isEmpty()) {
+  /** The same for offline work, which may go on where it was interrupted. */
+  public static Deployment deploy(Plan plan, Config config, Tuning tuning, Log log, String job) {
+    return new Setup(plan, config, log, job).deploy(tuning);
+  }
+
+  private Deployment deploy(Tuning tuning) {
+    if (!config.createTopics()) {
+      Mistakes.report(HEADING, allThatIsMissing());
+    }
+    List<InputPartition> inputs = Inputs.find(log, declared, new Topics(id));
+    meta.read();
+    if (meta.latest() == null && config.width().isEmpty() && inputs.isEmpty()) {
       Mistakes.report(
           HEADING,
           List.of(
               "No topic matches the sources yet, so the width is unknown. Create one, or set the width"));
     }
-    return config
-        .width()
-        .orElse(
-            Math.min(
-                MAX_WIDTH,
-                inputs.stream().mapToInt(InputPartition::partitionsInTopic).max().orElse(1)));
+    int widestInput = inputs.stream().mapToInt(InputPartition::partitionsInTopic).max().orElse(1);
+    Mistakes.report(HEADING, faultsOfUserTopics(inputs, wanted(widestInput)));
+    List<MetaTopic.Start> starts = new Starts(declared, log, meta).resolve(inputs);
+    Manifest manifest = register(widestInput);
+    starts.forEach(meta::propose);
+    Mistakes.report(HEADING, internal.ensure(manifest.topicSpecs(id)));
+    return new Deployment(
+        Planner.plan(declared.nodes(), declared.dropped(), manifest.exchangedInputs()),
+        manifest,
+        config,
+        tuning,
+        changelogs(manifest),
+        meta.starts());
   }
 
-  private void checkUserTopics(List<InputPartition> inputs, int width) {
-    Set<String> mistakes = new LinkedHashSet<>();
-    Set<String> existing = log.describe(plan.sinkTopics()).keySet();
-    plan.sinkTopics().stream()
+  /** It keeps exchanges that it does not need, so that it can read what is left in them. */
+  private Manifest wanted(int widestInput) {
+    Manifest latest = meta.latest();
+    Manifest active = meta.active();
+    Plan plan =
+        Planner.plan(
+            declared.nodes(),
+            declared.dropped(),
+            active == null ? Set.of() : active.exchangedInputs());
+    return latest != null
+        ? Manifest.of(plan, latest.width(), latest.generation())
+        : Manifest.of(plan, config.width().orElse(Math.min(MAX_WIDTH, widestInput)), 0);
+  }
+
+  /** A cluster's administrator should have to be asked only once. */
+  private List<String> allThatIsMissing() {
+    if (log.denied(
+            List.of(
+                new Permission(
+                    Permission.Resource.TOPIC, new Topics(id).meta(), Permission.Operation.READ)))
+        .isEmpty()) {
+      meta.read();
+    }
+    List<Permission> denied = log.denied(Needs.permissions(declared, config, wanted(1)));
+    List<String> missing = new ArrayList<>();
+    denied.forEach(permission -> missing.add("This client lacks " + permission));
+    // Kafka does not tell a client whether a topic exists that it may not see.
+    Set<String> hidden =
+        denied.stream()
+            .filter(permission -> permission.resource() == Permission.Resource.TOPIC)
+            .map(Permission::name)
+            .collect(Collectors.toSet());
+    Set<String> named = Needs.userTopics(declared);
+    named.removeAll(hidden);
+    Map<String, TopicInfo> found = log.describe(named);
+    named.removeAll(found.keySet());
+    named.forEach(
+        topic ->
+            missing.add(
+                "The topic '" + topic + "' does not exist. Create it, or correct the name"));
+    int widestInput =
+        found.values().stream()
+            .filter(
+                topic ->
+                    declared.sources().stream()
+                        .anyMatch(source -> source.node().spec().reads(topic.name())))
+            .mapToInt(TopicInfo::partitions)
+            .max()
+            .orElse(1);
+    if (meta.latest() == null
+        && config.width().isEmpty()
+        && declared.sources().stream()
+            .anyMatch(
+                source ->
+                    source.node().spec().pattern() != null
+                        || !found.keySet().containsAll(source.node().spec().topics()))) {
+      missing.add(
+          "The internal topics cannot be checked, since the width is unknown. Set the width");
+    } else {
+      missing.addAll(
+          internal.faults(
+              wanted(widestInput).topicSpecs(id).stream()
+                  .filter(spec -> !hidden.contains(spec.name()))
+                  .toList(),
+              true));
+    }
+    return missing;
+  }
+
+  private List<String> faultsOfUserTopics(List<InputPartition> inputs, Manifest wanted) {
+    Set<String> faults = new LinkedHashSet<>();
+    Set<String> existing = log.describe(declared.sinkTopics()).keySet();
+    declared.sinkTopics().stream()
         .filter(topic -> !existing.contains(topic))
         .forEach(
             topic ->
-                mistakes.add(
+                faults.add(
                     "The output topic '"
                         + topic
                         + "' does not exist. Create it, or correct the name"));
-    for (TopicSpec internal : internalTopics(Manifest.first(plan, width))) {
-      if (!Topics.isLegal(internal.name())) {
-        mistakes.add(
+    for (TopicSpec own : wanted.topicSpecs(id)) {
+      if (!Topics.isLegal(own.name())) {
+        faults.add(
             "The internal topic '"
-                + internal.name()
+                + own.name()
                 + "' would have too long a name. Shorten the application id or the operator's name");
-      } else if (plan.sinkTopics().contains(internal.name())) {
-        mistakes.add(
+      } else if (declared.sinkTopics().contains(own.name())) {
+        faults.add(
             "A sink writes to '"
-                + internal.name()
+                + own.name()
                 + "', which the application needs for itself. Choose another topic");
       }
     }
     for (InputPartition input : inputs) {
-      if (input.source().node().spec().alreadyPartitioned() && input.partitionsInTopic() != width) {
-        mistakes.add(
+      if (input.source().node().spec().alreadyPartitioned()
+          && input.partitionsInTopic() != wanted.width()) {
+        faults.add(
             "'%s' has %d partitions and the width is %d, so it is not already partitioned. Remove alreadyPartitioned()"
-                .formatted(input.partition().topic(), input.partitionsInTopic(), width));
+                .formatted(input.partition().topic(), input.partitionsInTopic(), wanted.width()));
       }
     }
-    Mistakes.report(HEADING, List.copyOf(mistakes));
+    return List.copyOf(faults);
   }
 
-  /** Each round that does not end it has seen another instance's revision win. */
-  private Manifest agreeManifest(int width) {
+  /**
+   * Makes this the latest manifest. A round that does not end it has seen another instance's win.
+   */
+  private Manifest register(int widestInput) {
     while (true) {
-      Manifest stored = meta.manifest();
-      if (stored != null) {
-        Mistakes.report(HEADING, stored.conflictsWith(plan, config.width()));
+      Manifest latest = meta.latest();
+      Manifest wanted = wanted(widestInput);
+      Mistakes.report(HEADING, conflicts(wanted));
+      if (wanted.matches(latest)) {
+        return requireNonNull(latest);
       }
-      Manifest wanted = stored == null ? Manifest.first(plan, width) : stored.covering(plan);
-      if (wanted.equals(stored)) {
-        return wanted;
-      }
-      List<String> foreign = foreignNames(stored, wanted);
-      // An instance that started a moment ago writes its manifest before it uses any of those
-      // names.
+      List<String> foreign = foreignNames(wanted);
+      // An instance that started a moment ago registers before it uses any of those names.
       meta.read();
-      if (Objects.equals(stored, meta.manifest())) {
+      if (Objects.equals(latest, meta.latest())) {
         Mistakes.report(HEADING, foreign);
-        meta.propose(wanted);
+        Mistakes.report(HEADING, internal.faults(wanted.topicSpecs(id), false));
+        Mistakes.report(HEADING, internal.ensure(List.of(new Topics(id).metaSpec())));
+        meta.register(wanted);
       }
     }
   }
 
-  private List<String> foreignNames(@Nullable Manifest stored, Manifest wanted) {
+  private List<String> conflicts(Manifest wanted) {
+    List<String> conflicts = new ArrayList<>(meta.otherWork(job));
+    if (config.width().orElse(wanted.width()) != wanted.width()) {
+      conflicts.add(
+          "The width is set to %d, but the state is divided %d ways. Remove the setting, or change the width with Maintenance.resize"
+              .formatted(config.width().getAsInt(), wanted.width()));
+    }
+    Change change = Change.of(meta.activated(), wanted, declared);
+    conflicts.addAll(change.conflicts());
+    if (conflicts.isEmpty() && !change.toDrain().isEmpty() && !log.groupHasMembers(id)) {
+      List<String> undrained = Scan.undrained(log, wanted.topics(id), change.toDrain());
+      if (!undrained.isEmpty()) {
+        conflicts.add(
+            "The exchanges of "
+                + undrained
+                + " hold records that only the version that ran last can process: "
+                + Gate.HOW_TO_DRAIN);
+      }
+    }
+    return conflicts;
+  }
+
+  private List<String> foreignNames(Manifest wanted) {
     List<String> mistakes = new ArrayList<>();
-    if (stored == null && log.groupExists(config.applicationId())) {
+    if (meta.latest() == null && log.groupExists(id)) {
       mistakes.add(
           "The consumer group '%s' belongs to something else. Choose another application id; StartAt.group(...) takes over a group's offsets"
-              .formatted(config.applicationId()));
+              .formatted(id));
     }
-    Map<String, TopicSpec> added = new TreeMap<>();
-    internalTopics(wanted).forEach(spec -> added.put(spec.name(), spec));
-    if (stored != null) {
-      internalTopics(stored).forEach(spec -> added.remove(spec.name()));
-    }
-    for (TopicInfo topic : log.describe(added.keySet()).values()) {
-      List<Partition> partitions =
-          IntStream.range(0, topic.partitions())
-              .mapToObj(number -> new Partition(topic.name(), number))
-              .toList();
-      if (topic.partitions() != requireNonNull(added.get(topic.name())).partitions()
-          || log.endOffsets(partitions).values().stream().anyMatch(end -> end > 0)) {
-        mistakes.add(
-            "The topic '"
-                + topic.name()
-                + "' belongs to something else. Choose another application id");
-      }
-    }
+    List<TopicSpec> added = new ArrayList<>(wanted.topicSpecs(id));
+    meta.registered().forEach(earlier -> added.removeAll(earlier.topicSpecs(id)));
+    mistakes.addAll(internal.foreign(added));
     return mistakes;
   }
 
-  private List<TopicSpec> internalTopics(Manifest manifest) {
-    List<TopicSpec> specs =
-        new ArrayList<>(List.of(topics.progressSpec(manifest.width()), topics.deadLettersSpec()));
-    for (String operator : manifest.operators().keySet()) {
-      specs.add(topics.changelogSpec(operator, manifest.width()));
-      if (manifest.hasExchange(operator)) {
-        specs.add(topics.exchangeSpec(operator, manifest.width()));
-      }
-    }
-    return specs;
-  }
-
-  private Map<String, Deployment.Changelog> createTopics(Manifest manifest) {
-    List<TopicSpec> specs = internalTopics(manifest);
-    List<String> names = specs.stream().map(TopicSpec::name).toList();
-    Map<String, TopicInfo> found = log.describe(names);
-    if (found.size() < specs.size()) {
-      log.create(specs);
-      found = log.describe(names);
-    }
-    List<String> mistakes = new ArrayList<>();
-    for (TopicSpec spec : specs) {
-      int partitions = requireNonNull(found.get(spec.name()), spec.name()).partitions();
-      if (partitions != spec.partitions() && !spec.name().equals(topics.deadLetters())) {
-        mistakes.add(
-            "The internal topic '%s' has %d partitions, but needs %d. Use a new application id"
-                .formatted(spec.name(), partitions, spec.partitions()));
-      }
-    }
+  private Map<String, Deployment.Changelog> changelogs(Manifest manifest) {
+    Topics topics = manifest.topics(id);
+    Map<String, TopicInfo> found =
+        log.describe(manifest.operators().keySet().stream().map(topics::changelog).toList());
     Map<String, Deployment.Changelog> changelogs = new TreeMap<>();
-
     for (String operator : manifest.operators().keySet()) {
       String topic = topics.changelog(operator);
-      Map<String, String> settings = log.settings(topic);
-      if (!settings.getOrDefault("cleanup.policy", "compact").equals("compact")) {
-        mistakes.add(
-            "The changelog '"
-                + topic
-                + "' would lose state to retention. Set its cleanup.policy to compact");
-      }
       String retention =
-          settings.getOrDefault(
-              "delete.retention.ms", String.valueOf(DEFAULT_TOMBSTONE_RETENTION_MILLIS));
+          log.settings(topic)
+              .getOrDefault(
+                  "delete.retention.ms", String.valueOf(DEFAULT_TOMBSTONE_RETENTION_MILLIS));
       changelogs.put(
           operator,
           new Deployment.Changelog(
               requireNonNull(found.get(topic)).id(), Long.parseLong(retention)));
     }
-    Mistakes.report(HEADING, mistakes);
     return changelogs;
-  }
-
-  /** Fixed once, or a crash before the first commit would move "latest" on and skip records. */
-  private List<MetaTopic.Start> resolveStarts(List<InputPartition> inputs) {
-    Map<String, List<InputPartition>> byTopic =
-        inputs.stream()
-            .collect(
-                Collectors.groupingBy(InputPartition::topicId, TreeMap::new, Collectors.toList()));
-    byTopic.keySet().removeAll(meta.starts().keySet());
-    List<MetaTopic.Start> starts = new ArrayList<>();
-    byTopic.forEach(
-        (topicId, ofTopic) -> {
-          Source.Spec<?, ?> source = ofTopic.get(0).source().node().spec();
-          // A topic that came after its pattern's first start has only records from after that
-          // start.
-          boolean cameLater = source.pattern() != null && meta.starts().containsKey(source.name());
-          if (!(source.startAt() instanceof StartAt.Earliest) && !cameLater) {
-            List<Partition> partitions = ofTopic.stream().map(InputPartition::partition).toList();
-            Map<Integer, Long> offsets = new TreeMap<>();
-            startOffsets(source.startAt(), partitions)
-                .forEach((partition, offset) -> offsets.put(partition.number(), offset));
-            starts.add(new MetaTopic.Start(partitions.get(0).topic(), topicId, offsets));
-          }
-        });
-    for (Plan.PlannedSource planned : plan.sources()) {
-      Source.Spec<?, ?> source = planned.node().spec();
-      if (source.pattern() != null && !meta.starts().containsKey(source.name())) {
-        starts.add(new MetaTopic.Start(source.name(), source.name(), Map.of()));
-      }
-    }
-    return starts;
-  }
-
-  private Map<Partition, Long> startOffsets(StartAt start, List<Partition> partitions) {
-    Map<Partition, Long> offsets = new HashMap<>();
-    if (start instanceof StartAt.Timestamp at) {
-      offsets.putAll(log.offsetsAt(partitions, Math.max(0, at.time().toEpochMilli())));
-    } else if (start instanceof StartAt.Group other) {
-      if (!log.groupExists(other.groupId())) {
-        Mistakes.report(
-            HEADING,
-            List.of(
-                "The group '"
-                    + other.groupId()
-                    + "', whose offsets a source is to start at, does not exist. Correct the name"));
-      }
-      log.committed(other.groupId(), partitions)
-          .forEach((partition, committed) -> offsets.put(partition, committed.offset()));
-    } else if (start instanceof StartAt.Offsets given) {
-      String topic = partitions.get(0).topic();
-      given
-          .offsets()
-          .getOrDefault(topic, Map.of())
-          .forEach((number, offset) -> offsets.put(new Partition(topic, number), offset));
-    } else {
-      offsets.putAll(log.endOffsets(partitions));
-    }
-    checkStartOffsets(offsets, partitions);
-    return offsets;
-  }
-
-  private void checkStartOffsets(Map<Partition, Long> offsets, List<Partition> partitions) {
-    Map<Partition, Long> oldest = log.startOffsets(partitions);
-    Map<Partition, Long> ends = log.endOffsets(partitions);
-    List<String> mistakes = new ArrayList<>();
-    offsets.forEach(
-        (partition, offset) -> {
-          Long first = oldest.get(partition);
-          Long end = ends.get(partition);
-          if (first == null || end == null || offset < first || offset > end) {
-            mistakes.add(
-                "A source is to start at offset %d of %s, which %s. Correct its startAt(...)"
-                    .formatted(
-                        offset,
-                        partition,
-                        first == null ? "it does not read" : "holds only " + first + " to " + end));
-          }
-        });
-    Mistakes.report(HEADING, mistakes);
   }
 }

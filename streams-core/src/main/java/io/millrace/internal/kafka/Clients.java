@@ -23,8 +23,6 @@ import org.slf4j.LoggerFactory;
  * guarantees rest on. Immutable.
  */
 final class Clients {
-  /** The largest record, with room for a batch's header and for data that lz4 cannot shrink. */
-  static final int MAX_BATCH_BYTES = Log.MAX_RECORD_BYTES + (64 << 10);
 
   /** How long a call waits for a cluster that was reachable at start. */
   static final Duration CALL_TIMEOUT = Duration.ofSeconds(30);
@@ -101,7 +99,7 @@ final class Clients {
     settings.putIfAbsent("retry.backoff.ms", 1);
     settings.putIfAbsent("max.block.ms", CALL_TIMEOUT_MS);
     limitCalls(settings, "delivery.timeout.ms");
-    settings.put("max.request.size", MAX_BATCH_BYTES);
+    settings.put("max.request.size", Log.MAX_BATCH_BYTES);
     settings.put("enable.idempotence", true);
     settings.put("acks", "all");
     if (id != null) {

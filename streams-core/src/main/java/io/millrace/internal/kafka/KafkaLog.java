@@ -139,7 +139,7 @@ public final class KafkaLog implements Log {
 
   private static NewTopic toKafka(TopicSpec spec) {
     Map<String, String> settings = new HashMap<>(spec.settings());
-    settings.putIfAbsent("max.message.bytes", String.valueOf(Clients.MAX_BATCH_BYTES));
+    settings.putIfAbsent("max.message.bytes", String.valueOf(MAX_BATCH_BYTES));
     return new NewTopic(spec.name(), Optional.of(spec.partitions()), Optional.empty())
         .configs(settings);
   }

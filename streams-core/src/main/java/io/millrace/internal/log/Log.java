@@ -13,6 +13,9 @@ public interface Log extends AutoCloseable {
   /** The largest record, in bytes, that a writer takes. Created topics take it by default. */
   int MAX_RECORD_BYTES = 16 << 20;
 
+  /** The largest record, with room for a batch's header and for data that lz4 cannot shrink. */
+  int MAX_BATCH_BYTES = MAX_RECORD_BYTES + (64 << 10);
+
   /** The names of all topics but the cluster's own. */
   Set<String> topics();
 

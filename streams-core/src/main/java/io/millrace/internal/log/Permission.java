@@ -1,6 +1,6 @@
 package io.millrace.internal.log;
 
-/** One operation on one resource, as in a Kafka ACL. Any operation implies {@code DESCRIBE}. */
+/** One operation on one resource, as in a Kafka ACL. */
 public record Permission(Resource resource, String name, Operation operation) {
   /** What a name stands for. */
   public enum Resource {

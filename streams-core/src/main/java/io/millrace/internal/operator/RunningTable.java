@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
  * latest time of the records that changed it.
  */
 abstract class RunningTable<K, S, R> implements Operator {
+  /** The number of its map. */
+  public static final int ROWS = 1;
+
   final OperatorContext context;
   final StateMap<S> rows;
 
@@ -20,7 +23,7 @@ abstract class RunningTable<K, S, R> implements Operator {
   RunningTable(
       OperatorContext context, Codec<K> keyCodec, Codec<S> stateCodec, Receiver<K, R> out) {
     this.context = context;
-    this.rows = context.store().map(1, stateCodec);
+    this.rows = context.store().map(ROWS, stateCodec);
     this.keyCodec = keyCodec;
     this.out = out;
     this.watermarkAtFlush = context.watermark();

@@ -25,7 +25,7 @@ public record Deployment(
   }
 
   public Topics topics() {
-    return new Topics(config.applicationId());
+    return manifest.topics(config.applicationId());
   }
 
   public MemoryShares memory() {

@@ -1,41 +1,83 @@
 package io.millrace.internal.plan;
 
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.connect.Sink;
+import io.millrace.internal.graph.Node;
+import io.millrace.internal.graph.OperatorNode;
+import io.millrace.internal.graph.SinkNode;
+import io.millrace.internal.log.TopicSpec;
+import io.millrace.internal.operator.Input;
 import io.millrace.internal.operator.OperatorSpec;
+import io.millrace.internal.wire.Topics;
 import io.millrace.state.Codec;
+import io.millrace.state.ConvertingCodec;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalInt;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an application's stored data means. It is kept, as JSON, in the meta topic.
  *
- * @param revision counts the changes to it; only instances with the latest are given tasks
- * @param exchanges the operator inputs that go through an exchange
+ * @param revision counts registrations; of the instances in the group, the latest is given tasks
+ * @param generation ends the names of the topics that a resize replaces
  */
-public record Manifest(
-    int revision, int width, Map<String, Stored> operators, List<String> exchanges) {
-  /** What decides how one operator's bytes are read. */
+public record Manifest(int revision, int width, int generation, Map<String, Stored> operators) {
+  private static final String NO_EXCHANGE = "";
+
+  /**
+   * What decides how one operator's bytes are read.
+   *
+   * @param exchanges for each input, the format of what its exchange carries; empty if it has none
+   * @param feeds the operators and sinks that its results reach, however indirectly
+   */
   public record Stored(
-      String kind, String parameters, List<String> keyFormats, List<String> stateFormats) {
-    String summary() {
-      return kind
-          + (parameters.isEmpty() ? "" : " (" + parameters + ")")
-          + " with keys "
-          + keyFormats
-          + " and state "
-          + stateFormats;
+      String kind,
+      String parameters,
+      List<String> keyFormats,
+      List<String> stateFormats,
+      List<String> exchanges,
+      List<String> feeds) {
+    public boolean hasExchange() {
+      return exchanges.stream().anyMatch(format -> !format.equals(NO_EXCHANGE));
+    }
+
+    /** Whether it stores nothing but an accumulator for each key, or for each key and window. */
+    public boolean aggregates() {
+      return Set.of("count", "reduce", "aggregate", "updateStateByKey").contains(kind);
+    }
+
+    /** Whether it understands all that the earlier one has put in its exchange. */
+    public boolean readsExchangeOf(Stored earlier) {
+      return IntStream.range(0, earlier.exchanges.size())
+          .allMatch(
+              input ->
+                  earlier.exchanges.get(input).equals(NO_EXCHANGE)
+                      || reads(exchanges.get(input), earlier.exchanges.get(input)));
+    }
+
+    /** Whether its codecs decode the earlier one's values. */
+    public boolean readsValuesOf(Stored earlier) {
+      return stateFormats.size() == earlier.stateFormats.size()
+          && IntStream.range(0, stateFormats.size())
+              .allMatch(i -> reads(stateFormats.get(i), earlier.stateFormats.get(i)));
+    }
+
+    private static boolean reads(String format, String earlier) {
+      return format.equals(earlier) || format.startsWith(earlier + ConvertingCodec.ARROW);
     }
   }
 
-  /** The manifest of an application that starts for the first time. */
-  public static Manifest first(Plan plan, int width) {
+  /** The manifest of a plan, with no revision yet. */
+  public static Manifest of(Plan plan, int width, int generation) {
     Map<String, Stored> operators = new TreeMap<>();
-    Set<String> exchanges = new TreeSet<>();
     for (Plan.PlannedOperator operator : plan.operators()) {
       OperatorSpec<?, ?> spec = operator.node().spec();
       operators.put(
@@ -44,50 +86,83 @@ public record Manifest(
               spec.kind(),
               spec.parameters(),
               operator.node().inputs().stream().map(edge -> edge.keyCodec().format()).toList(),
-              spec.stored().stream().map(Codec::format).toList()));
-      operator.inputs().stream()
-          .filter(Plan.PlannedInput::exchanged)
-          .forEach(input -> exchanges.add(input.name()));
+              spec.stored().stream().map(Codec::format).toList(),
+              operator.inputs().stream().map(Manifest::exchangeFormat).toList(),
+              fedBy(operator.node(), plan)));
     }
-    return new Manifest(1, width, operators, List.copyOf(exchanges));
+    return new Manifest(0, width, generation, operators);
   }
 
-  public boolean hasExchange(String operator) {
-    return exchanges.stream().anyMatch(input -> input.startsWith(operator + "/"));
+  public Manifest withRevision(int number) {
+    return new Manifest(number, width, generation, operators);
   }
 
-  /** Why the plan cannot run on the data that this manifest describes; empty if it can. */
-  public List<String> conflictsWith(Plan plan, OptionalInt configuredWidth) {
-    List<String> conflicts = new ArrayList<>();
-    if (configuredWidth.orElse(width) != width) {
-      conflicts.add(
-          "The width is set to %d, but the state is divided %d ways. Remove the setting, or use a new application id"
-              .formatted(configuredWidth.getAsInt(), width));
-    }
-    Map<String, Stored> wanted = first(plan, width).operators;
+  /** Whether instances with the two may process at the same time. */
+  public boolean matches(@Nullable Manifest other) {
+    return other != null && equals(other.withRevision(revision));
+  }
+
+  /** The names of the operator inputs that go through an exchange. */
+  public Set<String> exchangedInputs() {
+    Set<String> inputs = new TreeSet<>();
+    operators.forEach(
+        (name, stored) ->
+            IntStream.range(0, stored.exchanges.size())
+                .filter(input -> !stored.exchanges.get(input).equals(NO_EXCHANGE))
+                .forEach(input -> inputs.add(Planner.inputName(name, input))));
+    return inputs;
+  }
+
+  public Topics topics(String applicationId) {
+    return new Topics(applicationId, generation);
+  }
+
+  /** Every internal topic that it needs. */
+  public List<TopicSpec> topicSpecs(String applicationId) {
+    Topics topics = topics(applicationId);
+    List<TopicSpec> specs =
+        new ArrayList<>(
+            List.of(topics.metaSpec(), topics.progressSpec(width), topics.deadLettersSpec()));
     operators.forEach(
         (name, stored) -> {
-          Stored now = wanted.get(name);
-          if (now == null) {
-            conflicts.add(
-                "The stateful operator '%s' is gone, and its state would be lost. Put it back, or use a new application id"
-                    .formatted(name));
-          } else if (!now.equals(stored)) {
-            conflicts.add(
-                "'%s' was %s, and is now %s. Undo the change, or use a new application id"
-                    .formatted(name, stored.summary(), now.summary()));
+          specs.add(topics.changelogSpec(name, width));
+          if (stored.hasExchange()) {
+            specs.add(topics.exchangeSpec(name, width));
           }
         });
-    return conflicts;
+    return specs;
   }
 
-  /** This manifest if it covers the plan, else its next revision. An exchange is never dropped. */
-  public Manifest covering(Plan plan) {
-    Manifest wanted = first(plan, width);
-    List<String> allExchanges =
-        Stream.concat(exchanges.stream(), wanted.exchanges.stream()).distinct().sorted().toList();
-    return wanted.operators.equals(operators) && allExchanges.equals(exchanges)
-        ? this
-        : new Manifest(revision + 1, width, wanted.operators, allExchanges);
+  private static String exchangeFormat(Plan.PlannedInput planned) {
+    Input<?> input = planned.edge().input();
+    Input.Partials<?, ?> partials = input.partials();
+    if (!planned.exchanged()) {
+      return NO_EXCHANGE;
+    }
+    return partials != null
+        ? "partials of " + partials.aggregator().codec().format()
+        : "values of " + requireNonNull(input.codec()).format();
+  }
+
+  private static List<String> fedBy(Node<?, ?> operator, Plan plan) {
+    Set<Node<?, ?>> reached = new HashSet<>(Set.of(operator));
+    Set<String> names = new TreeSet<>();
+    for (Node<?, ?> node : plan.nodes()) {
+      if (node.parents().stream().anyMatch(reached::contains)) {
+        reached.add(node);
+        nameOf(node).ifPresent(names::add);
+      }
+    }
+    return List.copyOf(names);
+  }
+
+  /** How {@link Stored#feeds} names a node. No line number is in it, so that code may move. */
+  public static Optional<String> nameOf(Node<?, ?> node) {
+    if (node instanceof SinkNode<?, ?> sink) {
+      return Optional.of(sink.sink() instanceof Sink.Kafka ? sink.label() : "a callback");
+    }
+    return node instanceof OperatorNode<?, ?> operator
+        ? Optional.of(operator.name())
+        : Optional.empty();
   }
 }

@@ -9,6 +9,7 @@ import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.graph.SinkNode;
 import io.millrace.internal.graph.SourceNode;
 import io.millrace.internal.wire.Topics;
+import io.millrace.state.ConvertingCodec;
 import io.millrace.status.MillraceException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -25,7 +26,7 @@ public final class Mistakes {
 
   private Mistakes() {}
 
-  public static List<String> in(List<Node<?, ?>> nodes) {
+  public static List<String> in(List<Node<?, ?>> nodes, Set<String> dropped) {
     List<String> mistakes = new ArrayList<>();
     List<Source.Spec<?, ?>> sources = new ArrayList<>();
     Set<String> names = new HashSet<>();
@@ -37,6 +38,7 @@ public final class Mistakes {
       } else if (node instanceof GlobalNode<?, ?> global) {
         global.spec().topics().forEach(topic -> checkTopic(node, topic, mistakes));
       } else if (node instanceof OperatorNode<?, ?> operator) {
+        checkUpgrade(operator, dropped, mistakes);
         if (!OPERATOR_NAME.matcher(operator.name()).matches()) {
           mistakes.add(
               operator.label()
@@ -121,6 +123,21 @@ public final class Mistakes {
             "The pattern %s matches the output topic '%s', so the application would read what it writes. Narrow the pattern, and if that is meant, name the topic in a source of its own"
                 .formatted(source.name(), topic));
       }
+    }
+  }
+
+  private static void checkUpgrade(
+      OperatorNode<?, ?> operator, Set<String> dropped, List<String> mistakes) {
+    if (dropped.contains(operator.name())) {
+      mistakes.add(
+          operator.label()
+              + " is also named in dropState(...). To start it empty, give it a new name");
+    }
+    if (operator.inputs().stream()
+        .anyMatch(edge -> edge.keyCodec().format().contains(ConvertingCodec.ARROW))) {
+      mistakes.add(
+          operator.label()
+              + " has a key codec with convertedFrom(...), but keys cannot be converted. Give it a new name, and seed it");
     }
   }
 

@@ -14,9 +14,14 @@ import java.util.TreeSet;
 /**
  * A checked topology, with what the runtime needs to know of it worked out. Sources and operators
  * are numbered in order, upstream first.
+ *
+ * @param dropped the operators of earlier versions whose state may be left behind
  */
 public record Plan(
-    List<Node<?, ?>> nodes, List<PlannedSource> sources, List<PlannedOperator> operators) {
+    List<Node<?, ?>> nodes,
+    List<PlannedSource> sources,
+    List<PlannedOperator> operators,
+    Set<String> dropped) {
   /**
    * A source.
    *

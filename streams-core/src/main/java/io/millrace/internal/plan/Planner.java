@@ -56,11 +56,15 @@ public final class Planner {
    * @param keptExchanges inputs that keep their exchange although they need none, because an
    *     earlier topology may have left records in it
    */
-  public static Plan plan(List<Node<?, ?>> nodes, Set<String> keptExchanges) {
+  public static Plan plan(List<Node<?, ?>> nodes, Set<String> dropped, Set<String> keptExchanges) {
     Planner planner = new Planner();
     nodes.forEach(node -> planner.facts.put(node, planner.learn(node)));
     List<PlannedOperator> operators = planner.planOperators(keptExchanges);
-    return new Plan(nodes, planner.planSources(operators), operators);
+    return new Plan(nodes, planner.planSources(operators), operators, dropped);
+  }
+
+  static String inputName(String operator, int number) {
+    return operator + "/" + number;
   }
 
   private Facts learn(Node<?, ?> node) {
@@ -131,7 +135,7 @@ public final class Planner {
       OperatorNode<?, ?> node, int number, Set<String> keptExchanges, boolean loadsTable) {
     Edge<?, ?> edge = node.inputs().get(number);
     Facts from = factsOf(edge.from());
-    String name = node.name() + "/" + number;
+    String name = inputName(node.name(), number);
     return new PlannedInput(
         name,
         number,

@@ -47,6 +47,7 @@ public final class Timekeeper {
   private long idleCheckWallMillis;
   private long followedMillis = Long.MIN_VALUE;
   private boolean finished = true;
+  private boolean draining;
 
   public Timekeeper(Tasks tasks, Log log) {
     this.tasks = tasks;
@@ -78,6 +79,18 @@ public final class Timekeeper {
       }
     }
     return moved;
+  }
+
+  /** While draining, no input partition is read, so that the exchanges run empty. */
+  public void setDraining(boolean draining) {
+    this.draining = draining;
+  }
+
+  /** Call before reading, for partitions that have just been added. */
+  public void pauseIfDraining() {
+    if (draining) {
+      feeds().forEach(feed -> tasks.intake.setPaused(feed, true));
+    }
   }
 
   /** Looks at each input partition: whether it is idle, and whether it should wait for others. */
@@ -113,7 +126,7 @@ public final class Timekeeper {
                   loadingTables.get(group)
                       ? !feed.source.node().isTable()
                       : feed.isFarAheadOf(lowestWithBacklog[group]);
-              tasks.intake.setPaused(feed, detours || (waits && !feed.idle));
+              tasks.intake.setPaused(feed, draining || detours || (waits && !feed.idle));
             });
   }
 

@@ -21,6 +21,7 @@ public record MemberNote(
     String instanceId,
     String zone,
     int revision,
+    Drain drain,
     boolean leaving,
     Map<Integer, Copy> copies,
     Set<Integer> warming) {
@@ -37,6 +38,15 @@ public record MemberNote(
     WARM
   }
 
+  /** What it needs of older manifests' exchanges. The order is part of the format. */
+  public enum Drain {
+    NONE,
+    /** They hold records that it cannot process, so it must not be given tasks. */
+    AWAITED,
+    /** They were empty when it looked, and must stay so until it has taken over. */
+    DONE
+  }
+
   public Copy copyOf(int task) {
     return copies.getOrDefault(task, Copy.NONE);
   }
@@ -49,6 +59,7 @@ public record MemberNote(
             .writeString(instanceId)
             .writeString(zone)
             .writeUnsigned(revision)
+            .writeByte(List.of(Drain.values()).indexOf(drain))
             .writeByte(leaving ? 1 : 0)
             .writeUnsigned(copies.size());
     new TreeMap<>(copies)
@@ -66,6 +77,7 @@ public record MemberNote(
         in.readString(),
         in.readString(),
         in.readBelow(Integer.MAX_VALUE),
+        Drain.values()[in.readBelow(Drain.values().length)],
         in.readBelow(2) == 1,
         readCopies(in),
         ShareNote.readTasks(in));

@@ -16,15 +16,17 @@ import java.util.stream.IntStream;
  * @param standbys tasks whose changelogs it follows in case their owner fails
  * @param spare stored tasks that its instance has no use for
  * @param awaited whether it runs a task only until another worker has warmed that up
+ * @param draining whether it must read no input, because a newer manifest waits for empty exchanges
  */
 public record ShareNote(
     List<String> roster,
     Set<Integer> warming,
     Set<Integer> standbys,
     Set<Integer> spare,
-    boolean awaited) {
+    boolean awaited,
+    boolean draining) {
   public static final ShareNote NONE =
-      new ShareNote(List.of(), Set.of(), Set.of(), Set.of(), false);
+      new ShareNote(List.of(), Set.of(), Set.of(), Set.of(), false, false);
 
   private static final int VERSION = 1;
 
@@ -39,7 +41,7 @@ public record ShareNote(
     ByteWriter out = new ByteWriter().writeByte(VERSION).writeUnsigned(roster.size());
     roster.forEach(out::writeString);
     List.of(warming, standbys, spare).forEach(tasks -> writeTasks(tasks, out));
-    return out.writeByte(awaited ? 1 : 0).toArray();
+    return out.writeByte(awaited ? 1 : 0).writeByte(draining ? 1 : 0).toArray();
   }
 
   public static ShareNote decode(byte[] bytes) {
@@ -49,6 +51,7 @@ public record ShareNote(
         readTasks(in),
         readTasks(in),
         readTasks(in),
+        in.readBelow(2) == 1,
         in.readBelow(2) == 1);
   }
 

@@ -112,6 +112,7 @@ final class Attempt implements AutoCloseable {
     }
     worked |= replayer.step();
     worked |= tasks.maintain();
+    time.pauseIfDraining();
     worked |= time.isBehind() || intake.run(worked ? Duration.ZERO : waitForInput(wait, ticket));
     time.pace();
     worked |= time.advance(false);
@@ -120,6 +121,10 @@ final class Attempt implements AutoCloseable {
     boolean due =
         !busy || context.steadyMillis() - lastSealMillis >= maxCommitMillis || wantsCheckpoint();
     return (due && trySeal(ticket)) || worked;
+  }
+
+  void setDraining(boolean draining) {
+    time.setDraining(draining);
   }
 
   /** Finishes the commit in flight, if any. */

@@ -3,6 +3,7 @@ package io.millrace.internal.worker;
 import io.millrace.internal.assign.Assignor;
 import io.millrace.internal.log.Membership;
 import io.millrace.internal.plan.Deployment;
+import io.millrace.internal.upgrade.Gate;
 import io.millrace.internal.wire.MemberNote;
 import io.millrace.internal.wire.MemberNote.Copy;
 import io.millrace.internal.wire.ShareNote;
@@ -45,6 +46,7 @@ final class Seat implements Membership.Listener, AutoCloseable {
   private final String writerId;
   private final Membership membership;
   private final SpareFolders spareFolders;
+  private final Gate gate;
   private MemberNote told;
   private Set<Integer> share = Set.of();
 
@@ -58,17 +60,18 @@ final class Seat implements Membership.Listener, AutoCloseable {
   private Membership.@Nullable Ticket ticket;
   private boolean leaving;
   private boolean departedAreFenced;
+  private boolean admitted;
 
   Seat(Deployment deployment, Environment environment, int index, Occupant occupant) {
     this.deployment = deployment;
     this.environment = environment;
     this.occupant = occupant;
-    // No application id holds a colon, so the prefix is this application's alone.
-    this.writerPrefix = deployment.config().applicationId() + ":";
+    this.writerPrefix = deployment.topics().writerPrefix();
     this.ownPrefix = writerPrefix + environment.storage().id() + ":";
     this.writerId = ownPrefix + index;
     this.spareFolders = new SpareFolders(environment);
-    this.told = note(Map.of());
+    this.gate = new Gate(deployment, environment.log());
+    this.told = note(deployment.manifest().revision(), Map.of());
     this.membership =
         environment
             .log()
@@ -150,6 +153,18 @@ final class Seat implements Membership.Listener, AutoCloseable {
     }
   }
 
+  /** Whether its manifest may process its share. Call it after {@link #fenceDeparted}. */
+  boolean isAdmitted() {
+    gate.poll(environment.clock().millis());
+    Gate.Verdict verdict = admitted || share.isEmpty() ? null : gate.admit();
+    admitted |= verdict == Gate.Verdict.RUN;
+    if (verdict == Gate.Verdict.REJOIN
+        || (gate.drain() != told.drain() && gate.drain() != MemberNote.Drain.NONE)) {
+      membership.rejoin();
+    }
+    return admitted || share.isEmpty();
+  }
+
   /** After a failure, which a transaction that was opened since may have caused. */
   void fenceAgain() {
     departedAreFenced = false;
@@ -162,7 +177,7 @@ final class Seat implements Membership.Listener, AutoCloseable {
     Map<Integer, Copy> copies = new TreeMap<>(occupant.prepareToJoin());
     released.forEach(task -> copies.put(task, Copy.WARM));
     environment.storage().tasks().forEach(task -> copies.putIfAbsent(task, Copy.STORED));
-    told = note(copies);
+    told = note(gate.joining(), copies);
     return told.encode();
   }
 
@@ -182,6 +197,7 @@ final class Seat implements Membership.Listener, AutoCloseable {
     share = new TreeSet<>(given.tasks());
     orders = ShareNote.decode(given.note());
     departedAreFenced = false;
+    admitted = false;
     spareFolders.update(orders.spare());
     LOG.info(
         "{} runs the tasks {}, warms up {} and stands by for {} in generation {}",
@@ -211,12 +227,13 @@ final class Seat implements Membership.Listener, AutoCloseable {
     membership.close();
   }
 
-  private MemberNote note(Map<Integer, Copy> copies) {
+  private MemberNote note(int revision, Map<Integer, Copy> copies) {
     return new MemberNote(
         writerId,
         environment.storage().id(),
         deployment.config().zone(),
-        deployment.manifest().revision(),
+        revision,
+        gate.drain(),
         leaving,
         copies,
         orders.warming());

@@ -8,6 +8,7 @@ import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.task.GlobalTables;
 import io.millrace.internal.wire.MemberNote;
+import io.millrace.state.internal.CorruptDataException;
 import io.millrace.status.MillraceException;
 import io.millrace.status.Status;
 import java.time.Duration;
@@ -47,6 +48,7 @@ public final class Worker {
   private final Counts committed = new Counts();
   private final Seat seat;
   private @Nullable Attempt attempt;
+  private boolean readsInput = true;
 
   public Worker(Deployment deployment, Environment environment, GlobalTables globals, int index) {
     this.globals = globals;
@@ -79,6 +81,7 @@ public final class Worker {
         LockSupport.parkNanos(worked ? 0 : bounded.toNanos());
         return worked;
       }
+      attempt.setDraining(!readsInput || seat.orders().draining());
       return attempt.step(worked ? Duration.ZERO : bounded, ticket) || worked;
     } catch (RuntimeException e) {
       recover(e);
@@ -92,6 +95,11 @@ public final class Worker {
    */
   public void startLeaving() {
     seat.startLeaving();
+  }
+
+  /** From now on it only drains the exchanges. */
+  public void readNoInput() {
+    readsInput = false;
   }
 
   public boolean isAwaited() {
@@ -159,6 +167,9 @@ public final class Worker {
 
   private boolean takeUpShare() {
     Set<Integer> followed = seat.orders().followed();
+    if (!seat.isAdmitted()) {
+      return false;
+    }
     if (seat.share().isEmpty() && followed.isEmpty()) {
       dropAttempt();
       return false;
@@ -179,7 +190,9 @@ public final class Worker {
   }
 
   private void recover(RuntimeException failure) {
-    RuntimeException cause = failure instanceof OperatorFailure ? unlessDropped(failure) : failure;
+    boolean onData =
+        failure instanceof OperatorFailure || failure.getCause() instanceof CorruptDataException;
+    RuntimeException cause = onData ? unlessDropped(failure) : failure;
     dropAttempt();
     seat.fenceAgain();
     recovery.after(cause);
@@ -187,8 +200,8 @@ public final class Worker {
 
   /**
    * A worker that the group has dropped unawares reads its successors' exchange records on top of
-   * its own work, so its operators may fail on data that is sound. Neither the application nor a
-   * record is to be blamed for that.
+   * its own work, so its operators may fail on data that is sound, or is of a newer version.
+   * Neither the application nor a record is to be blamed for that.
    */
   private RuntimeException unlessDropped(RuntimeException failure) {
     Membership.Ticket ticket = seat.ticket();

@@ -81,6 +81,7 @@ class AssignorTest {
                                     node.instance,
                                     node.zone,
                                     node.revision,
+                                    MemberNote.Drain.NONE,
                                     node.leaving,
                                     node.copies,
                                     node.orders.warming())

@@ -23,6 +23,8 @@ enum Fault {
   SCALING,
   /** An instance runs its tasks until others have warmed them up, and then stops. */
   LEAVING,
+  /** All instances go, and come back after a resize, which is itself interrupted. */
+  RESIZE,
   LOST_DISK,
   STALE_DISK,
   DAMAGED_DISK,

@@ -11,6 +11,7 @@ import io.millrace.status.Status;
 import io.millrace.testkit.internal.SteppedInstance;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -27,6 +28,7 @@ final class Machines {
 
   final List<Machine> all = new ArrayList<>();
   BiConsumer<Machine, Integer> aroundDiskWrite = (machine, task) -> {};
+  Runnable beforeStart = () -> {};
   boolean startsFail;
   Consumer<Worker> beforeStep = worker -> {};
   private final World world;
@@ -47,7 +49,16 @@ final class Machines {
     return machine;
   }
 
+  Config config() {
+    return configs[0];
+  }
+
+  void setWidth(int width) {
+    Arrays.setAll(configs, i -> configs[i].withWidth(width));
+  }
+
   void start(Machine machine) {
+    beforeStart.run();
     Config config = configs[world.random.nextInt(2)];
     if (world.oneIn(2)) {
       config = config.withZone("zone-" + world.random.nextInt(2));

@@ -132,7 +132,7 @@ final class Saboteur {
         world.note(fault, machine.name + (machine.slow ? " is slow" : " is fast again"));
       }
       case IDLENESS -> world.clock.advance(world.random.nextInt(3000));
-      case TINY_CACHE, ADDED_PARTITIONS -> {}
+      case TINY_CACHE, ADDED_PARTITIONS, RESIZE -> {}
     }
   }
 

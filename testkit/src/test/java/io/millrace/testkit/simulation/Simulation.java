@@ -27,7 +27,7 @@ final class Simulation {
   final Machines machines;
   final Saboteur saboteur;
   private final Scenario scenario;
-  private final int width;
+  private int width;
   private final List<Fault> faults;
   private final Script script;
   private final Producer producer;
@@ -99,7 +99,7 @@ final class Simulation {
     }
   }
 
-  private void check() {
+  void check() {
     Outcome outcome = new Outcome(world, producer.sent);
     scenario.check(outcome);
     outcome.checkDeadLetters();
@@ -130,6 +130,8 @@ final class Simulation {
         Fault fault = world.anyOf(faults);
         if (fault == Fault.ADDED_PARTITIONS) {
           addPartitions();
+        } else if (fault == Fault.RESIZE) {
+          resize();
         } else {
           saboteur.strike(fault);
         }
@@ -143,6 +145,17 @@ final class Simulation {
     producer.addPartitions();
     if (world.plan.tracksTime()) {
       calm();
+    }
+  }
+
+  private void resize() {
+    if (width <= 32
+        && world.oneIn(3)
+        && world.plan.sources().stream()
+            .noneMatch(source -> source.node().spec().alreadyPartitioned())) {
+      saboteur.mend();
+      audit.run();
+      width = new Resizer(world, machines).to(1 + world.random.nextInt(7));
     }
   }
 

@@ -20,8 +20,11 @@ import java.util.stream.IntStream;
 /** The cluster of one run, its clock, and a record of what happened. The run's thread owns it. */
 final class World {
   final Random random;
-  final Plan plan;
-  final Topics topics = new Topics("sim");
+
+  /** What instances start with. A rollout changes it. */
+  Plan plan;
+
+  Topics topics = new Topics("sim");
   final VirtualClock clock = new VirtualClock(Instant.parse("2025-01-01T00:00:00Z"));
   final MemoryCluster cluster = new MemoryCluster(clock);
 

@@ -233,12 +233,12 @@ class WatermarksTest {
                         .toStream(OutputMode.APPEND)));
     try (var driver = TestDriver.of(watched, TWO_PARTITIONS)) {
       send(driver, 0, "behind", LongStream.range(0, records).toArray());
-      send(driver, 1, "ahead", LongStream.range(records, 2 * records).toArray());
+      send(driver, 1, "ahead", LongStream.range(records, 2L * records).toArray());
       driver.closeTime();
 
       assertThat(aheadWhenBehindEnded[0]).isBetween(1L, 110_000L);
       expect(
-          driver, row("behind", 0, records, records), row("ahead", records, 2 * records, records));
+          driver, row("behind", 0, records, records), row("ahead", records, 2L * records, records));
     }
   }
 

@@ -1,0 +1,79 @@
+package io.millrace;
+
+import io.millrace.config.Config;
+import io.millrace.connect.Source;
+import io.millrace.internal.engine.Engine;
+import io.millrace.internal.kafka.KafkaLog;
+import io.millrace.internal.log.Log;
+import io.millrace.internal.maintenance.Offline;
+import io.millrace.internal.maintenance.Resize;
+import io.millrace.internal.maintenance.Seed;
+import io.millrace.internal.worker.Environment;
+import io.millrace.internal.worker.Worker;
+import io.millrace.state.internal.backend.Storage;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.function.Consumer;
+
+/**
+ * Work on an application whose instances have all stopped. Each call waits until it is done, throws
+ * {@link MillraceException} with the cause and the fix, and can be repeated after an interruption.
+ *
+ * <pre>{@code
+ * Maintenance.resize(topology, Config.of("shop", "localhost:9092"), 24);
+ * }</pre>
+ */
+public final class Maintenance {
+  private static final Duration WAIT = Duration.ofMillis(10);
+
+  private Maintenance() {}
+
+  /**
+   * Changes the width, and keeps all state. The state folder needs room for all of it. Asking for
+   * the present width cancels a resize that was interrupted.
+   */
+  public static void resize(Topology topology, Config config, int width) {
+    run(config.withWidth(width), offline -> new Resize(offline, topology.internalPlan()).to(width));
+  }
+
+  /** Processes the records that are on their way between tasks, and reads no input. */
+  public static void drain(Topology topology, Config config) {
+    run(config, offline -> offline.drain(topology.internalPlan()));
+  }
+
+  /** Drains, and deletes the topics of dropped operators and of exchanges no longer needed. */
+  public static void cleanUp(Topology topology, Config config) {
+    run(config, offline -> offline.cleanUp(topology.internalPlan()));
+  }
+
+  /**
+   * Gives a {@code count}, {@code reduce}, {@code aggregate} or {@code updateStateByKey} its first
+   * state: the last value of each key in the source, which must be of the operator's state type.
+   * The topics are read whole, and nothing is emitted.
+   */
+  public static void seed(Topology topology, Config config, String operator, Source<?, ?> rows) {
+    run(config, offline -> new Seed(offline, topology.internalPlan(), operator).from(rows.spec()));
+  }
+
+  /**
+   * Deletes the application's state, offsets and dead letters, so that its next start is a first
+   * one. Only topics that its own manifests name are touched, and never an input or an output.
+   */
+  public static void reset(Config config) {
+    run(config, Offline::reset);
+  }
+
+  private static void run(Config config, Consumer<Offline> job) {
+    try (Storage storage = Engine.storage(config);
+        Log log = KafkaLog.connect(config);
+        Offline offline =
+            new Offline(
+                config,
+                new Environment(log, storage, InstantSource.system(), Runnable::run),
+                WAIT)) {
+      job.accept(offline);
+    } catch (RuntimeException e) {
+      throw Worker.explain(e);
+    }
+  }
+}

@@ -1,0 +1,123 @@
+package io.millrace.internal.upgrade;
+
+import io.millrace.internal.plan.Manifest;
+import io.millrace.internal.plan.Plan;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What it takes to run a plan on the data that earlier manifests have left.
+ *
+ * @param conflicts why it cannot, each with its fix
+ * @param toDrain the operators whose exchanges it would not read, which must be empty first
+ * @param notes what it does to stored data, for people
+ */
+public record Change(List<String> conflicts, List<String> toDrain, List<String> notes) {
+  /**
+   * Compares.
+   *
+   * @param earlier the manifests that have processed, in that order
+   */
+  public static Change of(List<Manifest> earlier, Manifest wanted, Plan plan) {
+    Change change = new Change(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    if (earlier.isEmpty()) {
+      return change;
+    }
+    // An operator that the last manifest lacks still has the state that an earlier one left.
+    Map<String, Manifest.Stored> known = new TreeMap<>();
+    earlier.forEach(manifest -> known.putAll(manifest.operators()));
+    Map<String, Manifest.Stored> last = earlier.get(earlier.size() - 1).operators();
+    wanted
+        .operators()
+        .forEach((name, now) -> change.compare(name, known.get(name), now, last.containsKey(name)));
+    boolean rollsBack =
+        earlier.stream()
+            .anyMatch(
+                manifest -> manifest.operators().keySet().equals(wanted.operators().keySet()));
+    last.forEach(
+        (name, before) -> {
+          if (!wanted.operators().containsKey(name)) {
+            change.vanish(name, before, plan, rollsBack);
+          }
+        });
+    return change;
+  }
+
+  private void compare(
+      String name, Manifest.@Nullable Stored before, Manifest.Stored now, boolean wasRunning) {
+    if (before == null) {
+      notes.add("'" + name + "' is new, and starts empty");
+      return;
+    }
+    String rename = "give it a new name and add dropState(\"" + name + "\"), which starts it empty";
+    boolean converts =
+        now.readsValuesOf(before) && !now.stateFormats().equals(before.stateFormats());
+    boolean aggregates = before.aggregates() && now.aggregates();
+    String convert = "give its state a codec with convertedFrom(...), or ";
+    if (!now.parameters().equals(before.parameters())
+        || (!now.kind().equals(before.kind()) && !(aggregates && converts))) {
+      boolean convertible = aggregates && now.parameters().equals(before.parameters());
+      conflicts.add(
+          "'%s' was %s, and is now %s. Undo the change, or %s%s"
+              .formatted(name, summary(before), summary(now), convertible ? convert : "", rename));
+    } else if (!now.keyFormats().equals(before.keyFormats())) {
+      conflicts.add(
+          "'%s' had the keys %s, and now has %s. Undo the change, or %s"
+              .formatted(name, before.keyFormats(), now.keyFormats(), rename));
+    } else if (!now.readsValuesOf(before) && before.readsValuesOf(now)) {
+      conflicts.add(
+          "'%s' has stored %s, which this version cannot read. Keep that conversion; to go back, convert from it again"
+              .formatted(name, before.stateFormats()));
+    } else if (!now.readsValuesOf(before)) {
+      conflicts.add(
+          "'%s' has stored %s, and would read it as %s. Undo the change, or %s%s"
+              .formatted(name, before.stateFormats(), now.stateFormats(), convert, rename));
+    } else {
+      if (converts) {
+        notes.add("'" + name + "' converts its state, which the earlier version then cannot read");
+      }
+      if (!wasRunning) {
+        notes.add(
+            "'" + name + "' is back with its old state, and has missed the records in between");
+      }
+      if (!now.readsExchangeOf(before)) {
+        drain(name);
+      }
+    }
+  }
+
+  private void vanish(String name, Manifest.Stored before, Plan plan, boolean rollsBack) {
+    boolean declared = plan.dropped().contains(name);
+    if (!declared && !rollsBack) {
+      conflicts.add(
+          "The stateful operator '%s' is gone, and its state would be lost. Put it back, or add dropState(\"%s\")"
+              .formatted(name, name));
+      return;
+    }
+    notes.add(
+        "'"
+            + name
+            + (declared ? "' is dropped" : "' is rolled back")
+            + ". Its topics stay until a clean-up");
+    // A rollback must work when the newer code cannot run, so records that only it wants may wait.
+    boolean othersWait =
+        plan.nodes().stream()
+            .flatMap(node -> Manifest.nameOf(node).stream())
+            .anyMatch(before.feeds()::contains);
+    if (before.hasExchange() && (declared || othersWait)) {
+      drain(name);
+    }
+  }
+
+  private void drain(String name) {
+    toDrain.add(name);
+    notes.add("The earlier version must first drain the exchange of '" + name + "'");
+  }
+
+  private static String summary(Manifest.Stored stored) {
+    return stored.kind() + (stored.parameters().isEmpty() ? "" : " (" + stored.parameters() + ")");
+  }
+}

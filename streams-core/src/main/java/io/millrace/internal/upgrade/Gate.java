@@ -1,0 +1,150 @@
+package io.millrace.internal.upgrade;
+
+import io.millrace.internal.log.Log;
+import io.millrace.internal.log.LogException;
+import io.millrace.internal.plan.Deployment;
+import io.millrace.internal.plan.Manifest;
+import io.millrace.internal.plan.Mistakes;
+import io.millrace.internal.wire.MemberNote;
+import java.util.ArrayList;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Lets a worker process only once its manifest is the active one. That worker owns it.
+ *
+ * <p>The group gives tasks to one manifest at a time, so when a worker has been given some, the
+ * data that another manifest left stands still and can be checked. If an exchange that this one
+ * would not read still holds records, the worker hands its tasks back, and the older instances
+ * pause their sources until it is empty.
+ *
+ * <p>A worker may have been dropped from the group without knowing it. So it first claims a turn,
+ * and activates its manifest only if it is given tasks in a join that began after that. Whoever is
+ * given tasks later sees the claim, and voids it with one of its own.
+ */
+public final class Gate {
+  /** The ways out when only the version that has stopped can read an exchange. */
+  public static final String HOW_TO_DRAIN =
+      "start it again and then this one beside it, or run Maintenance.drain with its topology. To give the records up instead, move the group's offsets in those exchanges to the end";
+
+  private static final Logger LOG = LoggerFactory.getLogger(Gate.class);
+  private static final long CHECK_MILLIS = 200;
+
+  private final Deployment deployment;
+  private final Log log;
+  private final MetaTopic meta;
+  private MemberNote.Drain drain = MemberNote.Drain.NONE;
+  private long checkedMillis;
+  private int turnAtJoining = -1;
+
+  public Gate(Deployment deployment, Log log) {
+    this.deployment = deployment;
+    this.log = log;
+    this.meta = new MetaTopic(log, deployment.config().applicationId());
+  }
+
+  /**
+   * Call before each join. Returns the revision to tell the group: that of the latest start with
+   * this manifest, or 0 if it can no longer run.
+   */
+  public int joining() {
+    readIfPossible();
+    turnAtJoining = meta.turn();
+    return !conflicts().isEmpty()
+        ? 0
+        : meta.registered().stream()
+            .filter(deployment.manifest()::matches)
+            .mapToInt(Manifest::revision)
+            .max()
+            .orElse(deployment.manifest().revision());
+  }
+
+  public MemberNote.Drain drain() {
+    return drain;
+  }
+
+  /** What a worker that has been given tasks is to do. */
+  public enum Verdict {
+    RUN,
+    /** Join again, and ask again. */
+    REJOIN,
+    /** Wait until {@link #drain} changes. */
+    WAIT
+  }
+
+  /**
+   * Call when given tasks, after departed writers are fenced.
+   *
+   * @throws MillraceException if they can never run
+   */
+  public Verdict admit() {
+    Manifest own = deployment.manifest();
+    meta.read();
+    while (drain != MemberNote.Drain.AWAITED) {
+      Mistakes.report("This version can no longer run", conflicts());
+      if (meta.claimant() != null && !own.matches(meta.claimant())) {
+        meta.claim(own);
+      } else if (own.matches(meta.active())) {
+        drain = MemberNote.Drain.NONE;
+        return Verdict.RUN;
+      } else if (meta.active() != null && meta.turn() != turnAtJoining) {
+        return Verdict.REJOIN;
+      } else {
+        activateOrAwaitDrain();
+      }
+    }
+    return Verdict.WAIT;
+  }
+
+  /** Looks, now and then, whether an awaited drain has ended. */
+  public void poll(long nowMillis) {
+    if (drain == MemberNote.Drain.AWAITED && Math.abs(nowMillis - checkedMillis) >= CHECK_MILLIS) {
+      checkedMillis = nowMillis;
+      meta.read();
+      drain = undrained().isEmpty() ? MemberNote.Drain.DONE : drain;
+    }
+  }
+
+  private void activateOrAwaitDrain() {
+    List<String> undrained = undrained();
+    if (undrained.isEmpty()) {
+      change().notes().forEach(note -> LOG.info("Taking over from another version: {}", note));
+      meta.activate(deployment.manifest());
+    } else {
+      LOG.warn(
+          "Waiting for the version that ran last to drain the exchanges of {}. If it has no instance left: {}",
+          undrained,
+          HOW_TO_DRAIN);
+      drain = MemberNote.Drain.AWAITED;
+    }
+  }
+
+  private void readIfPossible() {
+    try {
+      meta.read();
+    } catch (LogException e) {
+      LOG.debug("Going by the meta topic as it was last read", e);
+    }
+  }
+
+  private List<String> undrained() {
+    return deployment.manifest().matches(meta.active())
+        ? List.of()
+        : Scan.undrained(log, deployment.topics(), change().toDrain());
+  }
+
+  private Change change() {
+    return Change.of(meta.activated(), deployment.manifest(), deployment.plan());
+  }
+
+  private List<String> conflicts() {
+    List<String> conflicts = new ArrayList<>(meta.otherWork(""));
+    if (meta.latest() != null && !meta.registered().contains(deployment.manifest())) {
+      conflicts.add(
+          "The application has been resized or cleaned up since this instance started. Start it again");
+    }
+    conflicts.addAll(change().conflicts());
+    return conflicts;
+  }
+}
