@@ -36,7 +36,6 @@ import java.util.stream.Collectors;
 public final class Setup {
 
   static final String HEADING = "The application cannot start";
-  private static final int MAX_WIDTH = 1024;
   private static final long DEFAULT_TOMBSTONE_RETENTION_MILLIS = Duration.ofDays(1).toMillis();
 
   private final Plan declared;
@@ -105,7 +104,7 @@ public final class Setup {
             active == null ? Set.of() : active.exchangedInputs());
     return latest != null
         ? Manifest.of(plan, latest.width(), latest.generation())
-        : Manifest.of(plan, config.width().orElse(Math.min(MAX_WIDTH, widestInput)), 0);
+        : Manifest.of(plan, config.width().orElse(Math.min(Manifest.MAX_WIDTH, widestInput)), 0);
   }
 
   /** A cluster's administrator should have to be asked only once. */

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -30,7 +31,17 @@ import org.jspecify.annotations.Nullable;
  * @param generation ends the names of the topics that a resize replaces
  */
 public record Manifest(int revision, int width, int generation, Map<String, Stored> operators) {
+  public static final int MAX_WIDTH = 1024;
+
   private static final String NO_EXCHANGE = "";
+
+  /** JSON may leave anything out, so decoding relies on these checks. */
+  public Manifest {
+    if (width < 1 || width > MAX_WIDTH || generation < 0) {
+      throw new IllegalArgumentException("the width or the generation is out of range");
+    }
+    operators.values().forEach(Objects::requireNonNull);
+  }
 
   /**
    * What decides how one operator's bytes are read.
@@ -45,6 +56,15 @@ public record Manifest(int revision, int width, int generation, Map<String, Stor
       List<String> stateFormats,
       List<String> exchanges,
       List<String> feeds) {
+    public Stored {
+      requireNonNull(kind);
+      requireNonNull(parameters);
+      keyFormats = List.copyOf(keyFormats);
+      stateFormats = List.copyOf(stateFormats);
+      exchanges = List.copyOf(exchanges);
+      feeds = List.copyOf(feeds);
+    }
+
     public boolean hasExchange() {
       return exchanges.stream().anyMatch(format -> !format.equals(NO_EXCHANGE));
     }

@@ -44,7 +44,12 @@ public final class MetaTopic {
    * Where a source started in one topic, by partition. A pattern in place of both names says that
    * it has started.
    */
-  public record Start(String topic, String topicId, Map<Integer, Long> offsets) {}
+  public record Start(String topic, String topicId, Map<Integer, Long> offsets) {
+    public Start {
+      requireNonNull(topicId);
+      offsets.values().forEach(Objects::requireNonNull);
+    }
+  }
 
   /**
    * Offline work, during which no instance may process.
@@ -52,7 +57,12 @@ public final class MetaTopic {
    * @param job names it in messages; empty once there is none
    * @param manifest the one that it leads to
    */
-  public record Work(String job, Manifest manifest) {}
+  public record Work(String job, Manifest manifest) {
+    public Work {
+      requireNonNull(job);
+      requireNonNull(manifest);
+    }
+  }
 
   /** A revision is about to process. It counts only if the turn has not moved on. */
   record Activation(int revision, int turn) {}

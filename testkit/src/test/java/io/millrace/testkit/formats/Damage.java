@@ -13,14 +13,18 @@ import java.util.stream.Stream;
 public final class Damage {
   private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
 
-  /** As variable-length numbers: 2^24 - 1, 2^31 - 2, 2^63 - 1, 2^64 - 1, and one with no end. */
+  /**
+   * As variable-length numbers: 2^24 - 1, 2^31 - 2, 2^63 - 1, 2^64 - 1, and one with no end. Then
+   * 200000000 as text.
+   */
   private static final List<byte[]> HUGE_NUMBERS =
       Stream.of(
               "ffffff07",
               "feffffff07",
               "ffffffffffffffff7f",
               "ffffffffffffffffff01",
-              "ffffffffffffffffffffff")
+              "ffffffffffffffffffffff",
+              "323030303030303030")
           .map(HexFormat.of()::parseHex)
           .toList();
 

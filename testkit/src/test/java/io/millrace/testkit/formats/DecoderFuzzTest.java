@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.internal.wire.ExchangeEntry;
+import io.millrace.internal.wire.MemberNote;
 import io.millrace.internal.wire.OffsetNote;
 import io.millrace.internal.wire.Progress;
+import io.millrace.internal.wire.ShareNote;
 import io.millrace.joins.internal.Both;
 import io.millrace.joins.internal.Reference;
 import io.millrace.joins.internal.Subscription;
@@ -64,6 +66,8 @@ class DecoderFuzzTest {
         new Format(
             "exchange record", Samples.pack(), bytes -> ExchangeEntry.unpack(bytes, 2, any -> {})),
         new Format("progress", Samples.PROGRESS.encode(), Progress::decode),
+        new Format("member's note", Samples.MEMBER_NOTE.encode(), MemberNote::decode),
+        new Format("leader's note", Samples.SHARE_NOTE.encode(), ShareNote::decode),
         new Format(
             "offset note",
             Samples.bytes(OffsetNote.of(1_700_000_000_000L)),

@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.wire.ExchangeEntry;
+import io.millrace.internal.wire.MemberNote;
 import io.millrace.internal.wire.Progress;
+import io.millrace.internal.wire.ShareNote;
 import io.millrace.internal.wire.SourceTime;
 import io.millrace.internal.wire.Stamp;
 import io.millrace.internal.wire.Watermarks;
@@ -13,6 +15,7 @@ import io.millrace.process.Header;
 import io.millrace.state.internal.ByteWriter;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** A value of each wire format, with every field in use. */
 final class Samples {
@@ -33,6 +36,20 @@ final class Samples {
           Map.of("a/0", -1L, "b/0", Watermarks.NO_INPUT),
           Map.of("x", List.of(0L, 300L)),
           Map.of("in", new SourceTime(1, "in-2", 2, 3, Watermarks.UNKNOWN)));
+
+  static final MemberNote MEMBER_NOTE =
+      new MemberNote(
+          "w",
+          "i",
+          "z",
+          3,
+          MemberNote.Drain.DONE,
+          true,
+          Map.of(1, MemberNote.Copy.STORED, 2, MemberNote.Copy.BEHIND, 300, MemberNote.Copy.WARM),
+          Set.of(2));
+
+  static final ShareNote SHARE_NOTE =
+      new ShareNote(List.of("w", "x"), Set.of(1), Set.of(2, 300), Set.of(4), true, false);
 
   private Samples() {}
 

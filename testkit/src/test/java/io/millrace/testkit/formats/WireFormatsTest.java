@@ -3,8 +3,10 @@ package io.millrace.testkit.formats;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.internal.wire.ExchangeEntry;
+import io.millrace.internal.wire.MemberNote;
 import io.millrace.internal.wire.OffsetNote;
 import io.millrace.internal.wire.Progress;
+import io.millrace.internal.wire.ShareNote;
 import io.millrace.internal.wire.Topics;
 import io.millrace.internal.wire.Watermarks;
 import io.millrace.state.internal.ByteWriter;
@@ -42,6 +44,21 @@ class WireFormatsTest {
             + ("01" + "03696e" + "02" + "05696e2d32" + "0406ffffffffffffffffff01");
     assertThat(HEX.formatHex(Samples.PROGRESS.encode())).isEqualTo(recorded);
     assertThat(Progress.decode(HEX.parseHex(recorded))).isEqualTo(Samples.PROGRESS);
+  }
+
+  @Test
+  void aMembersNoteToTheLeader() {
+    String recorded =
+        "01" + "02770269027a" + "030201" + ("03" + "0101" + "0202" + "ac0203") + "0102";
+    assertThat(HEX.formatHex(Samples.MEMBER_NOTE.encode())).isEqualTo(recorded);
+    assertThat(MemberNote.decode(HEX.parseHex(recorded))).isEqualTo(Samples.MEMBER_NOTE);
+  }
+
+  @Test
+  void theLeadersNoteToAMember() {
+    String recorded = "01" + "0202770278" + "0101" + "0202ac02" + "0104" + "0100";
+    assertThat(HEX.formatHex(Samples.SHARE_NOTE.encode())).isEqualTo(recorded);
+    assertThat(ShareNote.decode(HEX.parseHex(recorded))).isEqualTo(Samples.SHARE_NOTE);
   }
 
   @Test

@@ -1,5 +1,6 @@
 package io.millrace.testkit.simulation;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.internal.log.LogRecord;
@@ -12,6 +13,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -65,6 +67,36 @@ class DamagedTopicsTest {
     }
     assertThat(unclear).isEmpty();
     assertThat(stopped).isPositive();
+  }
+
+  @Test
+  @Timeout(value = 2, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void aDamagedManifestIsRefusedAtTheStartOrIsHarmless() {
+    List<String> unclear = new ArrayList<>();
+    int refused = 0;
+    for (int seed = 0; seed < 25 * SEEDS; seed++) {
+      Simulation simulation =
+          new Simulation(Scenarios.named("window-chain"), seed, new Simulation.Limits(2, Set.of()));
+      World world = simulation.world;
+      simulation.machines.add().stop();
+      LogRecord manifest = world.records(world.topics.meta()).get(0);
+      world.observer.purge(world.observer.endOffsets(List.of(manifest.partition())));
+      byte[] damaged = Damage.to(manifest.value(), world.random);
+      world.observer.append(manifest.partition(), manifest.key(), damaged);
+      String damage = new String(damaged, UTF_8);
+      long before = Damage.allocatedBytes();
+      try {
+        simulation.machines.add();
+      } catch (MillraceException e) {
+        refused++;
+        if (e.getMessage().startsWith("A worker failed with")) {
+          unclear.add(damage + ": " + origin(e));
+        }
+      }
+      assertThat(Damage.allocatedBytes() - before).as(damage).isLessThan(MAX_ALLOCATED_BYTES);
+    }
+    assertThat(unclear).isEmpty();
+    assertThat(refused).isPositive();
   }
 
   private static String origin(Throwable e) {

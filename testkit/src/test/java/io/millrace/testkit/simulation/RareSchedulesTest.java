@@ -127,6 +127,8 @@ class RareSchedulesTest {
     start("only");
     machines.settle();
 
+    // Long enough that an idle partition may follow again, and too short for a fresh look at it.
+    world.clock.advance(500);
     world.cluster.setPollSize(1);
     send(ahead, "k", 60_000);
     send(1 - ahead, "k", 0);
