@@ -268,7 +268,7 @@ final class EventBuffer {
     if (map == null) {
       return null;
     }
-    usedSpilled |= !map.isWhole();
+    usedSpilled |= map.wantsPrefetch();
     return map.get(level == 0 ? key : pageKey(key, start, level));
   }
 

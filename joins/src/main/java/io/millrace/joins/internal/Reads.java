@@ -12,7 +12,7 @@ public final class Reads {
   private final IdentityHashMap<StateMap<?>, List<Key>> wanted = new IdentityHashMap<>();
 
   public void add(@Nullable StateMap<?> map, Key key) {
-    if (map != null && !map.isWhole()) {
+    if (map != null && map.wantsPrefetch()) {
       wanted.computeIfAbsent(map, unused -> new ArrayList<>()).add(key);
     }
   }

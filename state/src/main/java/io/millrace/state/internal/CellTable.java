@@ -2,6 +2,7 @@ package io.millrace.state.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Collection;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,9 @@ final class CellTable<V> {
   private int size;
   private int hand;
 
+  /** What {@link #touch} has read, kept so that the compiler cannot drop the reads. */
+  int touched;
+
   int size() {
     return size;
   }
@@ -23,6 +27,42 @@ final class CellTable<V> {
       cell = cell.nextInBucket;
     }
     return cell;
+  }
+
+  /**
+   * Brings these keys' cells into the CPU's cache. A lookup waits for memory up to four times in a
+   * row; here each pass is a short loop of independent loads, whose waits overlap.
+   */
+  void touch(Collection<? extends Key> keys) {
+    int[] indexes = new int[keys.size()];
+    int count = 0;
+    for (Key key : keys) {
+      indexes[count++] = bucketOf(key);
+    }
+    @Nullable Cell<V>[] found = newBuckets(count);
+    for (int i = 0; i < count; i++) {
+      found[i] = buckets[indexes[i]];
+    }
+    int sum = 0;
+    for (Cell<V> cell : found) {
+      sum += cell == null ? 0 : cell.hashCode();
+    }
+    for (Cell<V> cell : found) {
+      if (cell != null) {
+        sum += contents(cell) + (cell.nextInBucket == null ? 0 : cell.nextInBucket.hashCode());
+      }
+    }
+    for (Cell<V> cell : found) {
+      if (cell != null && cell.nextInBucket != null) {
+        sum += contents(cell.nextInBucket);
+      }
+    }
+    touched = sum;
+  }
+
+  /** Reads the headers of the key's array and of the value. */
+  private static int contents(Cell<?> cell) {
+    return cell.bytes().length + (cell.value instanceof Long ? 1 : 0);
   }
 
   void add(Cell<V> cell) {

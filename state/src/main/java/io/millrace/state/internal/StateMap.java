@@ -30,6 +30,9 @@ public final class StateMap<V> {
   /** A stored map up to this size is read whole when opened. */
   private static final int PRELOAD_ENTRIES = 256;
 
+  /** About what a core's own caches hold, beside the records that stream through them. */
+  private static final int NEAR_CELLS = 2048;
+
   private final Cache cache;
   private final Shelf<V> shelf;
   private final CellTable<V> cells = new CellTable<>();
@@ -115,13 +118,21 @@ public final class StateMap<V> {
     return changed;
   }
 
-  /** Whether every key is cached, so that {@link #prefetch} has nothing to do. */
+  /** Whether every key is cached. */
   public boolean isWhole() {
     return whole;
   }
 
+  /**
+   * Whether {@link #prefetch} pays: some keys are only on disk, or too many to stay near the CPU.
+   */
+  public boolean wantsPrefetch() {
+    return !whole || cells.size() > NEAR_CELLS;
+  }
+
   /** Loads the keys that are not cached in one read, which is much cheaper than one by one. */
   public void prefetch(Collection<? extends Key> keys) {
+    cells.touch(keys);
     if (whole) {
       return;
     }

@@ -336,7 +336,8 @@ public final class KafkaLog implements Log {
 
   @Override
   public LogReader reader(String name) {
-    return new KafkaReader(attempt("open a consumer", () -> clients.reader(name)));
+    return new ReadAhead(
+        new KafkaReader(attempt("open a consumer", () -> clients.reader(name))), name);
   }
 
   @Override

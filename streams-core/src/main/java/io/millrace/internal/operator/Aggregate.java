@@ -40,7 +40,7 @@ public final class Aggregate<K, V, A, R> extends RunningTable<K, A, R> {
 
   @Override
   public boolean wantsPrefetch() {
-    return !rows.isWhole();
+    return rows.wantsPrefetch();
   }
 
   @Override

@@ -84,7 +84,7 @@ public final class ForeignKeyJoin {
 
     @Override
     public boolean wantsPrefetch() {
-      return super.wantsPrefetch() || !answerer.subscribers().isWhole();
+      return super.wantsPrefetch() || answerer.subscribers().wantsPrefetch();
     }
 
     @Override

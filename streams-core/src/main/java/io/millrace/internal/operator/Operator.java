@@ -21,7 +21,10 @@ public interface Operator {
     Stamp stamp();
   }
 
-  /** Whether records should be gathered for {@link #prefetch}: some state is only on disk. */
+  /**
+   * Whether records should be gathered for {@link #prefetch}: the state is too large to be close at
+   * hand.
+   */
   default boolean wantsPrefetch() {
     return false;
   }

@@ -84,7 +84,7 @@ public final class Regroup {
 
     @Override
     public boolean wantsPrefetch() {
-      return !rows.isWhole();
+      return rows.wantsPrefetch();
     }
 
     @Override

@@ -15,7 +15,7 @@ abstract class RowOperator implements Operator {
 
   @Override
   public boolean wantsPrefetch() {
-    return !rows().isWhole();
+    return rows().wantsPrefetch();
   }
 
   @Override

@@ -84,7 +84,7 @@ final class CountWindows<V, A> implements Windower<V, A> {
 
   @Override
   public boolean wantsPrefetch() {
-    return !tallies.isWhole();
+    return tallies.wantsPrefetch();
   }
 
   @Override

@@ -38,7 +38,7 @@ final class FixedWindows<V, A> implements Windower<V, A> {
   private final @Nullable Halves<A> halves;
   private final @Nullable Changes changes;
 
-  /** Whether a pane that was updated since the last prefetch is partly on disk. */
+  /** Whether a pane that was updated since the last prefetch is worth prefetching. */
   private boolean missesCache;
 
   FixedWindows(Windows.Fixed windows, Setup<V, A> setup) {
@@ -128,7 +128,7 @@ final class FixedWindows<V, A> implements Windower<V, A> {
 
   private void update(long pane, StateMap<A> rows, Cell<A> row, A accumulator) {
     rows.set(row, accumulator);
-    missesCache |= !rows.isWhole();
+    missesCache |= rows.wantsPrefetch();
     if (changes != null) {
       changes.mark(row, row, pane);
     }
