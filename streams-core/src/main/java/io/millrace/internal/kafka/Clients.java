@@ -53,7 +53,7 @@ final class Clients {
     // A partition that was just started or resumed waits for the fetch in flight.
     settings.putIfAbsent("fetch.max.wait.ms", 50);
     settings.putIfAbsent("fetch.max.bytes", 8 << 20);
-    settings.putIfAbsent("max.poll.records", 2000);
+    settings.putIfAbsent("max.poll.records", 8000);
     settings.putIfAbsent("receive.buffer.bytes", SIZED_BY_SYSTEM);
     settings.putIfAbsent("retry.backoff.ms", 10);
     return consumer(settings);

@@ -35,6 +35,9 @@ final class KafkaMembership implements Membership {
 
   private static final Duration FENCING_MEMORY = Duration.ofMinutes(1);
 
+  /** Between rebalances there is nothing to hear, and a poll costs as much as a small batch. */
+  private static final Duration SETTLED_POLL = Duration.ofMillis(20);
+
   private final Clients clients;
   private final String group;
   private final String anchorTopic;
@@ -44,6 +47,8 @@ final class KafkaMembership implements Membership {
   private Ticket ticket = NO_TICKET;
   private @Nullable Throwable failure;
   private boolean mustRejoin;
+  private boolean settled;
+  private long polledAtNanos;
   private int fencings;
   private long fencedAtNanos;
   private boolean closed;
@@ -66,6 +71,10 @@ final class KafkaMembership implements Membership {
 
   @Override
   public void poll() {
+    if (settled && !mustRejoin && System.nanoTime() - polledAtNanos < SETTLED_POLL.toNanos()) {
+      return;
+    }
+    polledAtNanos = System.nanoTime();
     try {
       if (mustRejoin) {
         consumer.enforceRebalance();
@@ -129,6 +138,7 @@ final class KafkaMembership implements Membership {
 
   byte[] joining() {
     mustRejoin = false;
+    settled = false;
     return call(listener::joining);
   }
 
@@ -149,6 +159,7 @@ final class KafkaMembership implements Membership {
       return;
     }
     ticket = new Generation(metadata);
+    settled = true;
     run(() -> listener.assigned(share));
   }
 
