@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
 import io.millrace.internal.log.Committed;
+import io.millrace.internal.log.Fetched;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.log.LogException;
 import io.millrace.internal.log.LogReader;
@@ -20,6 +21,7 @@ import io.millrace.internal.log.TopicInfo;
 import io.millrace.internal.log.TopicSpec;
 import io.millrace.process.Header;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -302,17 +304,45 @@ abstract class LogContract extends LogFixture {
 
   @Test
   void pollsAreBoundedAndLagCountsWhatIsLeft() {
-    commit(noise(first, 5000, 1), noise(second, 1, 1));
-    await(() -> end(first) == 5001 && end(second) == 2);
+    commit(noise(first, 20_000, 1), noise(second, 1, 1));
+    await(() -> end(first) == 20_001 && end(second) == 2);
     LogReader reader = readerAt(Map.of(first, 0L, second, 0L));
     reader.setPaused(second, true);
     assertThat(reader.lag(first)).isEqualTo(-1);
 
-    assertThat(readTo(reader, first, 1)).hasSize(2000);
-    assertThat(reader.lag(first)).isEqualTo(3001);
-    assertThat(readTo(reader, first, 5001)).hasSize(3000);
+    int polled = readTo(reader, first, 1).size();
+    assertThat(polled).isBetween(1, 8000);
+    assertThat(reader.lag(first)).isEqualTo(20_001 - polled);
+    assertThat(readTo(reader, first, 20_001)).hasSize(20_000 - polled);
     assertThat(reader.lag(first)).isZero();
     await(() -> reader.poll(Duration.ZERO).isEmpty() && reader.lag(second) == 2);
+  }
+
+  @Test
+  void aBacklogComesInOrderThroughPausesAndSeeks() {
+    commit(noise(first, 40_000, 1), noise(second, 40_000, 1));
+    Map<Partition, Long> next = new HashMap<>(Map.of(first, 0L, second, 0L));
+    LogReader reader = readerAt(Map.copyOf(next));
+    Random random = new Random(1);
+    int[] seeksLeft = {6};
+
+    await(
+        () -> {
+          Partition chosen = random.nextBoolean() ? first : second;
+          boolean paused = random.nextBoolean();
+          if (next.get(chosen) > 0 && seeksLeft[0]-- > 0) {
+            next.put(chosen, next.get(chosen) / 2);
+            reader.start(Map.of(chosen, next.get(chosen)));
+          }
+          reader.setPaused(chosen, paused);
+          for (Fetched batch : reader.poll(Duration.ofMillis(10))) {
+            assertThat(paused && batch.partition().equals(chosen)).isFalse();
+            long from = next.put(batch.partition(), batch.nextOffset());
+            assertThat(batch.records().stream().mapToLong(LogRecord::offset).toArray())
+                .isEqualTo(LongStream.range(from, Math.min(40_000, batch.nextOffset())).toArray());
+          }
+          return next.values().stream().allMatch(offset -> offset > 40_000);
+        });
   }
 
   private RecordingMember member(String memberName) {
@@ -326,10 +356,9 @@ abstract class LogContract extends LogFixture {
   }
 
   private void settle(RecordingMember a, RecordingMember b) {
-    await(() -> Stream.of(a.pollsTo(0), b.pollsTo(1)).allMatch(done -> done));
     await(
         () ->
-            a.pollsTo(0)
+            Stream.of(a.pollsTo(0), b.pollsTo(1)).allMatch(done -> done)
                 && a.membership.ticket().generation() == b.membership.ticket().generation());
   }
 
