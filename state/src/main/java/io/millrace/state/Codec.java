@@ -55,6 +55,14 @@ public interface Codec<T> {
     return new ConvertingCodec<>(this, earlier, convert);
   }
 
+  /**
+   * This codec as topics get it: without what {@link #convertedFrom} adds. One that wraps other
+   * codecs passes the call on.
+   */
+  default Codec<T> withoutConversion() {
+    return this;
+  }
+
   /** UTF-8 text. */
   static Codec<String> string() {
     return SimpleCodec.STRING;

@@ -9,7 +9,7 @@ import java.util.function.Function;
 
 /**
  * What {@link Codec#convertedFrom} returns. In state and exchanges a mark tells its own bytes from
- * the earlier codec's. Sources and sinks use {@code current} alone.
+ * the earlier codec's.
  */
 public final class ConvertingCodec<T> implements Codec<T> {
   /** Joins the formats of a chain of conversions, oldest first. */
@@ -40,7 +40,8 @@ public final class ConvertingCodec<T> implements Codec<T> {
             .toArray();
   }
 
-  public Codec<T> current() {
+  @Override
+  public Codec<T> withoutConversion() {
     return current;
   }
 

@@ -31,4 +31,9 @@ public record OptionalCodec<T>(Codec<T> present) implements Codec<Optional<T>> {
   public boolean isImmutable() {
     return present.isImmutable();
   }
+
+  @Override
+  public Codec<Optional<T>> withoutConversion() {
+    return present.withoutConversion().optional();
+  }
 }

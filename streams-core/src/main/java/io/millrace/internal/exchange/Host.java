@@ -96,7 +96,7 @@ public final class Host implements OperatorContext {
               inlet.watermark.get(),
               stamp,
               key,
-              () -> Payload.encode(inlet.input, partial, value));
+              () -> Payload.encodePlain(inlet.input, partial, value));
       return;
     }
     Port<Object> port = requireNonNull(partial ? inlet.partials : inlet.records);

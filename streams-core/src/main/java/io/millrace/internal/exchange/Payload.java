@@ -20,6 +20,12 @@ final class Payload {
     return codec == null || value == null ? null : codec.encode(value);
   }
 
+  /** The same for a dead letter, which people read. */
+  static byte @Nullable [] encodePlain(Input<?> input, boolean partial, @Nullable Object value) {
+    Codec<Object> codec = codec(input, partial);
+    return codec == null || value == null ? null : codec.withoutConversion().encode(value);
+  }
+
   /** The same for a record, whose source bytes serve where its value is unchanged. */
   static byte @Nullable [] encode(Plan.PlannedInput input, @Nullable Object value, Stamp stamp) {
     LogRecord origin = stamp.origin();

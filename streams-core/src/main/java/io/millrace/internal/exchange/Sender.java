@@ -65,7 +65,7 @@ final class Sender<K, V> implements Receiver<K, V> {
                 "it has no key",
                 stamp,
                 null,
-                () -> Payload.encode(input, false, value));
+                () -> Payload.encodePlain(input, false, value));
         return;
       }
       Key encoded = Key.of(keyCodec.encode(key));
@@ -77,7 +77,7 @@ final class Sender<K, V> implements Receiver<K, V> {
                 stamp.watermark(),
                 stamp,
                 encoded,
-                () -> Payload.encode(input, false, value));
+                () -> Payload.encodePlain(input, false, value));
       } else {
         route(encoded, value, stamp);
       }

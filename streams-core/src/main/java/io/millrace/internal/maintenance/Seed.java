@@ -96,7 +96,7 @@ public final class Seed {
 
   private OperatorNode<?, ?> operator() {
     Manifest.Stored stored = Manifest.of(plan, 1, 0).operators().get(name);
-    if (stored == null || !stored.aggregates() || !stored.parameters().isEmpty()) {
+    if (stored == null || !stored.aggregates()) {
       throw new MillraceException(
           heading
               + ": the topology has no count, reduce, aggregate or updateStateByKey of that name without a window");

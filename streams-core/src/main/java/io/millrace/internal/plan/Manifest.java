@@ -69,7 +69,7 @@ public record Manifest(int revision, int width, int generation, Map<String, Stor
       return exchanges.stream().anyMatch(format -> !format.equals(NO_EXCHANGE));
     }
 
-    /** Whether it stores nothing but an accumulator for each key, or for each key and window. */
+    /** Whether it stores nothing but an accumulator for each key. */
     public boolean aggregates() {
       return Set.of("count", "reduce", "aggregate", "updateStateByKey").contains(kind);
     }

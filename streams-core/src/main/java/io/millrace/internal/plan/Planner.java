@@ -11,7 +11,6 @@ import io.millrace.internal.plan.Plan.PlannedInput;
 import io.millrace.internal.plan.Plan.PlannedOperator;
 import io.millrace.internal.plan.Plan.PlannedSource;
 import io.millrace.state.Codec;
-import io.millrace.state.ConvertingCodec;
 import io.millrace.state.OptionalCodec;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -74,7 +73,8 @@ public final class Planner {
       // User code could have changed a mutable value in passing.
       boolean bytesStay =
           values.isImmutable()
-              && !(values instanceof OptionalCodec || values instanceof ConvertingCodec);
+              && !(values instanceof OptionalCodec)
+              && values.withoutConversion().equals(values);
       return new Facts(
           source.spec().alreadyPartitioned() ? source.spec().keyCodec() : null,
           bytesStay ? values : null,

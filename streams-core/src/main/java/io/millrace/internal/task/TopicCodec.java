@@ -5,7 +5,6 @@ import io.millrace.internal.log.LogRecord;
 import io.millrace.process.Header;
 import io.millrace.state.Codec;
 import io.millrace.state.CodecException;
-import io.millrace.state.ConvertingCodec;
 import io.millrace.state.OptionalCodec;
 import java.util.List;
 import java.util.Optional;
@@ -20,15 +19,10 @@ public final class TopicCodec<T> {
 
   @SuppressWarnings("unchecked")
   public TopicCodec(Codec<T> declared) {
-    Codec<?> any = withoutConversion(declared);
+    Codec<?> any = declared.withoutConversion();
     this.optional = any instanceof OptionalCodec;
     this.codec =
-        (Codec<Object>)
-            (any instanceof OptionalCodec<?> wrapper ? withoutConversion(wrapper.present()) : any);
-  }
-
-  private static Codec<?> withoutConversion(Codec<?> codec) {
-    return codec instanceof ConvertingCodec<?> converting ? converting.current() : codec;
+        (Codec<Object>) (any instanceof OptionalCodec<?> wrapper ? wrapper.present() : any);
   }
 
   boolean takesNulls() {

@@ -395,6 +395,24 @@ abstract class LogContract extends LogFixture {
   }
 
   @Test
+  void aGroupAndATopicCanBeDeletedOnceTheirMembersHaveLeft() {
+    RecordingMember a = soleMember();
+    commitWith(a.membership.ticket());
+    assertThat(log.groupHasMembers(name)).isTrue();
+    assertThatThrownBy(() -> log.deleteGroup(name)).isInstanceOf(LogException.class);
+    a.close();
+    assertThat(log.groupHasMembers(name)).isFalse();
+    assertThat(log.groupExists(name)).isTrue();
+
+    for (int again = 0; again < 2; again++) {
+      log.deleteGroup(name);
+      assertThat(log.groupExists(name)).isFalse();
+      log.delete(List.of(name));
+      assertThat(log.describe(List.of(name))).isEmpty();
+    }
+  }
+
+  @Test
   void aRestartedMemberTakesItsOwnPlaceAtOnceAndClaimsItsTasks() {
     RecordingMember a = soleMember();
     RecordingMember b = member("b");

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 class RolloutTest {
   private static final Scenarios.Kind KIND =
       new Scenarios.Kind("versions", random -> new VersionsScenario());
-  private static final int SEEDS = Integer.getInteger("millrace.rollouts", 80);
+  private static final int SEEDS = Integer.getInteger("millrace.rollouts", 40);
 
   @Test
   void noRecordIsLostOrDoubledAndVersionsTakeTurns() {

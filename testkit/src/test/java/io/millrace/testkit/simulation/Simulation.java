@@ -131,7 +131,9 @@ final class Simulation {
         if (fault == Fault.ADDED_PARTITIONS) {
           addPartitions();
         } else if (fault == Fault.RESIZE) {
-          resize();
+          if (world.oneIn(3)) {
+            resize();
+          }
         } else {
           saboteur.strike(fault);
         }
@@ -148,9 +150,8 @@ final class Simulation {
     }
   }
 
-  private void resize() {
+  void resize() {
     if (width <= 32
-        && world.oneIn(3)
         && world.plan.sources().stream()
             .noneMatch(source -> source.node().spec().alreadyPartitioned())) {
       saboteur.mend();

@@ -19,6 +19,7 @@ import io.millrace.internal.plan.Tuning;
 import io.millrace.internal.upgrade.Gate;
 import io.millrace.state.Codec;
 import io.millrace.status.MillraceException;
+import io.millrace.windowing.WindowResult;
 import io.millrace.windowing.Windows;
 import java.io.IOException;
 import java.io.InputStream;
@@ -162,6 +163,28 @@ class UpgradeTest {
                 "{\"cents\":11,\"currency\":\"USD\"}",
                 "cold",
                 "{\"cents\":15,\"currency\":\"USD\"}"));
+  }
+
+  @Test
+  void openWindowsAreConvertedAndTheirResultsAreInTheNewFormat() {
+    shop.send("a", 3);
+    shop.run(windowed(1));
+    Codec<Double> halves = Codec.doubles().convertedFrom(Codec.longs(), n -> n / 2.0);
+    Topology converted =
+        version(
+            (t, in) ->
+                in.mapValues(n -> n / 2.0)
+                    .withValueCodec(halves)
+                    .window(Windows.tumbling(Duration.ofMinutes(1)))
+                    .reduce("sums", Double::sum)
+                    .toStream(OutputMode.APPEND)
+                    .to(Sink.kafka("out")));
+    shop.send("a", 4);
+    shop.clock.advance(120_000);
+    IntStream.range(0, 3)
+        .forEach(partition -> shop.send("in", partition, "later", Codec.longs().encode(0L)));
+    shop.run(converted);
+    assertThat(shop.out(WindowResult.codec(Codec.doubles())).get("a").value()).isEqualTo(3.5);
   }
 
   @Test

@@ -123,6 +123,11 @@ public final class Codecs {
     private static final int HEADER_BYTES = 18;
 
     @Override
+    public Codec<WindowResult<R>> withoutConversion() {
+      return new Results<>(values.withoutConversion());
+    }
+
+    @Override
     public byte[] encode(WindowResult<R> result) {
       byte[] value = result.retracted() ? new byte[0] : values.encode(result.value());
       return ByteBuffer.allocate(HEADER_BYTES + value.length)
