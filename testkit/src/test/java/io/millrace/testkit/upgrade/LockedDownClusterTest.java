@@ -23,7 +23,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Callable;
-import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -105,9 +104,7 @@ class LockedDownClusterTest {
                   .toList())
           .all()
           .get();
-      IntStream.range(0, KEYS)
-          .forEach(i -> producer.send(new ProducerRecord<>("seed", "k" + i + "'", 100L)));
-      producer.flush();
+      send(producer, "seed", "'", 100);
       Config administrator = config(kafka, "admin");
       Maintenance.seed(
           built, administrator, "sums", Source.kafka("seed", Codec.string(), Codec.longs()));
@@ -144,12 +141,20 @@ class LockedDownClusterTest {
   private void expectSums(
       long sum, KafkaProducer<String, Long> producer, KafkaConsumer<String, Long> consumer)
       throws Exception {
-    IntStream.range(0, KEYS).forEach(i -> producer.send(new ProducerRecord<>("in", "k" + i, 1L)));
+    send(producer, "in", "", 1);
     await(
         () -> {
           consumer.poll(Duration.ofMillis(20)).forEach(row -> sums.put(row.key(), row.value()));
           return Collections.frequency(sums.values(), sum) == KEYS;
         });
+  }
+
+  private static void send(
+      KafkaProducer<String, Long> producer, String topic, String keySuffix, long value)
+      throws Exception {
+    for (int i = 0; i < KEYS; i++) {
+      producer.send(new ProducerRecord<>(topic, "k" + i + keySuffix, value)).get();
+    }
   }
 
   private static void await(Callable<Boolean> condition) throws Exception {
