@@ -44,7 +44,7 @@ final class MemoryMembership implements Membership {
     group.lead(id, listener);
     MemoryGroup.Delivery delivery = group.collect(id);
     if (delivery != null) {
-      mustJoin = !delivery.share().tasks().containsAll(tasks);
+      mustJoin |= !delivery.share().tasks().containsAll(tasks);
       tasks = Collections.unmodifiableSet(new TreeSet<>(delivery.share().tasks()));
       ticket = delivery.ticket();
       listener.assigned(new Share(tasks, delivery.share().note().clone()));

@@ -156,6 +156,21 @@ class RareSchedulesTest {
   }
 
   @Test
+  void anInstanceThatStartsToLeaveInMidRebalanceIsLetGo() {
+    count();
+    Machine leaver = start("leaver");
+    start("slow");
+    machines.settle();
+    step(start("newcomer"));
+    step(leaver);
+
+    leaver.startLeaving();
+    machines.settle();
+
+    assertThat(leaver.isAwaited()).isFalse();
+  }
+
+  @Test
   void twoInstancesOnCopiesOfOneStateFolderAreTold() {
     count();
     start("twin");
