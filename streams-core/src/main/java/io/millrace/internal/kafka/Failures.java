@@ -110,10 +110,14 @@ final class Failures {
     String start = "Could not " + action + ": ";
     List<Throwable> causes = causes(failure).toList();
     for (Throwable cause : causes) {
-      if (isFromJaasParser(cause)) {
+      if (isThrownIn(cause, "JaasConfig")) {
         // Without the cause, which quotes the text around the mistake: often the password.
         return LogException.fatal(
             start + "sasl.jaas.config is malformed. Check its quotes and final semicolon.", null);
+      }
+      // The admin client trips over its own retry if a broker dies in a call to all of them.
+      if (cause instanceof IllegalArgumentException && isThrownIn(cause, "AllBrokersStrategy")) {
+        return LogException.retriable(start + "a broker went away.", failure);
       }
       for (var fix : FIXES.entrySet()) {
         if (fix.getKey().isInstance(cause)) {
@@ -138,9 +142,8 @@ final class Failures {
     return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(MAX_CAUSES);
   }
 
-  private static boolean isFromJaasParser(Throwable cause) {
-    return Stream.of(cause.getStackTrace())
-        .anyMatch(at -> at.getClassName().endsWith("JaasConfig"));
+  private static boolean isThrownIn(Throwable cause, String className) {
+    return Stream.of(cause.getStackTrace()).anyMatch(at -> at.getClassName().endsWith(className));
   }
 
   private static String sentence(Throwable cause) {
