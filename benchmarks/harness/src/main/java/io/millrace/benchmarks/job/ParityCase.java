@@ -106,7 +106,7 @@ public enum ParityCase {
   }
 
   List<Sent> input(long seed) {
-    Random random = new Random(new SplittableRandom(seed * 100 + ordinal()).nextLong());
+    Random random = new Random(new SplittableRandom(seed * 31 + name().hashCode()).nextLong());
     int keys = 10 + random.nextInt(10);
     Duration disorder = input == Input.NEARLY_ORDERED_EVENTS ? BEFORE : DELAY;
     List<Sent> records = new ArrayList<>();
