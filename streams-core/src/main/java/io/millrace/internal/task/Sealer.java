@@ -94,7 +94,7 @@ public final class Sealer {
       if (active || due != null) {
         // Past a new progress record and its marker, so that the group shows no lag there.
         long position = tasks.progressPosition(task.id) + (due == null ? 0 : 2);
-        offsets.put(task.anchor, new Committed(position, ""));
+        offsets.put(task.anchor, new Committed(position, task.anchorNote.text()));
       }
     }
     worker.cache().sealed();

@@ -7,11 +7,13 @@ import io.millrace.internal.exchange.Host;
 import io.millrace.internal.exchange.WorkerContext;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.plan.Plan;
+import io.millrace.internal.wire.AnchorNote;
 import io.millrace.internal.wire.Progress;
 import io.millrace.internal.wire.SourceTime;
 import io.millrace.internal.wire.Topics;
 import io.millrace.internal.wire.Watermarks;
 import io.millrace.state.internal.backend.Backend;
+import io.millrace.status.MillraceException;
 import io.millrace.status.Status;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -42,6 +44,8 @@ final class Task {
   @Nullable Progress published;
 
   long publishedMillis;
+
+  AnchorNote anchorNote = AnchorNote.of(null);
 
   /** Jobs that may yet write to its backend, which must stay open until they are done. */
   int writesInFlight;
@@ -82,6 +86,7 @@ final class Task {
 
   void own(Handover given) {
     handover = given;
+    anchorNote = AnchorNote.of(given.committed().get(anchor));
     shards.forEach(shard -> shard.restoreTo(given.end(shard.partition)));
   }
 
@@ -146,6 +151,13 @@ final class Task {
   }
 
   SourceFeed<?, ?> addInput(Inputs.Start start) {
+    Inputs.InputPartition input = start.input();
+    if (start.committed() == null && anchorNote.has(input.topicId(), input.partition().number())) {
+      throw new MillraceException(
+          "%s has been read before, but its offset in the group '%s' is gone: it was deleted, or expired while no source read it. Reading it again would count records twice. Stop all instances, and set the offset with kafka-consumer-groups"
+              .formatted(input.partition(), worker.deployment().config().applicationId()));
+    }
+    anchorNote = anchorNote.with(input.topicId(), input.partition().number());
     SourceFeed<?, ?> feed = requireNonNull(wiring).sourceFeed(start);
     sourceFeeds.add(feed);
     return feed;

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -147,6 +148,19 @@ class StartUpTest {
     kafka.admin.deleteConsumerGroups(List.of(kafka.id)).all().get();
     assertThatThrownBy(() -> kafka.start("a").awaitTermination(OnBroker.PATIENCE))
         .hasMessageContainingAll("offsets of the group '" + kafka.id + "' are gone");
+    kafka.awaitCounts(Map.of("x", 2L));
+  }
+
+  @Test
+  void anInputWhoseOffsetIsGoneIsNotReadAgain() throws Exception {
+    runOnce();
+    kafka
+        .admin
+        .deleteConsumerGroupOffsets(kafka.id, Set.of(new TopicPartition(kafka.in, 0)))
+        .all()
+        .get();
+    assertThatThrownBy(() -> kafka.start("a").awaitTermination(OnBroker.PATIENCE))
+        .hasMessageContaining(kafka.in + "-0 has been read before");
     kafka.awaitCounts(Map.of("x", 2L));
   }
 

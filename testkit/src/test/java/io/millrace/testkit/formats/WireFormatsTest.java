@@ -2,6 +2,8 @@ package io.millrace.testkit.formats;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.internal.log.Committed;
+import io.millrace.internal.wire.AnchorNote;
 import io.millrace.internal.wire.ExchangeEntry;
 import io.millrace.internal.wire.MemberNote;
 import io.millrace.internal.wire.OffsetNote;
@@ -84,5 +86,19 @@ class WireFormatsTest {
             "shop-dead-letters",
             "shop-sums-changelog",
             "shop-sums-exchange");
+  }
+
+  @Test
+  void anAnchorNoteHoldsAFingerprintOfEachPartitionAndFitsAnOffsetsMetadata() {
+    AnchorNote note = AnchorNote.of(null).with("topic", 0).with("topic", 1).with("topic", 0);
+    assertThat(note.text()).isEqualTo("millrace-1:6fULZjUrsInBi77h");
+    assertThat(AnchorNote.of(new Committed(0, note.text())).has("topic", 1)).isTrue();
+    assertThat(note.has("topic", 2)).isFalse();
+
+    for (int partition = 0; partition < 1000; partition++) {
+      note = note.with("wide", partition);
+    }
+    assertThat(note.text()).hasSizeLessThan(4096);
+    assertThat(note.has("wide", 999)).isTrue();
   }
 }

@@ -1,0 +1,49 @@
+package io.millrace.internal.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.millrace.internal.log.Committed;
+import java.nio.ByteBuffer;
+import java.util.Base64;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The metadata of a task's anchor offset: a fingerprint of each input partition that the task has
+ * committed. It tells a partition whose offset is gone from one that is new. Immutable.
+ */
+public record AnchorNote(String text) {
+  private static final String PREFIX = "millrace-1:";
+  private static final int FINGERPRINT_CHARS = 8;
+
+  /** Kafka takes 4,096 characters. Past 500 partitions, those that came first are forgotten. */
+  private static final int MAX_CHARS = PREFIX.length() + 500 * FINGERPRINT_CHARS;
+
+  /** An offset that a tool has set has no note, and vouches for nothing. */
+  public static AnchorNote of(@Nullable Committed anchor) {
+    return new AnchorNote(
+        anchor != null && anchor.metadata().startsWith(PREFIX) ? anchor.metadata() : PREFIX);
+  }
+
+  public boolean has(String topicId, int partition) {
+    String fingerprint = fingerprint(topicId, partition);
+    return IntStream.iterate(
+            PREFIX.length(), at -> at < text.length(), at -> at + FINGERPRINT_CHARS)
+        .anyMatch(at -> text.startsWith(fingerprint, at));
+  }
+
+  public AnchorNote with(String topicId, int partition) {
+    if (has(topicId, partition)) {
+      return this;
+    }
+    String longer = PREFIX + fingerprint(topicId, partition) + text.substring(PREFIX.length());
+    return new AnchorNote(longer.substring(0, Math.min(MAX_CHARS, longer.length())));
+  }
+
+  private static String fingerprint(String topicId, int partition) {
+    UUID hash = UUID.nameUUIDFromBytes((topicId + "-" + partition).getBytes(UTF_8));
+    byte[] bytes = ByteBuffer.allocate(Long.BYTES).putLong(hash.getMostSignificantBits()).array();
+    return Base64.getEncoder().encodeToString(bytes).substring(0, FINGERPRINT_CHARS);
+  }
+}
