@@ -18,6 +18,7 @@ import io.millrace.internal.log.RecordBuffer;
 import io.millrace.internal.maintenance.Offline;
 import io.millrace.internal.maintenance.Resize;
 import io.millrace.internal.maintenance.Seed;
+import io.millrace.process.KeyValue;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.Store;
@@ -25,11 +26,14 @@ import io.millrace.testkit.internal.MemoryCluster;
 import io.millrace.testkit.internal.MemoryLog;
 import io.millrace.windowing.Windows;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The simulator resizes every kind of operator under faults. These are the other cases. */
 class MaintenanceTest {
@@ -109,6 +113,41 @@ class MaintenanceTest {
         .forEach(partition -> shop.send("in", partition, "later", Codec.longs().encode(0L)));
     shop.run(windows);
     assertThat(shop.out()).isEqualTo(expected);
+  }
+
+  /** Few panes are merged afresh for each window, and many are kept as running totals. */
+  @ParameterizedTest
+  @ValueSource(ints = {4, 40})
+  void hoppingWindowsThatHaveClosedStayClosed(int panes) {
+    Topology windows =
+        version(
+            (t, in) ->
+                in.window(Windows.hopping(Duration.ofMinutes(panes), Duration.ofMinutes(1)))
+                    .reduce("sums", Long::sum)
+                    .toStream(OutputMode.APPEND)
+                    .map((key, sum) -> KeyValue.of(key + " " + sum.start(), sum.value()))
+                    .to(Sink.kafka("out", Codec.string(), Codec.longs())));
+    Instant start = shop.clock.instant();
+    Map<String, Long> expected = new TreeMap<>();
+    for (int minute = 0; minute < 4; minute++) {
+      for (int key = 0; key < 12; key++) {
+        shop.send("in", key % 3, "k" + key, Codec.longs().encode(1L << minute));
+        for (int back = 0; back < panes; back++) {
+          expected.merge(
+              "k" + key + " " + start.plusSeconds(60L * (minute - back)), 1L << minute, Long::sum);
+        }
+      }
+      shop.run(windows);
+      int width = List.of(5, 2, 1, 4).get(minute);
+      shop.offline(offline -> new Resize(offline, windows.internalPlan()).to(width));
+      shop.clock.advance(60_000);
+    }
+    shop.clock.advance(60_000L * panes);
+    IntStream.range(0, 3)
+        .forEach(partition -> shop.send("in", partition, "later", Codec.longs().encode(0L)));
+    shop.run(windows);
+    assertThat(shop.out()).isEqualTo(expected);
+    assertThat(shop.cluster.read(new Partition("out", 0), 0).records()).hasSize(expected.size());
   }
 
   @Test
