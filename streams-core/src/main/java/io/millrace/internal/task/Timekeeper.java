@@ -3,6 +3,7 @@ package io.millrace.internal.task;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.internal.exchange.Exchange;
+import io.millrace.internal.exchange.Host;
 import io.millrace.internal.exchange.WorkerContext;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.log.Partition;
@@ -185,13 +186,33 @@ public final class Timekeeper {
     for (Task task : tasks.running) {
       lowestHere = Math.min(lowestHere, task.promiseTo(input));
     }
-    boolean moved = false;
+    boolean moved = draining && input.exchanged() && level(exchange, input);
     for (Task task : tasks.running) {
       long lowest =
           input.exchanged()
               ? exchange.lowestPromise(task.id, input.number(), lowestHere, tasks.board)
               : task.promiseTo(input);
       moved |= exchange.host(task.id).raiseWatermark(input.number(), lowest);
+    }
+    return moved;
+  }
+
+  /**
+   * Brings all tasks to the watermark that any has reached, as a resize needs. Every sender has
+   * promised it, so it holds for them all once nothing is left in the exchange.
+   */
+  private boolean level(Exchange exchange, Plan.PlannedInput input) {
+    boolean moved = false;
+    if (tasks.running.size() == worker.deployment().width() && !exchange.hasDetour()) {
+      List<Host> hosts = tasks.running.stream().map(task -> exchange.host(task.id)).toList();
+      long highest =
+          hosts.stream()
+              .mapToLong(host -> host.watermark(input.edge().input()))
+              .max()
+              .orElseThrow();
+      for (Host host : hosts) {
+        moved |= host.raiseWatermark(input.number(), highest);
+      }
     }
     return moved;
   }
