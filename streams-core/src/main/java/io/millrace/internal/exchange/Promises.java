@@ -27,6 +27,9 @@ final class Promises {
 
   /** Takes a sender's newest promise and the offset that it needs. Returns the one that holds. */
   long update(int sender, long promise, long written, long read) {
+    // A sender that has gained a partition takes back what it promised, and that holds at once.
+    holding[sender] = Math.min(holding[sender], promise);
+    waiting[sender] = Math.min(waiting[sender], promise);
     if (written <= read) {
       holding[sender] = promise;
       waitingFor[sender] = NOTHING_WAITING;

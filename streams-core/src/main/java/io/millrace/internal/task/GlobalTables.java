@@ -90,7 +90,7 @@ public final class GlobalTables implements WorkerContext.Globals {
   private final Map<String, String> topicIds = new HashMap<>();
   private final Map<Partition, Long> endsAtStart = new HashMap<>();
   private @Nullable LogReader reader;
-  private long nextDiscoveryMillis = Long.MIN_VALUE;
+  private long discoveredMillis;
   private volatile boolean loaded;
 
   /** Fails if a topic is missing. The tables together may take up to {@code maxBytes} of heap. */
@@ -139,7 +139,8 @@ public final class GlobalTables implements WorkerContext.Globals {
         reader = log.reader(deployment.config().applicationId() + ":global");
         reader.start(Map.copyOf(positions));
       }
-      if (clock.millis() >= nextDiscoveryMillis) {
+      // Also if the clock has been set back.
+      if (Math.abs(clock.millis() - discoveredMillis) >= deployment.tuning().discoveryMillis()) {
         reader.start(discover());
       }
       List<Fetched> batches = reader.poll(wait);
@@ -195,7 +196,7 @@ public final class GlobalTables implements WorkerContext.Globals {
     }
     Map<Partition, Long> starts = added.isEmpty() ? Map.of() : log.startOffsets(added);
     positions.putAll(starts);
-    nextDiscoveryMillis = clock.millis() + deployment.tuning().discoveryMillis();
+    discoveredMillis = clock.millis();
     return starts;
   }
 

@@ -18,14 +18,16 @@ import java.util.stream.Stream;
  * What the log said once some tasks' earlier owners had finished.
  *
  * @param committed the offsets of the anchors and exchanges
- * @param ends of the changelogs, anchors and exchanges
+ * @param ends of their changelogs, and of all progress and exchange partitions
  */
 record Handover(Map<Partition, Committed> committed, Map<Partition, Long> ends) {
   /** The offsets come first: asking for them waits out the earlier owner's last transaction. */
   static Handover read(Log log, Deployment deployment, List<Exchange> exchanges, List<Task> tasks) {
     List<Partition> anchors = tasks.stream().map(task -> task.anchor).toList();
     List<Partition> exchanged = new ArrayList<>();
-    List<Partition> withEnds = new ArrayList<>(anchors);
+    List<Partition> withEnds = new ArrayList<>();
+    IntStream.range(0, deployment.width())
+        .forEach(id -> withEnds.add(new Partition(deployment.topics().progress(), id)));
     tasks.forEach(task -> withEnds.addAll(task.changelogs));
     for (Exchange exchange : exchanges) {
       if (exchange.planned().hasExchange()) {

@@ -7,7 +7,6 @@ import io.millrace.internal.exchange.ProgressBoard;
 import io.millrace.internal.exchange.WorkerContext;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.log.LogException;
-import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.wire.MemberNote;
@@ -195,7 +194,7 @@ public final class Tasks implements AutoCloseable {
   private void own(List<Task> taken) {
     Handover handover = Handover.read(log, deployment, exchanges, taken);
     if (progressFeeds.isEmpty()) {
-      readProgress();
+      readProgress(handover);
     }
     for (Task task : taken) {
       task.own(handover);
@@ -212,7 +211,7 @@ public final class Tasks implements AutoCloseable {
     }
   }
 
-  private void readProgress() {
+  private void readProgress(Handover handover) {
     List<Partition> partitions =
         IntStream.range(0, deployment.width())
             .mapToObj(id -> new Partition(deployment.topics().progress(), id))
@@ -220,12 +219,8 @@ public final class Tasks implements AutoCloseable {
     Map<Partition, Long> starts = log.startOffsets(partitions);
     for (Partition partition : partitions) {
       progressFeeds.add(
-          new Feed(partition, requireNonNull(starts.get(partition))) {
-            @Override
-            void process(LogRecord record) {
-              board.receive(record);
-            }
-          });
+          new ProgressFeed(
+              partition, requireNonNull(starts.get(partition)), handover.end(partition), board));
     }
     intake.start(progressFeeds);
   }

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -139,6 +140,32 @@ class RareSchedulesTest {
   }
 
   @Test
+  void aPromiseThatWasTakenBackIsNotBelievedAfterARestart() {
+    countByWindow(CONFIG.withWidth(3), OutputMode.APPEND);
+    List.of("a", "b", "c").forEach(this::start);
+    machines.settle();
+    // Task 2 has promised to send nothing, since it had no partition.
+    world.cluster.addPartitions("in", 1);
+    machines.settle();
+    world.cluster.setHeldBack(new Partition("in", 2), true);
+    IntStream.range(0, KEYS).forEach(key -> send(2, "k" + key, 0));
+    send(0, "k", 60_000);
+    send(1, "k", 60_000);
+    machines.settle();
+
+    world.cluster.setPollSize(1);
+    machines.all.forEach(Machine::crash);
+    machines.all.forEach(machine -> machine.start(config, Tuning.DEFAULT, (at, task) -> {}));
+    machines.settle();
+    world.cluster.setHeldBack(new Partition("in", 2), false);
+    send(2, "k", 60_000);
+    machines.settle();
+
+    assertThat(world.records(world.topics.deadLetters())).isEmpty();
+    assertThat(world.records("out")).hasSize(KEYS);
+  }
+
+  @Test
   void timeMovesOnAfterTheClockIsSetBack() {
     countByWindow(CONFIG, OutputMode.APPEND);
     start("one");
@@ -153,6 +180,27 @@ class RareSchedulesTest {
     machines.settle();
 
     assertThat(world.records("out")).hasSize(KEYS);
+  }
+
+  @Test
+  void aGlobalTableFindsANewPartitionAfterTheClockIsSetBack() {
+    var topology = Topology.builder();
+    var source = Source.kafka("in", Codec.string(), Codec.string());
+    topology.stream(source.partitions(0))
+        .join(topology.globalTable(source), (key, value) -> "row", (value, row) -> row)
+        .to(Sink.kafka("out", Codec.string(), Codec.string()));
+    create(topology.build(), CONFIG);
+    Machine only = start("only");
+    machines.settle();
+
+    only.lagMillis = Duration.ofMinutes(30).toMillis();
+    world.cluster.addPartitions("in", 1);
+    send(2, "row", 0);
+    machines.settle();
+    send(0, "k", 0);
+    machines.settle();
+
+    assertThat(world.records("out")).hasSize(1);
   }
 
   @Test

@@ -23,17 +23,10 @@ record Resizer(World world, Machines machines) {
         machine.crash();
       }
     }
-    try {
-      while (!tryResize(world.oneIn(6) ? 1 + world.random.nextInt(7) : width) || width() != width) {
-        world.note("the resize is not done");
-      }
-    } catch (MillraceException e) {
-      // A new partition stops event time wherever each task happens to be.
-      if (!world.struck.contains(Fault.ADDED_PARTITIONS)
-          || !e.getMessage().contains("stand at different times")) {
-        throw e;
-      }
+    while (!tryResize(world.oneIn(6) ? 1 + world.random.nextInt(7) : width) || width() != width) {
+      world.note("the resize is not done");
     }
+
     machines.setWidth(width());
     machines.all.forEach(machines::start);
     return width();
