@@ -53,6 +53,11 @@ final class BacklogTrial implements Trial {
   }
 
   @Override
+  public List<String> jvmOptions() {
+    return workload.jvmOptions();
+  }
+
+  @Override
   public Figures measure(EngineJvm engine) throws IOException, InterruptedException {
     var cpuNanosAt = new TreeMap<Long, Long>();
     awaitInputCommitted(engine, cpuNanosAt);

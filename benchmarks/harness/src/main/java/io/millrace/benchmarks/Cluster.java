@@ -1,5 +1,7 @@
 package io.millrace.benchmarks;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.benchmarks.workload.Input;
 import io.millrace.examples.cli.Clients;
 import io.millrace.examples.cli.Feed;
@@ -13,7 +15,9 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.GroupState;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 
@@ -83,6 +87,28 @@ final class Cluster implements AutoCloseable {
       lag += end.getValue() - (position == null ? 0 : position.offset());
     }
     return lag;
+  }
+
+  /** How many of the group's members have partitions; none in mid-rebalance. */
+  long busyMembers(String group) {
+    if (await(admin.listGroups().all()).stream()
+        .noneMatch(known -> known.groupId().equals(group))) {
+      return 0;
+    }
+    var now = requireNonNull(await(admin.describeConsumerGroups(List.of(group)).all()).get(group));
+    return now.groupState() != GroupState.STABLE
+        ? 0
+        : now.members().stream()
+            .filter(member -> !member.assignment().topicPartitions().isEmpty())
+            .count();
+  }
+
+  /** Ends the sessions of members that have died. */
+  void evictMembers(String group) {
+    await(
+        admin
+            .removeMembersFromConsumerGroup(group, new RemoveMembersFromConsumerGroupOptions())
+            .all());
   }
 
   static List<String> topicsOf(List<Input> inputs) {

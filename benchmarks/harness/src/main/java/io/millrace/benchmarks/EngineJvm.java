@@ -34,7 +34,7 @@ final class EngineJvm implements AutoCloseable {
       throws IOException {
     this.scratch = scratch;
     this.job = job;
-    log = scratch.resolve(job.applicationId() + ".log");
+    log = Files.createTempFile(scratch.resolve("."), job.applicationId(), ".log");
     firstInput = scratch.resolve(job.applicationId() + ".first");
     var arguments = new ArrayList<>(SAME_FOR_ALL);
     arguments.add("-D" + FirstInput.TOPICS + "=" + String.join(",", inputs));
@@ -71,6 +71,32 @@ final class EngineJvm implements AutoCloseable {
     return new Moment(System.currentTimeMillis(), cpu.get().toNanos());
   }
 
+  /** Fails if the engine has. */
+  void check() {
+    if (hasEnded()) {
+      throw new WrongRun("its JVM ended early");
+    }
+  }
+
+  boolean hasEnded() {
+    return !process.isAlive();
+  }
+
+  /** Ends the JVM as {@code kill -9} does. */
+  void kill() {
+    process.toHandle().destroyForcibly();
+    process.onExit().join();
+  }
+
+  /** Asks the JVM to shut down, as {@code kill} does. */
+  void terminate() {
+    process.toHandle().destroy();
+  }
+
+  void deleteState() throws IOException {
+    scratch.delete(job.stateDir().getFileName().toString());
+  }
+
   /** The most memory that the JVM has had resident. Only Linux tells; elsewhere it is 0. */
   long peakRssBytes() throws IOException {
     Path status = Path.of("/proc", Long.toString(process.pid()), "status");
@@ -89,6 +115,6 @@ final class EngineJvm implements AutoCloseable {
     process.onExit().completeOnTimeout(process, 30, TimeUnit.SECONDS).join();
     process.destroyForcibly().onExit().join();
     Files.copy(log, System.err);
-    scratch.delete(job.stateDir().getFileName().toString());
+    deleteState();
   }
 }

@@ -4,13 +4,24 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.ToDoubleFunction;
 
-/** What a right run measured. The percentiles are NaN unless the workload is about latency. */
+/**
+ * What a right run measured. The percentiles and the seconds are NaN unless the workload has them.
+ */
 record Figures(
     double recordsPerSecond,
     double cpuMicrosPerRecord,
     double peakRssBytes,
     double p50Millis,
-    double p99Millis) {
+    double p99Millis,
+    double seconds) {
+  Figures(
+      double recordsPerSecond,
+      double cpuMicrosPerRecord,
+      double peakRssBytes,
+      double p50Millis,
+      double p99Millis) {
+    this(recordsPerSecond, cpuMicrosPerRecord, peakRssBytes, p50Millis, p99Millis, Double.NaN);
+  }
 
   /** The median of each figure. */
   static Figures median(List<Figures> runs) {
@@ -19,7 +30,8 @@ record Figures(
         median(runs, Figures::cpuMicrosPerRecord),
         median(runs, Figures::peakRssBytes),
         median(runs, Figures::p50Millis),
-        median(runs, Figures::p99Millis));
+        median(runs, Figures::p99Millis),
+        median(runs, Figures::seconds));
   }
 
   private static double median(List<Figures> runs, ToDoubleFunction<Figures> figure) {
@@ -31,6 +43,10 @@ record Figures(
     return !Double.isNaN(p50Millis);
   }
 
+  boolean hasSeconds() {
+    return !Double.isNaN(seconds);
+  }
+
   String describe() {
     return String.format(
             Locale.ROOT,
@@ -40,6 +56,7 @@ record Figures(
             peakRssBytes / (1 << 20))
         + (hasLatency()
             ? String.format(Locale.ROOT, "  p50 %6.1f ms  p99 %6.1f ms", p50Millis, p99Millis)
-            : "");
+            : "")
+        + (hasSeconds() ? String.format(Locale.ROOT, "  %6.2f s", seconds) : "");
   }
 }

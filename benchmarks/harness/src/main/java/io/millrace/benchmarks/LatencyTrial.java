@@ -1,7 +1,5 @@
 package io.millrace.benchmarks;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.millrace.benchmarks.EngineJvm.Moment;
 import io.millrace.benchmarks.workload.Bytes;
 import io.millrace.benchmarks.workload.Latency;
@@ -121,7 +119,7 @@ final class LatencyTrial implements Trial {
       var outputs = reader.poll(POLL);
       long now = System.nanoTime() - startNanos;
       for (var output : outputs) {
-        int key = Integer.parseInt(new String(output.key(), UTF_8).substring(1));
+        int key = Bytes.keyNumber(output.key());
         long sum = ByteBuffer.wrap(output.value()).getLong();
         if (key >= sums.length
             || sum <= sums[key]
@@ -137,7 +135,7 @@ final class LatencyTrial implements Trial {
       if (now > deadline) {
         throw new WrongRun(missing + " records never reached its output");
       } else if (outputs.isEmpty()) {
-        var unused = engine.now(); // Fails if the engine has.
+        engine.check();
       }
     }
     return nanos;

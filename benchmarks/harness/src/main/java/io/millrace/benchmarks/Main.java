@@ -2,6 +2,7 @@ package io.millrace.benchmarks;
 
 import io.millrace.benchmarks.job.Job;
 import io.millrace.benchmarks.workload.Backlog;
+import io.millrace.benchmarks.workload.Disruption;
 import io.millrace.benchmarks.workload.Latency;
 import io.millrace.benchmarks.workload.Testkit;
 import io.millrace.benchmarks.workload.Workload;
@@ -56,7 +57,13 @@ public final class Main {
       for (var workload : options.workloads().entrySet()) {
         List<Engine> engines = plan.get(workload.getKey());
         if (engines != null) {
-          compare(cluster, workload.getKey(), workload.getValue(), engines);
+          if (workload.getValue() instanceof Disruption disruption) {
+            for (Engine engine : engines) {
+              disrupt(cluster, workload.getKey(), disruption, engine);
+            }
+          } else {
+            compare(cluster, workload.getKey(), workload.getValue(), engines);
+          }
           options.json().ifPresent(report::writeJson);
         }
       }
@@ -109,6 +116,46 @@ public final class Main {
     runs.forEach((engine, figures) -> report.add(name, workload, engine, figures));
   }
 
+  /** The engines do not take turns here, since each keeps its state from run to run. */
+  private void disrupt(Cluster cluster, String name, Disruption workload, Engine engine)
+      throws IOException {
+    var runs = new ArrayList<Optional<Figures>>();
+    while (runs.size() < options.runs()) {
+      String id = "run" + ++started;
+      DisruptionTrial.Launcher launcher =
+          folder ->
+              new EngineJvm(
+                  scratch,
+                  engine,
+                  new Job(
+                      name,
+                      engine.name(),
+                      cluster.bootstrap(),
+                      id,
+                      scratch.resolve(id + "-" + folder)),
+                  List.of("input"),
+                  options.jvmOptions());
+      try (var trial = new DisruptionTrial(cluster, workload, launcher)) {
+        do {
+          runs.add(right(name, engine, trial.measure()));
+        } while (trial.isReusable() && runs.size() < options.runs());
+      } catch (WrongRun e) {
+        runs.add(wrong(name, engine, e));
+      }
+    }
+    report.add(name, workload, engine.name(), runs);
+  }
+
+  private static Optional<Figures> right(String workload, Engine engine, Figures figures) {
+    System.err.printf("  %s, %s: %s%n", workload, engine.name(), figures.describe());
+    return Optional.of(figures);
+  }
+
+  private static Optional<Figures> wrong(String workload, Engine engine, WrongRun reason) {
+    System.err.printf("  %s, %s: WRONG: %s%n", workload, engine.name(), reason.getMessage());
+    return Optional.empty();
+  }
+
   private Optional<Figures> runOnce(Cluster cluster, String workload, Trial trial, Engine engine)
       throws IOException, InterruptedException {
     List<String> inputs = trial.prepare();
@@ -117,12 +164,10 @@ public final class Main {
     List<String> jvmOptions = new ArrayList<>(options.jvmOptions());
     jvmOptions.addAll(trial.jvmOptions());
     try (var jvm = new EngineJvm(scratch, engine, job, inputs, jvmOptions)) {
-      Figures figures = trial.measure(jvm);
-      System.err.printf("  %s, %s: %s%n", workload, engine.name(), figures.describe());
-      return Optional.of(figures);
+
+      return right(workload, engine, trial.measure(jvm));
     } catch (WrongRun e) {
-      System.err.printf("  %s, %s: WRONG: %s%n", workload, engine.name(), e.getMessage());
-      return Optional.empty();
+      return wrong(workload, engine, e);
     }
   }
 }

@@ -1,6 +1,8 @@
 package io.millrace.benchmarks;
 
 import io.millrace.benchmarks.workload.Backlog;
+import io.millrace.benchmarks.workload.Disruption;
+import io.millrace.benchmarks.workload.Footprint;
 import io.millrace.benchmarks.workload.Latency;
 import io.millrace.benchmarks.workload.Testkit;
 import io.millrace.benchmarks.workload.Workload;
@@ -44,9 +46,24 @@ final class Report {
                     result.engine(),
                     result.figures().map(Figures::describe).orElse("WRONG"),
                     result.engine().equals(MILLRACE)
-                        ? ""
+                        ? result.figures().map(ours -> verdict(result.workload(), ours)).orElse("")
                         : result.figures().map(peer -> comparison(result, peer)).orElse("")))
         .collect(Collectors.joining());
+  }
+
+  /** What can be said of Millrace's figures without a peer's. */
+  private static String verdict(Workload workload, Figures ours) {
+    if (workload instanceof Footprint) {
+      return String.format(
+          Locale.ROOT,
+          "  %.0f MiB beyond heap and budget",
+          Footprint.overheadBytes(ours.peakRssBytes()) / (1 << 20));
+    }
+    if (workload instanceof Disruption disruption && disruption.kind().targetSeconds > 0) {
+      double target = disruption.kind().targetSeconds;
+      return " (target " + target + " s " + (ours.seconds() <= target ? "met)" : "MISSED)");
+    }
+    return "";
   }
 
   private String comparison(Result result, Figures peer) {
@@ -60,6 +77,10 @@ final class Report {
     }
     Figures ours = millrace.get();
     boolean baseline = result.engine().equals(BASELINE);
+    if (result.workload() instanceof Disruption disruption) {
+      return "  Millrace: "
+          + ratio(peer.seconds() / ours.seconds(), baseline ? disruption.kind().targetTimes : 1);
+    }
     if (result.workload() instanceof Backlog backlog) {
       return "  Millrace: "
           + ratio(
@@ -104,6 +125,7 @@ final class Report {
       figures
           .filter(Figures::hasLatency)
           .ifPresent(f -> entry.put("p50Millis", f.p50Millis()).put("p99Millis", f.p99Millis()));
+      figures.filter(Figures::hasSeconds).ifPresent(f -> entry.put("seconds", f.seconds()));
     }
     JsonMapper.shared().writerWithDefaultPrettyPrinter().writeValue(file, list);
   }

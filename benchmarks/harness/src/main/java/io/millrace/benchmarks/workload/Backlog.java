@@ -13,6 +13,11 @@ public non-sealed interface Backlog extends Workload {
     return List.of("output");
   }
 
+  /** For the engine's JVM, in place of the usual ones. */
+  default List<String> jvmOptions() {
+    return List.of();
+  }
+
   /** Computes the right result. */
   void expect(Rows rows);
 

@@ -13,6 +13,11 @@ public final class Bytes {
     return of("k" + key);
   }
 
+  /** The number of a {@link #key}. */
+  public static int keyNumber(byte[] key) {
+    return Integer.parseInt(new String(key, 1, key.length - 1, UTF_8));
+  }
+
   /** A value. */
   public static byte[] of(long value) {
     return ByteBuffer.allocate(Long.BYTES).putLong(value).array();

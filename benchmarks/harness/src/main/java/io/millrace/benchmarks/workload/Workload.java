@@ -4,7 +4,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** A job that each engine implements in its own module, under this workload's name. */
-public sealed interface Workload permits Backlog, Latency, Testkit {
+public sealed interface Workload permits Backlog, Disruption, Latency, Testkit {
   /** Every workload by name. Those that share an input stand together, so it is loaded once. */
   static Map<String, Workload> all(Shape shape) {
     var all = new LinkedHashMap<String, Workload>();
@@ -20,6 +20,17 @@ public sealed interface Workload permits Backlog, Latency, Testkit {
     all.put(
         "sum-wide",
         new Sum(shape.series("input", 6_000_000, shape.scaled(2_000_000), Keys.UNIFORM), 5));
+    all.put(
+        "sum-disk",
+        new Sum(shape.series("input", 3_000_000, shape.scaled(1_200_000), Keys.UNIFORM), 2));
+    all.put(
+        "memory",
+        new Footprint(
+            new Sum(shape.series("input", 1_500_000, shape.scaled(800_000), Keys.UNIFORM), 0)));
+    all.put("failover", Disruption.of(Disruption.Kind.FAILOVER, shape, 100_000));
+    all.put("restart", Disruption.of(Disruption.Kind.RESTART, shape, 5_000_000));
+    all.put("restore", Disruption.of(Disruption.Kind.RESTORE, shape, 5_000_000));
+    all.put("scale", Disruption.of(Disruption.Kind.SCALE, shape, 1_000_000));
     all.put("join", IntervalJoin.of(shape, 6));
     all.put("table-join", TableJoin.of(shape, 4));
     all.put("foreign-key-join", ForeignKeyJoin.of(shape, 4));

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.benchmarks.job.DriverJob;
 import io.millrace.benchmarks.job.FirstInput;
 import io.millrace.benchmarks.job.Job;
+import io.millrace.benchmarks.job.PaddedSum;
 import io.millrace.examples.demo.Shop;
 import java.io.IOException;
 import java.util.HashMap;
@@ -33,6 +34,9 @@ public final class KafkaStreamsJobs {
   /** For the same reason, only a small test repays the quicker start of in-memory stores. */
   private static final int MOST_ORDERS_FASTER_IN_MEMORY = 3_000;
 
+  /** The workloads that are about state on disk. */
+  private static final Set<String> ON_DISK = Set.of("sum-disk", "failover", "restart", "restore");
+
   private KafkaStreamsJobs() {}
 
   /** See {@link Job#serve}. */
@@ -42,6 +46,8 @@ public final class KafkaStreamsJobs {
       variants.put(workload, isLatency(workload) ? List.of(NAME, NAME + "-tuned") : List.of(NAME));
     }
     variants.put(DriverJob.WORKLOAD, List.of(NAME));
+
+    variants.put("restart", List.of(NAME, NAME + "-transactional"));
     Job.serve(args, variants, KafkaStreamsJobs::start);
   }
 
@@ -93,14 +99,32 @@ public final class KafkaStreamsJobs {
       // Writing out a full cache can outlast the default of 10 s.
       settings.put("producer.transaction.timeout.ms", 120_000);
     }
+    if (Set.of("failover", "restart", "restore").contains(job.workload())) {
+      // Time to recover is measured on the default commit interval and transaction timeout.
+      settings.remove("commit.interval.ms");
+      settings.remove("producer.transaction.timeout.ms");
+    }
+    if (job.workload().equals("sum-disk")) {
+      settings.put("statestore.cache.max.bytes", PaddedSum.BUDGET_BYTES - BoundedRocksDb.BYTES);
+      settings.put("rocksdb.config.setter", BoundedRocksDb.class);
+    }
     boolean inMemory =
         switch (job.engine()) {
-          case NAME -> !latency && !FASTER_ON_ROCKSDB.contains(job.workload());
+          case NAME ->
+              !latency
+                  && !FASTER_ON_ROCKSDB.contains(job.workload())
+                  && !ON_DISK.contains(job.workload());
           case NAME + "-memory" -> true;
           case NAME + "-rocksdb" -> false;
           case NAME + "-tuned" -> {
             settings.put("commit.interval.ms", 10);
             yield true;
+          }
+          case NAME + "-transactional" -> {
+            settings.put("enable.transactional.statestores", true);
+            // Or it would still wait for its old session to end.
+            settings.put("group.instance.id", job.stateDir().getFileName().toString());
+            yield false;
           }
           default -> throw new IllegalArgumentException("There is no variant " + job.engine());
         };

@@ -2,6 +2,7 @@ package io.millrace.benchmarks.kafkastreams;
 
 import static java.time.Duration.ofSeconds;
 
+import io.millrace.benchmarks.job.PaddedSum;
 import io.millrace.benchmarks.job.WindowSum;
 import java.time.Duration;
 import java.util.Map;
@@ -9,6 +10,7 @@ import java.util.function.Consumer;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.kstream.Grouped;
 import org.apache.kafka.streams.kstream.JoinWindows;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Produced;
@@ -21,6 +23,10 @@ final class Topologies {
           Map.entry("map", Topologies::map),
           Map.entry("sum", Topologies::sum),
           Map.entry("sum-wide", Topologies::sum),
+          Map.entry("sum-disk", Topologies::paddedSum),
+          Map.entry("failover", Topologies::sum),
+          Map.entry("restart", Topologies::sum),
+          Map.entry("restore", Topologies::sum),
           Map.entry("rekey", Topologies::rekey),
           Map.entry("tumble", builder -> windowedSum(builder, ofSeconds(10))),
           Map.entry("hop", builder -> windowedSum(builder, ofSeconds(60))),
@@ -42,6 +48,16 @@ final class Topologies {
 
   private static void sum(StreamsBuilder builder) {
     stream(builder, "input").groupByKey().reduce(Long::sum).toStream().to("output");
+  }
+
+  private static void paddedSum(StreamsBuilder builder) {
+    stream(builder, "input")
+        .mapValues(value -> PaddedSum.of(value, PaddedSum.SMALL_BYTES))
+        .groupByKey(Grouped.with(Serdes.String(), Serdes.ByteArray()))
+        .reduce(PaddedSum::add)
+        .toStream()
+        .mapValues(state -> PaddedSum.sum(state))
+        .to("output");
   }
 
   private static void rekey(StreamsBuilder builder) {

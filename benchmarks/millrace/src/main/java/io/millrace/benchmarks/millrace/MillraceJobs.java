@@ -7,6 +7,8 @@ import io.millrace.Topology;
 import io.millrace.benchmarks.job.DriverJob;
 import io.millrace.benchmarks.job.FirstInput;
 import io.millrace.benchmarks.job.Job;
+import io.millrace.benchmarks.job.PaddedSum;
+import io.millrace.benchmarks.workload.Footprint;
 import io.millrace.config.Config;
 import io.millrace.examples.orders.OrdersApp;
 import java.io.IOException;
@@ -34,13 +36,24 @@ public final class MillraceJobs {
       return;
     }
 
-    Millrace app =
-        Millrace.start(
-            topologyOf(job.workload()),
-            Config.of(job.applicationId(), job.bootstrap())
-                .withStateDir(job.stateDir())
-                .with("kafka.consumer.interceptor.classes", FirstInput.class.getName()));
+    Millrace app = Millrace.start(topologyOf(job.workload()), configOf(job));
+    if (job.workload().equals("scale")) {
+      Runtime.getRuntime().addShutdownHook(new Thread(app::close));
+    }
     new Thread(() -> reportFailure(app), "failure-watch").start();
+  }
+
+  private static Config configOf(Job job) {
+    Config config =
+        Config.of(job.applicationId(), job.bootstrap())
+            .withStateDir(job.stateDir())
+            .with("kafka.consumer.interceptor.classes", FirstInput.class.getName());
+    return switch (job.workload()) {
+      case "sum-disk" -> config.withMemoryBudgetBytes(PaddedSum.BUDGET_BYTES);
+      case "memory" ->
+          config.withMemoryBudgetBytes(PaddedSum.BUDGET_BYTES).withWidth(Footprint.TASKS);
+      default -> config;
+    };
   }
 
   private static Topology topologyOf(String workload) {

@@ -7,6 +7,7 @@ import static java.time.Duration.ofSeconds;
 import io.millrace.EventStream;
 import io.millrace.OutputMode;
 import io.millrace.Topology;
+import io.millrace.benchmarks.job.PaddedSum;
 import io.millrace.benchmarks.job.WindowSum;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
@@ -23,6 +24,12 @@ final class Topologies {
           Map.entry("map", Topologies::map),
           Map.entry("sum", Topologies::sum),
           Map.entry("sum-wide", Topologies::sum),
+          Map.entry("sum-disk", paddedSum(PaddedSum.SMALL_BYTES)),
+          Map.entry("memory", paddedSum(PaddedSum.LARGE_BYTES)),
+          Map.entry("scale", paddedSum(PaddedSum.LARGE_BYTES)),
+          Map.entry("failover", Topologies::sum),
+          Map.entry("restart", Topologies::sum),
+          Map.entry("restore", Topologies::sum),
           Map.entry("rekey", Topologies::rekey),
           Map.entry("tumble", windowedSum(Windows.tumbling(ofSeconds(10)))),
           Map.entry("hop", windowedSum(Windows.hopping(ofMinutes(1), ofSeconds(10)))),
@@ -45,6 +52,17 @@ final class Topologies {
 
   private static void sum(Topology.Builder topology) {
     input(topology).reduce("sum", Long::sum).to(Sink.kafka("output"));
+  }
+
+  private static Consumer<Topology.Builder> paddedSum(int bytes) {
+    return topology ->
+        input(topology)
+            .mapValues(value -> PaddedSum.of(value, bytes))
+            .withValueCodec(Codec.bytes())
+            .reduce("sum", PaddedSum::add)
+            .toStream()
+            .mapValues(PaddedSum::sum)
+            .to(Sink.kafka("output", Codec.string(), Codec.longs()));
   }
 
   private static void rekey(Topology.Builder topology) {
