@@ -31,6 +31,9 @@ public final class Host implements OperatorContext {
   /** Enough to make a batched read pay, and small beside any budget. */
   private static final int PREFETCH_RECORDS = 256;
 
+  /** The worker cannot yield within a batch, so batches shrink if user code takes this long. */
+  private static final long SLOW_BATCH_MILLIS = 50;
+
   private record Waiting(
       Input<?> input, Port<Object> port, Key key, @Nullable Object value, Stamp stamp)
       implements Operator.Arrival {}
@@ -59,6 +62,7 @@ public final class Host implements OperatorContext {
   private final Operator operator;
   private final List<Waiting> waiting = new ArrayList<>();
   private long promise = Watermarks.UNKNOWN;
+  private int batchRecords = 1;
 
   public <K, R> Host(
       OperatorNode<K, R> node,
@@ -104,7 +108,7 @@ public final class Host implements OperatorContext {
       apply(port, key, value, stamp);
     } else {
       waiting.add(new Waiting(inlet.input, port, key, value, stamp));
-      if (waiting.size() == PREFETCH_RECORDS) {
+      if (waiting.size() >= batchRecords) {
         applyWaiting();
       }
     }
@@ -153,8 +157,11 @@ public final class Host implements OperatorContext {
   private void applyWaiting() {
     if (!waiting.isEmpty()) {
       operator.prefetch(waiting);
+      long startMillis = worker.readSteadyClock();
       waiting.forEach(next -> apply(next.port(), next.key(), next.value(), next.stamp()));
       waiting.clear();
+      boolean slow = worker.readSteadyClock() - startMillis >= SLOW_BATCH_MILLIS;
+      batchRecords = slow ? 1 : Math.min(PREFETCH_RECORDS, 2 * batchRecords);
     }
   }
 

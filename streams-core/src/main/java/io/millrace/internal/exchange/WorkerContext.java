@@ -71,6 +71,11 @@ public final class WorkerContext implements TaskContext {
     return steadyMillis;
   }
 
+  long readSteadyClock() {
+    readClock();
+    return steadyMillis;
+  }
+
   /** Returns the time that has passed. */
   private long readClock() {
     long before = nowMillis;

@@ -5,20 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.OutputMode;
 import io.millrace.Topology;
-import io.millrace.config.Config;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
 import io.millrace.internal.log.Partition;
-import io.millrace.internal.plan.Tuning;
 import io.millrace.state.Codec;
 import io.millrace.status.MillraceException;
 import io.millrace.testkit.internal.MemoryCluster;
-import io.millrace.windowing.Windows;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -26,15 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Schedules that few seeds find, written out so that they outlast changes to the simulator. */
-class RareSchedulesTest {
-  private static final int KEYS = 20;
-  private static final Config CONFIG =
-      Config.of("sim", "memory.invalid:9092").withWorkers(1).withWidth(2);
-
-  private World world;
-  private Machines machines;
-  private Config config;
-
+class RareSchedulesTest extends ByHand {
   @Test
   void aDroppedWorkerWhoseExchangeWasPurgedByTheNewOwnerRejoins() {
     count();
@@ -154,8 +140,7 @@ class RareSchedulesTest {
     machines.settle();
 
     world.cluster.setPollSize(1);
-    machines.all.forEach(Machine::crash);
-    machines.all.forEach(machine -> machine.start(config, Tuning.DEFAULT, (at, task) -> {}));
+    machines.all.forEach(this::restart);
     machines.settle();
     world.cluster.setHeldBack(new Partition("in", 2), false);
     send(2, "k", 60_000);
@@ -233,79 +218,5 @@ class RareSchedulesTest {
             })
         .isInstanceOf(MillraceException.class)
         .hasMessageContaining("a copy of this state folder");
-  }
-
-  private void count() {
-    var topology = Topology.builder();
-    topology.stream(Source.kafka("in", Codec.string(), Codec.string()))
-        .count("counts")
-        .to(Sink.kafka("out"));
-    create(topology.build(), CONFIG);
-  }
-
-  private void countByWindow(Config settings, OutputMode mode) {
-    var topology = Topology.builder();
-    topology.stream(Source.kafka("in", Codec.string(), Codec.string()).eventTime(Duration.ZERO))
-        .window(Windows.tumbling(Duration.ofSeconds(1)))
-        .count("counts")
-        .toStream(mode)
-        .to(Sink.kafka("out"));
-    create(topology.build(), settings);
-  }
-
-  private void create(Topology topology, Config settings) {
-    config = settings;
-    world = new World(new Random(0), topology.internalPlan());
-    machines = new Machines(world, config, Tuning.DEFAULT);
-    world.cluster.createTopic("in", 2);
-    world.cluster.createTopic("out", 1);
-  }
-
-  private Machine start(String name) {
-    Machine machine = new Machine(name, world);
-    machine.start(config, Tuning.DEFAULT, (at, task) -> {});
-    machines.all.add(machine);
-    return machine;
-  }
-
-  /** Lets one machine work while the others stand still. */
-  private void step(Machine machine) {
-    for (int round = 0; round < 10; round++) {
-      machine.run(machines::stepAll);
-      world.clock.advance(100);
-    }
-  }
-
-  private void drop(Machine machine) {
-    machine.connection.setSilent(true);
-    machines.all.remove(machine);
-    world.clock.advance(MemoryCluster.SESSION_TIMEOUT.toMillis());
-  }
-
-  private void readmit(Machine machine) {
-    machine.connection.setSilent(false);
-    machines.all.add(machine);
-    machines.settle();
-  }
-
-  /** To both partitions, so that half goes through the exchange. */
-  private void sendEachKey() {
-    for (int key = 0; key < KEYS; key++) {
-      send(0, "k" + key, 0);
-      send(1, "k" + key, 0);
-    }
-  }
-
-  private void send(int partition, String key, long time) {
-    world.cluster.produce(
-        "in", partition, time, Codec.string().encode(key), new byte[0], List.of());
-  }
-
-  private void expectEachKeyCounted(long times) {
-    Map<String, Long> counts = new HashMap<>();
-    for (int key = 0; key < KEYS; key++) {
-      counts.put("k" + key, times);
-    }
-    new Outcome(world, Map.of()).expectLatest("out", counts);
   }
 }

@@ -1,0 +1,141 @@
+package io.millrace.testkit.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import io.millrace.Topology;
+import io.millrace.connect.Sink;
+import io.millrace.connect.Source;
+import io.millrace.internal.worker.Worker;
+import io.millrace.state.Codec;
+import io.millrace.state.internal.backend.MemoryStorage;
+import io.millrace.state.internal.backend.StorageException;
+import io.millrace.status.MillraceException;
+import io.millrace.status.Status;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+
+class RestoreTest extends ByHand {
+  @Test
+  void theStatusShowsProgressAndTimeLeft() {
+    count();
+    Machine only = start("only");
+    sendManyKeys();
+    machines.settle();
+    only.crash();
+    only.disk = new MemoryStorage("only");
+    world.cluster.setPollSize(1000);
+    restart(only);
+
+    List<Status.Task> seen = new ArrayList<>();
+    while (running(only).size() < 2) {
+      rounds(1);
+      world.clock.advance(10);
+      status(only).tasks().stream()
+          .filter(task -> task.id() == 0 && task.restored() > 0)
+          .forEach(seen::add);
+    }
+
+    assertThat(seen)
+        .extracting(Status.Task::restored)
+        .isSorted()
+        .anyMatch(part -> part < 0.2)
+        .endsWith(1.0);
+    // Two tasks share a thousand records every 10 ms.
+    Status.Task half =
+        seen.stream().filter(task -> task.restored() >= 0.5).findFirst().orElseThrow();
+    assertThat(half.timeLeft().orElseThrow().toMillis())
+        .isCloseTo(half.lag() / 50, withinPercentage(60));
+  }
+
+  @Test
+  void stateFromBeforeTombstonesWereCompactedAwayIsRebuilt() {
+    var topology = Topology.builder();
+    topology.stream(Source.kafka("in", Codec.string(), Codec.string()))
+        .updateStateByKey(
+            "counts",
+            Codec.longs(),
+            (values, count) ->
+                Optional.of(count.orElse(0L) + values.size()).filter(sum -> sum != 2))
+        .to(Sink.kafka("out"));
+    create(topology.build(), CONFIG);
+    Machine only = start("only");
+    send(0, "k", 0);
+    machines.settle();
+    only.stop();
+    MemoryStorage old = only.disk.copy();
+    restart(only);
+    send(0, "k", 0);
+    machines.settle();
+    only.stop();
+    world.cluster.compact(world.topics.changelog("counts"));
+    world.clock.advance(Duration.ofDays(30).toMillis());
+    world.cluster.compact(world.topics.changelog("counts"));
+    assertThat(world.records(world.topics.changelog("counts"))).isEmpty();
+
+    only.disk = old;
+    restart(only);
+    send(0, "k", 0);
+    machines.settle();
+
+    new Outcome(world, Map.of()).expectLatest("out", Map.of("k", 1L));
+  }
+
+  @Test
+  void stateFromARecreatedTopicIsNotUsed() {
+    count();
+    Machine only = start("only");
+    sendEachKey();
+    machines.settle();
+    only.stop();
+    world.observer.deleteGroup("sim");
+    world.observer.topics().stream()
+        .filter(topic -> topic.startsWith("sim-"))
+        .toList()
+        .forEach(world.cluster::deleteTopic);
+    // The new changelogs grow past the old disk's offsets, so only their ids tell them apart.
+    Machine other = start("other");
+    machines.settle();
+    sendEachKey();
+    machines.settle();
+    other.stop();
+
+    restart(only);
+    sendEachKey();
+    machines.settle();
+
+    expectEachKeyCounted(6);
+  }
+
+  @Test
+  void aFullDiskStopsTheInstanceAndLosesNothing() {
+    count();
+    Machine full = new Machine("full", world);
+    full.start(
+        config,
+        TUNING,
+        (at, task) -> {
+          throw new StorageException("No space left on device", null);
+        });
+    machines.all.add(full);
+    sendEachKey();
+    step(full);
+    world.clock.advance(TUNING.checkpointMillis());
+
+    assertThatThrownBy(machines::settle)
+        .isInstanceOf(MillraceException.class)
+        .hasMessageContaining("No space left");
+    full.instance.workers().forEach(Worker::abort);
+    machines.all.remove(full);
+    start("other");
+    sendEachKey();
+    machines.settle();
+
+    expectEachKeyCounted(4);
+  }
+}
