@@ -2,9 +2,9 @@ package io.millrace.state.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.state.internal.backend.KeyOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 
 /**
@@ -31,8 +31,8 @@ final class Snapshot<V> {
     ByteWriter packed = new ByteWriter();
     starts = new int[cells.size() + 1];
     values = new ArrayList<>(cells.size());
-    for (Cell<V> cell : sorted(cells)) {
-      heads[values.size()] = eightBytes(cell.bytes(), 0);
+    for (Cell<V> cell : KeyOrder.sorted(cells, Key::bytes)) {
+      heads[values.size()] = KeyOrder.eightBytes(cell.bytes(), 0);
       values.add(requireNonNull(cell.value));
       starts[values.size()] = packed.writeRaw(cell.bytes()).size();
     }
@@ -72,50 +72,6 @@ final class Snapshot<V> {
     return Math.max(length, to - from) <= Long.BYTES
         ? length - (to - from)
         : compare(index, other.keys, from, to);
-  }
-
-  /**
-   * Sorts numbers in place of keys: each holds the first bits in which keys can differ, and then
-   * its cell's index. Only keys that agree in all those bits are compared.
-   */
-  private static <V> List<Cell<V>> sorted(List<Cell<V>> cells) {
-    int shared = sharedPrefix(cells);
-    long indexMask = 2L * Integer.highestOneBit(cells.size()) - 1;
-    long[] ranks = new long[cells.size()];
-    for (int i = 0; i < ranks.length; i++) {
-      ranks[i] = ((eightBytes(cells.get(i).bytes(), shared) ^ Long.MIN_VALUE) & ~indexMask) | i;
-    }
-    Arrays.sort(ranks);
-    List<Cell<V>> sorted = new ArrayList<>(ranks.length);
-    for (int tiedFrom = 0, i = 0; i < ranks.length; i++) {
-      sorted.add(cells.get((int) (ranks[i] & indexMask)));
-      if (i + 1 == ranks.length || ((ranks[i] ^ ranks[i + 1]) & ~indexMask) != 0) {
-        if (i > tiedFrom) {
-          Collections.sort(sorted.subList(tiedFrom, i + 1));
-        }
-        tiedFrom = i + 1;
-      }
-    }
-    return sorted;
-  }
-
-  private static int sharedPrefix(List<? extends Key> keys) {
-    byte[] first = keys.isEmpty() ? new byte[0] : keys.get(0).bytes();
-    int shared = first.length;
-    for (Key key : keys) {
-      int differs = Arrays.mismatch(first, 0, shared, key.bytes(), 0, key.bytes().length);
-      shared = differs < 0 ? shared : differs;
-    }
-    return shared;
-  }
-
-  /** Big-endian, and padded with zeros. */
-  private static long eightBytes(byte[] key, int from) {
-    long bits = 0;
-    for (int i = 0; i < Math.min(Long.BYTES, key.length - from); i++) {
-      bits |= (key[from + i] & 0xFFL) << (Long.SIZE - Byte.SIZE * (i + 1));
-    }
-    return bits;
   }
 
   /** The task's worker owns it. */

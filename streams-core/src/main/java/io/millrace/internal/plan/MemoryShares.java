@@ -9,8 +9,8 @@ public record MemoryShares(long totalBytes, int workers) {
   /** Larger commits are no faster, and only lengthen the wait for the last one. */
   private static final long MAX_COMMIT_BYTES = 16 << 20;
 
-  /** A task that takes over waits for up to two such batches. */
-  private static final long MAX_REPLAY_BYTES = 32 << 20;
+  /** Larger batches give RocksDB fewer files to merge, but are slower to sort. */
+  private static final long MAX_REPLAY_BYTES = 64 << 20;
 
   public long cacheBytesPerWorker() {
     return totalBytes / 2 / workers;

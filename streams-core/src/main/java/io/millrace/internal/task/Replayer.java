@@ -48,7 +48,7 @@ public final class Replayer {
     boolean allDue = full || now - lastWriteMillis >= longestWaitMillis;
     boolean began =
         !writes.isBusy()
-            && write(replaying.stream().filter(task -> allDue || task.hasReadAll()).toList());
+            && write(replaying.stream().filter(task -> allDue || task.isDueToWrite()).toList());
     if (began && allDue) {
       lastWriteMillis = now;
     }
@@ -71,18 +71,28 @@ public final class Replayer {
   private boolean write(List<Task> due) {
     List<Task> written = due.stream().filter(task -> task.replayedBytes() > 0).toList();
     List<Write> batches = new ArrayList<>();
+    // A task that is about to run does not wait for a flush; its first checkpoint makes one.
+    List<Task> flushed = written.stream().filter(task -> !task.hasReadAll()).toList();
     for (Task task : written) {
       task.writesInFlight++;
+      task.bytesInFlight = task.replayedBytes();
       task.shards.forEach(shard -> batches.add(new Write(task.backend, shard.takeReplayed())));
     }
     if (!written.isEmpty()) {
       writes.start(
           () -> {
             batches.forEach(write -> write.backend().write(write.batch()));
+            // Or a crash would lose the positions, and replay it all again.
+            flushed.forEach(task -> task.backend.flush());
             batches.clear();
             return written;
           },
-          done -> done.forEach(task -> task.writesInFlight--));
+          done ->
+              done.forEach(
+                  task -> {
+                    task.writesInFlight--;
+                    task.bytesInFlight = 0;
+                  }));
     }
     return !written.isEmpty();
   }

@@ -41,6 +41,7 @@ final class Shard extends Feed {
   private long wholeAtMillis;
 
   private Batch replayed = new Batch();
+  private long takenBytes;
   private long storedPosition;
   private @Nullable Store store;
 
@@ -104,6 +105,16 @@ final class Shard extends Feed {
     return position - openedAt;
   }
 
+  /** An estimate of what is yet to be read or written; endless until something has been read. */
+  double bytesLeft() {
+    long left = leftToRestore();
+    if (left > 0 && replayedOffsets() == 0) {
+      return Double.POSITIVE_INFINITY;
+    }
+    return replayed.bytes()
+        + left * (double) (takenBytes + replayed.bytes()) / Math.max(1, replayedOffsets());
+  }
+
   long replayedBytes() {
     return replayed.bytes();
   }
@@ -111,6 +122,7 @@ final class Shard extends Feed {
   /** What has been replayed since the last call, for the backend. */
   Batch takeReplayed() {
     Batch taken = replayed;
+    takenBytes += taken.bytes();
     replayed = new Batch();
     stampPosition(taken);
     return taken;

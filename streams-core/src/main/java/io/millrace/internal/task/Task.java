@@ -50,6 +50,9 @@ final class Task {
   /** Jobs that may yet write to its backend, which must stay open until they are done. */
   int writesInFlight;
 
+  /** Replayed, and being written. */
+  long bytesInFlight;
+
   /** Null while it only follows. */
   private @Nullable Handover handover;
 
@@ -119,13 +122,22 @@ final class Task {
   }
 
   /**
-   * Whether it could run in a moment: it lacks a twentieth of what a crash may replay. It stays
-   * warm through a burst of ten times that, or each commit of its owner would change the answer.
+   * Whether it could run in a moment: it has about an eighth of a batch left to read and write. It
+   * stays warm through a burst, or each commit of its owner would change the answer.
    */
   boolean isWarm() {
-    long tail = worker.deployment().tuning().checkpointRecords();
-    warm = isRunning() || leftToRestore() <= tail / (warm ? 2 : 20);
-    return warm;
+    if (!isRunning()) {
+      long batchBytes = worker.deployment().memory().replayBytes();
+      double left = bytesInFlight + shards.stream().mapToDouble(Shard::bytesLeft).sum();
+      warm = left <= (warm ? 2 * batchBytes : batchBytes / 8.0);
+    }
+    return warm || isRunning();
+  }
+
+  /** Whether to write what it has replayed without waiting for a full batch. */
+  boolean isDueToWrite() {
+    long batchBytes = worker.deployment().memory().replayBytes();
+    return hasReadAll() || (leftToRestore() == 0 && replayedBytes() > batchBytes / 8);
   }
 
   boolean isRunning() {
@@ -214,6 +226,8 @@ final class Task {
         true,
         left,
         done / (done + left),
-        done == 0 ? Optional.empty() : Optional.of(Duration.ofMillis(millisLeft)));
+        done == 0 || millisLeft == 0
+            ? Optional.empty()
+            : Optional.of(Duration.ofMillis(millisLeft)));
   }
 }

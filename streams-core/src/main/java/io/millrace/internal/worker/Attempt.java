@@ -207,7 +207,8 @@ final class Attempt implements AutoCloseable {
     return !checkpointing
         && (cache.needsCheckpoint()
             || (cache.isOverBudget() && cache.hasUnstored())
-            || tailRecords >= tuning.checkpointRecords()
+            // With time to spare, a shorter tail is worth having: it is what a restart waits for.
+            || tailRecords > tuning.checkpointRecords() / (intake.hasBacklog() ? 1 : 8)
             || (tailRecords > 0
                 && context.steadyMillis() - lastCheckpointMillis >= tuning.checkpointMillis()));
   }

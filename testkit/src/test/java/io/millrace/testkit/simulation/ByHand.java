@@ -27,9 +27,6 @@ abstract class ByHand {
   static final int KEYS = 20;
   static final Config CONFIG = Config.of("sim", "memory.invalid:9092").withWorkers(1).withWidth(2);
 
-  /** As by default, except that a warm task lacks at most 1,000 changelog records. */
-  static final Tuning TUNING = new Tuning(100, 5_000, 30_000, 20_000, 50_000, 32 << 10, 50);
-
   World world;
   Machines machines;
   Config config;
@@ -55,14 +52,14 @@ abstract class ByHand {
   void create(Topology topology, Config settings) {
     config = settings;
     world = new World(new Random(0), topology.internalPlan());
-    machines = new Machines(world, config, TUNING);
+    machines = new Machines(world, config, Tuning.DEFAULT);
     world.cluster.createTopic("in", 2);
     world.cluster.createTopic("out", 1);
   }
 
   Machine start(String name) {
     Machine machine = new Machine(name, world);
-    machine.start(config, TUNING, (at, task) -> {});
+    machine.start(config, Tuning.DEFAULT, (at, task) -> {});
     machines.all.add(machine);
     return machine;
   }
@@ -113,7 +110,7 @@ abstract class ByHand {
     if (machine.isUp()) {
       machine.crash();
     }
-    machine.start(config, TUNING, (at, task) -> {});
+    machine.start(config, Tuning.DEFAULT, (at, task) -> {});
   }
 
   /** Lets all machines work, while the clock stands still. */
@@ -134,7 +131,6 @@ abstract class ByHand {
         .collect(Collectors.toSet());
   }
 
-  /** More than a task that counts as warm may lack. */
   void sendManyKeys() {
     IntStream.range(0, 12_000).forEach(key -> send(key % 2, "many" + key, 0));
   }

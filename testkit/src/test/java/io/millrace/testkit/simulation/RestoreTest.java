@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import io.millrace.Topology;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
+import io.millrace.internal.plan.Tuning;
 import io.millrace.internal.worker.Worker;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.backend.MemoryStorage;
@@ -118,14 +119,14 @@ class RestoreTest extends ByHand {
     Machine full = new Machine("full", world);
     full.start(
         config,
-        TUNING,
+        Tuning.DEFAULT,
         (at, task) -> {
           throw new StorageException("No space left on device", null);
         });
     machines.all.add(full);
     sendEachKey();
     step(full);
-    world.clock.advance(TUNING.checkpointMillis());
+    world.clock.advance(Tuning.DEFAULT.checkpointMillis());
 
     assertThatThrownBy(machines::settle)
         .isInstanceOf(MillraceException.class)

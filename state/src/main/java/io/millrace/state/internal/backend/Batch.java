@@ -16,9 +16,6 @@ public final class Batch {
     final byte[] key;
     final byte @Nullable [] value;
 
-    /** Eight telling bytes of the key, so that sorting seldom has to follow the pointer. */
-    private long sortBits;
-
     Write(byte[] key, byte @Nullable [] value) {
       this.key = key;
       this.value = value;
@@ -56,38 +53,13 @@ public final class Batch {
 
   /** The latest write for each key, in key order, which RocksDB takes several times faster. */
   List<Write> sortedWrites() {
-    if (writes.isEmpty()) {
-      return writes;
-    }
-    int shared = sharedPrefixLength();
-    for (Write write : writes) {
-      for (int i = shared; i < shared + Long.BYTES; i++) {
-        write.sortBits = write.sortBits << 8 | (i < write.key.length ? write.key[i] & 0xFF : 0);
-      }
-    }
-    writes.sort(Batch::compare);
-    List<Write> latest = new ArrayList<>(writes.size());
-    for (int i = 0; i < writes.size(); i++) {
-      if (i + 1 == writes.size() || compare(writes.get(i), writes.get(i + 1)) != 0) {
-        latest.add(writes.get(i));
+    List<Write> sorted = KeyOrder.sorted(writes, write -> write.key);
+    List<Write> latest = new ArrayList<>(sorted.size());
+    for (int i = 0; i < sorted.size(); i++) {
+      if (i + 1 == sorted.size() || !Arrays.equals(sorted.get(i).key, sorted.get(i + 1).key)) {
+        latest.add(sorted.get(i));
       }
     }
     return latest;
-  }
-
-  private static int compare(Write a, Write b) {
-    return a.sortBits != b.sortBits
-        ? Long.compareUnsigned(a.sortBits, b.sortBits)
-        : Arrays.compareUnsigned(a.key, b.key);
-  }
-
-  private int sharedPrefixLength() {
-    byte[] first = writes.get(0).key;
-    int shared = first.length;
-    for (Write write : writes) {
-      int differsAt = Arrays.mismatch(first, write.key);
-      shared = differsAt < 0 ? shared : Math.min(shared, differsAt);
-    }
-    return shared;
   }
 }

@@ -1,6 +1,7 @@
 package io.millrace.state.internal.backend;
 
 import io.millrace.state.internal.ByteWriter;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
@@ -9,12 +10,15 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.rocksdb.EnvOptions;
 import org.rocksdb.FlushOptions;
+import org.rocksdb.IngestExternalFileOptions;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 import org.rocksdb.Slice;
+import org.rocksdb.SstFileWriter;
 import org.rocksdb.Status;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
@@ -25,6 +29,9 @@ import org.rocksdb.WriteOptions;
  */
 final class RocksBackend implements Backend {
   private static final int PIECE_BYTES = 1 << 20;
+
+  /** A batch of this size is a fair table file by itself, and skips the write buffer. */
+  private static final int INGEST_BYTES = 4 << 20;
 
   // RocksDB's batch layout: a sequence number, a count, then tagged records. Building it here
   // crosses into native code once per piece instead of once per key. A test pins it.
@@ -104,13 +111,41 @@ final class RocksBackend implements Backend {
   public void write(Batch batch) {
     RocksDB opened = opened();
     try (WriteOptions options = new WriteOptions().setDisableWAL(true)) {
-      write(opened, options, batch.sortedWrites());
+      List<Batch.Write> writes = batch.sortedWrites();
+      if (batch.bytes() >= INGEST_BYTES && !writes.isEmpty()) {
+        ingest(opened, writes);
+      } else {
+        write(opened, options, writes);
+      }
       for (Batch.Range range : batch.ranges) {
         opened.deleteRange(options, range.from(), range.to());
       }
       write(opened, options, batch.last);
-    } catch (RocksDBException e) {
+    } catch (RocksDBException | IOException e) {
       throw failure(e);
+    }
+  }
+
+  private void ingest(RocksDB opened, List<Batch.Write> writes)
+      throws RocksDBException, IOException {
+    Path incoming = folder.resolve("incoming");
+    // One that a crash has left may be a second link to a live table, so it must not be
+    // overwritten.
+    Files.deleteIfExists(incoming);
+    String file = incoming.toString();
+    try (EnvOptions environment = new EnvOptions();
+        SstFileWriter writer = new SstFileWriter(environment, storage.options());
+        IngestExternalFileOptions options = new IngestExternalFileOptions().setMoveFiles(true)) {
+      writer.open(file);
+      for (Batch.Write write : writes) {
+        if (write.value == null) {
+          writer.delete(write.key);
+        } else {
+          writer.put(write.key, write.value);
+        }
+      }
+      writer.finish();
+      opened.ingestExternalFile(List.of(file), options);
     }
   }
 
@@ -169,9 +204,9 @@ final class RocksBackend implements Backend {
     }
   }
 
-  private StorageException failure(RocksDBException e) {
+  private StorageException failure(Exception e) {
     String message = String.valueOf(e.getMessage());
-    Status status = e.getStatus();
+    Status status = e instanceof RocksDBException ofRocks ? ofRocks.getStatus() : null;
     if ((status != null && status.getCode() == Status.Code.Corruption)
         || message.contains("No such file")) {
       return new StorageException(

@@ -34,6 +34,33 @@ abstract class StorageContract {
   }
 
   @Test
+  void largeAndSmallBatchesApplyInTheirOrder() {
+    byte[] kept = {1};
+    byte[] deleted = {2};
+    byte[] replaced = {3};
+    Batch before = new Batch();
+    Stream.of(kept, deleted, replaced).forEach(key -> before.put(key, new byte[1]));
+    Batch large = new Batch();
+    large.put(deleted, null);
+    large.put(replaced, new byte[2]);
+    large.put(replaced, new byte[8 << 20]);
+    Batch after = new Batch();
+    after.put(replaced, new byte[3]);
+
+    try (Storage storage = open();
+        Backend backend = storage.open(0)) {
+      for (Batch batch : List.of(before, large, large)) {
+        backend.write(batch);
+      }
+      assertThat(backend.range(kept, new byte[] {4}, 9))
+          .extracting(entry -> entry.value().length)
+          .containsExactly(1, 8 << 20);
+      backend.write(after);
+      assertThat(backend.get(replaced)).hasSize(3);
+    }
+  }
+
+  @Test
   void aBatchOfManyMegabytesWithLongKeysAndValuesIsWrittenWhole() {
     Batch batch = new Batch();
     IntStream.range(0, 200)

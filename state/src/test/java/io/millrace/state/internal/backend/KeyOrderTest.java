@@ -1,0 +1,36 @@
+package io.millrace.state.internal.backend;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+class KeyOrderTest {
+  @Test
+  void itSortsAsAStableComparisonDoes() {
+    for (int seed = 0; seed < 200; seed++) {
+      Random random = new Random(seed);
+      // Few distinct bytes and long runs of one, so that keys tie for many rounds.
+      byte[] alphabet = {0, 0, 0, 0, 0, 0, 0, 0, 0, 1, -1};
+      int longest = 1 + random.nextInt(60);
+      List<byte[]> keys = new ArrayList<>();
+      for (int left = random.nextInt(2000); left > 0; left--) {
+        byte[] key = new byte[random.nextInt(longest)];
+        for (int at = 0; at < key.length; at++) {
+          key[at] = alphabet[random.nextInt(alphabet.length)];
+        }
+        keys.add(key);
+      }
+
+      // Arrays are equal only to themselves, so this checks the order of equal keys too.
+      assertThat(
+              KeyOrder.sorted(keys, key -> key)
+                  .equals(keys.stream().sorted(Arrays::compareUnsigned).toList()))
+          .as("seed %d", seed)
+          .isTrue();
+    }
+  }
+}
