@@ -40,10 +40,12 @@ public final class Replayer {
   public boolean step() {
     boolean worked = writes.settle(Duration.ZERO);
     List<Task> replaying = tasks.replaying();
+    long now = tasks.worker.steadyMillis();
     if (replaying.isEmpty()) {
+      lastWriteMillis = now;
+      nextReportMillis = now + REPORT_MILLIS;
       return worked;
     }
-    long now = tasks.worker.steadyMillis();
     boolean full = replaying.stream().mapToLong(Task::replayedBytes).sum() >= batchBytes;
     boolean allDue = full || now - lastWriteMillis >= longestWaitMillis;
     boolean began =
