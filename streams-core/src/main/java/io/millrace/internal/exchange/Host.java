@@ -103,6 +103,7 @@ public final class Host implements OperatorContext {
               () -> Payload.encodePlain(inlet.input, partial, value));
       return;
     }
+    worker.countDelivery();
     Port<Object> port = requireNonNull(partial ? inlet.partials : inlet.records);
     if (waiting.isEmpty() && !operator.wantsPrefetch()) {
       apply(port, key, value, stamp);

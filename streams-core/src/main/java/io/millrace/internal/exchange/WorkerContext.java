@@ -34,6 +34,8 @@ public final class WorkerContext implements TaskContext {
   private final long commitBytes;
 
   private Counts counts = new Counts();
+  private long delivered;
+  private long deliveryLimit = Long.MAX_VALUE;
   private boolean sealAsked;
   private long nowMillis;
   private long steadyMillis;
@@ -71,7 +73,7 @@ public final class WorkerContext implements TaskContext {
     return steadyMillis;
   }
 
-  long readSteadyClock() {
+  public long readSteadyClock() {
     readClock();
     return steadyMillis;
   }
@@ -106,7 +108,22 @@ public final class WorkerContext implements TaskContext {
 
   /** Whether nothing more should be processed before a seal. */
   public boolean isCommitFull() {
-    return sealAsked || outgoing.bytes() >= commitBytes;
+    return sealAsked || delivered >= deliveryLimit || outgoing.bytes() >= commitBytes;
+  }
+
+  void countDelivery() {
+    delivered++;
+  }
+
+  /** The records that stateful operators have taken since the last {@link #allowDeliveries}. */
+  public long delivered() {
+    return delivered;
+  }
+
+  /** Counts the commit as full once stateful operators have taken this many more records. */
+  public void allowDeliveries(long records) {
+    delivered = 0;
+    deliveryLimit = records;
   }
 
   void askForSeal() {

@@ -44,6 +44,7 @@ final class Attempt implements AutoCloseable {
   private final Tuning tuning;
   private final long maxCommitMillis;
   private final Consumer<Counts> onCommitted;
+  private final Throttle throttle;
   private final WorkerContext context;
   private final Cache cache;
   private final LogWriter writer;
@@ -69,6 +70,7 @@ final class Attempt implements AutoCloseable {
       Environment environment,
       String writerId,
       Blame blame,
+      Throttle throttle,
       GlobalTables globals,
       Consumer<Counts> onCommitted) {
     this.log = environment.log();
@@ -76,6 +78,8 @@ final class Attempt implements AutoCloseable {
     this.maxCommitMillis = deployment.config().maxCommitInterval().toMillis();
     this.onCommitted = onCommitted;
     this.context = new WorkerContext(deployment, environment.clock(), blame, globals);
+    this.throttle = throttle;
+    context.allowDeliveries(throttle.limit());
     this.cache = context.cache();
     this.commits = new Background(environment.background());
     this.checkpoints = new Background(environment.background());
@@ -218,7 +222,7 @@ final class Attempt implements AutoCloseable {
       return false;
     }
     boolean checkpoint = wantsCheckpoint();
-    if (!checkpoint && !sealer.hasWork()) {
+    if (!checkpoint && !context.isCommitFull() && !sealer.hasWork()) {
       return false;
     }
     seal(ticket, checkpoint || (!checkpointing && sealer.isRefreshDue()), false);
@@ -227,7 +231,10 @@ final class Attempt implements AutoCloseable {
 
   private void seal(Membership.Ticket ticket, boolean withCheckpoint, boolean last) {
     boolean refresh = last || sealer.isRefreshDue();
+    long startMillis = context.readSteadyClock();
     Sealer.Sealed sealed = sealer.seal(ticket, last);
+    throttle.sealed(context.delivered(), context.readSteadyClock() - startMillis);
+    context.allowDeliveries(throttle.limit());
     Checkpoint checkpoint = withCheckpoint ? new Checkpoint(tasks, refresh) : null;
     checkpointing |= withCheckpoint;
     lastSealMillis = context.steadyMillis();

@@ -44,6 +44,7 @@ public final class Worker {
   private final Environment environment;
   private final GlobalTables globals;
   private final Blame blame = new Blame();
+  private final Throttle throttle = new Throttle();
   private final Recovery recovery;
   private final Counts committed = new Counts();
   private final Seat seat;
@@ -176,7 +177,14 @@ public final class Worker {
     }
     if (attempt == null) {
       attempt =
-          new Attempt(deployment, environment, seat.writerId(), blame, globals, this::onCommitted);
+          new Attempt(
+              deployment,
+              environment,
+              seat.writerId(),
+              blame,
+              throttle,
+              globals,
+              this::onCommitted);
     }
     boolean changed = attempt.tasks().takeUp(seat.share(), followed);
     return seat.askForWarm(attempt.tasks()::isWarm) || changed;

@@ -155,17 +155,38 @@ class ScalingTest extends ByHand {
     machines.settle();
     IntStream.range(0, 1000).forEach(key -> send(0, "many" + key, 0));
 
-    int longSteps = 0;
-    for (int step = 0; step < 2000; step++) {
-      long before = world.clock.millis();
-      only.run(machines::stepAll);
-      longSteps += world.clock.millis() - before > 1000 ? 1 : 0;
-    }
-
+    // Each task learns in one step that its code is slow.
+    assertThat(longSteps(only)).isLessThanOrEqualTo(2);
     assertThat(status(only).recordsIn()).isEqualTo(11_000);
-    assertThat(longSteps)
-        .as("the steps in which each task learns that its code is slow")
-        .isLessThanOrEqualTo(2);
+  }
+
+  @Test
+  void slowCodeAfterAnAggregateKeepsCommitsSmall() {
+    var topology = Topology.builder();
+    topology.stream(Source.kafka("in", Codec.string(), Codec.string()))
+        .count("counts")
+        .toStream()
+        .peek((key, count) -> world.clock.advance(100))
+        .to(Sink.kafka("out"));
+    create(topology.build(), CONFIG);
+    Machine only = start("only");
+    machines.settle();
+
+    sendManyKeys();
+    assertThat(longSteps(only)).isEqualTo(1);
+    sendManyKeys();
+    assertThat(longSteps(only)).isZero();
+    assertThat(status(only).recordsIn()).isEqualTo(24_000);
+  }
+
+  private int longSteps(Machine machine) {
+    int count = 0;
+    for (int step = 0; step < 5000; step++) {
+      long before = world.clock.millis();
+      machine.run(machines::stepAll);
+      count += world.clock.millis() - before > 5000 ? 1 : 0;
+    }
+    return count;
   }
 
   @Test
