@@ -1,5 +1,6 @@
 package io.millrace.config;
 
+import io.millrace.process.Trigger;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.file.Files;
@@ -158,6 +159,11 @@ public final class Config {
     return with(Settings.MAX_COMMIT_INTERVAL, interval);
   }
 
+  /** Sets {@link #trigger()}. */
+  public Config withTrigger(Trigger trigger) {
+    return with(Settings.TRIGGER, trigger);
+  }
+
   /** Sets {@link #deadLetterFailures()}. */
   public Config withDeadLetterFailures(boolean enabled) {
     return with(Settings.DEAD_LETTER_FAILURES, enabled);
@@ -226,6 +232,11 @@ public final class Config {
   /** The longest that a backlog is processed without a commit. */
   public Duration maxCommitInterval() {
     return settings.maxCommitInterval();
+  }
+
+  /** When input is read and results are written. */
+  public Trigger trigger() {
+    return settings.trigger();
   }
 
   /** Whether a record on which user code throws is dead-lettered. If not, the application stops. */

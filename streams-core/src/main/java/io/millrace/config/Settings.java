@@ -8,6 +8,7 @@ import static org.apache.kafka.common.config.ConfigDef.Type.INT;
 import static org.apache.kafka.common.config.ConfigDef.Type.LIST;
 import static org.apache.kafka.common.config.ConfigDef.Type.STRING;
 
+import io.millrace.process.Trigger;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -36,6 +37,7 @@ record Settings(
     long memoryBudgetBytes,
     Duration idleTimeout,
     Duration maxCommitInterval,
+    Trigger trigger,
     boolean deadLetterFailures,
     boolean deadLetterPointersOnly,
     boolean createTopics,
@@ -53,6 +55,7 @@ record Settings(
   static final String MAX_COMMIT_INTERVAL = "max.commit.interval";
   static final String DEAD_LETTER_FAILURES = "dead.letter.failures";
   static final String DEAD_LETTER_POINTERS_ONLY = "dead.letter.pointers.only";
+  static final String TRIGGER = "trigger";
   static final String CREATE_TOPICS = "create.topics";
   static final String STARTUP_TIMEOUT = "startup.timeout";
 
@@ -75,6 +78,7 @@ record Settings(
     define(MEMORY_BUDGET, STRING, null, null);
     define(IDLE_TIMEOUT, STRING, "30s", null);
     define(MAX_COMMIT_INTERVAL, STRING, "1s", null);
+    define(TRIGGER, STRING, "every-commit", null);
     define(DEAD_LETTER_FAILURES, BOOLEAN, "false", null);
     define(DEAD_LETTER_POINTERS_ONLY, BOOLEAN, "false", null);
     define(CREATE_TOPICS, BOOLEAN, "true", null);
@@ -104,10 +108,26 @@ record Settings(
             : MemoryBudget.byDefault(),
         Units.duration(IDLE_TIMEOUT, text.apply(IDLE_TIMEOUT)),
         Units.duration(MAX_COMMIT_INTERVAL, text.apply(MAX_COMMIT_INTERVAL)),
+        trigger(text.apply(TRIGGER)),
         Boolean.parseBoolean(text.apply(DEAD_LETTER_FAILURES)),
         Boolean.parseBoolean(text.apply(DEAD_LETTER_POINTERS_ONLY)),
         Boolean.parseBoolean(text.apply(CREATE_TOPICS)),
         Units.duration(STARTUP_TIMEOUT, text.apply(STARTUP_TIMEOUT)));
+  }
+
+  private static Trigger trigger(String text) {
+    String[] words = text.split(" +", 2);
+    return switch (words[0] + (words.length == 2 ? " _" : "")) {
+      case "every-commit" -> Trigger.everyCommit();
+      case "available-now" -> Trigger.availableNow();
+      case "processing-time _" -> Trigger.processingTime(Units.duration(TRIGGER, words[1]));
+      case "continuous _" -> Trigger.continuous(Units.duration(TRIGGER, words[1]));
+      default ->
+          throw new ConfigException(
+              TRIGGER,
+              text,
+              "expected every-commit, available-now, or as in 'processing-time 10s' or 'continuous 1s'");
+    };
   }
 
   private static String text(Object value) {

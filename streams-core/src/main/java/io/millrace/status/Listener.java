@@ -7,4 +7,7 @@ public interface Listener {
 
   /** Called once, before the state becomes {@link RunState#FAILED}. */
   default void failed(MillraceException cause) {}
+
+  /** Called by each worker after each trigger in which it read or wrote a record. */
+  default void progressed(TriggerProgress progress) {}
 }

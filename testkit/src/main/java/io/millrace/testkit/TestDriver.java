@@ -23,6 +23,7 @@ import io.millrace.process.Header;
 import io.millrace.state.Codec;
 import io.millrace.status.BadRecord;
 import io.millrace.status.Status;
+import io.millrace.status.TriggerProgress;
 import io.millrace.testkit.internal.Fleet;
 import io.millrace.testkit.internal.KafkaVenue;
 import io.millrace.testkit.internal.LoggedState;
@@ -203,7 +204,8 @@ public final class TestDriver implements AutoCloseable {
 
   /** Raises the watermark of every input partition to this event time. Older records are late. */
   public void advanceWatermark(Instant to) {
-    run();
+    // Or records that wait for a trigger would be made late.
+    trigger();
     // A source that reads one of the outputs must first get what the others' time lets go.
     plan.sources().stream()
         .filter(source -> source.node().hasEventTime())
@@ -456,5 +458,17 @@ public final class TestDriver implements AutoCloseable {
       int count = options.partitionsByTopic.getOrDefault(topic, options.partitions);
       venue.createTopic(new TopicSpec(topic, count, TOPIC_SETTINGS));
     }
+  }
+
+  /** Processes and commits all input now, without waiting for the trigger's interval to pass. */
+  public void trigger() {
+    startIfDue();
+    whileRunning(fleet::fire);
+  }
+
+  /** The report of each trigger so far, from all instances. */
+  public List<TriggerProgress> progress() {
+    run();
+    return fleet.reports();
   }
 }

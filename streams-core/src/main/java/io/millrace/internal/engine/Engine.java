@@ -54,6 +54,7 @@ public final class Engine {
     this.workersLeft = new AtomicInteger(workers.size());
     for (Worker worker : workers) {
       int index = threads.size();
+      worker.reportTo(lifecycle::progressed);
       Thread thread =
           new Thread(
               () -> run(worker, index),
@@ -142,6 +143,9 @@ public final class Engine {
     long snapshotAt = System.nanoTime();
     while (wanted.getAsBoolean()) {
       worker.step(IDLE_WAIT);
+      if (worker.hasFinishedRun()) {
+        lifecycle.askToStop(Duration.ZERO);
+      }
       if (System.nanoTime() - snapshotAt >= SNAPSHOT_NANOS) {
         snapshotAt = System.nanoTime();
         publish(worker, index);

@@ -3,6 +3,7 @@ package io.millrace.internal.engine;
 import io.millrace.status.Listener;
 import io.millrace.status.MillraceException;
 import io.millrace.status.RunState;
+import io.millrace.status.TriggerProgress;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -67,6 +68,10 @@ final class Lifecycle {
     } else if (state == RunState.RUNNING) {
       moveTo(RunState.REBALANCING);
     }
+  }
+
+  synchronized void progressed(TriggerProgress progress) {
+    tell(() -> listener.progressed(progress));
   }
 
   /** Call last, once everything is closed. */

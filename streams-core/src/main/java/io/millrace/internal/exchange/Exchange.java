@@ -185,6 +185,11 @@ public final class Exchange {
     return lowest;
   }
 
+  /** Whether a task on this worker has read all that a sender reports to have written to it. */
+  public boolean hasRead(int task, ProgressBoard.Report sender) {
+    return routes[task].read >= sender.written(planned.index(), task);
+  }
+
   public Host host(int task) {
     return requireNonNull(routes[task].host);
   }

@@ -256,4 +256,9 @@ public final class Host implements OperatorContext {
   public void countLate() {
     worker.countLate();
   }
+
+  @Override
+  public boolean isContinuous() {
+    return worker.isContinuous();
+  }
 }

@@ -20,11 +20,13 @@ public final class ProgressBoard {
    * One task's progress, by this plan's numbers instead of names. What it leaves out is unknown.
    */
   public static final class Report {
+    private final Progress progress;
     private final long[][] promises;
     private final long[][] written;
     private final List<SourceTime> sources;
 
     private Report(int task, Progress progress, Deployment deployment) {
+      this.progress = progress;
       List<Plan.PlannedOperator> operators = deployment.plan().operators();
       promises = new long[operators.size()][];
       written = new long[operators.size()][];
@@ -48,6 +50,10 @@ public final class ProgressBoard {
                   source ->
                       progress.sources().getOrDefault(source.name(), SourceTime.unheard(task)))
               .toList();
+    }
+
+    public Progress progress() {
+      return progress;
     }
 
     long promise(int operator, int input) {

@@ -5,6 +5,7 @@ import io.millrace.internal.log.Outgoing;
 import io.millrace.internal.operator.TaskContext;
 import io.millrace.internal.plan.Deployment;
 import io.millrace.joins.internal.GlobalRows;
+import io.millrace.process.Trigger;
 import io.millrace.state.internal.Cache;
 import java.time.InstantSource;
 
@@ -30,6 +31,7 @@ public final class WorkerContext implements TaskContext {
   private final Globals globals;
   private final Cache cache;
   private final Outgoing outgoing = new Outgoing();
+  private final Outgoing forSinks;
   private final DeadLetters deadLetters;
   private final long commitBytes;
 
@@ -39,6 +41,7 @@ public final class WorkerContext implements TaskContext {
   private boolean sealAsked;
   private long nowMillis;
   private long steadyMillis;
+  private long timingBeganMillis;
   private long deadlineMillis;
   private int clockStride;
   private int untilClockRead;
@@ -47,6 +50,8 @@ public final class WorkerContext implements TaskContext {
     this.globals = globals;
     this.deployment = deployment;
     this.clock = clock;
+    this.forSinks =
+        deployment.config().trigger().kind() == Trigger.Kind.CONTINUOUS ? new Outgoing() : outgoing;
     this.blame = blame;
     this.cache = new Cache(deployment.memory().cacheBytesPerWorker());
     this.commitBytes = deployment.memory().commitBytes();
@@ -58,6 +63,7 @@ public final class WorkerContext implements TaskContext {
   /** Reads the clock, and gives the work that follows its time. */
   public void startTiming() {
     readClock();
+    timingBeganMillis = nowMillis;
     deadlineMillis = steadyMillis + STEP_MILLIS;
     clockStride = 1;
     untilClockRead = 1;
@@ -66,6 +72,11 @@ public final class WorkerContext implements TaskContext {
   @Override
   public long nowMillis() {
     return nowMillis;
+  }
+
+  /** The wall clock at the last {@link #startTiming}. */
+  public long timingBeganMillis() {
+    return timingBeganMillis;
   }
 
   /** A clock for intervals, which goes on when the wall clock is set back. */
@@ -93,7 +104,10 @@ public final class WorkerContext implements TaskContext {
       clockStride = readClock() > 1 ? 1 : Math.min(MAX_CLOCK_STRIDE, 2 * clockStride);
       untilClockRead = clockStride;
     }
-    return steadyMillis >= deadlineMillis || isCommitFull() || cache.isOverBudget();
+    return steadyMillis >= deadlineMillis
+        || isCommitFull()
+        || forSinks.bytes() >= commitBytes
+        || cache.isOverBudget();
   }
 
   @Override
@@ -148,6 +162,15 @@ public final class WorkerContext implements TaskContext {
 
   public Outgoing outgoing() {
     return outgoing;
+  }
+
+  /** Where sinks write: into the commit, unless the trigger is continuous. */
+  public Outgoing forSinks() {
+    return forSinks;
+  }
+
+  public boolean isContinuous() {
+    return forSinks != outgoing;
   }
 
   public Counts counts() {

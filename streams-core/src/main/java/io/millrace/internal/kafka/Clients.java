@@ -88,7 +88,21 @@ final class Clients {
 
   /** A transactional producer if it is given an id. */
   KafkaProducer<byte[], byte[]> producer(@Nullable String id) {
-    Map<String, Object> settings = layer(id == null ? "append" : id, config.producerSettings());
+    return producer(id, layer(id == null ? "append" : id, config.producerSettings()));
+  }
+
+  /** A producer without transactions, which sends each record as soon as it can. */
+  KafkaProducer<byte[], byte[]> promptProducer(String name) {
+    Map<String, Object> settings = layer(name + "-sinks", config.producerSettings());
+    settings.putIfAbsent("linger.ms", 0);
+    // Most batches hold a record or two, and would each pay for a compressor's buffers.
+    settings.putIfAbsent("compression.type", "none");
+    settings.putIfAbsent("retry.backoff.ms", 10);
+    return producer(null, settings);
+  }
+
+  private KafkaProducer<byte[], byte[]> producer(
+      @Nullable String id, Map<String, Object> settings) {
     settings.putIfAbsent("compression.type", "lz4");
     settings.putIfAbsent("batch.size", 256 << 10);
     // Every transaction ends in a flush, so lingering fills batches and delays nothing.

@@ -8,6 +8,7 @@ import io.millrace.config.Config;
 import io.millrace.internal.log.Committed;
 import io.millrace.internal.log.Fetched;
 import io.millrace.internal.log.Log;
+import io.millrace.internal.log.LogAppender;
 import io.millrace.internal.log.LogException;
 import io.millrace.internal.log.LogReader;
 import io.millrace.internal.log.LogRecord;
@@ -338,6 +339,11 @@ public final class KafkaLog implements Log {
   public LogReader reader(String name) {
     return new ReadAhead(
         new KafkaReader(attempt("open a consumer", () -> clients.reader(name))), name);
+  }
+
+  @Override
+  public LogAppender appender(String name) {
+    return new KafkaAppender(attempt("open a producer", () -> clients.promptProducer(name)));
   }
 
   @Override

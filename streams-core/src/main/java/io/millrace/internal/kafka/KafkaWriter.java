@@ -207,15 +207,25 @@ final class KafkaWriter implements LogWriter {
                 .formatted(largestBytes, topic, Log.MAX_RECORD_BYTES),
             null);
       }
-      Long time = timestamp == RecordBuffer.NOW ? null : timestamp;
       Future<RecordMetadata> stored =
-          producer.send(new ProducerRecord<>(topic, partition, time, key, value, convert(headers)));
+          producer.send(recordOf(topic, partition, timestamp, key, value, headers));
       // A send that timed out returns a failed future, and each later one would wait as long.
       if (stored.isDone()) {
         await(stored);
       }
       last = stored;
     }
+  }
+
+  static ProducerRecord<byte[], byte[]> recordOf(
+      String topic,
+      @Nullable Integer partition,
+      long timestamp,
+      byte @Nullable [] key,
+      byte @Nullable [] value,
+      List<Header> headers) {
+    Long time = timestamp == RecordBuffer.NOW ? null : timestamp;
+    return new ProducerRecord<>(topic, partition, time, key, value, convert(headers));
   }
 
   private static @Nullable RecordHeaders convert(List<Header> headers) {

@@ -76,6 +76,9 @@ public interface Log extends AutoCloseable {
   /** Opens a reader. The name is for the broker's logs and metrics. */
   LogReader reader(String name);
 
+  /** Opens an appender. The name is for the broker's logs and metrics. */
+  LogAppender appender(String name);
+
   /** Opens a writer, which fences any earlier one of that id and settles its open transaction. */
   LogWriter writer(String id);
 

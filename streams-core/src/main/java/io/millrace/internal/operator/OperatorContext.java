@@ -31,4 +31,7 @@ public interface OperatorContext extends TaskContext {
 
   /** Whether a call with several of this key's values has failed, so that each should go alone. */
   boolean isSuspect(Key key);
+
+  /** Whether changed rows should go out at every step, without waiting for a commit. */
+  boolean isContinuous();
 }

@@ -3,6 +3,9 @@ package io.millrace.internal.operator;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.Cell;
 import io.millrace.state.internal.StateMap;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +21,10 @@ abstract class RunningTable<K, S, R> implements Operator {
 
   private final Codec<K> keyCodec;
   private final Receiver<K, R> out;
+
+  /** The rows changed in this step, if they are to go out at its end. */
+  private final @Nullable Set<Cell<S>> unsent;
+
   private long watermarkAtFlush;
 
   RunningTable(
@@ -26,6 +33,7 @@ abstract class RunningTable<K, S, R> implements Operator {
     this.rows = context.store().map(ROWS, stateCodec);
     this.keyCodec = keyCodec;
     this.out = out;
+    this.unsent = context.isContinuous() ? new LinkedHashSet<>() : null;
     this.watermarkAtFlush = context.watermark();
   }
 
@@ -35,11 +43,29 @@ abstract class RunningTable<K, S, R> implements Operator {
   final void update(Cell<S> row, @Nullable S state, long time) {
     row.scratch = row.isChanged() ? Math.max(row.scratch, time) : time;
     rows.set(row, state);
+    if (unsent != null) {
+      unsent.add(row);
+    }
+  }
+
+  @Override
+  public boolean advance() {
+    if (unsent != null) {
+      emit(unsent);
+      unsent.clear();
+    }
+    return true;
   }
 
   @Override
   public final void flush() {
-    for (Cell<S> row : rows.changed()) {
+    if (unsent == null) {
+      emit(rows.changed());
+    }
+  }
+
+  private void emit(Collection<Cell<S>> changed) {
+    for (Cell<S> row : changed) {
       S state = row.value();
       out.accept(
           keyCodec.decode(row.bytes()),

@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A partition that a worker reads, and what it does with the records. That worker owns it. */
 abstract class Feed {
+  static final long NO_LIMIT = Long.MAX_VALUE;
+
   final Partition partition;
 
   /** The next offset to process. */
@@ -19,6 +21,12 @@ abstract class Feed {
   boolean waiting;
 
   boolean paused;
+
+  /** Whether it waits for a trigger. Unlike a paused feed, it may be found idle meanwhile. */
+  boolean held;
+
+  /** No record from this offset on is processed, even if it has been fetched. */
+  long limit = NO_LIMIT;
 
   /** The offset after the last that has been fetched. */
   long fetchedUpTo;

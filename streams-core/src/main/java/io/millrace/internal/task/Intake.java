@@ -56,7 +56,7 @@ public final class Intake implements AutoCloseable {
   public boolean hasBacklog() {
     for (Feed feed : feeds.values()) {
       if (feed instanceof Feed.Committing
-          && (feed.waiting || (!feed.paused && feed.unfetched > 0))) {
+          && (feed.waiting || (!feed.paused && !feed.held && feed.unfetched > 0))) {
         return true;
       }
     }
@@ -89,7 +89,14 @@ public final class Intake implements AutoCloseable {
   void setPaused(Feed feed, boolean paused) {
     if (feed.paused != paused) {
       feed.paused = paused;
-      reader.setPaused(feed.partition, paused);
+      reader.setPaused(feed.partition, paused || feed.held);
+    }
+  }
+
+  void setHeld(Feed feed, boolean held) {
+    if (feed.held != held) {
+      feed.held = held;
+      reader.setPaused(feed.partition, held || feed.paused);
     }
   }
 
@@ -113,7 +120,7 @@ public final class Intake implements AutoCloseable {
     Fetched batch = fetched.getFirst();
     Feed feed = feedOf(batch);
     List<LogRecord> records = batch.records();
-    while (nextInFirst < records.size()) {
+    while (nextInFirst < records.size() && records.get(nextInFirst).offset() < feed.limit) {
       LogRecord record = records.get(nextInFirst++);
       feed.process(record);
       feed.position = record.offset() + 1;
@@ -122,7 +129,7 @@ public final class Intake implements AutoCloseable {
       }
     }
     nextInFirst = 0;
-    feed.position = Math.max(feed.position, batch.nextOffset());
+    feed.position = Math.max(feed.position, Math.min(feed.limit, batch.nextOffset()));
     feed.waiting = false;
     feed.batchEnded(!records.isEmpty());
     return true;

@@ -112,7 +112,7 @@ final class KafkaSink<K, V> implements Receiver<K, V> {
             / 2;
     return new Target(
         topic,
-        worker.outgoing().lane(new Partition(topic, RecordBuffer.BY_KEY)),
+        worker.forSinks().lane(new Partition(topic, RecordBuffer.BY_KEY)),
         (int) maxBytes,
         maxAge);
   }

@@ -33,11 +33,13 @@ public final class Sealer {
 
   private final Tasks tasks;
   private final Timekeeper time;
+  private final Pacer pacer;
   private final WorkerContext worker;
   private final long progressMillis;
   private long nextRefreshMillis;
 
-  public Sealer(Tasks tasks, Timekeeper time) {
+  public Sealer(Tasks tasks, Timekeeper time, Pacer pacer) {
+    this.pacer = pacer;
     this.tasks = tasks;
     this.time = time;
     this.worker = tasks.worker;
@@ -118,13 +120,16 @@ public final class Sealer {
 
   private @Nullable Progress progressDue(Task task, boolean atOnce) {
     Progress last = task.published;
-    if (!worker.deployment().plan().tracksTime()) {
-      return last == null && !task.hasCommittedBefore() ? time.progressOf(task) : null;
+    if (!worker.deployment().plan().tracksTime() && !pacer.needsProgress()) {
+      return last == null && !task.hasCommittedBefore() ? time.progressOf(task, false) : null;
     }
     if (last != null && !atOnce && worker.steadyMillis() - task.publishedMillis < progressMillis) {
       return null;
     }
-    Progress now = time.progressOf(task);
+    Progress now = time.progressOf(task, pacer.needsProgress());
+    if (!pacer.annotate(task.id, now)) {
+      return null;
+    }
     return last != null
             && last.promises().equals(now.promises())
             && last.sources().equals(now.sources())

@@ -18,7 +18,7 @@ final class SourceFeed<K, V> extends Feed.Committing {
   private final Receiver<K, V> next;
   private final WorkerContext worker;
   private final String name;
-  private final long endAtStart;
+  private long endAtStart;
   private final int aheadRecords;
 
   /** What its records vouch for. A table that loads for the first time does not yet promise it. */
@@ -35,6 +35,9 @@ final class SourceFeed<K, V> extends Feed.Committing {
   long quietSinceMillis;
   boolean idle;
 
+  /** How far the current trigger reads it, if triggers hold it back at all. */
+  long goal;
+
   SourceFeed(
       Inputs.Start start, SourceDecoder<K, V> decoder, Receiver<K, V> next, WorkerContext worker) {
     super(start.input().partition(), start.position(), start.committed());
@@ -45,6 +48,7 @@ final class SourceFeed<K, V> extends Feed.Committing {
     this.worker = worker;
     this.name = partition.toString();
     this.endAtStart = start.end();
+    this.goal = start.end();
     this.aheadRecords = worker.deployment().tuning().aheadRecords();
     this.watermark =
         start.committed() == null
@@ -85,6 +89,14 @@ final class SourceFeed<K, V> extends Feed.Committing {
     watermark = Math.max(watermark, to);
   }
 
+  /** Makes it as if the partition ended here. */
+  void endAt(long end) {
+    goal = end;
+    limit = end;
+    endAtStart = Math.min(endAtStart, end);
+    batchEnded(false);
+  }
+
   void wake() {
     idle = false;
     quietSinceMillis = worker.steadyMillis();
@@ -115,7 +127,7 @@ final class SourceFeed<K, V> extends Feed.Committing {
     long own = watermark();
     // Without event time a watermark stays put, and others would wait for it for ever.
     boolean holdsOthers =
-        isLoadingTable() || (decoder.node().hasEventTime() && (waiting || unfetched != 0));
+        isLoadingTable() || (decoder.node().hasEventTime() && !held && (waiting || unfetched != 0));
     return new SourceTime(
         own, name, idle ? Watermarks.NO_INPUT : own, holdsOthers ? own : Watermarks.NO_INPUT, own);
   }

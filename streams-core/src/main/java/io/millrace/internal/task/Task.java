@@ -9,6 +9,7 @@ import io.millrace.internal.log.Partition;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.AnchorNote;
 import io.millrace.internal.wire.Progress;
+import io.millrace.internal.wire.RunNote;
 import io.millrace.internal.wire.SourceTime;
 import io.millrace.internal.wire.Topics;
 import io.millrace.internal.wire.Watermarks;
@@ -44,6 +45,11 @@ final class Task {
   @Nullable Progress published;
 
   long publishedMillis;
+
+  /** How far it has come in an {@code availableNow} run, and for task 0, which run that is. */
+  int stage;
+
+  @Nullable RunNote announced;
 
   AnchorNote anchorNote = AnchorNote.of(null);
 

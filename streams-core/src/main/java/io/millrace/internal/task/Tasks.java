@@ -187,6 +187,26 @@ public final class Tasks implements AutoCloseable {
         : all.values().stream().filter(task -> !task.isRunning()).toList();
   }
 
+  Stream<SourceFeed<?, ?>> sourceFeeds() {
+    return running.stream().flatMap(task -> task.sourceFeeds.stream());
+  }
+
+  /** Holds back the inputs that have reached their goals, and no others. Says if any was let go. */
+  boolean holdFeedsAtGoal() {
+    boolean released = false;
+    for (SourceFeed<?, ?> feed : sourceFeeds().toList()) {
+      released |= feed.held && feed.position < feed.goal;
+      intake.setHeld(feed, feed.position >= feed.goal);
+    }
+    return released;
+  }
+
+  /** Whether the board shows the last that the task's earlier owners reported. */
+  boolean hasReadOwnProgress(Task task) {
+    Feed feed = progressFeeds.get(task.id);
+    return !feed.waiting && feed.position >= task.anchorEndAtHandover();
+  }
+
   long progressPosition(int task) {
     return progressFeeds.get(task).position;
   }

@@ -164,14 +164,14 @@ public final class Timekeeper {
     return watermarks;
   }
 
-  /** What a task would tell the others now. */
-  Progress progressOf(Task task) {
+  /** What a task would tell the others now, of the exchanges that carry time or of all. */
+  Progress progressOf(Task task, boolean allExchanges) {
     Progress progress = new Progress(new HashMap<>(), new HashMap<>(), new HashMap<>());
     for (Exchange exchange : tasks.exchanges) {
-      if (exchange.planned().tracked() && exchange.planned().hasExchange()) {
+      if ((allExchanges || exchange.planned().tracked()) && exchange.planned().hasExchange()) {
         progress.written().put(exchange.partition(0).topic(), exchange.written());
         exchange.planned().inputs().stream()
-            .filter(Plan.PlannedInput::exchanged)
+            .filter(input -> input.exchanged() && exchange.planned().tracked())
             .forEach(input -> progress.promises().put(input.name(), task.promiseTo(input)));
       }
     }
@@ -293,6 +293,6 @@ public final class Timekeeper {
   }
 
   private Stream<SourceFeed<?, ?>> feeds() {
-    return tasks.running.stream().flatMap(task -> task.sourceFeeds.stream());
+    return tasks.sourceFeeds();
   }
 }

@@ -7,6 +7,7 @@ import io.millrace.internal.exchange.Counts;
 import io.millrace.internal.exchange.WorkerContext;
 import io.millrace.internal.log.Committed;
 import io.millrace.internal.log.Log;
+import io.millrace.internal.log.LogAppender;
 import io.millrace.internal.log.LogWriter;
 import io.millrace.internal.log.Membership;
 import io.millrace.internal.log.Partition;
@@ -15,6 +16,8 @@ import io.millrace.internal.plan.Tuning;
 import io.millrace.internal.task.Checkpoint;
 import io.millrace.internal.task.GlobalTables;
 import io.millrace.internal.task.Intake;
+import io.millrace.internal.task.Pacer;
+import io.millrace.internal.task.Participation;
 import io.millrace.internal.task.Replayer;
 import io.millrace.internal.task.Sealer;
 import io.millrace.internal.task.Tasks;
@@ -38,6 +41,7 @@ final class Attempt implements AutoCloseable {
   /** How long to wait for a background job before looking for input again. */
   private static final Duration COMMIT_WAIT = Duration.ofMillis(2);
 
+  private static final long NO_WORK = Long.MAX_VALUE;
   private static final long PURGE_MILLIS = 10_000;
 
   private final Log log;
@@ -51,12 +55,21 @@ final class Attempt implements AutoCloseable {
   private final Intake intake;
   private final Tasks tasks;
   private final Timekeeper time;
+  private final Pacer pacer;
+  private final Reporter reporter;
+
+  /** Where sinks write under the continuous trigger. */
+  private final @Nullable LogAppender appender;
+
   private final Sealer sealer;
   private final Background commits;
   private final Background checkpoints;
   private final Background replays;
   private final Replayer replayer;
 
+  private boolean draining;
+  private boolean fired;
+  private long workBeganMillis = NO_WORK;
   private boolean checkpointing;
   private long lastSealMillis;
   private long lastCheckpointMillis;
@@ -72,7 +85,10 @@ final class Attempt implements AutoCloseable {
       Blame blame,
       Throttle throttle,
       GlobalTables globals,
+      Participation participation,
+      Reporter reporter,
       Consumer<Counts> onCommitted) {
+    this.reporter = reporter;
     this.log = environment.log();
     this.tuning = deployment.tuning();
     this.maxCommitMillis = deployment.config().maxCommitInterval().toMillis();
@@ -87,15 +103,22 @@ final class Attempt implements AutoCloseable {
     this.lastCheckpointMillis = context.steadyMillis();
     // This settles whatever the last attempt left open, so it comes before any offset is read.
     this.writer = log.writer(writerId);
+    LogAppender opened = null;
     try {
+      opened = context.isContinuous() ? log.appender(writerId) : null;
       this.intake = new Intake(log.reader(writerId), context);
     } catch (RuntimeException e) {
       writer.close();
+      if (opened != null) {
+        opened.close();
+      }
       throw e;
     }
+    this.appender = opened;
     this.tasks = new Tasks(context, intake, log, environment.storage());
     this.time = new Timekeeper(tasks, log);
-    this.sealer = new Sealer(tasks, time);
+    this.pacer = Pacer.of(tasks, log, participation);
+    this.sealer = new Sealer(tasks, time, pacer);
     this.replays = new Background(environment.background());
     this.replayer = new Replayer(tasks, replays);
   }
@@ -117,17 +140,58 @@ final class Attempt implements AutoCloseable {
     worked |= replayer.step();
     worked |= tasks.maintain();
     time.pauseIfDraining();
+    if (pacer.beforeReading(draining)) {
+      // The wait for the trigger is no reason to commit in the middle of it.
+      lastSealMillis = context.steadyMillis();
+      worked = true;
+    }
     worked |= time.isBehind() || intake.run(worked ? Duration.ZERO : waitForInput(wait, ticket));
+    if (workBeganMillis == NO_WORK && context.counts().recordsIn > 0) {
+      workBeganMillis = context.timingBeganMillis();
+    }
     time.pace();
     worked |= time.advance(false);
+    sendToSinks();
+    if (!time.isBehind()) {
+      pacer.caughtUp();
+    }
     purge();
-    boolean busy = intake.hasBacklog() || time.isBehind();
-    boolean due =
-        !busy || context.steadyMillis() - lastSealMillis >= maxCommitMillis || wantsCheckpoint();
+    boolean due = isSealDue() || wantsCheckpoint();
+    fired = false;
     return (due && trySeal(ticket)) || worked;
   }
 
+  /** Makes the next step act as if the trigger's interval had passed. */
+  void fire() {
+    fired = true;
+    pacer.fire();
+  }
+
+  private boolean isSealDue() {
+    long waited = context.steadyMillis() - lastSealMillis;
+    if (appender != null && !draining && !fired) {
+      return waited >= context.deployment().config().trigger().interval().toMillis();
+    }
+    boolean busy = intake.hasBacklog() || time.isBehind() || pacer.isReading();
+    return !busy || waited >= maxCommitMillis;
+  }
+
+  private void sendToSinks() {
+    if (appender != null) {
+      context.forSinks().take().forEach(appender::send);
+    }
+  }
+
+  /** No offset may be committed before the output that came of it is stored. */
+  private Map<Partition, Long> write(Commit commit) {
+    if (appender != null) {
+      appender.flush();
+    }
+    return commit.writeTo(writer);
+  }
+
   void setDraining(boolean draining) {
+    this.draining = draining;
     time.setDraining(draining);
   }
 
@@ -200,6 +264,9 @@ final class Attempt implements AutoCloseable {
     tasks.close();
     writer.close();
     intake.close();
+    if (appender != null) {
+      appender.close();
+    }
   }
 
   private boolean isOutOfRoom() {
@@ -235,12 +302,19 @@ final class Attempt implements AutoCloseable {
     Sealer.Sealed sealed = sealer.seal(ticket, last);
     throttle.sealed(context.delivered(), context.readSteadyClock() - startMillis);
     context.allowDeliveries(throttle.limit());
+    sendToSinks();
+    Reporter.Timing timing =
+        new Reporter.Timing(
+            Math.min(workBeganMillis, context.nowMillis()),
+            context.nowMillis(),
+            last || !pacer.isReading());
+    workBeganMillis = NO_WORK;
     Checkpoint checkpoint = withCheckpoint ? new Checkpoint(tasks, refresh) : null;
     checkpointing |= withCheckpoint;
     lastSealMillis = context.steadyMillis();
     Commit commit = sealed.commit();
     if (commit == null) {
-      committed(Map.of(), sealed.counts(), sealed.consumed(), checkpoint);
+      committed(Map.of(), sealed.counts(), sealed.consumed(), checkpoint, timing);
       return;
     }
     // Only the job holds the commit, so that its buffers are garbage as soon as they are written.
@@ -248,17 +322,19 @@ final class Attempt implements AutoCloseable {
     Map<Partition, Long> nowConsumed = sealed.consumed();
     counts.commits = 1;
     commits.start(
-        () -> commit.writeTo(writer), ends -> committed(ends, counts, nowConsumed, checkpoint));
+        () -> write(commit), ends -> committed(ends, counts, nowConsumed, checkpoint, timing));
   }
 
   private void committed(
       Map<Partition, Long> ends,
       Counts counts,
       Map<Partition, Long> nowConsumed,
-      @Nullable Checkpoint checkpoint) {
+      @Nullable Checkpoint checkpoint,
+      Reporter.Timing timing) {
     tailRecords += sealer.committed(ends);
     consumed = nowConsumed;
     onCommitted.accept(counts);
+    reporter.committed(counts, timing, this);
     if (checkpoint != null) {
       tailRecords = 0;
       lastCheckpointMillis = context.steadyMillis();
@@ -274,7 +350,12 @@ final class Attempt implements AutoCloseable {
 
   /** With work to seal and no backlog, the committer is what to wait for, not input. */
   private Duration waitForInput(Duration wait, Membership.@Nullable Ticket ticket) {
-    if (wait.isZero() || ticket == null || intake.hasBacklog() || !sealer.hasWork()) {
+    if (wait.isZero()
+        || ticket == null
+        || appender != null
+        || pacer.isReading()
+        || intake.hasBacklog()
+        || !sealer.hasWork()) {
       return replays.isBusy() && wait.compareTo(COMMIT_WAIT) > 0 ? COMMIT_WAIT : wait;
     }
     commits.settle(COMMIT_WAIT);

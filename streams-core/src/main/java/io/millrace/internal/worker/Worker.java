@@ -7,10 +7,12 @@ import io.millrace.internal.log.Membership;
 import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.task.GlobalTables;
+import io.millrace.internal.task.Participation;
 import io.millrace.internal.wire.MemberNote;
 import io.millrace.state.internal.CorruptDataException;
 import io.millrace.status.MillraceException;
 import io.millrace.status.Status;
+import io.millrace.status.TriggerProgress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -47,6 +49,8 @@ public final class Worker {
   private final Throttle throttle = new Throttle();
   private final Recovery recovery;
   private final Counts committed = new Counts();
+  private final Participation participation = new Participation();
+  private final Reporter reporter;
   private final Seat seat;
   private @Nullable Attempt attempt;
   private boolean readsInput = true;
@@ -56,6 +60,7 @@ public final class Worker {
     this.deployment = deployment;
     this.environment = environment;
     this.recovery = new Recovery(deployment, environment, blame);
+    this.reporter = new Reporter(index, environment.clock());
     this.seat = new Seat(deployment, environment, index, new Rebalancing());
   }
 
@@ -145,6 +150,23 @@ public final class Worker {
     }
   }
 
+  /** The listener hears of each trigger on the worker's thread, and must not throw. */
+  public void reportTo(Consumer<TriggerProgress> listener) {
+    reporter.reportTo(listener);
+  }
+
+  /** Whether all tasks, wherever they run, have finished the {@code availableNow} run. */
+  public boolean hasFinishedRun() {
+    return participation.isFinished();
+  }
+
+  /** For a test: the next step acts as if the trigger's interval had passed. */
+  public void fire() {
+    if (attempt != null) {
+      attempt.fire();
+    }
+  }
+
   public Snapshot snapshot() {
     Counts counts = new Counts().add(committed);
     boolean inPlace = seat.ticket() != null && seat.orders().warming().isEmpty();
@@ -184,6 +206,8 @@ public final class Worker {
               blame,
               throttle,
               globals,
+              participation,
+              reporter,
               this::onCommitted);
     }
     boolean changed = attempt.tasks().takeUp(seat.share(), followed);

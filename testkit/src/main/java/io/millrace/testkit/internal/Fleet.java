@@ -12,6 +12,7 @@ import io.millrace.state.internal.backend.Storage;
 import io.millrace.status.MillraceException;
 import io.millrace.status.RunState;
 import io.millrace.status.Status;
+import io.millrace.status.TriggerProgress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -53,6 +54,7 @@ public final class Fleet {
   private final boolean shuffled;
   private final Map<String, SteppedInstance> running = new LinkedHashMap<>();
   private Consumer<Worker> beforeStep = worker -> {};
+  private final List<TriggerProgress> reports = new ArrayList<>();
   private long records;
   private int ticks;
 
@@ -79,6 +81,7 @@ public final class Fleet {
     Storage storage = venue.storage(name, config);
     try {
       running.put(name, new SteppedInstance(plan, config, TUNING, log, storage, clock));
+      instance(name).workers().forEach(worker -> worker.reportTo(reports::add));
     } catch (RuntimeException e) {
       release(log, storage);
       throw e;
@@ -134,7 +137,30 @@ public final class Fleet {
   /** Raises the watermark of all of a source's partitions, and settles. Call it when settled. */
   public void promise(int source, long watermark) {
     // Again at each step, since a failure takes a worker back to its last commit.
-    beforeStep = worker -> worker.promise(source, watermark);
+    settleWith(
+        worker -> {
+          worker.fire();
+          worker.promise(source, watermark);
+        });
+  }
+
+  /** Settles as if the trigger's interval kept passing. */
+  public void fire() {
+    settleWith(Worker::fire);
+  }
+
+  public List<TriggerProgress> reports() {
+    return List.copyOf(reports);
+  }
+
+  private boolean hasFinishedRun() {
+    return running.values().stream()
+        .flatMap(instance -> instance.workers().stream())
+        .anyMatch(Worker::hasFinishedRun);
+  }
+
+  private void settleWith(Consumer<Worker> eachStep) {
+    beforeStep = eachStep;
     try {
       settle();
     } finally {
@@ -144,7 +170,7 @@ public final class Fleet {
 
   public Status status() {
     return Instance.status(
-        isEmpty() ? RunState.STOPPED : RunState.RUNNING,
+        isEmpty() || hasFinishedRun() ? RunState.STOPPED : RunState.RUNNING,
         SteppedInstance.snapshots(List.copyOf(running.values())));
   }
 

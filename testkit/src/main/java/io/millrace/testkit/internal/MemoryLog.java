@@ -2,6 +2,7 @@ package io.millrace.testkit.internal;
 
 import io.millrace.internal.log.Committed;
 import io.millrace.internal.log.Log;
+import io.millrace.internal.log.LogAppender;
 import io.millrace.internal.log.LogException;
 import io.millrace.internal.log.LogReader;
 import io.millrace.internal.log.LogRecord;
@@ -255,6 +256,12 @@ public final class MemoryLog implements Log {
   @Override
   public LogReader reader(String name) {
     return new MemoryReader(cluster, this);
+  }
+
+  @Override
+  public LogAppender appender(String name) {
+    check();
+    return new MemoryAppender(cluster, this);
   }
 
   @Override

@@ -28,6 +28,9 @@ final class Scenarios {
       List.of(
           new Kind("stateless", random -> new StatelessScenario()),
           new Kind("aggregates", AggregatesScenario::new),
+          new Kind("timed-aggregates", TriggeredScenario.timed(AggregatesScenario::new)),
+          new Kind("timed-window-chain", TriggeredScenario.timed(WindowChainScenario::new)),
+          new Kind("continuous", ContinuousScenario::new),
           new Kind("stream-joins", StreamJoinsScenario::new),
           new Kind("as-of-joins", AsOfJoinsScenario::new),
           new Kind("lookups", random -> new LookupsScenario()),

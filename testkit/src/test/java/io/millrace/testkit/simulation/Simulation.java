@@ -105,7 +105,7 @@ final class Simulation {
     outcome.checkDeadLetters();
   }
 
-  private void send(int most) {
+  void send(int most) {
     for (int i = 0; i < most && script.lines.peek() instanceof Script.Send line; i++) {
       script.lines.remove();
       producer.send(line);
