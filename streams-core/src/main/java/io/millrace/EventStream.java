@@ -18,6 +18,7 @@ import io.millrace.process.Metadata;
 import io.millrace.state.Codec;
 import io.millrace.windowing.Aggregator;
 import io.millrace.windowing.Windows;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
@@ -247,6 +248,13 @@ public final class EventStream<K, V> {
   public EventStream<K, V> ordered(String name, Consumer<EventStream<K, V>> onLate) {
     return new EventStream<>(TimeOperators.divertLate(flow, Input.Lateness.IF_OLDER, onLate))
         .ordered(name);
+  }
+
+  /**
+   * Cuts the stream into batches by the time at which records are read, as Spark's DStream does.
+   */
+  public Batches<K, V> batches(String name, Duration interval) {
+    return new Batches<>(BatchFlow.of(flow, name, interval));
   }
 
   /** Starts to fold this stream and others into one aggregate for each key. */

@@ -1,6 +1,8 @@
 package io.millrace.internal.exchange;
 
 import io.millrace.status.BadRecord;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 
 /** What one commit holds, or all of a worker's commits. That worker owns it. */
@@ -11,6 +13,9 @@ public final class Counts {
   public long late;
   public long commits;
   public final Map<BadRecord, Long> deadLetters = new java.util.EnumMap<>(BadRecord.class);
+
+  /** What waits for this commit. It is not added up. */
+  public final List<Runnable> afterCommit = new ArrayList<>();
 
   public Counts add(Counts other) {
     recordsIn += other.recordsIn;

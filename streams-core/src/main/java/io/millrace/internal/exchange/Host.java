@@ -56,6 +56,7 @@ public final class Host implements OperatorContext {
   }
 
   private final String label;
+  private final int task;
   private final WorkerContext worker;
   private final Store store;
   private final Inlet[] inlets;
@@ -67,10 +68,12 @@ public final class Host implements OperatorContext {
   public <K, R> Host(
       OperatorNode<K, R> node,
       List<Plan.PlannedInput> inputs,
+      int task,
       Store store,
       Receiver<K, R> out,
       WorkerContext worker) {
     this.label = node.label();
+    this.task = task;
     this.worker = worker;
     this.store = store;
     this.inlets = new Inlet[node.inputs().size()];
@@ -138,7 +141,9 @@ public final class Host implements OperatorContext {
   /** Takes the lowest of an input's senders' promises. Says whether its watermark moved. */
   public boolean raiseWatermark(int number, long lowestPromise) {
     StoredLong watermark = inlets[number].watermark;
-    if (lowestPromise == Watermarks.NO_INPUT || lowestPromise <= watermark.get()) {
+    if (inlets[number].input.startsTime()
+        || lowestPromise == Watermarks.NO_INPUT
+        || lowestPromise <= watermark.get()) {
       return false;
     }
     // Records that came before the promise must not see it.
@@ -225,6 +230,16 @@ public final class Host implements OperatorContext {
   @Override
   public <V> byte[] encode(Input<V> input, V value, Stamp stamp) {
     return requireNonNull(Payload.encode(inletOf(input).planned, value, stamp));
+  }
+
+  @Override
+  public boolean owns(Key key) {
+    return key.partition(worker.deployment().width()) == task;
+  }
+
+  @Override
+  public void afterCommit(Runnable action) {
+    worker.counts().afterCommit.add(action);
   }
 
   @Override

@@ -29,7 +29,7 @@ public final class OperatorNode<K, R> implements Node<K, R> {
     this.hasEventTime =
         inputs.stream()
             .filter(edge -> onlyTables || !edge.input().isTable())
-            .allMatch(edge -> edge.from().hasEventTime());
+            .allMatch(edge -> edge.input().startsTime() || edge.from().hasEventTime());
   }
 
   public static String label(String kind, String name) {

@@ -161,7 +161,8 @@ public final class Resize {
         new WorkerContext(old, clock, new Blame(), new GlobalTables(old, log, clock, 0));
     Store store = new Store(operator.name(), backend, context.cache());
     var unused =
-        new Host(operator.node(), operator.inputs(), store, (key, value, stamp) -> {}, context);
+        new Host(
+            operator.node(), operator.inputs(), task, store, (key, value, stamp) -> {}, context);
     return store;
   }
 

@@ -34,6 +34,7 @@ public final class Input<V> {
   private final Lateness lateness;
   private final boolean table;
   private boolean awaitsLoad;
+  private boolean startsTime;
 
   private Input(
       @Nullable Codec<V> codec,
@@ -70,6 +71,20 @@ public final class Input<V> {
     Input<V> input = table(codec);
     input.awaitsLoad = true;
     return input;
+  }
+
+  /**
+   * Events that are given a time of the operator's own. They stay in their task, without a key or a
+   * copy, and bring no watermark.
+   */
+  public static <V> Input<V> startingTime() {
+    Input<V> input = new Input<>(null, null, Lateness.NEVER, false);
+    input.startsTime = true;
+    return input;
+  }
+
+  public boolean startsTime() {
+    return startsTime;
   }
 
   public boolean awaitsLoad() {

@@ -26,6 +26,12 @@ public interface OperatorContext extends TaskContext {
   /** The encoding of a value that has just reached a port, from its source record if possible. */
   <V> byte[] encode(Input<V> input, V value, Stamp stamp);
 
+  /** Whether the key belongs to this task. */
+  boolean owns(Key key);
+
+  /** Runs the action, on the worker, once all that has been done so far is committed, if it is. */
+  void afterCommit(Runnable action);
+
   /** The stamp for a result that has no single origin. */
   Stamp stampAt(long time);
 

@@ -89,7 +89,7 @@ final class Wiring {
               .filter(each -> each.node().equals(node))
               .findFirst()
               .orElseThrow();
-      return new Host(node, planned.inputs(), store, after(node), worker);
+      return new Host(node, planned.inputs(), task, store, after(node), worker);
     }
 
     SourceFeed<?, ?> sourceFeed(Inputs.Start start) {

@@ -333,6 +333,7 @@ final class Attempt implements AutoCloseable {
       Reporter.Timing timing) {
     tailRecords += sealer.committed(ends);
     consumed = nowConsumed;
+    counts.afterCommit.forEach(Runnable::run);
     onCommitted.accept(counts);
     reporter.committed(counts, timing, this);
     if (checkpoint != null) {

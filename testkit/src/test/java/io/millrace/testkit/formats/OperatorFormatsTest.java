@@ -74,6 +74,16 @@ class OperatorFormatsTest {
                 .startAt(StartAt.timestamp(Instant.EPOCH)));
     Stream.of(
             in.ordered("ordered"),
+            in.batches("batches", Duration.ofSeconds(2))
+                .<String, String>mapWithState(
+                    "batch-state",
+                    TEXT,
+                    Duration.ofMinutes(1),
+                    (key, value, state) -> {
+                      state.update(value.orElseThrow());
+                      return value.orElseThrow();
+                    })
+                .toStream(),
             in.joinAsOf("as-of", rows, String::concat),
             in.count("count").toStream().mapValues(count -> count.toString()),
             in.updateStateByKey("update", TEXT, (values, old) -> Optional.of(values.get(0)))

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.millrace.Batches;
 import io.millrace.Cogroup;
 import io.millrace.EventStream;
 import io.millrace.GroupedTable;
@@ -29,6 +30,7 @@ class OperatorCoverageTest {
           Table.class,
           GroupedTable.class,
           WindowedStream.class,
+          Batches.class,
           Cogroup.class);
 
   @Test
@@ -43,6 +45,8 @@ class OperatorCoverageTest {
         }
       }
     }
+    // It is a foreachBatch, and would flood the output.
+    unused.remove(Batches.class.getName() + ".print");
     assertThat(unused).isNotEmpty();
 
     Deque<JavaClass> left = new ArrayDeque<>(tests.get(Scenario.class).getAllSubclasses());

@@ -2,6 +2,7 @@ package io.millrace.testkit.simulation;
 
 import io.millrace.Topology;
 import io.millrace.config.Config;
+import java.time.Duration;
 import java.util.Random;
 import java.util.Set;
 
@@ -20,6 +21,11 @@ interface Scenario {
 
   default Config configure(Config config) {
     return config;
+  }
+
+  /** How far the wall clock must move, after the last input, for all results to come. */
+  default Duration aftermath() {
+    return Duration.ZERO;
   }
 
   /** The faults that are documented to change this topology's answer. */

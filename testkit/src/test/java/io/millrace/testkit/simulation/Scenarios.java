@@ -39,6 +39,7 @@ final class Scenarios {
           new Kind("order", random -> new OrderScenario()),
           new Kind("mutable-state", random -> new MutableStateScenario()),
           new Kind("dead-letters", random -> new DeadLettersScenario()),
+          new Kind("batches", BatchesScenario::new),
           new Kind("window-chain", WindowChainScenario::new),
           new Kind(
               "fixed-windows",

@@ -97,6 +97,11 @@ final class Simulation {
       audit(() -> audit.expectCaughtUp(width, faults.contains(Fault.IDLENESS)));
       closeTime();
     }
+    if (!scenario.aftermath().isZero()) {
+      world.clock.advance(scenario.aftermath().toMillis());
+      storm(world.random.nextInt(100));
+      calm();
+    }
   }
 
   void check() {

@@ -2,6 +2,8 @@ package io.millrace.testkit.simulation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.millrace.internal.graph.Node;
+import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.log.Fetched;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Partition;
@@ -79,11 +81,19 @@ final class WatermarkAudit {
   void expectClosed(int width) {
     for (Plan.PlannedOperator operator : world.plan.operators()) {
       for (Plan.PlannedInput input : operator.inputs()) {
-        if (operator.node().spec().usesTime() && input.edge().from().hasEventTime()) {
+        if (operator.node().spec().usesTime()
+            && input.edge().from().hasEventTime()
+            && !followsClock(input.edge().from())) {
           expectAtLeast(operator, input, width, Watermarks.TIME_LIMIT / 2);
         }
       }
     }
+  }
+
+  private static boolean followsClock(Node<?, ?> node) {
+    return (node instanceof OperatorNode<?, ?> operator
+            && operator.inputs().get(0).input().startsTime())
+        || node.parents().stream().anyMatch(WatermarkAudit::followsClock);
   }
 
   private void expectAtLeast(

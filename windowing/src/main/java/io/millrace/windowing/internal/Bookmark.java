@@ -12,24 +12,24 @@ import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 
 /** A durable place in a walk over sorted keys. The task's worker owns it. */
-final class Bookmark {
+public final class Bookmark {
   private final StateMap<byte[]> lastDone;
 
-  Bookmark(Store store, int map, Placement placement) {
+  public Bookmark(Store store, int map, Placement placement) {
     lastDone = store.map(map, Codec.bytes(), placement);
   }
 
   /** The key to go on from. */
-  Key next() {
+  public Key next() {
     byte[] done = lastDone.get(Key.EMPTY);
     return done == null ? Key.EMPTY : Key.of(done).next();
   }
 
-  void moveAfter(Key key) {
+  public void moveAfter(Key key) {
     lastDone.put(Key.EMPTY, key.bytes());
   }
 
-  void reset() {
+  public void reset() {
     lastDone.delete(Key.EMPTY);
   }
 

@@ -1,0 +1,35 @@
+package io.millrace.internal.operator;
+
+import io.millrace.state.Codec;
+import io.millrace.windowing.internal.Codecs;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Two values, of which either may be missing. */
+public record Pair<A, B>(@Nullable A first, @Nullable B second) {
+  public static <A, B> Codec<Pair<A, B>> codec(Codec<A> firsts, Codec<B> seconds) {
+    return Codecs.versioned(
+        "pair of " + firsts.format() + " and " + seconds.format(),
+        (out, pair) ->
+            out.writeBytes(pair.first == null ? null : firsts.encode(pair.first))
+                .writeBytes(pair.second == null ? null : seconds.encode(pair.second)),
+        in -> {
+          byte[] first = in.readNullableBytes();
+          byte[] second = in.readNullableBytes();
+          return new Pair<>(
+              first == null ? null : firsts.decode(first),
+              second == null ? null : seconds.decode(second));
+        });
+  }
+
+  /** The first values that are there. */
+  public static <A, B> List<A> firsts(List<Pair<A, B>> pairs) {
+    return pairs.stream().<A>flatMap(pair -> Stream.ofNullable(pair.first)).toList();
+  }
+
+  /** The second values that are there. */
+  public static <A, B> List<B> seconds(List<Pair<A, B>> pairs) {
+    return pairs.stream().<B>flatMap(pair -> Stream.ofNullable(pair.second)).toList();
+  }
+}
