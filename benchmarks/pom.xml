@@ -27,4 +27,14 @@
       <scope>runtime</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- Spark's jars are large, so only `benchmarks/parity spark` fetches them. -->
+    <profile>
+      <id>spark</id>
+      <modules>
+        <module>spark</module>
+      </modules>
+    </profile>
+  </profiles>
 </project>

@@ -11,6 +11,7 @@ is_built() {
 }
 
 # build MODULE...: compiles what is out of date, and lists each module's jars in target/classpath.
+# $profile may name a Maven profile.
 build() (
   mkdir -p "$root/target"
   # Instances that are started together must not compile over each other.
@@ -25,8 +26,8 @@ build() (
   echo "Building (the first time, this downloads the dependencies)..." >&2
   cd "$root"
   printf %s "$root" >target/build.started
-  mvn --batch-mode --quiet -Dquick --projects "${stale#,}" --also-make compile \
-    dependency:build-classpath -DincludeScope=runtime -Dmdep.outputFile=target/classpath \
+  mvn --batch-mode --quiet -Dquick ${profile:+"-P$profile"} --projects "${stale#,}" --also-make \
+    compile dependency:build-classpath -DincludeScope=runtime -Dmdep.outputFile=target/classpath \
     >target/build.log 2>&1 </dev/null || { cat target/build.log >&2; return 1; }
   for module in "$@"; do cp -p target/build.started "$module/target/classpath.root"; done
 )

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** The command {@code benchmarks/parity}. Each engine runs in its own JVM, on its own classpath. */
 public final class Parity {
@@ -21,20 +22,36 @@ public final class Parity {
       Usage: benchmarks/parity PEER [--seed N] [--seeds N]
 
       Runs the same random inputs through Millrace's test driver and the peer's, for each
-      aggregate, window and join that both have, and compares the final results.
+      aggregate, window and join that both have, and compares the final results. With Spark,
+      it compares every batch of each DStream operator, and of the three output modes.
 
-        PEER       kafka-streams
+        PEER       kafka-streams or spark
         --seed N   the first seed; the default is 1
-        --seeds N  how many; the default is 10
+        --seeds N  how many; the default is 10, and 1 for spark
 
       Exits with 1 if results differ, and with 2 for a mistake in the options.
       """;
 
-  private static final String MILLRACE = "io.millrace.benchmarks.millrace.MillraceParity";
+  /** The main classes of both sides, the default number of seeds, and the peer's JVM options. */
+  private record Peer(String ourMain, String main, int seeds, List<String> options) {}
 
-  /** Each peer's main class, which calls {@code ParityJob.serve}, by the name of its module. */
-  private static final Map<String, String> PEERS =
-      Map.of("kafka-streams", "io.millrace.benchmarks.kafkastreams.KafkaStreamsParity");
+  /** By the name of the peer's module. */
+  private static final Map<String, Peer> PEERS =
+      Map.of(
+          "kafka-streams",
+          new Peer(
+              "io.millrace.benchmarks.millrace.MillraceParity",
+              "io.millrace.benchmarks.kafkastreams.KafkaStreamsParity",
+              10,
+              List.of()),
+          "spark",
+          new Peer(
+              "io.millrace.benchmarks.millrace.MillraceBatches",
+              "io.millrace.benchmarks.spark.SparkParity",
+              1,
+              Stream.of("java.lang", "java.lang.invoke", "java.nio", "java.util", "sun.nio.ch")
+                  .map(name -> "--add-opens=java.base/" + name + "=ALL-UNNAMED")
+                  .toList()));
 
   private static final int MAX_SHOWN = 5;
 
@@ -95,33 +112,38 @@ public final class Parity {
 
   private static boolean run(Arguments arguments, Scratch scratch) throws IOException {
     String peer = arguments.operand(0);
-    String peerMain = PEERS.get(peer);
-    if (peerMain == null) {
+    Peer sides = PEERS.get(peer);
+    if (sides == null) {
       throw new UsageException("There is no peer " + peer + ".");
     }
     long first = arguments.optional("--seed", Integer::parseInt, "a whole number").orElse(1);
-    int seeds = arguments.optional("--seeds", Integer::parseInt, "a whole number").orElse(10);
+    int seeds =
+        arguments.optional("--seeds", Integer::parseInt, "a whole number").orElse(sides.seeds());
     if (seeds < 1) {
       throw new UsageException("--seeds needs at least 1.");
     }
-    Results ours = resultsOf("millrace", MILLRACE, first, first + seeds - 1, scratch);
-    Results theirs = resultsOf(peer, peerMain, first, first + seeds - 1, scratch);
+    Results ours =
+        resultsOf("millrace", sides.ourMain(), List.of(), first, first + seeds - 1, scratch);
+    Results theirs =
+        resultsOf(peer, sides.main(), sides.options(), first, first + seeds - 1, scratch);
     return compare(ours, theirs, System.out::println);
   }
 
   private static Results resultsOf(
-      String module, String main, long first, long last, Scratch scratch) throws IOException {
+      String module, String main, List<String> options, long first, long last, Scratch scratch)
+      throws IOException {
     Path log = scratch.resolve(module + ".log");
-    Process engine =
-        scratch.startJava(
-            List.of(
-                "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
-                "-cp",
-                Engine.classpath(module),
-                main,
-                "" + first,
-                "" + last),
-            log);
+    List<String> command = new ArrayList<>(options);
+    command.addAll(
+        List.of(
+            "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
+            "-Djava.io.tmpdir=" + Files.createDirectory(scratch.resolve(module)),
+            "-cp",
+            Engine.classpath(module),
+            main,
+            "" + first,
+            "" + last));
+    Process engine = scratch.startJava(command, log);
     List<String> lines = engine.inputReader().lines().toList();
     if (engine.onExit().join().exitValue() != 0) {
       throw new IOException(module + " failed:\n" + Files.readString(log));

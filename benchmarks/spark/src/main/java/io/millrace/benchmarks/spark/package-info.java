@@ -1,0 +1,5 @@
+/** The scripted batches on Spark. */
+@NullMarked
+package io.millrace.benchmarks.spark;
+
+import org.jspecify.annotations.NullMarked;
