@@ -6,6 +6,7 @@ import io.millrace.examples.cdc.OrderViews;
 import io.millrace.examples.chaos.Chaos;
 import io.millrace.examples.cli.Example;
 import io.millrace.examples.cli.UsageException;
+import io.millrace.examples.countries.UsersByCountry;
 import io.millrace.examples.demo.Demo;
 import io.millrace.examples.earthquakes.Earthquakes;
 import io.millrace.examples.orders.OrdersApp;
@@ -32,6 +33,7 @@ public final class Main {
           Earthquakes.EXAMPLE,
           OrdersApp.EXAMPLE,
           OrderViews.EXAMPLE,
+          UsersByCountry.EXAMPLE,
           Chaos.EXAMPLE);
 
   private Main() {}
