@@ -226,6 +226,24 @@ public final class EventStream<K, V> {
     return aggregate("aggregate", name, aggregator);
   }
 
+  /**
+   * Leaves out a record if one with its key and id has passed within a time to live, by the wall
+   * clock. To compare ids across keys, {@link #keyBy} the id first.
+   */
+  public <I> EventStream<K, V> deduplicate(
+      String name, Function<? super V, ? extends I> idOf, Codec<I> idCodec, Duration timeToLive) {
+    return Expiration.deduplicate(flow, name, idOf, idCodec, timeToLive, false);
+  }
+
+  /**
+   * The same in event time: a record passes if it is the first with its key and id, or more than
+   * the gap after the last that passed. None is held back. One older than the watermark is late.
+   */
+  public <I> EventStream<K, V> deduplicateWithinWatermark(
+      String name, Function<? super V, ? extends I> idOf, Codec<I> idCodec, Duration gap) {
+    return Expiration.deduplicate(flow, name, idOf, idCodec, gap, true);
+  }
+
   /** Groups each key's records into windows. */
   public WindowedStream<K, V> window(Windows windows) {
     return new WindowedStream<>(flow, windows);

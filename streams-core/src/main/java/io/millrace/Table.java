@@ -3,6 +3,7 @@ package io.millrace;
 import io.millrace.connect.Sink;
 import io.millrace.internal.operator.Step;
 import io.millrace.state.Codec;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.BiPredicate;
@@ -46,6 +47,19 @@ public final class Table<K, V> {
   /** Sets the codec that later operators and sinks use for values. */
   public Table<K, V> withValueCodec(Codec<V> codec) {
     return change(rows -> rows.withValueCodec(codec));
+  }
+
+  /**
+   * Deletes each row that has not been written for this long by the wall clock; an aggregate then
+   * starts afresh. Call it straight after the aggregate, {@code table} or {@code toTable}. It
+   * changes that operator, for all uses of its table.
+   *
+   * <pre>{@code
+   * clicks.count("recent-clicks").withTimeToLive(Duration.ofDays(30))
+   * }</pre>
+   */
+  public Table<K, V> withTimeToLive(Duration timeToLive) {
+    return Expiration.withTimeToLive(flow, timeToLive);
   }
 
   /** Groups the rows by a key taken from each. A row for which that is null is in no group. */

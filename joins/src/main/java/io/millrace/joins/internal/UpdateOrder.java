@@ -61,6 +61,11 @@ public final class UpdateOrder {
     return true;
   }
 
+  /** Forgets a key whose latest update was no delete, so that any next one counts. */
+  public void forget(Key key) {
+    entries.delete(key);
+  }
+
   /** Two for each new one, so that they never pile up and no step has much to do. */
   private void forgetOldDeletes(long nowMillis) {
     Timers.Timer due;

@@ -138,6 +138,17 @@ public final class Host implements OperatorContext {
     }
   }
 
+  /** Lets the operator delete its expired rows. Says whether it has finished. */
+  public boolean expire() {
+    try {
+      // What an earlier operator's expiry has sent must take effect before any input.
+      applyWaiting();
+      return operator.expire();
+    } catch (Throwable e) {
+      throw OperatorFailure.of(label, null, e);
+    }
+  }
+
   /** Takes the lowest of an input's senders' promises. Says whether its watermark moved. */
   public boolean raiseWatermark(int number, long lowestPromise) {
     StoredLong watermark = inlets[number].watermark;
@@ -250,6 +261,11 @@ public final class Host implements OperatorContext {
   @Override
   public boolean isSuspect(Key key) {
     return worker.blame().isSuspect(key);
+  }
+
+  @Override
+  public boolean isDraining() {
+    return worker.isDraining();
   }
 
   @Override

@@ -39,6 +39,7 @@ public final class WorkerContext implements TaskContext {
   private long delivered;
   private long deliveryLimit = Long.MAX_VALUE;
   private boolean sealAsked;
+  private boolean draining;
   private long nowMillis;
   private long steadyMillis;
   private long timingBeganMillis;
@@ -138,6 +139,14 @@ public final class WorkerContext implements TaskContext {
   public void allowDeliveries(long records) {
     delivered = 0;
     deliveryLimit = records;
+  }
+
+  public boolean isDraining() {
+    return draining;
+  }
+
+  public void setDraining(boolean draining) {
+    this.draining = draining;
   }
 
   void askForSeal() {

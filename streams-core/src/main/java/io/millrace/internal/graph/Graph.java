@@ -18,10 +18,7 @@ public final class Graph {
   private boolean built;
 
   public <N extends Node<?, ?>> N add(N node) {
-    if (built) {
-      throw new IllegalStateException(
-          "This topology has been built. Add " + node.label() + " before calling build()");
-    }
+    requireUnbuilt(node.label());
     int depth = 1;
     for (Node<?, ?> parent : node.parents()) {
       Integer above = depths.get(parent);
@@ -42,6 +39,13 @@ public final class Graph {
     depths.put(node, depth);
     nodes.add(node);
     return node;
+  }
+
+  public void requireUnbuilt(String addition) {
+    if (built) {
+      throw new IllegalStateException(
+          "This topology has been built. Add " + addition + " before calling build()");
+    }
   }
 
   /** Notes a mistake. They are reported together, at {@code build()}. */

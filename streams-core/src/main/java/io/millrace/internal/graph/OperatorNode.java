@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** A stateful operator. Its topics and state are named from its name alone. */
 public final class OperatorNode<K, R> implements Node<K, R> {
   private final String name;
-  private final OperatorSpec<K, R> spec;
+  private OperatorSpec<K, R> spec;
   private final List<Edge<?, ?>> inputs;
   private final @Nullable Codec<K> placedBy;
   private final boolean hasEventTime;
@@ -42,6 +42,11 @@ public final class OperatorNode<K, R> implements Node<K, R> {
 
   public OperatorSpec<K, R> spec() {
     return spec;
+  }
+
+  /** For an option that is given after the operator, while the topology is being built. */
+  public void replaceSpec(OperatorSpec<K, R> changed) {
+    spec = changed;
   }
 
   public List<Edge<?, ?>> inputs() {

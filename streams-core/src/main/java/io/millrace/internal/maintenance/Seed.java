@@ -96,10 +96,10 @@ public final class Seed {
 
   private OperatorNode<?, ?> operator() {
     Manifest.Stored stored = Manifest.of(plan, 1, 0).operators().get(name);
-    if (stored == null || !stored.aggregates()) {
+    if (stored == null || !stored.aggregates() || !stored.parameters().isEmpty()) {
       throw new MillraceException(
           heading
-              + ": the topology has no count, reduce, aggregate or updateStateByKey of that name without a window");
+              + ": the topology has no count, reduce, aggregate or updateStateByKey of that name without a window or a time to live");
     }
     return plan.operators().stream()
         .filter(operator -> operator.name().equals(name))

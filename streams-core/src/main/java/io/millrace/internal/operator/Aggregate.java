@@ -25,14 +25,14 @@ public final class Aggregate<K, V, A, R> extends RunningTable<K, A, R> {
     context.bind(
         input,
         (key, value, stamp) -> {
-          Cell<A> row = rows.cell(key);
+          Cell<A> row = row(key);
           update(row, aggregator.add(row.value(), requireNonNull(value)), stamp.time());
         });
     if (partials != null) {
       context.bindPartials(
           partials,
           (key, partial, stamp) -> {
-            Cell<A> row = rows.cell(key);
+            Cell<A> row = row(key);
             update(row, aggregator.merge(row.value(), requireNonNull(partial)), stamp.time());
           });
     }
@@ -45,7 +45,7 @@ public final class Aggregate<K, V, A, R> extends RunningTable<K, A, R> {
 
   @Override
   public void prefetch(List<? extends Arrival> arrivals) {
-    rows.prefetch(arrivals.stream().map(Arrival::key).toList());
+    prefetchRows(arrivals.stream().map(Arrival::key).toList());
   }
 
   @Override

@@ -32,6 +32,16 @@ public interface Operator {
   /** Loads, in one read, the state that these records will need. */
   default void prefetch(List<? extends Arrival> arrivals) {}
 
+  /**
+   * Deletes rows whose time to live is over. It comes before a step's input, and none is read until
+   * it has finished, so that no later operator sees such a row.
+   *
+   * @return whether it has finished
+   */
+  default boolean expire() {
+    return true;
+  }
+
   /** Applies records that it has been gathering outside its store. */
   default void endOfBatch() {}
 

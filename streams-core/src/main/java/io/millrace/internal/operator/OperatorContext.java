@@ -8,6 +8,9 @@ import io.millrace.state.internal.Store;
 public interface OperatorContext extends TaskContext {
   Store store();
 
+  /** Whether the exchanges are being emptied, so that the wall clock must cause no output. */
+  boolean isDraining();
+
   /** Says where an input's records go. Each input is bound once, as the operator is made. */
   <V> void bind(Input<V> input, Port<V> port);
 

@@ -1,7 +1,9 @@
 package io.millrace.internal.operator;
 
+import io.millrace.internal.wire.Stamp;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.Cell;
+import io.millrace.state.internal.Key;
 import io.millrace.state.internal.StateMap;
 import java.util.Collection;
 import java.util.LinkedHashSet;
@@ -12,9 +14,12 @@ import org.jspecify.annotations.Nullable;
  * An operator with one value for each key, which emits each changed row once per commit, with the
  * latest time of the records that changed it.
  */
-abstract class RunningTable<K, S, R> implements Operator {
+abstract class RunningTable<K, S, R> implements Expiring {
   /** The number of its map. */
   public static final int ROWS = 1;
+
+  /** In place of a changed row's time: it has expired, and its tombstone is out. */
+  private static final long EMITTED = Long.MIN_VALUE;
 
   final OperatorContext context;
   final StateMap<S> rows;
@@ -26,6 +31,7 @@ abstract class RunningTable<K, S, R> implements Operator {
   private final @Nullable Set<Cell<S>> unsent;
 
   private long watermarkAtFlush;
+  private @Nullable RowLifetimes lifetimes;
 
   RunningTable(
       OperatorContext context, Codec<K> keyCodec, Codec<S> stateCodec, Receiver<K, R> out) {
@@ -40,18 +46,57 @@ abstract class RunningTable<K, S, R> implements Operator {
   /** What to emit for a row. It must share nothing with the state. */
   abstract R result(S state);
 
+  /** The key's row, which is empty if it has expired. */
+  final Cell<S> row(Key key) {
+    if (lifetimes != null) {
+      lifetimes.expireIfDue(key);
+    }
+    return rows.cell(key);
+  }
+
+  final void prefetchRows(Collection<Key> keys) {
+    rows.prefetch(keys);
+    if (lifetimes != null) {
+      lifetimes.prefetch(keys);
+    }
+  }
+
   final void update(Cell<S> row, @Nullable S state, long time) {
     row.scratch = row.isChanged() ? Math.max(row.scratch, time) : time;
     rows.set(row, state);
     if (unsent != null) {
       unsent.add(row);
     }
+    if (lifetimes != null) {
+      lifetimes.changed(row, state != null, row.scratch);
+    }
+  }
+
+  @Override
+  public final void expireAfter(long millis) {
+    lifetimes = new RowLifetimes(context, millis, this::deleteExpired);
+  }
+
+  @Override
+  public final boolean expire() {
+    return lifetimes == null || lifetimes.sweep();
+  }
+
+  /** The tombstone cannot wait for the commit, or a join would read the row meanwhile. */
+  private void deleteExpired(Key key, Stamp stamp) {
+    Cell<S> row = rows.cell(key);
+    if (unsent == null ? row.isChanged() : unsent.remove(row)) {
+      emit(row);
+    }
+    rows.set(row, null);
+    row.scratch = EMITTED;
+    out.accept(keyCodec.decode(key.bytes()), null, stamp);
   }
 
   @Override
   public boolean advance() {
     if (unsent != null) {
-      emit(unsent);
+      emitAll(unsent);
       unsent.clear();
     }
     return true;
@@ -60,17 +105,23 @@ abstract class RunningTable<K, S, R> implements Operator {
   @Override
   public final void flush() {
     if (unsent == null) {
-      emit(rows.changed());
+      emitAll(rows.changed());
     }
   }
 
-  private void emit(Collection<Cell<S>> changed) {
+  private void emit(Cell<S> row) {
+    S state = row.value();
+    out.accept(
+        keyCodec.decode(row.bytes()),
+        state == null ? null : result(state),
+        context.stampAt(row.scratch));
+  }
+
+  private void emitAll(Collection<Cell<S>> changed) {
     for (Cell<S> row : changed) {
-      S state = row.value();
-      out.accept(
-          keyCodec.decode(row.bytes()),
-          state == null ? null : result(state),
-          context.stampAt(row.scratch));
+      if (row.scratch != EMITTED) {
+        emit(row);
+      }
     }
     watermarkAtFlush = context.watermark();
   }

@@ -62,7 +62,7 @@ public final class UpdateState<K, V, S> extends RunningTable<K, S, S> {
   @Override
   public void endOfBatch() {
     if (gathered > 0) {
-      rows.prefetch(groups.keySet());
+      prefetchRows(groups.keySet());
       groups.forEach(this::apply);
       groups.clear();
       gathered = 0;
@@ -71,7 +71,7 @@ public final class UpdateState<K, V, S> extends RunningTable<K, S, S> {
 
   private void apply(Key key, Group<V> group) {
     boolean alone = group.values.size() == 1;
-    Cell<S> row = rows.cell(key);
+    Cell<S> row = row(key);
     S before = row.value();
     try {
       S after = function.apply(group.values, Optional.ofNullable(before)).orElse(null);

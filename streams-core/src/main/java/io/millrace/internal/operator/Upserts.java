@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Makes a table of a topic or a stream: brings each key's updates to one task, and passes on those
  * that count. It keeps no rows, since each join keeps its own.
  */
-public final class Upserts<K, V> extends RowOperator {
+public final class Upserts<K, V> extends RowOperator implements Expiring {
   /** Gives an update's version, or {@link Owner#NO_VERSION}. A null row is a delete. */
   @FunctionalInterface
   public interface VersionOf<V> {
@@ -20,6 +20,9 @@ public final class Upserts<K, V> extends RowOperator {
   }
 
   private final UpdateOrder order;
+  private final Codec<K> keys;
+  private final Receiver<K, V> out;
+  private @Nullable RowLifetimes lifetimes;
 
   public Upserts(
       OperatorContext context,
@@ -28,16 +31,41 @@ public final class Upserts<K, V> extends RowOperator {
       VersionOf<V> versionOf,
       Receiver<K, V> out) {
     super(context);
+    this.keys = keys;
+    this.out = out;
     order = new UpdateOrder(context.store());
     context.bind(
         input,
         (key, row, stamp) -> {
           Owner update =
               new Owner(partitionOf(stamp.origin()), stamp.time(), versionOf.apply(row, stamp));
+          if (lifetimes != null) {
+            lifetimes.expireIfDue(key);
+          }
           if (order.admit(key, update, row == null, context.nowMillis())) {
+            if (lifetimes != null) {
+              lifetimes.changed(key, row != null, stamp.time());
+            }
             out.accept(keys.decode(key.bytes()), row, stamp);
           }
         });
+  }
+
+  @Override
+  public void expireAfter(long millis) {
+    lifetimes =
+        new RowLifetimes(
+            context,
+            millis,
+            (key, stamp) -> {
+              order.forget(key);
+              out.accept(keys.decode(key.bytes()), null, stamp);
+            });
+  }
+
+  @Override
+  public boolean expire() {
+    return lifetimes == null || lifetimes.sweep();
   }
 
   @Override

@@ -48,7 +48,6 @@ public final class Timekeeper {
   private long idleCheckWallMillis;
   private long followedMillis = Long.MIN_VALUE;
   private boolean finished = true;
-  private boolean draining;
 
   public Timekeeper(Tasks tasks, Log log) {
     this.tasks = tasks;
@@ -63,6 +62,17 @@ public final class Timekeeper {
   /** Whether an operator has due work left, which comes before any more input. */
   public boolean isBehind() {
     return !finished;
+  }
+
+  /** Call before reading. A drain puts it off, since tombstones would refill the exchanges. */
+  public void expire() {
+    if (!worker.isDraining()) {
+      for (Exchange exchange : tasks.exchanges) {
+        for (Task task : tasks.running) {
+          finished &= exchange.host(task.id).expire();
+        }
+      }
+    }
   }
 
   /** Lets every operator catch up, upstream first. Says whether a watermark moved. */
@@ -84,12 +94,12 @@ public final class Timekeeper {
 
   /** While draining, no input partition is read, so that the exchanges run empty. */
   public void setDraining(boolean draining) {
-    this.draining = draining;
+    worker.setDraining(draining);
   }
 
   /** Call before reading, for partitions that have just been added. */
   public void pauseIfDraining() {
-    if (draining) {
+    if (worker.isDraining()) {
       feeds().forEach(feed -> tasks.intake.setPaused(feed, true));
     }
   }
@@ -127,7 +137,7 @@ public final class Timekeeper {
                   loadingTables.get(group)
                       ? !feed.source.node().isTable()
                       : feed.isFarAheadOf(lowestWithBacklog[group]);
-              tasks.intake.setPaused(feed, draining || detours || (waits && !feed.idle));
+              tasks.intake.setPaused(feed, worker.isDraining() || detours || (waits && !feed.idle));
             });
   }
 
@@ -186,7 +196,7 @@ public final class Timekeeper {
     for (Task task : tasks.running) {
       lowestHere = Math.min(lowestHere, task.promiseTo(input));
     }
-    boolean moved = draining && input.exchanged() && level(exchange, input);
+    boolean moved = worker.isDraining() && input.exchanged() && level(exchange, input);
     for (Task task : tasks.running) {
       long lowest =
           input.exchanged()

@@ -145,6 +145,7 @@ final class Attempt implements AutoCloseable {
       lastSealMillis = context.steadyMillis();
       worked = true;
     }
+    time.expire();
     worked |= time.isBehind() || intake.run(worked ? Duration.ZERO : waitForInput(wait, ticket));
     if (workBeganMillis == NO_WORK && context.counts().recordsIn > 0) {
       workBeganMillis = context.timingBeganMillis();

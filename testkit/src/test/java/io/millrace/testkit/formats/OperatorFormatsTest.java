@@ -84,6 +84,8 @@ class OperatorFormatsTest {
                       return value.orElseThrow();
                     })
                 .toStream(),
+            in.deduplicateWithinWatermark("by-time", value -> value, TEXT, Duration.ofDays(1)),
+            in.reduce("expiring", String::concat).withTimeToLive(Duration.ofDays(1)).toStream(),
             in.joinAsOf("as-of", rows, String::concat),
             in.count("count").toStream().mapValues(count -> count.toString()),
             in.updateStateByKey("update", TEXT, (values, old) -> Optional.of(values.get(0)))
@@ -143,6 +145,12 @@ class OperatorFormatsTest {
 
   private void note(LogRecord record, String about, byte[] key, byte[] value) {
     HexFormat hex = HexFormat.of();
+    if (record.partition().topic().equals("app-expiring-changelog") && key[1] > 1) {
+      // That time follows the worker's steps. The same layout is held in event time, by 'by-time'.
+      lines.add(
+          record.partition() + " " + hex.formatHex(key, 0, 2) + " holds a time of the wall clock");
+      return;
+    }
     lines.add(record.partition() + " " + about + hex.formatHex(key) + " " + hex.formatHex(value));
   }
 

@@ -21,7 +21,7 @@ import java.util.function.Consumer;
 /** The machines of one run, and the order in which their threads work. Its thread owns them. */
 final class Machines {
   /** Longer than a session, and than any interval or pause of the engine. */
-  private static final long LULL_MILLIS = 6_100;
+  static final int LULL_MILLIS = 6_100;
 
   private static final int MAX_ROUNDS = 50_000;
   private static final int MAX_LULLS = 100;

@@ -46,7 +46,9 @@ final class Scenarios {
               WindowsScenario.of(TUMBLING, HOPPING, HOPPING_OF_MANY_PANES, CALENDAR)),
           new Kind("sliding-windows", WindowsScenario.of(SLIDING, SLIDING_ACROSS_SEGMENTS)),
           new Kind("sessions", WindowsScenario.of(SESSION, SESSION_WITH_MAX_LENGTH)),
-          new Kind("ordered-count-windows", WindowsScenario.of(COUNT)));
+          new Kind("ordered-count-windows", WindowsScenario.of(COUNT)),
+          new Kind("deduplication", DeduplicationScenario::new),
+          new Kind("time-to-live", TimeToLiveScenario::new));
 
   private Scenarios() {}
 
