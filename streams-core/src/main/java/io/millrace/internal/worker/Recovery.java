@@ -84,7 +84,7 @@ final class Recovery {
     pauseMillis =
         Math.min(MAX_PAUSE_MILLIS, Math.max(deployment.tuning().retryMillis(), 2 * pauseMillis));
     retryAtMillis = now + pauseMillis;
-    LOG.warn("{}. Going back to the last commit in {} ms", failure.getMessage(), pauseMillis);
+    LOG.warn("Going back to the last commit in {} ms: {}", pauseMillis, failure.getMessage());
   }
 
   static MillraceException asFatal(Throwable failure) {
