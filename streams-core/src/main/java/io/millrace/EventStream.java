@@ -14,7 +14,9 @@ import io.millrace.internal.operator.UpdateState;
 import io.millrace.joins.Within;
 import io.millrace.joins.internal.JoinKind;
 import io.millrace.process.KeyValue;
+import io.millrace.process.KeyedState;
 import io.millrace.process.Metadata;
+import io.millrace.process.Processor;
 import io.millrace.state.Codec;
 import io.millrace.windowing.Aggregator;
 import io.millrace.windowing.Windows;
@@ -273,6 +275,16 @@ public final class EventStream<K, V> {
    */
   public Batches<K, V> batches(String name, Duration interval) {
     return new Batches<>(BatchFlow.of(flow, name, interval));
+  }
+
+  /**
+   * Runs custom logic for each record, with these states and with timers for its key. Late records
+   * reach it too. Straight after {@link #ordered}, event-time timers fire in order with the
+   * records.
+   */
+  public <R> Processed<K, R> process(
+      String name, Codec<R> resultCodec, Processor<K, V, R> processor, KeyedState<?>... states) {
+    return Processing.process(flow, name, resultCodec, processor, List.of(states));
   }
 
   /** Starts to fold this stream and others into one aggregate for each key. */

@@ -6,9 +6,11 @@ import io.millrace.examples.cdc.OrderViews;
 import io.millrace.examples.chaos.Chaos;
 import io.millrace.examples.cli.Example;
 import io.millrace.examples.cli.UsageException;
+import io.millrace.examples.clicks.Clickstream;
 import io.millrace.examples.countries.UsersByCountry;
 import io.millrace.examples.demo.Demo;
 import io.millrace.examples.earthquakes.Earthquakes;
+import io.millrace.examples.fraud.CardFraud;
 import io.millrace.examples.orders.OrdersApp;
 import io.millrace.examples.wordcount.WordCount;
 import io.millrace.status.MillraceException;
@@ -31,6 +33,8 @@ public final class Main {
           Demo.EXAMPLE,
           WordCount.EXAMPLE,
           Earthquakes.EXAMPLE,
+          CardFraud.EXAMPLE,
+          Clickstream.EXAMPLE,
           OrdersApp.EXAMPLE,
           OrderViews.EXAMPLE,
           UsersByCountry.EXAMPLE,

@@ -13,7 +13,7 @@ final class Slots {
   private Slots() {}
 
   static Key of(Key owner, byte[] rest) {
-    return new ByteWriter().writeBytes(owner.bytes()).writeRaw(rest).toKey();
+    return under(owner).writeRaw(rest).toKey();
   }
 
   static Key ownerOf(Key slot) {
@@ -22,5 +22,14 @@ final class Slots {
 
   static Placement placement(UnaryOperator<Key> ownerOf) {
     return (slot, value, to) -> to.put(ownerOf.apply(slot), slot, value);
+  }
+
+  /** The start that all of a record key's slots share. */
+  static ByteWriter under(Key owner) {
+    return new ByteWriter().writeBytes(owner.bytes());
+  }
+
+  static byte[] restOf(Key slot) {
+    return new ByteReader(slot.bytes()).skipBytes().readRest();
   }
 }

@@ -1,0 +1,249 @@
+package io.millrace.internal.operator;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.internal.wire.Stamp;
+import io.millrace.internal.wire.Watermarks;
+import io.millrace.process.KeyedState;
+import io.millrace.process.Metadata;
+import io.millrace.process.ProcessContext;
+import io.millrace.process.Processor;
+import io.millrace.process.SideOutput;
+import io.millrace.process.Timer;
+import io.millrace.state.Codec;
+import io.millrace.state.internal.Key;
+import io.millrace.state.internal.StateMap;
+import io.millrace.state.internal.Store;
+import io.millrace.state.internal.StoredLong;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** {@code process}: calls user code for each record and timer, with its key's state. */
+public final class CustomLogic<K, V, R> implements Operator {
+  /** As many as the map numbers of a store allow, in a round number. */
+  public static final int MAX_STATES = 50;
+
+  private static final int EVENT_TIMERS = 1;
+  private static final int WALL_TIMERS = 3;
+  private static final int FIRST_STATE = 5;
+  private static final Instant LATEST = Instant.ofEpochMilli(Watermarks.TIME_LIMIT - 1);
+  private static final Instant EARLIEST = Instant.ofEpochMilli(1 - Watermarks.TIME_LIMIT);
+
+  /** What is known of the times of the input. */
+  public enum Timing {
+    NONE,
+    EVENT_TIME,
+    /** Each key's records come in the order of their times, so timers can go between them. */
+    ORDERED
+  }
+
+  /** What all tasks share. The states are in the order of their maps. */
+  public record Setup<K, V, R>(
+      Codec<K> keys,
+      Input<V> input,
+      Processor<K, V, R> processor,
+      List<KeyedState<?>> states,
+      Set<SideOutput<?>> sidesRead,
+      Timing timing) {}
+
+  /** A result for a side output. The others are emitted as they are. */
+  public record Aside(SideOutput<?> side, Object value) {}
+
+  private final OperatorContext context;
+  private final Setup<K, V, R> setup;
+  private final Receiver<K, Object> out;
+  private final List<StateOfKeys> states = new ArrayList<>();
+  private final List<StateMap<?>> byRecordKey = new ArrayList<>();
+  private final NamedTimers eventTimers;
+  private final NamedTimers wallTimers;
+  private final StoredLong firedBefore;
+
+  public CustomLogic(OperatorContext context, Setup<K, V, R> setup, Receiver<K, Object> out) {
+    this.context = context;
+    this.setup = setup;
+    this.out = out;
+    Store store = context.store();
+    firedBefore = store.number("fired", Watermarks.UNKNOWN);
+    eventTimers =
+        new NamedTimers(store, EVENT_TIMERS, (key, due) -> fire(key, Timer.Clock.EVENT_TIME, due));
+    wallTimers =
+        new NamedTimers(store, WALL_TIMERS, (key, due) -> fire(key, Timer.Clock.WALL_CLOCK, due));
+    byRecordKey.addAll(List.of(eventTimers.byRecordKey(), wallTimers.byRecordKey()));
+    for (KeyedState<?> declared : setup.states()) {
+      StateOfKeys state =
+          StateOfKeys.open(context, FIRST_STATE + StateOfKeys.MAPS * states.size(), declared);
+      states.add(state);
+      Optional.ofNullable(state.byRecordKey()).ifPresent(byRecordKey::add);
+    }
+    context.bind(setup.input(), this::accept);
+  }
+
+  private void accept(Key key, @Nullable V value, Stamp stamp) {
+    if (setup.timing() == Timing.ORDERED) {
+      eventTimers.fireBefore(key, stamp.time());
+    }
+    Call call = new Call(key, stamp);
+    setup.processor().onRecord(call.decoded, requireNonNull(value), call);
+    call.end();
+  }
+
+  private void fire(Key key, Timer.Clock clock, NamedTimers.Pending due) {
+    // A timer may be set for a time that has been promised away, and its results must not be late.
+    Call call = new Call(key, context.stampAt(Math.max(due.eventTime(), firedBefore.get())));
+    Timer timer = new Timer(due.name(), clock, Instant.ofEpochMilli(due.time()));
+    setup.processor().onTimer(call.decoded, timer, call);
+    call.end();
+  }
+
+  @Override
+  public boolean wantsPrefetch() {
+    for (StateMap<?> map : byRecordKey) {
+      if (map.wantsPrefetch()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  @Override
+  public void prefetch(List<? extends Arrival> arrivals) {
+    List<Key> keys = arrivals.stream().map(Arrival::key).toList();
+    byRecordKey.stream().filter(StateMap::wantsPrefetch).forEach(map -> map.prefetch(keys));
+  }
+
+  @Override
+  public boolean advance() {
+    long watermark = context.watermark();
+    if (Watermarks.isTime(watermark) && !eventTimers.fireUpTo(watermark - 1, context)) {
+      return false;
+    }
+    firedBefore.set(watermark);
+    // What the clock sets off during a drain could be left behind in an exchange.
+    return (context.isDraining() || wallTimers.fireUpTo(context.nowMillis(), context))
+        && states.stream().allMatch(StateOfKeys::sweep);
+  }
+
+  @Override
+  public long promise() {
+    return firedBefore.get();
+  }
+
+  /** One call of user code. */
+  private final class Call implements ProcessContext<R>, StateOfKeys.Scope {
+    final K decoded;
+    private final Key key;
+    private final Stamp stamp;
+    private boolean ended;
+
+    /** A later stage's failure, which counts even if user code catches it. */
+    private @Nullable RuntimeException failure;
+
+    Call(Key key, Stamp stamp) {
+      this.key = key;
+      this.stamp = stamp;
+      this.decoded = setup.keys().decode(key.bytes());
+    }
+
+    void end() {
+      ended = true;
+      if (failure != null) {
+        throw failure;
+      }
+    }
+
+    @Override
+    public Key key() {
+      if (ended) {
+        throw new OperatorFailure.Refused(
+            "a context or state was kept beyond its call. Ask each call's own context for the state");
+      }
+      return key;
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // KeyedState's factories tie each kind to its handle.
+    public <H> H state(KeyedState<H> state) {
+      int index = setup.states().indexOf(state);
+      if (index < 0) {
+        throw new OperatorFailure.Refused(
+            "the state '"
+                + state.name()
+                + "' is not declared. Pass that same object to process(...)");
+      }
+      return (H) states.get(index).handle(this);
+    }
+
+    @Override
+    public void emit(R result) {
+      send(result);
+    }
+
+    @Override
+    public <T> void emit(SideOutput<T> side, T value) {
+      if (!setup.sidesRead().contains(side)) {
+        throw new OperatorFailure.Refused(
+            "nothing reads the side output '"
+                + side.name()
+                + "'. Call side(...) with it on the result of process(...)");
+      }
+      send(new Aside(side, value));
+    }
+
+    private void send(Object result) {
+      key();
+      try {
+        out.accept(decoded, result, stamp);
+      } catch (RuntimeException e) {
+        failure = e;
+        throw e;
+      }
+    }
+
+    @Override
+    public void setTimer(Timer timer) {
+      boolean byEvents = timer.clock() == Timer.Clock.EVENT_TIME;
+      if (byEvents && setup.timing() == Timing.NONE) {
+        throw new OperatorFailure.Refused(
+            "an event-time timer would never fire, since the input has no event time. Add eventTime(...) to each of its sources");
+      }
+      if (timer.time().isAfter(LATEST) || timer.time().isBefore(EARLIEST)) {
+        throw new OperatorFailure.Refused("a timer must lie within 35,000 years of 1970");
+      }
+      long time = timer.time().toEpochMilli();
+      long eventTime = byEvents || setup.timing() == Timing.NONE ? time : stamp.time();
+      (byEvents ? wallTimers : eventTimers).cancel(key(), timer.name());
+      (byEvents ? eventTimers : wallTimers)
+          .set(key, new NamedTimers.Pending(timer.name(), time, eventTime));
+    }
+
+    @Override
+    public void cancelTimer(String name) {
+      eventTimers.cancel(key(), name);
+      wallTimers.cancel(key, name);
+    }
+
+    @Override
+    public Metadata metadata() {
+      return stamp.toMetadata();
+    }
+
+    @Override
+    public Instant eventTime() {
+      return Instant.ofEpochMilli(stamp.time());
+    }
+
+    @Override
+    public boolean isLate() {
+      return stamp.time() < stamp.watermark();
+    }
+
+    @Override
+    public Instant now() {
+      return Instant.ofEpochMilli(context.nowMillis());
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package io.millrace.internal.operator;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.state.Codec;
+import io.millrace.state.internal.Immutability;
+import io.millrace.state.internal.Key;
+import io.millrace.state.internal.StateMap;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The stored items of one of a processor's states, for all keys. It hides those that have expired,
+ * and shares no value with user code.
+ */
+final class StateItems<T> {
+  /** How many map numbers it takes. */
+  static final int MAPS = 3;
+
+  private final Codec<T> codec;
+  private final StateMap<T> items;
+  private final TaskContext task;
+  private final long timeToLiveMillis;
+  private final @Nullable Deadlines expiry;
+
+  StateItems(
+      OperatorContext context,
+      int firstMap,
+      Codec<T> codec,
+      Optional<Duration> timeToLive,
+      UnaryOperator<Key> ownerOf) {
+    this.codec = codec;
+    this.items = context.store().map(firstMap, codec, Slots.placement(ownerOf));
+    this.task = context;
+    this.timeToLiveMillis = timeToLive.map(Duration::toMillis).orElse(0L);
+    this.expiry =
+        timeToLive.isEmpty() ? null : new Deadlines(context.store(), firstMap + 1, ownerOf);
+  }
+
+  @Nullable T get(Key key) {
+    T item = items.get(key);
+    return item == null || hasExpired(key) ? null : copy(item);
+  }
+
+  /** For an item that is known to be there. */
+  T require(Key key) {
+    return copy(requireNonNull(items.get(key)));
+  }
+
+  void put(Key key, T item) {
+    items.put(key, copy(requireNonNull(item, "state cannot hold null")));
+    if (expiry != null) {
+      long due = task.nowMillis() + timeToLiveMillis;
+      expiry.set(key, due, due);
+    }
+  }
+
+  void remove(Key key) {
+    items.delete(key);
+    if (expiry != null) {
+      expiry.cancel(key);
+    }
+  }
+
+  boolean hasExpired(Key key) {
+    return expiry != null && expiry.dueOf(key) <= task.nowMillis();
+  }
+
+  boolean expires() {
+    return expiry != null;
+  }
+
+  boolean sweep(Consumer<Key> remove) {
+    return expiry == null
+        || expiry.takeUpTo(task.nowMillis(), task, (key, due, unused) -> remove.accept(key));
+  }
+
+  StateMap<T> stored() {
+    return items;
+  }
+
+  T copy(T item) {
+    return Immutability.of(item.getClass()) ? item : codec.copy(item);
+  }
+}

@@ -1,0 +1,46 @@
+package io.millrace.internal.operator;
+
+import io.millrace.process.KeyedState;
+import io.millrace.state.Codec;
+import io.millrace.state.internal.Key;
+import io.millrace.state.internal.StateMap;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One of a processor's states in one task, for all keys. */
+interface StateOfKeys {
+  /** How many map numbers each takes. */
+  int MAPS = StateItems.MAPS + 1;
+
+  /** The key of one call of user code. It throws once that call has returned. */
+  @FunctionalInterface
+  interface Scope {
+    Key key();
+  }
+
+  static StateOfKeys open(OperatorContext context, int firstMap, KeyedState<?> declared) {
+    List<Codec<?>> codecs = declared.codecs();
+    boolean single = declared.kind() == KeyedState.Kind.VALUE;
+    StateItems<?> items =
+        new StateItems<>(
+            context,
+            firstMap,
+            codecs.get(codecs.size() - 1),
+            declared.timeToLive(),
+            single ? key -> key : Slots::ownerOf);
+    return switch (declared.kind()) {
+      case VALUE -> new ValuesOfKeys<>(items);
+      case LIST -> new ListsOfKeys<>(items, context.store(), firstMap + StateItems.MAPS);
+      case MAP -> new MapsOfKeys<>(items, codecs.get(0));
+    };
+  }
+
+  /** What user code gets. */
+  Object handle(Scope scope);
+
+  /** Removes what has expired, and says whether it got through all of that. */
+  boolean sweep();
+
+  /** The map, if any, that most calls read by their record key. */
+  @Nullable StateMap<?> byRecordKey();
+}

@@ -1,0 +1,36 @@
+package io.millrace.process;
+
+import java.time.Instant;
+
+/**
+ * What a {@link Processor} can do for the key at hand. It, and the state that it gives, are valid
+ * only during the call.
+ */
+public interface ProcessContext<R> {
+  /** This key's part of a state that was passed to {@code process}. */
+  <H> H state(KeyedState<H> state);
+
+  /** Emits a result under this key, with the time and headers of {@link #metadata}. */
+  void emit(R result);
+
+  /** The same, to a side output. */
+  <T> void emit(SideOutput<T> side, T value);
+
+  /** Sets a timer, in place of any of this key's with the same name. */
+  void setTimer(Timer timer);
+
+  /** Does nothing if this key has no timer of that name. */
+  void cancelTimer(String name);
+
+  /** That of the record. A timer has an event time, but no headers and no origin. */
+  Metadata metadata();
+
+  /** The event time of {@link #metadata}. */
+  Instant eventTime();
+
+  /** Whether the record is older than the watermark of the partition that it came from. */
+  boolean isLate();
+
+  /** The wall clock, which tests can move. */
+  Instant now();
+}
