@@ -13,6 +13,7 @@ import io.millrace.internal.operator.Step;
 import io.millrace.internal.operator.UpdateState;
 import io.millrace.joins.Within;
 import io.millrace.joins.internal.JoinKind;
+import io.millrace.process.Async;
 import io.millrace.process.KeyValue;
 import io.millrace.process.KeyedState;
 import io.millrace.process.Metadata;
@@ -23,6 +24,7 @@ import io.millrace.windowing.Windows;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletionStage;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.BiPredicate;
@@ -285,6 +287,23 @@ public final class EventStream<K, V> {
   public <R> Processed<K, R> process(
       String name, Codec<R> resultCodec, Processor<K, V, R> processor, KeyedState<?>... states) {
     return Processing.process(flow, name, resultCodec, processor, List.of(states));
+  }
+
+  /**
+   * Maps each value by a call that answers later, such as a request to a service. Calls for
+   * different keys overlap; those for one key are made one after another, in order. No offset is
+   * committed past an unfinished call, so a call may be repeated after a failure, but its result is
+   * written once. The function must not block. The value codec is then unknown.
+   *
+   * <pre>{@code
+   * orders.mapAsync("prices", Async.concurrency(100), (id, order) -> client.price(order))
+   * }</pre>
+   */
+  public <R> EventStream<K, R> mapAsync(
+      String name,
+      Async limits,
+      BiFunction<? super K, ? super V, ? extends CompletionStage<R>> call) {
+    return new EventStream<>(AsyncCalls.map(flow, name, limits, call));
   }
 
   /** Starts to fold this stream and others into one aggregate for each key. */

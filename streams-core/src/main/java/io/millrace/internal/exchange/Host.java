@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.connect.Source;
 import io.millrace.internal.graph.OperatorNode;
+import io.millrace.internal.operator.Calls;
 import io.millrace.internal.operator.Input;
 import io.millrace.internal.operator.Operator;
 import io.millrace.internal.operator.OperatorContext;
@@ -291,5 +292,10 @@ public final class Host implements OperatorContext {
   @Override
   public boolean isContinuous() {
     return worker.isContinuous();
+  }
+
+  @Override
+  public Calls calls() {
+    return worker.calls();
   }
 }

@@ -2,6 +2,7 @@ package io.millrace.internal.exchange;
 
 import io.millrace.connect.Source;
 import io.millrace.internal.log.Outgoing;
+import io.millrace.internal.operator.Calls;
 import io.millrace.internal.operator.TaskContext;
 import io.millrace.internal.plan.Deployment;
 import io.millrace.joins.internal.GlobalRows;
@@ -32,6 +33,7 @@ public final class WorkerContext implements TaskContext {
   private final Cache cache;
   private final Outgoing outgoing = new Outgoing();
   private final Outgoing forSinks;
+  private final Calls calls = new Calls();
   private final DeadLetters deadLetters;
   private final long commitBytes;
 
@@ -107,6 +109,7 @@ public final class WorkerContext implements TaskContext {
     }
     return steadyMillis >= deadlineMillis
         || isCommitFull()
+        || calls.isFull()
         || forSinks.bytes() >= commitBytes
         || cache.isOverBudget();
   }
@@ -180,6 +183,10 @@ public final class WorkerContext implements TaskContext {
 
   public boolean isContinuous() {
     return forSinks != outgoing;
+  }
+
+  public Calls calls() {
+    return calls;
   }
 
   public Counts counts() {

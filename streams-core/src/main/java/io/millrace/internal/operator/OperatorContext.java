@@ -43,4 +43,7 @@ public interface OperatorContext extends TaskContext {
 
   /** Whether changed rows should go out at every step, without waiting for a commit. */
   boolean isContinuous();
+
+  /** The unfinished calls of all the tasks of this worker. */
+  Calls calls();
 }

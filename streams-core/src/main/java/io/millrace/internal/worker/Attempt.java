@@ -69,6 +69,7 @@ final class Attempt implements AutoCloseable {
 
   private boolean draining;
   private boolean fired;
+  private boolean sealAwaitsCalls;
   private long workBeganMillis = NO_WORK;
   private boolean checkpointing;
   private long lastSealMillis;
@@ -134,6 +135,18 @@ final class Attempt implements AutoCloseable {
     boolean worked = commits.settle(Duration.ZERO);
     worked |= checkpoints.settle(Duration.ZERO);
     cache.trim();
+    if (!context.calls().isEmpty()) {
+      context.calls().work();
+      sendToSinks();
+      if (!context.calls().isEmpty() && (sealAwaitsCalls || context.calls().isFull())) {
+        return true;
+      }
+      worked = true;
+    }
+    if (sealAwaitsCalls) {
+      sealAwaitsCalls = false;
+      worked |= trySeal(ticket);
+    }
     if (isOutOfRoom()) {
       return trySeal(ticket) || waitForRoom(wait) || worked;
     }
@@ -153,13 +166,13 @@ final class Attempt implements AutoCloseable {
     time.pace();
     worked |= time.advance(false);
     sendToSinks();
-    if (!time.isBehind()) {
+    if (!time.isBehind() && context.calls().isEmpty()) {
       pacer.caughtUp();
     }
     purge();
     boolean due = isSealDue() || wantsCheckpoint();
     fired = false;
-    return (due && trySeal(ticket)) || worked;
+    return (due && trySeal(ticket)) || worked || !context.calls().isEmpty();
   }
 
   /** Makes the next step act as if the trigger's interval had passed. */
@@ -259,6 +272,7 @@ final class Attempt implements AutoCloseable {
 
   @Override
   public void close() {
+    context.calls().cancel();
     commits.abandon();
     checkpoints.abandon();
     replays.abandon();
@@ -292,6 +306,11 @@ final class Attempt implements AutoCloseable {
     boolean checkpoint = wantsCheckpoint();
     if (!checkpoint && !context.isCommitFull() && !sealer.hasWork()) {
       return false;
+    }
+    if (!context.calls().isEmpty()) {
+      // No input is taken until they have finished, or there might never be a moment without any.
+      sealAwaitsCalls = true;
+      return true;
     }
     seal(ticket, checkpoint || (!checkpointing && sealer.isRefreshDue()), false);
     return true;

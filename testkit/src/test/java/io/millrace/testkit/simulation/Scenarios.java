@@ -31,6 +31,7 @@ final class Scenarios {
           new Kind("timed-aggregates", TriggeredScenario.timed(AggregatesScenario::new)),
           new Kind("timed-window-chain", TriggeredScenario.timed(WindowChainScenario::new)),
           new Kind("continuous", ContinuousScenario::new),
+          new Kind("async-calls", AsyncScenario::new),
           new Kind("stream-joins", StreamJoinsScenario::new),
           new Kind("as-of-joins", AsOfJoinsScenario::new),
           new Kind("lookups", random -> new LookupsScenario()),
