@@ -12,6 +12,7 @@ import io.millrace.connect.Source;
 import io.millrace.internal.operator.Pair;
 import io.millrace.process.Batch;
 import io.millrace.process.KeyValue;
+import io.millrace.process.Trigger;
 import io.millrace.state.Codec;
 import io.millrace.testkit.TestDriver;
 import io.millrace.testkit.TestOptions;
@@ -108,6 +109,37 @@ class BatchesTest {
       driver.run();
       assertThat(calls).hasSize(2).containsOnly(calls.get(0));
       assertThat(calls.get(0).records()).containsExactly(KeyValue.of(null, "x"));
+    }
+  }
+
+  @Test
+  void aBatchThatIsOpenWhenARunEndsIsFinishedByTheNext() {
+    batches.reduceByKey("joined", String::concat).toStream().to(Sink.kafka("out"));
+    var options = TestOptions.defaults().config(c -> c.withTrigger(Trigger.availableNow()));
+    try (var driver = TestDriver.of(topology.build(), options)) {
+      driver.stop();
+      driver.input("in").send("a", "x").send("a", "x");
+      driver.restart();
+      assertThat(driver.output("out").values()).isEmpty();
+      driver.advanceClock(SECOND);
+      driver.restart();
+      assertThat(driver.output("out").values()).containsExactly("xx");
+    }
+  }
+
+  @Test
+  void noBatchIsSeenBeforeItsRecordsAreCommitted() {
+    List<Batch<String, String>> calls = new ArrayList<>();
+    batches.foreachBatch("store", calls::add);
+    var options =
+        TestOptions.defaults()
+            .config(c -> c.withTrigger(Trigger.continuous(Duration.ofMinutes(1))));
+    try (var driver = TestDriver.of(topology.build(), options)) {
+      driver.input("in").send("a", "x");
+      driver.advanceClock(SECOND.multipliedBy(5));
+      assertThat(calls).isEmpty();
+      driver.advanceClock(Duration.ofMinutes(1));
+      assertThat(calls).flatMap(Batch::records).containsExactly(KeyValue.of("a", "x"));
     }
   }
 
