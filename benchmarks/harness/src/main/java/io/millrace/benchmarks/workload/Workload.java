@@ -13,6 +13,7 @@ public sealed interface Workload permits Backlog, Disruption, Latency, Testkit {
     all.put("rekey", new Rekey(shape.standard(), 7));
     all.put("tumble", new WindowedSum(shape.standard(), 10_000, 10_000, 7));
     all.put("hop", new WindowedSum(shape.standard(), 60_000, 10_000, 15));
+    all.put("dedupe", new Dedupe(shape.standard(), 4));
     // Few keys, since each is in 3,600 windows. The two show what overlap costs a record.
     Series fewKeys = shape.series("input", 10_000_000, 100, Keys.SKEWED);
     all.put("tumble-hour", new WindowedSum(fewKeys, 3_600_000, 3_600_000, 0));

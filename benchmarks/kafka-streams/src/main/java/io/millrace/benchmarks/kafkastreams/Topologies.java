@@ -30,6 +30,7 @@ final class Topologies {
           Map.entry("rekey", Topologies::rekey),
           Map.entry("tumble", builder -> windowedSum(builder, ofSeconds(10))),
           Map.entry("hop", builder -> windowedSum(builder, ofSeconds(60))),
+          Map.entry("dedupe", Deduplicator::addTo),
           Map.entry("join", Topologies::join),
           Map.entry("table-join", Topologies::tableJoin),
           Map.entry("foreign-key-join", Topologies::foreignKeyJoin),

@@ -7,6 +7,7 @@ import static java.time.Duration.ofSeconds;
 import io.millrace.EventStream;
 import io.millrace.OutputMode;
 import io.millrace.Topology;
+import io.millrace.benchmarks.job.Duplicates;
 import io.millrace.benchmarks.job.PaddedSum;
 import io.millrace.benchmarks.job.WindowSum;
 import io.millrace.connect.Sink;
@@ -33,6 +34,7 @@ final class Topologies {
           Map.entry("rekey", Topologies::rekey),
           Map.entry("tumble", windowedSum(Windows.tumbling(ofSeconds(10)))),
           Map.entry("hop", windowedSum(Windows.hopping(ofMinutes(1), ofSeconds(10)))),
+          Map.entry("dedupe", Topologies::dedupe),
           Map.entry("tumble-hour", windowedSum(Windows.tumbling(ofHours(1)))),
           Map.entry("hop-hour", windowedSum(Windows.hopping(ofHours(1), ofSeconds(1)))),
           Map.entry("latency", Topologies::sum),
@@ -81,6 +83,12 @@ final class Topologies {
             .toStream(OutputMode.APPEND)
             .mapValues(sum -> WindowSum.encode(sum.start().toEpochMilli(), sum.value()))
             .to(Sink.kafka("output", Codec.string(), Codec.bytes()));
+  }
+
+  private static void dedupe(Topology.Builder topology) {
+    topology.stream(Source.kafka("input", Codec.string(), Codec.longs()).eventTime(Duration.ZERO))
+        .deduplicateWithinWatermark("dedupe", Duplicates::idOf, Codec.ints(), Duplicates.GAP)
+        .to(Sink.kafka("output"));
   }
 
   private static EventStream<String, Long> input(Topology.Builder topology) {
