@@ -16,9 +16,11 @@ import io.millrace.internal.log.Partition;
 import io.millrace.internal.log.TopicSpec;
 import io.millrace.internal.plan.Tuning;
 import io.millrace.internal.wire.Watermarks;
+import io.millrace.process.Trigger;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.backend.MemoryStorage;
 import io.millrace.testkit.TestDriver;
+import io.millrace.testkit.TestOptions;
 import io.millrace.testkit.internal.Fleet;
 import io.millrace.testkit.internal.LoggedState;
 import io.millrace.testkit.internal.MemoryVenue;
@@ -34,6 +36,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class TimeToLiveTest {
   private static final Source<String, Long> IN = Source.kafka("in", Codec.string(), Codec.longs());
@@ -65,6 +68,25 @@ class TimeToLiveTest {
       driver.advanceClock(Duration.ofMinutes(40));
       driver.output("out").expectLatest(Map.of("b", 1L));
       assertThat(driver.state("counts")).isEqualTo(Map.of("b", 1L));
+    }
+  }
+
+  static Stream<Trigger> triggers() {
+    return Stream.of(Trigger.continuous(HOUR), Trigger.processingTime(Duration.ofMinutes(1)));
+  }
+
+  @ParameterizedTest
+  @MethodSource("triggers")
+  void eachLifeEndsInOneTombstoneWhateverTheTrigger(Trigger trigger) {
+    TestOptions options = ONE_PARTITION.config(config -> config.withTrigger(trigger));
+    try (var driver = TestDriver.of(counts(Duration.ofMinutes(10)), options)) {
+      for (int life = 0; life < 2; life++) {
+        send(driver, 0, "a", 0);
+        // A row's time starts with the trigger that reads its record.
+        driver.advanceClock(Duration.ofMinutes(1));
+        driver.advanceClock(Duration.ofMinutes(20));
+      }
+      assertThat(driver.output("out").values()).containsExactly(1L, null, 1L, null);
     }
   }
 
