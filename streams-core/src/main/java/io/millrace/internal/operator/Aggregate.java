@@ -45,7 +45,7 @@ public final class Aggregate<K, V, A, R> extends RunningTable<K, A, R> {
 
   @Override
   public void prefetch(List<? extends Arrival> arrivals) {
-    prefetchRows(arrivals.stream().map(Arrival::key).toList());
+    prefetchRows(Operator.keysOf(arrivals));
   }
 
   @Override

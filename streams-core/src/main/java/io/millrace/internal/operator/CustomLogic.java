@@ -111,7 +111,7 @@ public final class CustomLogic<K, V, R> implements Operator {
 
   @Override
   public void prefetch(List<? extends Arrival> arrivals) {
-    List<Key> keys = arrivals.stream().map(Arrival::key).toList();
+    List<Key> keys = Operator.keysOf(arrivals);
     byRecordKey.stream().filter(StateMap::wantsPrefetch).forEach(map -> map.prefetch(keys));
   }
 

@@ -90,7 +90,7 @@ public final class ForeignKeyJoin {
     @Override
     public void prefetch(List<? extends Arrival> arrivals) {
       super.prefetch(arrivals);
-      answerer.subscribers().prefetch(arrivals.stream().map(Arrival::key).toList());
+      answerer.subscribers().prefetch(Operator.keysOf(arrivals));
     }
 
     @Override

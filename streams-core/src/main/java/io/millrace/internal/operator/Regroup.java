@@ -89,7 +89,7 @@ public final class Regroup {
 
     @Override
     public void prefetch(List<? extends Arrival> arrivals) {
-      rows.prefetch(arrivals.stream().map(Arrival::key).toList());
+      rows.prefetch(Operator.keysOf(arrivals));
     }
 
     @Override

@@ -20,7 +20,7 @@ abstract class RowOperator implements Operator {
 
   @Override
   public void prefetch(List<? extends Arrival> arrivals) {
-    rows().prefetch(arrivals.stream().map(Arrival::key).toList());
+    rows().prefetch(Operator.keysOf(arrivals));
   }
 
   /** Right for one that holds nothing back. */
