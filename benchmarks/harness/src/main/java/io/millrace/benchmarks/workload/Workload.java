@@ -10,6 +10,8 @@ public sealed interface Workload permits Backlog, Disruption, Latency, Testkit {
     var all = new LinkedHashMap<String, Workload>();
     all.put("map", new MapEven(shape.standard(), 2.5));
     all.put("sum", new Sum(shape.standard(), 7));
+    all.put("update-state", new RunningHash(shape.standard(), 4));
+    all.put("process", new Bursts(shape.standard(), 4));
     all.put("rekey", new Rekey(shape.standard(), 7));
     all.put("tumble", new WindowedSum(shape.standard(), 10_000, 10_000, 7));
     all.put("hop", new WindowedSum(shape.standard(), 60_000, 10_000, 15));

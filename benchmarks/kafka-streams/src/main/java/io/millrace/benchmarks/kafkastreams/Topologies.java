@@ -27,6 +27,8 @@ final class Topologies {
           Map.entry("failover", Topologies::sum),
           Map.entry("restart", Topologies::sum),
           Map.entry("restore", Topologies::sum),
+          Map.entry("update-state", CustomTopologies::runningHash),
+          Map.entry("process", CustomTopologies::bursts),
           Map.entry("rekey", Topologies::rekey),
           Map.entry("tumble", builder -> windowedSum(builder, ofSeconds(10))),
           Map.entry("hop", builder -> windowedSum(builder, ofSeconds(60))),

@@ -31,6 +31,8 @@ final class Topologies {
           Map.entry("failover", Topologies::sum),
           Map.entry("restart", Topologies::sum),
           Map.entry("restore", Topologies::sum),
+          Map.entry("update-state", CustomTopologies::runningHash),
+          Map.entry("process", CustomTopologies::bursts),
           Map.entry("rekey", Topologies::rekey),
           Map.entry("tumble", windowedSum(Windows.tumbling(ofSeconds(10)))),
           Map.entry("hop", windowedSum(Windows.hopping(ofMinutes(1), ofSeconds(10)))),
