@@ -2,6 +2,7 @@ package io.millrace.internal.operator;
 
 import io.millrace.internal.wire.Stamp;
 import io.millrace.state.internal.Key;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -60,4 +61,13 @@ public interface Operator {
 
   /** The earliest time of anything that it may still emit on time, as a watermark. */
   long promise();
+
+  /** By a plain loop, since this runs for every record. */
+  static List<Key> keysOf(List<? extends Arrival> arrivals) {
+    List<Key> keys = new ArrayList<>(arrivals.size());
+    for (Arrival arrival : arrivals) {
+      keys.add(arrival.key());
+    }
+    return keys;
+  }
 }
