@@ -1,5 +1,7 @@
 package io.millrace.benchmarks;
 
+import io.millrace.benchmarks.job.SlowService;
+import io.millrace.benchmarks.workload.AsyncMap;
 import io.millrace.benchmarks.workload.Backlog;
 import io.millrace.benchmarks.workload.Disruption;
 import io.millrace.benchmarks.workload.Footprint;
@@ -20,6 +22,7 @@ final class Report {
   private record Result(String name, Workload workload, String engine, Optional<Figures> figures) {}
 
   private static final String MILLRACE = "millrace";
+  private static final double MOST_TIMES_THE_LOOP = 1.2;
   private static final String BASELINE = "kafka-streams";
 
   private final List<Result> results = new ArrayList<>();
@@ -53,6 +56,10 @@ final class Report {
 
   /** What can be said of Millrace's figures without a peer's. */
   private static String verdict(Workload workload, Figures ours) {
+    if (workload instanceof AsyncMap) {
+      return "  of concurrency / delay: "
+          + ratio(ours.recordsPerSecond() / SlowService.CEILING, AsyncMap.TARGET_SHARE);
+    }
     if (workload instanceof Footprint) {
       return String.format(
           Locale.ROOT,
@@ -94,6 +101,15 @@ final class Report {
           + " (target "
           + Testkit.SMALL_TARGET_MILLIS
           + (ours.p50Millis() < Testkit.SMALL_TARGET_MILLIS ? " ms met)" : " ms MISSED)");
+    }
+    if (result.engine().equals("loop")) {
+      double times = ours.p50Millis() / peer.p50Millis();
+      return String.format(
+          Locale.ROOT,
+          "  Millrace: p50 %.2f times as long (target %s %s)",
+          times,
+          MOST_TIMES_THE_LOOP,
+          times <= MOST_TIMES_THE_LOOP ? "met" : "MISSED");
     }
     boolean targets = ((Latency) result.workload()).hasTargets();
     boolean tuned = result.engine().equals(BASELINE + "-tuned");

@@ -48,12 +48,17 @@ public final class KafkaStreamsJobs {
     variants.put(DriverJob.WORKLOAD, List.of(NAME));
 
     variants.put("restart", List.of(NAME, NAME + "-transactional"));
+    variants.put("latency-continuous", List.of(NAME, PlainLoop.NAME));
     Job.serve(args, variants, KafkaStreamsJobs::start);
   }
 
   private static void start(Job job) throws IOException {
     if (job.workload().equals(DriverJob.WORKLOAD)) {
       DriverJob.run(job, shop -> OrdersInDriver.test(shop, driverSettings(job, shop)));
+      return;
+    }
+    if (job.engine().equals(PlainLoop.NAME)) {
+      PlainLoop.start(job);
       return;
     }
     var config = new StreamsConfig(settings(job));
@@ -128,6 +133,12 @@ public final class KafkaStreamsJobs {
           }
           default -> throw new IllegalArgumentException("There is no variant " + job.engine());
         };
+    if (job.workload().equals("latency-continuous")) {
+      settings.put("processing.guarantee", "at_least_once");
+      settings.put("statestore.cache.max.bytes", 0);
+      settings.put("producer.linger.ms", 0);
+      inMemory = true;
+    }
     if (inMemory) {
       settings.put("dsl.store.suppliers.class", InMemoryDslStoreSuppliers.class);
     }

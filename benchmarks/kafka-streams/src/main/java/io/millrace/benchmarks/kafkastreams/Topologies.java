@@ -38,6 +38,7 @@ final class Topologies {
           Map.entry("foreign-key-join", Topologies::foreignKeyJoin),
           Map.entry("orders", OrdersTopology::addTo),
           Map.entry("latency", Topologies::sum),
+          Map.entry("latency-continuous", Topologies::sum),
           Map.entry("latency-50k", Topologies::sum));
 
   private Topologies() {}

@@ -11,7 +11,9 @@ import io.millrace.benchmarks.job.PaddedSum;
 import io.millrace.benchmarks.workload.Footprint;
 import io.millrace.config.Config;
 import io.millrace.examples.orders.OrdersApp;
+import io.millrace.process.Trigger;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 
@@ -52,6 +54,7 @@ public final class MillraceJobs {
       case "sum-disk" -> config.withMemoryBudgetBytes(PaddedSum.BUDGET_BYTES);
       case "memory" ->
           config.withMemoryBudgetBytes(PaddedSum.BUDGET_BYTES).withWidth(Footprint.TASKS);
+      case "latency-continuous" -> config.withTrigger(Trigger.continuous(Duration.ofSeconds(1)));
       default -> config;
     };
   }

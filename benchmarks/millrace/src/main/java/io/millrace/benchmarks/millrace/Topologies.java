@@ -9,9 +9,11 @@ import io.millrace.OutputMode;
 import io.millrace.Topology;
 import io.millrace.benchmarks.job.Duplicates;
 import io.millrace.benchmarks.job.PaddedSum;
+import io.millrace.benchmarks.job.SlowService;
 import io.millrace.benchmarks.job.WindowSum;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
+import io.millrace.process.Async;
 import io.millrace.state.Codec;
 import io.millrace.windowing.Windows;
 import java.time.Duration;
@@ -39,7 +41,9 @@ final class Topologies {
           Map.entry("dedupe", Topologies::dedupe),
           Map.entry("tumble-hour", windowedSum(Windows.tumbling(ofHours(1)))),
           Map.entry("hop-hour", windowedSum(Windows.hopping(ofHours(1), ofSeconds(1)))),
+          Map.entry("async", Topologies::async),
           Map.entry("latency", Topologies::sum),
+          Map.entry("latency-continuous", Topologies::sum),
           Map.entry("latency-50k", Topologies::sum),
           Map.entry("join", JoinTopologies::streams),
           Map.entry("table-join", JoinTopologies::streamAndTable),
@@ -51,6 +55,15 @@ final class Topologies {
     input(topology)
         .filter((key, value) -> value % 2 == 0)
         .mapValues(value -> value + 1)
+        .to(Sink.kafka("output", Codec.string(), Codec.longs()));
+  }
+
+  private static void async(Topology.Builder topology) {
+    input(topology)
+        .mapAsync(
+            "call",
+            Async.concurrency(SlowService.CONCURRENCY),
+            (key, value) -> SlowService.addOne(value))
         .to(Sink.kafka("output", Codec.string(), Codec.longs()));
   }
 
