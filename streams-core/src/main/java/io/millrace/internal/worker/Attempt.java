@@ -12,7 +12,6 @@ import io.millrace.internal.log.LogWriter;
 import io.millrace.internal.log.Membership;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.plan.Deployment;
-import io.millrace.internal.plan.Tuning;
 import io.millrace.internal.task.Checkpoint;
 import io.millrace.internal.task.GlobalTables;
 import io.millrace.internal.task.Intake;
@@ -45,7 +44,7 @@ final class Attempt implements AutoCloseable {
   private static final long PURGE_MILLIS = 10_000;
 
   private final Log log;
-  private final Tuning tuning;
+
   private final long maxCommitMillis;
   private final Consumer<Counts> onCommitted;
   private final Throttle throttle;
@@ -63,7 +62,8 @@ final class Attempt implements AutoCloseable {
 
   private final Sealer sealer;
   private final Background commits;
-  private final Background checkpoints;
+  private final Background stores;
+  private final Checkpoints checkpoints;
   private final Background replays;
   private final Replayer replayer;
 
@@ -71,10 +71,9 @@ final class Attempt implements AutoCloseable {
   private boolean fired;
   private boolean sealAwaitsCalls;
   private long workBeganMillis = NO_WORK;
-  private boolean checkpointing;
+
   private long lastSealMillis;
-  private long lastCheckpointMillis;
-  private long tailRecords;
+
   private Map<Partition, Long> consumed = Map.of();
   private Map<Partition, Long> purged = Map.of();
   private long nextPurgeMillis;
@@ -91,7 +90,7 @@ final class Attempt implements AutoCloseable {
       Consumer<Counts> onCommitted) {
     this.reporter = reporter;
     this.log = environment.log();
-    this.tuning = deployment.tuning();
+
     this.maxCommitMillis = deployment.config().maxCommitInterval().toMillis();
     this.onCommitted = onCommitted;
     this.context = new WorkerContext(deployment, environment.clock(), blame, globals);
@@ -99,9 +98,9 @@ final class Attempt implements AutoCloseable {
     context.allowDeliveries(throttle.limit());
     this.cache = context.cache();
     this.commits = new Background(environment.background());
-    this.checkpoints = new Background(environment.background());
+    this.stores = new Background(environment.background());
     this.lastSealMillis = context.steadyMillis();
-    this.lastCheckpointMillis = context.steadyMillis();
+
     // This settles whatever the last attempt left open, so it comes before any offset is read.
     this.writer = log.writer(writerId);
     LogAppender opened = null;
@@ -117,6 +116,7 @@ final class Attempt implements AutoCloseable {
     }
     this.appender = opened;
     this.tasks = new Tasks(context, intake, log, environment.storage());
+    this.checkpoints = new Checkpoints(context, tasks, stores);
     this.time = new Timekeeper(tasks, log);
     this.pacer = Pacer.of(tasks, log, participation);
     this.sealer = new Sealer(tasks, time, pacer);
@@ -133,7 +133,7 @@ final class Attempt implements AutoCloseable {
   boolean step(Duration wait, Membership.@Nullable Ticket ticket) {
     context.startTiming();
     boolean worked = commits.settle(Duration.ZERO);
-    worked |= checkpoints.settle(Duration.ZERO);
+    worked |= stores.settle(Duration.ZERO);
     cache.trim();
     if (!context.calls().isEmpty()) {
       context.calls().work();
@@ -247,10 +247,7 @@ final class Attempt implements AutoCloseable {
 
   /** Brings the backends up to date. Follows {@link #commitAll} at once. */
   void storeAll() {
-    checkpoints.drain();
-    Checkpoint checkpoint = new Checkpoint(tasks, true);
-    checkpoint.committed();
-    checkpoint.write();
+    checkpoints.storeAll();
     replayer.finish();
   }
 
@@ -274,7 +271,7 @@ final class Attempt implements AutoCloseable {
   public void close() {
     context.calls().cancel();
     commits.abandon();
-    checkpoints.abandon();
+    stores.abandon();
     replays.abandon();
     tasks.close();
     writer.close();
@@ -286,17 +283,11 @@ final class Attempt implements AutoCloseable {
 
   private boolean isOutOfRoom() {
     return context.isCommitFull()
-        || (cache.isOverBudget() && (checkpointing || cache.hasUnstored()));
+        || (cache.isOverBudget() && (checkpoints.isUnderWay() || cache.hasUnstored()));
   }
 
   private boolean wantsCheckpoint() {
-    return !checkpointing
-        && (cache.needsCheckpoint()
-            || (cache.isOverBudget() && cache.hasUnstored())
-            // With time to spare, a shorter tail is worth having: it is what a restart waits for.
-            || tailRecords > tuning.checkpointRecords() / (intake.hasBacklog() ? 1 : 8)
-            || (tailRecords > 0
-                && context.steadyMillis() - lastCheckpointMillis >= tuning.checkpointMillis()));
+    return checkpoints.isDue(intake.hasBacklog());
   }
 
   private boolean trySeal(Membership.@Nullable Ticket ticket) {
@@ -312,7 +303,7 @@ final class Attempt implements AutoCloseable {
       sealAwaitsCalls = true;
       return true;
     }
-    seal(ticket, checkpoint || (!checkpointing && sealer.isRefreshDue()), false);
+    seal(ticket, checkpoint || (!checkpoints.isUnderWay() && sealer.isRefreshDue()), false);
     return true;
   }
 
@@ -329,8 +320,7 @@ final class Attempt implements AutoCloseable {
             context.nowMillis(),
             last || !pacer.isReading());
     workBeganMillis = NO_WORK;
-    Checkpoint checkpoint = withCheckpoint ? new Checkpoint(tasks, refresh) : null;
-    checkpointing |= withCheckpoint;
+    Checkpoint checkpoint = withCheckpoint ? checkpoints.take(refresh) : null;
     lastSealMillis = context.steadyMillis();
     Commit commit = sealed.commit();
     if (commit == null) {
@@ -351,22 +341,11 @@ final class Attempt implements AutoCloseable {
       Map<Partition, Long> nowConsumed,
       @Nullable Checkpoint checkpoint,
       Reporter.Timing timing) {
-    tailRecords += sealer.committed(ends);
+    checkpoints.committed(sealer.committed(ends), checkpoint);
     consumed = nowConsumed;
     counts.afterCommit.forEach(Runnable::run);
     onCommitted.accept(counts);
     reporter.committed(counts, timing, this);
-    if (checkpoint != null) {
-      tailRecords = 0;
-      lastCheckpointMillis = context.steadyMillis();
-      checkpoint.committed();
-      checkpoints.start(
-          checkpoint::write,
-          written -> {
-            written.finish();
-            checkpointing = false;
-          });
-    }
   }
 
   /** With work to seal and no backlog, the committer is what to wait for, not input. */
@@ -384,8 +363,8 @@ final class Attempt implements AutoCloseable {
   }
 
   private boolean waitForRoom(Duration wait) {
-    if (commits.isBusy() || checkpoints.isBusy()) {
-      return (commits.isBusy() ? commits : checkpoints).settle(wait);
+    if (commits.isBusy() || stores.isBusy()) {
+      return (commits.isBusy() ? commits : stores).settle(wait);
     }
     LockSupport.parkNanos(wait.toNanos());
     return false;
