@@ -23,6 +23,9 @@
     <module>joins</module>
     <module>streams-core</module>
     <module>testkit</module>
+    <module>extensions/connectors</module>
+    <module>extensions/sql</module>
+    <module>extensions/ops</module>
     <module>examples</module>
     <module>benchmarks</module>
   </modules>
@@ -64,6 +67,21 @@
       </dependency>
       <dependency>
         <groupId>io.millrace</groupId>
+        <artifactId>millrace-connectors</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.millrace</groupId>
+        <artifactId>millrace-sql</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.millrace</groupId>
+        <artifactId>millrace-ops</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.millrace</groupId>
         <artifactId>millrace-examples</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -98,6 +116,11 @@
         <groupId>org.apache.kafka</groupId>
         <artifactId>kafka_2.13</artifactId>
         <version>${kafka.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.duckdb</groupId>
+        <artifactId>duckdb_jdbc</artifactId>
+        <version>2.0.0.1</version>
       </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>
