@@ -18,6 +18,13 @@
       <groupId>io.millrace</groupId>
       <artifactId>millrace-streams-core</artifactId>
     </dependency>
+    <!-- Only the command line needs it, so it stays out of services. -->
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+      <version>4.7.7</version>
+      <optional>true</optional>
+    </dependency>
     <dependency>
       <groupId>io.millrace</groupId>
       <artifactId>millrace-testkit</artifactId>

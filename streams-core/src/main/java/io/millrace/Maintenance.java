@@ -8,12 +8,18 @@ import io.millrace.internal.log.Log;
 import io.millrace.internal.maintenance.Offline;
 import io.millrace.internal.maintenance.Resize;
 import io.millrace.internal.maintenance.Seed;
+import io.millrace.internal.maintenance.Survey;
 import io.millrace.internal.worker.Environment;
 import io.millrace.internal.worker.Worker;
 import io.millrace.state.internal.backend.Storage;
+import io.millrace.status.Application;
+import io.millrace.status.MaintenanceListener;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * Work on an application whose instances have all stopped. Each call waits until it is done, throws
@@ -29,11 +35,36 @@ public final class Maintenance {
   private Maintenance() {}
 
   /**
+   * What the cluster holds of it; empty if it has never started. Only reads, so it may be running.
+   */
+  public static Optional<Application> describe(Config config) {
+    return survey(config, Survey::application);
+  }
+
+  /**
+   * The topics that {@link #cleanUp} would delete. Only reads, so the application may be running.
+   */
+  public static List<String> unusedTopics(Topology topology, Config config) {
+    return survey(config, survey -> survey.unusedBy(topology.internalPlan()));
+  }
+
+  /**
    * Changes the width, and keeps all state. The state folder needs room for all of it. Asking for
    * the present width cancels a resize that was interrupted.
    */
   public static void resize(Topology topology, Config config, int width) {
-    run(config.withWidth(width), offline -> new Resize(offline, topology.internalPlan()).to(width));
+    resize(topology, config, width, (step, done, total) -> {});
+  }
+
+  /** The same, with a listener for its progress. */
+  public static void resize(
+      Topology topology, Config config, int width, MaintenanceListener listener) {
+    run(
+        config.withWidth(width),
+        offline -> {
+          offline.reportTo(listener);
+          new Resize(offline, topology.internalPlan()).to(width);
+        });
   }
 
   /** Processes the records that are on their way between tasks, and reads no input. */
@@ -61,6 +92,14 @@ public final class Maintenance {
    */
   public static void reset(Config config) {
     run(config, Offline::reset);
+  }
+
+  private static <T> T survey(Config config, Function<Survey, T> question) {
+    try (Log log = KafkaLog.connect(config)) {
+      return question.apply(new Survey(log, config.applicationId()));
+    } catch (RuntimeException e) {
+      throw Worker.explain(e);
+    }
   }
 
   private static void run(Config config, Consumer<Offline> job) {

@@ -14,6 +14,7 @@ import io.millrace.internal.upgrade.Change;
 import io.millrace.internal.upgrade.ManifestFile;
 import io.millrace.joins.internal.Owner;
 import io.millrace.process.Metadata;
+import io.millrace.status.Stage;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -34,8 +35,8 @@ import java.util.stream.Stream;
  * }</pre>
  */
 public final class Topology {
-  /** A topology's stages and how they connect, for people to read. */
-  public record Description(String text, String mermaid) {
+  /** A topology's stages and how they connect: for people to read, and as a graph for programs. */
+  public record Description(String text, String mermaid, List<Stage> stages) {
     @Override
     public String toString() {
       return text;
@@ -54,7 +55,7 @@ public final class Topology {
 
   public Description describe() {
     Drawing drawing = new Drawing(plan);
-    return new Description(drawing.text(), drawing.mermaid());
+    return new Description(drawing.text(), drawing.mermaid(), drawing.stages());
   }
 
   /** What its stored data means, as JSON to keep beside the code for {@link #checkUpgradeFrom}. */

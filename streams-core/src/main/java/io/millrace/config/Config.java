@@ -63,13 +63,18 @@ public final class Config {
 
   /** Settings from a properties file in UTF-8. */
   public static Config load(Path file) {
+    return from(settingsIn(file));
+  }
+
+  /** What {@link #load} reads, unchecked, to be completed from elsewhere. */
+  public static Properties settingsIn(Path file) {
     Properties properties = new Properties();
     try (Reader in = Files.newBufferedReader(file)) {
       properties.load(in);
     } catch (IOException | IllegalArgumentException e) {
       throw new ConfigException("Cannot read " + file + " as a UTF-8 properties file: " + e);
     }
-    return from(properties);
+    return properties;
   }
 
   /** Settings from the environment, where {@code MILLRACE_STATE_DIR} sets {@code state.dir}. */
@@ -77,7 +82,8 @@ public final class Config {
     return fromEnvironment(System.getenv());
   }
 
-  static Config fromEnvironment(Map<String, String> environment) {
+  /** What {@link #fromEnvironment} takes from these variables, unchecked. */
+  public static Map<String, String> settingsIn(Map<String, String> environment) {
     Map<String, String> settings = new HashMap<>();
     environment.forEach(
         (name, value) -> {
@@ -86,8 +92,12 @@ public final class Config {
             settings.put(key.toLowerCase(Locale.ROOT).replace('_', '.'), value);
           }
         });
+    return settings;
+  }
+
+  static Config fromEnvironment(Map<String, String> environment) {
     try {
-      return from(settings);
+      return from(settingsIn(environment));
     } catch (ConfigException e) {
       throw new ConfigException(
           "In the " + ENVIRONMENT_PREFIX + "* environment variables: " + e.getMessage());

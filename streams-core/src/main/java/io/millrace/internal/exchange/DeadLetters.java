@@ -14,6 +14,7 @@ import io.millrace.process.Header;
 import io.millrace.state.internal.Key;
 import io.millrace.status.BadRecord;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -29,6 +30,7 @@ public final class DeadLetters {
   private static final Logger LOG = LoggerFactory.getLogger(DeadLetters.class);
   private static final long LOG_INTERVAL_MILLIS = 10_000;
   private static final int MAX_DETAIL_CHARS = 1000;
+  private static final String CONTENTS = "millrace.contents";
 
   private record Letter(BadRecord reason, String operator, LogRecord origin) {}
 
@@ -122,7 +124,12 @@ public final class DeadLetters {
       pointer.add(Header.of("millrace.timestamp", String.valueOf(origin.timestamp())));
       all.addAll(origin.headers());
     }
+    // Past an exchange topic, an origin has neither key nor value.
+    boolean asRead =
+        origin != null && Arrays.equals(key, origin.key()) && Arrays.equals(value, origin.value());
     all.addAll(pointer);
+    all.add(Header.of(CONTENTS, asRead && (key != null || value != null) ? "ORIGINAL" : "DERIVED"));
+    pointer.add(Header.of(CONTENTS, "NONE"));
     Outgoing.Lane lane = worker.outgoing().lane(new Partition(topic, 0));
     if (pointersOnly || RecordBuffer.bytesOf(key, value, all) > Log.MAX_RECORD_BYTES) {
       lane.add(RecordBuffer.NOW, null, null, pointer);

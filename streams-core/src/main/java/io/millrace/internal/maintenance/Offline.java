@@ -14,6 +14,7 @@ import io.millrace.internal.upgrade.Scan;
 import io.millrace.internal.wire.Topics;
 import io.millrace.internal.worker.Environment;
 import io.millrace.internal.worker.Worker;
+import io.millrace.status.MaintenanceListener;
 import io.millrace.status.MillraceException;
 import java.time.Duration;
 import java.util.List;
@@ -39,6 +40,7 @@ public final class Offline implements AutoCloseable {
   final BulkWriter writer;
   private final LogWriter transactions;
   private final Duration wait;
+  MaintenanceListener listener = (step, done, total) -> {};
 
   /**
    * Takes access, or throws while instances run.
@@ -57,6 +59,10 @@ public final class Offline implements AutoCloseable {
     this.writer = new BulkWriter(transactions);
   }
 
+  public void reportTo(MaintenanceListener to) {
+    listener = to;
+  }
+
   /** Processes all that is in the exchanges and all that is due, and reads no input. */
   public void drain(Plan plan) {
     requireStarted();
@@ -67,6 +73,7 @@ public final class Offline implements AutoCloseable {
     Instance instance = Instance.create(plan, asItRuns.withWorkers(1), Tuning.DEFAULT, environment);
     Worker worker = instance.workers().get(0);
     worker.readNoInput();
+    listener.progressed("Restoring state and draining the exchanges", 0, 0);
     try {
       for (int idleSteps = 0; idleSteps < MAX_IDLE_STEPS; ) {
         idleSteps = worker.step(wait) ? 0 : idleSteps + 1;
@@ -120,6 +127,7 @@ public final class Offline implements AutoCloseable {
   void deleteUnusedTopics() {
     Set<String> unused = topicsOf(meta.everNamed());
     unused.removeAll(topicsOf(meta.registered()));
+    listener.progressed("Deleting unused topics", 0, 0);
     log.delete(unused);
   }
 

@@ -122,7 +122,9 @@ public final class Resize {
     Redivision.Output write =
         (task, key, value) -> offline.writer.add(new Partition(changelog, task), key, value);
     Redivision redivision = new Redivision(old.width(), target.width(), operator.tracked());
+    String step = "Moving the state of " + operator.node().label();
     for (int task = 0; task < old.width(); task++) {
+      offline.listener.progressed(step, task, old.width());
       try (Backend backend = requireNonNull(offline.environment.storage().open(task))) {
         Store store = open(operator, task, backend, old, reader);
         // A step that is done is gone through again, since later ones number their pages after it.
@@ -138,6 +140,7 @@ public final class Resize {
     }
     redivision.finish(write);
     finishStep(firstStep + old.width());
+    offline.listener.progressed(step, old.width(), old.width());
   }
 
   private void finishStep(int step) {

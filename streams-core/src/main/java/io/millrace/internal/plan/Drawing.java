@@ -1,16 +1,22 @@
 package io.millrace.internal.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.connect.Sink;
+import io.millrace.internal.graph.GlobalNode;
 import io.millrace.internal.graph.Node;
 import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.graph.SinkNode;
 import io.millrace.internal.graph.SourceNode;
 import io.millrace.internal.graph.StepNode;
+import io.millrace.status.Stage;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
-/** A plan as text and as a Mermaid flowchart. */
+/** A plan as text, as a Mermaid flowchart and as a graph. */
 public final class Drawing {
   private final Plan plan;
   private final Map<Node<?, ?>, Integer> numbers = new HashMap<>();
@@ -57,18 +63,49 @@ public final class Drawing {
     return out.toString();
   }
 
-  private static String caption(Node<?, ?> node) {
-    if (node instanceof SinkNode<?, ?> sink) {
-      return node.label()
-          + (sink.sink() instanceof Sink.Kafka ? " (exactly once)" : " (at least once)");
+  public List<Stage> stages() {
+    return plan.nodes().stream().map(this::stage).toList();
+  }
+
+  private Stage stage(Node<?, ?> node) {
+    Stage.Kind kind = Stage.Kind.STEP;
+    String name = node.label();
+    if (node instanceof SourceNode<?, ?> source) {
+      kind = Stage.Kind.SOURCE;
+      name = source.spec().name();
+    } else if (node instanceof GlobalNode<?, ?> table) {
+      kind = Stage.Kind.GLOBAL_TABLE;
+      name = table.spec().name();
+    } else if (node instanceof OperatorNode<?, ?> operator) {
+      kind = Stage.Kind.OPERATOR;
+      name = operator.name();
+    } else if (node instanceof SinkNode) {
+      kind = Stage.Kind.SINK;
+      name = name.replaceFirst("^sink ", "");
     }
-    if (node instanceof OperatorNode<?, ?> operator && !operator.spec().parameters().isEmpty()) {
-      return node.label() + " (" + operator.spec().parameters() + ")";
+    List<Stage.Edge> inputs =
+        IntStream.range(0, node.parents().size())
+            .mapToObj(i -> new Stage.Edge(id(node.parents().get(i)), isExchanged(node, i)))
+            .toList();
+    return new Stage(id(node), kind, name, node.label(), detail(node), inputs);
+  }
+
+  private int id(Node<?, ?> node) {
+    return requireNonNull(numbers.get(node));
+  }
+
+  private static String caption(Node<?, ?> node) {
+    return node.label() + (detail(node).isEmpty() ? "" : " (" + detail(node) + ")");
+  }
+
+  private static String detail(Node<?, ?> node) {
+    if (node instanceof SinkNode<?, ?> sink) {
+      return sink.sink() instanceof Sink.Kafka ? "exactly once" : "at least once";
     }
     if (node instanceof SourceNode<?, ?> source && source.spec().delay() != null) {
-      return node.label() + " (event time, delay " + source.spec().delay() + ")";
+      return "event time, delay " + source.spec().delay();
     }
-    return node.label();
+    return node instanceof OperatorNode<?, ?> operator ? operator.spec().parameters() : "";
   }
 
   private boolean isExchanged(Node<?, ?> node, int input) {

@@ -13,10 +13,12 @@ import io.millrace.state.CodecException;
 import io.millrace.status.MillraceException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +48,7 @@ public final class MetaTopic {
    */
   public record Start(String topic, String topicId, Map<Integer, Long> offsets) {
     public Start {
+      requireNonNull(topic);
       requireNonNull(topicId);
       offsets.values().forEach(Objects::requireNonNull);
     }
@@ -70,6 +73,7 @@ public final class MetaTopic {
   private final Log log;
   private final Partition partition;
   private final Map<String, Map<Integer, Long>> starts = new HashMap<>();
+  private final Set<String> startedTopics = new HashSet<>();
   private final List<Manifest> everNamed = new ArrayList<>();
   private final List<Manifest> registered = new ArrayList<>();
   private final List<Manifest> activated = new ArrayList<>();
@@ -129,6 +133,11 @@ public final class MetaTopic {
   /** By topic id. */
   public Map<String, Map<Integer, Long>> starts() {
     return Map.copyOf(starts);
+  }
+
+  /** The names in the {@link Start}s. */
+  public Set<String> startedTopics() {
+    return Set.copyOf(startedTopics);
   }
 
   /** Why no instance may process, if there is other work than this. */
@@ -244,6 +253,7 @@ public final class MetaTopic {
       case START -> {
         Start start = STARTS.decode(value);
         starts.putIfAbsent(start.topicId(), start.offsets());
+        startedTopics.add(start.topic());
       }
       default -> throw new CodecException("its kind is unknown");
     }

@@ -12,6 +12,7 @@ import io.millrace.connect.Source;
 import io.millrace.process.KeyValue;
 import io.millrace.state.Codec;
 import io.millrace.status.MillraceException;
+import io.millrace.status.Stage;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
@@ -37,6 +38,23 @@ class TopologyTest {
             5. count 'updates' <- 3
             6. sink out (exactly once) <- 5
             """);
+  }
+
+  @Test
+  void describesItselfAsAGraph() {
+    assertThat(TWO_COUNTS.describe().stages())
+        .map(stage -> stage.id() + " " + stage.kind() + " " + withoutLineNumbers(stage.name()))
+        .containsExactly(
+            "1 SOURCE in",
+            "2 STEP filter at TopologyTest.java:N",
+            "3 OPERATOR n",
+            "4 SINK print",
+            "5 OPERATOR updates",
+            "6 SINK out");
+    assertThat(TWO_COUNTS.describe().stages().get(2).inputs())
+        .containsExactly(new Stage.Edge(2, true));
+    assertThat(TWO_COUNTS.describe().stages().get(4).inputs())
+        .containsExactly(new Stage.Edge(3, false));
   }
 
   @Test

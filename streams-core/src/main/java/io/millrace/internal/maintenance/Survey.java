@@ -1,0 +1,112 @@
+package io.millrace.internal.maintenance;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.internal.log.Log;
+import io.millrace.internal.log.TopicSpec;
+import io.millrace.internal.plan.Manifest;
+import io.millrace.internal.plan.Plan;
+import io.millrace.internal.upgrade.MetaTopic;
+import io.millrace.internal.wire.Topics;
+import io.millrace.status.Application;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Reads what a cluster holds of an application, and changes nothing. One thread owns it. */
+public final class Survey {
+  private final Log log;
+  private final String id;
+  private final MetaTopic meta;
+
+  public Survey(Log log, String applicationId) {
+    this.log = log;
+    this.id = applicationId;
+    this.meta = new MetaTopic(log, applicationId);
+    meta.read();
+  }
+
+  /** Empty if it has never started. */
+  public Optional<Application> application() {
+    return Optional.ofNullable(meta.active() != null ? meta.active() : meta.latest())
+        .map(
+            manifest ->
+                new Application(
+                    manifest.width(),
+                    manifest.generation(),
+                    operators(manifest),
+                    starts(),
+                    topics(),
+                    Optional.ofNullable(meta.work()).map(MetaTopic.Work::job)));
+  }
+
+  /** The topics that exist, and that this plan has no use for. */
+  public List<String> unusedBy(Plan plan) {
+    Manifest last = meta.latest();
+    if (last == null) {
+      return List.of();
+    }
+    List<String> used =
+        Manifest.of(plan, last.width(), last.generation()).topicSpecs(id).stream()
+            .map(TopicSpec::name)
+            .toList();
+    return topics().stream()
+        .map(Application.Topic::name)
+        .filter(name -> !used.contains(name))
+        .toList();
+  }
+
+  private static List<Application.Operator> operators(Manifest manifest) {
+    List<Application.Operator> operators = new ArrayList<>();
+    new TreeMap<>(manifest.operators())
+        .forEach(
+            (name, stored) ->
+                operators.add(
+                    new Application.Operator(
+                        name, stored.kind(), stored.parameters(), stored.stateFormats())));
+    return List.copyOf(operators);
+  }
+
+  private Map<String, Map<Integer, Long>> starts() {
+    Map<String, Map<Integer, Long>> inputs = new TreeMap<>();
+    Map<String, Map<Integer, Long>> starts = meta.starts();
+    log.describe(meta.startedTopics().stream().filter(Topics::isLegal).toList())
+        .forEach(
+            (name, topic) -> {
+              if (starts.containsKey(topic.id())) {
+                inputs.put(name, starts.get(topic.id()));
+              }
+            });
+    return inputs;
+  }
+
+  private List<Application.Topic> topics() {
+    Map<String, Application.Role> roles = new HashMap<>();
+    for (Manifest manifest : meta.everNamed()) {
+      Topics names = manifest.topics(id);
+      roles.put(names.meta(), Application.Role.META);
+      roles.put(names.progress(), Application.Role.PROGRESS);
+      roles.put(names.deadLetters(), Application.Role.DEAD_LETTERS);
+      manifest
+          .operators()
+          .forEach(
+              (operator, stored) -> {
+                roles.put(names.changelog(operator), Application.Role.CHANGELOG);
+                if (stored.hasExchange()) {
+                  roles.put(names.exchange(operator), Application.Role.EXCHANGE);
+                }
+              });
+    }
+    return log.describe(roles.keySet()).values().stream()
+        .map(
+            topic ->
+                new Application.Topic(
+                    topic.name(), requireNonNull(roles.get(topic.name())), topic.partitions()))
+        .sorted(Comparator.comparing(Application.Topic::name))
+        .toList();
+  }
+}
