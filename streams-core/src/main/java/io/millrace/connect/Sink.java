@@ -33,6 +33,18 @@ public sealed interface Sink<K, V> {
   record Callback<K, V>(String name, BiConsumer<? super K, ? super V> action)
       implements Sink<K, V> {}
 
+  /** A destination other than Kafka. */
+  record Connected<K, V>(String name, SinkConnector<K, V> connector) implements Sink<K, V> {}
+
+  /**
+   * A connector, with the guarantee that it declares.
+   *
+   * @param name names its internal topics, as a stateful operator's name does
+   */
+  static <K, V> Sink<K, V> into(String name, SinkConnector<K, V> connector) {
+    return new Connected<>(requireNonNull(name, "name"), requireNonNull(connector, "connector"));
+  }
+
   /** A topic, written with the stream's own codecs. */
   static <K, V> Sink<K, V> kafka(String topic) {
     return new Kafka<>(requireNonNull(topic), (key, value) -> topic, null, null);

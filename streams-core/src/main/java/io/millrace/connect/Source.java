@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Kafka topics to read, and how. Immutable: each option returns a new source.
+ * Kafka topics or a connector to read, and how. Immutable: each option returns a new source.
  *
  * <pre>{@code
  * Source.kafka("orders", Codec.string(), Codec.json(Order.class))
@@ -31,6 +31,7 @@ public final class Source<K, V> {
   /**
    * All that a source declares, as the engine reads it.
    *
+   * @param connected null for Kafka topics
    * @param partitions empty for all
    * @param timeOf null for the Kafka timestamp
    * @param delay null if the source declares no event time
@@ -38,6 +39,7 @@ public final class Source<K, V> {
   public record Spec<K, V>(
       List<String> topics,
       @Nullable Pattern pattern,
+      @Nullable Connected<K, V> connected,
       Set<Integer> partitions,
       Codec<K> keyCodec,
       Codec<V> valueCodec,
@@ -47,8 +49,11 @@ public final class Source<K, V> {
       boolean advanceWhenQuiet,
       boolean alreadyPartitioned) {
 
-    /** The topics, or the pattern between slashes. */
+    /** The topics, the pattern between slashes, or a connector's name in quotes. */
     public String name() {
+      if (connected != null) {
+        return "'" + connected.name() + "'";
+      }
       return pattern == null ? String.join(", ", topics) : "/" + pattern + "/";
     }
 
@@ -57,12 +62,23 @@ public final class Source<K, V> {
     }
   }
 
+  /**
+   * A connector under its name.
+   *
+   * @param keyOf null if the keys are the connector's own
+   */
+  public record Connected<K, V>(
+      String name,
+      SourceConnector<?, ?, V> connector,
+      @Nullable Function<? super V, ? extends K> keyOf) {}
+
   private final List<String> topics;
   private final @Nullable Pattern pattern;
   private final Codec<K> keyCodec;
   private final Codec<V> valueCodec;
 
   // Set only on a fresh copy, before it is returned.
+  private @Nullable Connected<K, V> connected;
   private Set<Integer> partitions = Set.of();
   private StartAt startAt = StartAt.earliest();
   private @Nullable Function<? super V, Instant> timeOf;
@@ -95,6 +111,33 @@ public final class Source<K, V> {
    */
   public static <K, V> Source<K, V> kafka(Pattern topics, Codec<K> keyCodec, Codec<V> valueCodec) {
     return new Source<>(List.of(), requireNonNull(topics), keyCodec, valueCodec);
+  }
+
+  /**
+   * What a connector reads. Each split has a watermark of its own, as a partition has, and the time
+   * of reading stands for the Kafka timestamp.
+   *
+   * @param name names the state that holds its positions, as a stateful operator's name does
+   */
+  public static <K, V> Source<K, V> from(String name, SourceConnector<?, K, V> connector) {
+    return connect(new Connected<>(name, connector, null), connector.keyCodec());
+  }
+
+  /** The same, keyed by a part of each value, as a table needs. */
+  public static <K, V> Source<K, V> from(
+      String name,
+      SourceConnector<?, ?, V> connector,
+      Function<? super V, ? extends K> keyOf,
+      Codec<K> keyCodec) {
+    return connect(new Connected<>(name, connector, requireNonNull(keyOf, "keyOf")), keyCodec);
+  }
+
+  private static <K, V> Source<K, V> connect(Connected<K, V> connected, Codec<K> keyCodec) {
+    requireNonNull(connected.name(), "name");
+    Source<K, V> source =
+        new Source<>(List.of(), null, keyCodec, connected.connector().valueCodec());
+    source.connected = connected;
+    return source;
   }
 
   /** Reads only these partitions of each topic. */
@@ -146,6 +189,7 @@ public final class Source<K, V> {
     return new Spec<>(
         topics,
         pattern,
+        connected,
         partitions,
         keyCodec,
         valueCodec,
@@ -170,6 +214,7 @@ public final class Source<K, V> {
 
   private Source<K, V> with(Consumer<Source<K, V>> change) {
     Source<K, V> copy = new Source<>(topics, pattern, keyCodec, valueCodec);
+    copy.connected = connected;
     copy.partitions = partitions;
     copy.startAt = startAt;
     copy.timeOf = timeOf;

@@ -1,0 +1,74 @@
+package io.millrace.connect;
+
+import io.millrace.state.Codec;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A source other than Kafka: a list of splits, each of which yields raw records. Pass it to {@link
+ * Source#from}. All tasks share it, so it must be thread-safe.
+ *
+ * <p>The engine hashes splits to tasks, and commits each split's position with the output and state
+ * that came of it. A source whose readers can go on from a position is therefore exactly once.
+ * Event time, dead letters and retries ({@link ConnectorException}) are the engine's too.
+ *
+ * @param <R> a raw record, in whatever form is cheapest: a line, or a row with its header. It may
+ *     be the value itself.
+ */
+public interface SourceConnector<R, K, V> {
+  /** What it reads, for {@code describe()}. No secret belongs in it. */
+  String description();
+
+  Guarantee guarantee();
+
+  /**
+   * Whether the splits are listed once and all end. Their end closes every window, and an
+   * application with only such sources then stops.
+   */
+  boolean isBounded();
+
+  /** How often to list again, for an unbounded source whose splits appear over time. */
+  default Optional<Duration> listingInterval() {
+    return Optional.empty();
+  }
+
+  /**
+   * All the splits that exist now, read or not, in the order in which to read them. It is called
+   * off the worker's thread. A finished split is remembered while it is listed and for a day after,
+   * so the record is no larger than the list. One that goes when partly read is a dead letter.
+   */
+  List<Split> splits() throws IOException;
+
+  /**
+   * Opens a reader for the records after a position, off the worker's thread.
+   *
+   * @param clock the engine's, which a test driver controls
+   */
+  SplitReader<R> open(Split split, Split.Position after, InstantSource clock) throws IOException;
+
+  /** For state and sinks that need the keys' bytes. Reading encodes nothing. */
+  Codec<K> keyCodec();
+
+  /** The same for values. */
+  Codec<V> valueCodec();
+
+  /** A record's key, if it has one. Like {@link #value}, it is called on the worker. */
+  default @Nullable K key(R record) {
+    return null;
+  }
+
+  /**
+   * Decodes a record. Null deletes a table's row, and is skipped in a stream. If it throws, the
+   * record is a dead letter with its split and number, and a {@code CodecException}'s message.
+   */
+  @Nullable V value(R record);
+
+  /** The record as it was written, for its dead letter; null if it has no such form. */
+  default byte @Nullable [] original(R record) {
+    return null;
+  }
+}

@@ -1,0 +1,53 @@
+package io.millrace.connect;
+
+import java.io.Closeable;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one split. It is called by one thread at a time, never a worker's, and one batch ahead of
+ * what is being processed. A call may block, but should time out: a task's splits take turns.
+ *
+ * @param <R> a raw record
+ */
+@FunctionalInterface
+public interface SplitReader<R> extends Closeable {
+  /** What follows a batch. */
+  enum Next {
+    /** More can be read at once. */
+    MORE,
+    /**
+     * Nothing for now: the reader is asked again in some milliseconds. A timed trigger, an {@code
+     * availableNow} run and the loading of a table each read up to this.
+     */
+    CAUGHT_UP,
+    /** Nothing, ever. The split is not opened again. */
+    END
+  }
+
+  /** The batch that a read fills. Each record has its {@link Split.Position}. */
+  interface Batch<R> {
+    /**
+     * Adds a record, which the reader must not change afterwards.
+     *
+     * @param bytes its rough size, which bounds the read-ahead
+     */
+    void add(R record, int bytes, long number, long mark);
+
+    /**
+     * Adds a record that cannot even be taken apart, for the dead-letter topic.
+     *
+     * @param why holds nothing of its content
+     */
+    void addBad(String why, byte @Nullable [] original, long number, long mark);
+
+    /** Whether the read should return now. */
+    boolean isFull();
+  }
+
+  /** Adds records until the batch is full or none is at hand. If it throws, none of them counts. */
+  Next read(Batch<R> batch) throws IOException;
+
+  @Override
+  default void close() throws IOException {}
+}
