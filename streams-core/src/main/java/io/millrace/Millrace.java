@@ -2,10 +2,13 @@ package io.millrace;
 
 import io.millrace.config.Config;
 import io.millrace.internal.engine.Engine;
+import io.millrace.status.Health;
 import io.millrace.status.Listener;
+import io.millrace.status.Metric;
 import io.millrace.status.MillraceException;
 import io.millrace.status.Status;
 import java.time.Duration;
+import java.util.List;
 
 /**
  * A running instance of an application. Start more, with the same application id and a state folder
@@ -23,7 +26,12 @@ public final class Millrace implements AutoCloseable {
 
   private final Engine engine;
 
-  private Millrace(Engine engine) {
+  private final Topology topology;
+  private final Config config;
+
+  private Millrace(Engine engine, Topology topology, Config config) {
+    this.topology = topology;
+    this.config = config;
     this.engine = engine;
   }
 
@@ -38,11 +46,34 @@ public final class Millrace implements AutoCloseable {
 
   /** The same, with a listener for changes of state and for failure. */
   public static Millrace start(Topology topology, Config config, Listener listener) {
-    return new Millrace(Engine.start(topology.internalPlan(), config, listener));
+    return new Millrace(Engine.start(topology.internalPlan(), config, listener), topology, config);
   }
 
   public Status status() {
-    return engine.status();
+    return engine.monitor().status();
+  }
+
+  /** Whether it is live and ready, and why. */
+  public Health health() {
+    return engine.monitor().health();
+  }
+
+  /**
+   * Its metrics, which are also in JMX while it runs. Every call gives the same measures and tags
+   * in the same order, with values about a tenth of a second old at most.
+   */
+  public List<Metric> metrics() {
+    return engine.monitor().metrics();
+  }
+
+  /** What it was started with. */
+  public Topology topology() {
+    return topology;
+  }
+
+  /** What it was started with. */
+  public Config config() {
+    return config;
   }
 
   /**

@@ -149,6 +149,16 @@ public final class Config {
     return with(Settings.ZONE, name);
   }
 
+  /** Sets {@link #advertisedAddress()}. */
+  public Config withAdvertisedAddress(String address) {
+    return with(Settings.ADVERTISED_ADDRESS, address);
+  }
+
+  /** Sets {@link #stuckTimeout()}. */
+  public Config withStuckTimeout(Duration timeout) {
+    return with(Settings.STUCK_TIMEOUT, timeout);
+  }
+
   /** Sets {@link #stateDir()}. */
   public Config withStateDir(Path folder) {
     return with(Settings.STATE_DIR, folder);
@@ -222,6 +232,16 @@ public final class Config {
   /** Where this instance runs, or empty. A task's standbys go to other zones than its own. */
   public String zone() {
     return settings.zone();
+  }
+
+  /** Where the other instances can reach this one's own server, or empty. It is only passed on. */
+  public String advertisedAddress() {
+    return settings.advertisedAddress();
+  }
+
+  /** How long a worker may stay in one step before the instance is no longer live. */
+  public Duration stuckTimeout() {
+    return settings.stuckTimeout();
   }
 
   /** The folder for local state, which gets a subfolder for each application id. */

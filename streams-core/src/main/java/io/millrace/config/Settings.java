@@ -33,6 +33,7 @@ record Settings(
     int workers,
     int standbys,
     String zone,
+    String advertisedAddress,
     Path stateDir,
     long memoryBudgetBytes,
     Duration idleTimeout,
@@ -41,7 +42,8 @@ record Settings(
     boolean deadLetterFailures,
     boolean deadLetterPointersOnly,
     boolean createTopics,
-    Duration startupTimeout) {
+    Duration startupTimeout,
+    Duration stuckTimeout) {
 
   static final String APPLICATION_ID = "application.id";
   static final String BOOTSTRAP_SERVERS = "bootstrap.servers";
@@ -49,6 +51,8 @@ record Settings(
   static final String WORKERS = "workers";
   static final String STANDBYS = "standbys";
   static final String ZONE = "zone";
+  static final String ADVERTISED_ADDRESS = "advertised.address";
+  static final String STUCK_TIMEOUT = "stuck.timeout";
   static final String STATE_DIR = "state.dir";
   static final String MEMORY_BUDGET = "memory.budget";
   static final String IDLE_TIMEOUT = "idle.timeout";
@@ -64,6 +68,9 @@ record Settings(
   // Leaves room for an operator's name and a suffix within a topic name's 249 characters.
   private static final Pattern ID = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,119}");
 
+  // Every instance shows it, so it must hold no password.
+  private static final Pattern ADDRESS = Pattern.compile("[!-~&&[^@]]{0,512}");
+
   static final ConfigDef DEFINITION = new ConfigDef();
 
   static {
@@ -74,6 +81,7 @@ record Settings(
     define(WORKERS, INT, "1", range);
     define(STANDBYS, INT, "0", between(0, MAX_STANDBYS));
     define(ZONE, STRING, "", null);
+    define(ADVERTISED_ADDRESS, STRING, "", Settings::checkAddress);
     define(STATE_DIR, STRING, "millrace-state", new ConfigDef.NonEmptyString());
     define(MEMORY_BUDGET, STRING, null, null);
     define(IDLE_TIMEOUT, STRING, "30s", null);
@@ -83,6 +91,7 @@ record Settings(
     define(DEAD_LETTER_POINTERS_ONLY, BOOLEAN, "false", null);
     define(CREATE_TOPICS, BOOLEAN, "true", null);
     define(STARTUP_TIMEOUT, STRING, "10s", null);
+    define(STUCK_TIMEOUT, STRING, "10m", null);
   }
 
   private static void define(
@@ -102,6 +111,7 @@ record Settings(
         Integer.parseInt(text.apply(WORKERS)),
         Integer.parseInt(text.apply(STANDBYS)),
         text.apply(ZONE),
+        text.apply(ADVERTISED_ADDRESS),
         Path.of(text.apply(STATE_DIR)).toAbsolutePath(),
         values.get(MEMORY_BUDGET) instanceof String size
             ? MemoryBudget.checked(Units.bytes(MEMORY_BUDGET, size))
@@ -112,7 +122,8 @@ record Settings(
         Boolean.parseBoolean(text.apply(DEAD_LETTER_FAILURES)),
         Boolean.parseBoolean(text.apply(DEAD_LETTER_POINTERS_ONLY)),
         Boolean.parseBoolean(text.apply(CREATE_TOPICS)),
-        Units.duration(STARTUP_TIMEOUT, text.apply(STARTUP_TIMEOUT)));
+        Units.duration(STARTUP_TIMEOUT, text.apply(STARTUP_TIMEOUT)),
+        Units.duration(STUCK_TIMEOUT, text.apply(STUCK_TIMEOUT)));
   }
 
   private static Trigger trigger(String text) {
@@ -144,6 +155,15 @@ record Settings(
           id,
           "it starts topic names, so use 1 to 120 ASCII letters, digits, '.', '_' and '-',"
               + " beginning with a letter or digit");
+    }
+  }
+
+  private static void checkAddress(String key, Object address) {
+    if (!ADDRESS.matcher(address.toString()).matches()) {
+      throw new ConfigException(
+          "Setting "
+              + key
+              + " must be up to 512 ASCII characters with no space or '@', as in http://10.0.0.5:8080");
     }
   }
 

@@ -5,12 +5,15 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * A snapshot of one instance, at most a tenth of a second old. Counts are of committed work since
  * it started.
  *
  * @param standbys tasks that run elsewhere, and that it keeps a copy of or is warming up
+ * @param instances all of the application's, as of the last rebalance; empty while this one is not
+ *     in the group
  * @param recordsOut records written to Kafka sinks
  * @param skippedNulls records left out of streams because their value was null
  * @param late late records, whether they went to the dead-letter topic or to a side stream
@@ -20,6 +23,7 @@ public record Status(
     RunState state,
     List<Task> tasks,
     List<Task> standbys,
+    List<Instance> instances,
     List<Watermark> watermarks,
     long recordsIn,
     long recordsOut,
@@ -46,6 +50,24 @@ public record Status(
    * @param heldBy the input partition that is furthest behind, or a task not yet heard from
    */
   public record Watermark(String operator, Optional<Instant> time, String heldBy) {}
+
+  /**
+   * One of the application's instances. A task that is on the move is in none's {@code tasks}.
+   *
+   * @param id from its state folder, so the same after a restart
+   * @param address its {@code advertised.address}
+   * @param zone empty if it has none
+   * @param local whether it is the instance that was asked
+   * @param tasks those that it runs or restores
+   * @param standbys those that it keeps a copy of or is warming up
+   */
+  public record Instance(
+      String id,
+      Optional<String> address,
+      String zone,
+      boolean local,
+      Set<Integer> tasks,
+      Set<Integer> standbys) {}
 
   /** The sum of the tasks' lags. */
   public long lag() {

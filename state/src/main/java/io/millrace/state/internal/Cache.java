@@ -18,6 +18,11 @@ public final class Cache {
   private final long budgetBytes;
   private final Set<StateMap<?>> maps = new LinkedHashSet<>();
 
+  /** Keys that operators have asked for, and those looked up in a backend. Metrics reset both. */
+  public long lookups;
+
+  public long misses;
+
   long bytes;
   long unstoredBytes;
   boolean hasUnsealed;

@@ -8,7 +8,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Where and how one map lies in the backend: a key prefix, and a codec for the values. */
-record Shelf<V>(String storeName, Backend backend, byte[] prefix, Codec<V> codec) {
+record Shelf<V>(String storeName, Backend backend, Cache cache, byte[] prefix, Codec<V> codec) {
   byte[] storedKey(Key key) {
     return ByteWriter.concat(prefix, key.bytes());
   }
@@ -18,10 +18,12 @@ record Shelf<V>(String storeName, Backend backend, byte[] prefix, Codec<V> codec
   }
 
   byte @Nullable [] get(Key key) {
+    cache.misses++;
     return backend.get(storedKey(key));
   }
 
   List<byte @Nullable []> getAll(List<Key> keys) {
+    cache.misses += keys.size();
     return keys.isEmpty() ? List.of() : backend.getAll(keys.stream().map(this::storedKey).toList());
   }
 

@@ -66,6 +66,7 @@ public final class StateMap<V> {
   }
 
   public @Nullable V get(Key key) {
+    cache.lookups++;
     Cell<V> cell = cells.find(key);
     if (cell == null) {
       return whole ? null : load(key, shelf.get(key)).value;
@@ -76,6 +77,7 @@ public final class StateMap<V> {
 
   /** The key's cell, with its value loaded, to be read and then {@link #set}. */
   public Cell<V> cell(Key key) {
+    cache.lookups++;
     Cell<V> cell = cells.find(key);
     if (cell == null) {
       return load(key, whole ? null : shelf.get(key));

@@ -137,7 +137,7 @@ public final class Store {
   }
 
   <V> Shelf<V> shelf(byte[] mapPrefix, Codec<V> codec) {
-    return new Shelf<>(name, backend, ByteWriter.concat(prefix, mapPrefix), codec);
+    return new Shelf<>(name, backend, cache, ByteWriter.concat(prefix, mapPrefix), codec);
   }
 
   private void add(int id, Placement placement, Part part) {

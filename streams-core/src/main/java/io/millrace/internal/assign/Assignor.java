@@ -27,6 +27,9 @@ import java.util.stream.IntStream;
  * round, which that holder starts, places it.
  */
 public final class Assignor {
+  /** What a member is told, before it is known what all others are. */
+  private record Orders(Set<Integer> running, ShareNote note) {}
+
   private final int width;
   private final List<Member> members;
   private final List<String> roster;
@@ -72,18 +75,42 @@ public final class Assignor {
             home.warming.add(task);
           }
         });
-    Map<String, Membership.Share> shares = new TreeMap<>();
+    Map<String, Orders> shares = new TreeMap<>();
     boolean olderGoOn = mayOlderGoOn();
     ShareNote forOlder =
-        new ShareNote(roster, Set.of(), Set.of(), Set.of(), olderGoOn, isDrainWanted(newest));
+        new ShareNote(
+            roster, Set.of(), Set.of(), Set.of(), olderGoOn, isDrainWanted(newest), List.of());
     members.stream()
         .filter(member -> !isCurrent(member))
         .forEach(
             member ->
                 shares.put(
-                    member.id(),
-                    new Membership.Share(olderGoOn ? member.held() : Set.of(), forOlder.encode())));
+                    member.id(), new Orders(olderGoOn ? member.held() : Set.of(), forOlder)));
     sites.forEach(site -> shareOut(site, shares));
+    return withPeers(shares);
+  }
+
+  /** Tells each member what every instance is to do, so that any can say where a key is. */
+  private Map<String, Membership.Share> withPeers(Map<String, Orders> all) {
+    Map<String, ShareNote.Peer> byId = new TreeMap<>();
+    for (Member member : members) {
+      MemberNote note = member.note();
+      Orders orders = requireNonNull(all.get(member.id()));
+      ShareNote.Peer peer =
+          byId.computeIfAbsent(
+              note.instanceId(),
+              id ->
+                  new ShareNote.Peer(
+                      id, note.address(), note.zone(), new TreeSet<>(), new TreeSet<>()));
+      peer.tasks().addAll(orders.running());
+      peer.followed().addAll(orders.note().followed());
+    }
+    List<ShareNote.Peer> peers = List.copyOf(byId.values());
+    Map<String, Membership.Share> shares = new TreeMap<>();
+    all.forEach(
+        (id, orders) ->
+            shares.put(
+                id, new Membership.Share(orders.running(), orders.note().with(peers).encode())));
     return shares;
   }
 
@@ -120,7 +147,7 @@ public final class Assignor {
             .anyMatch(home -> home.getValue().copyOf(home.getKey()) != Copy.WARM);
   }
 
-  private void shareOut(Site site, Map<String, Membership.Share> shares) {
+  private void shareOut(Site site, Map<String, Orders> shares) {
     // Tasks that are coming count already, so that the worker that warms one up is the one to run
     // it.
     Set<Integer> placed = new TreeSet<>(site.running);
@@ -144,8 +171,9 @@ public final class Assignor {
               tasksOf(worker, followers),
               spare,
               awaited,
-              isDrainWanted(newest + 1));
-      shares.put(worker.id(), new Membership.Share(running, note.encode()));
+              isDrainWanted(newest + 1),
+              List.of());
+      shares.put(worker.id(), new Orders(running, note));
     }
   }
 

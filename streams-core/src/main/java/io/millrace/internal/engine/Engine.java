@@ -12,7 +12,6 @@ import io.millrace.state.internal.backend.RocksStorage;
 import io.millrace.state.internal.backend.Storage;
 import io.millrace.status.Listener;
 import io.millrace.status.MillraceException;
-import io.millrace.status.Status;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -22,9 +21,8 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.BooleanSupplier;
-import java.util.stream.IntStream;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs an instance on Kafka and RocksDB, with a thread for each worker. Thread-safe. */
@@ -38,19 +36,23 @@ public final class Engine {
   private final ExecutorService background;
   private final Lifecycle lifecycle;
   private final List<Thread> threads = new ArrayList<>();
-  private final AtomicReferenceArray<Worker.Snapshot> snapshots;
+  private final Monitor monitor;
+  private final Beans beans;
   private final AtomicInteger workersLeft;
   private final CountDownLatch ended = new CountDownLatch(1);
 
   private Engine(
-      Instance instance, Environment environment, ExecutorService background, Listener listener) {
+      Instance instance,
+      Environment environment,
+      ExecutorService background,
+      Listener listener,
+      LongSupplier diskBytes) {
     this.environment = environment;
     this.background = background;
     this.lifecycle = new Lifecycle(listener);
     List<Worker> workers = instance.workers();
-    this.snapshots =
-        new AtomicReferenceArray<>(
-            workers.stream().map(Worker::snapshot).toArray(Worker.Snapshot[]::new));
+    this.monitor = new Monitor(instance, lifecycle, diskBytes);
+    this.beans = new Beans(instance.deployment().config().applicationId(), monitor::metrics);
     this.workersLeft = new AtomicInteger(workers.size());
     for (Worker worker : workers) {
       int index = threads.size();
@@ -65,7 +67,7 @@ public final class Engine {
   }
 
   public static Engine start(Plan plan, Config config, Listener listener) {
-    Storage storage = null;
+    RocksStorage storage = null;
     Log log = null;
     try {
       storage = storage(config);
@@ -79,7 +81,8 @@ public final class Engine {
               Instance.create(plan, config, Tuning.DEFAULT, environment),
               environment,
               background,
-              listener);
+              listener,
+              storage::diskBytes);
       engine.threads.forEach(Thread::start);
       return engine;
     } catch (RuntimeException e) {
@@ -90,16 +93,14 @@ public final class Engine {
     }
   }
 
-  public static Storage storage(Config config) {
+  public static RocksStorage storage(Config config) {
     return new RocksStorage(
         config.stateDir().resolve(config.applicationId()),
         new MemoryShares(config.memoryBudgetBytes(), config.workers()).nativeBytes());
   }
 
-  public Status status() {
-    return Instance.status(
-        lifecycle.state(),
-        IntStream.range(0, snapshots.length()).mapToObj(snapshots::get).toList());
+  public Monitor monitor() {
+    return monitor;
   }
 
   /** Tasks go on running for up to the given time, while other instances warm them up. */
@@ -129,11 +130,13 @@ public final class Engine {
         });
     guarded(worker::abort);
     publish(worker, index);
+    monitor.ended(index);
     // Only the last worker closes what they share, so nothing is closed while in use.
     if (workersLeft.decrementAndGet() == 0) {
       background.shutdown();
       guarded(environment.log()::close);
       guarded(environment.storage()::close);
+      guarded(beans::close);
       guarded(lifecycle::end);
       ended.countDown();
     }
@@ -155,13 +158,8 @@ public final class Engine {
   }
 
   private void publish(Worker worker, int index) {
-    snapshots.set(index, worker.snapshot());
-    guarded(
-        () ->
-            lifecycle.observe(
-                () ->
-                    IntStream.range(0, snapshots.length())
-                        .allMatch(each -> snapshots.get(each).settled())));
+    monitor.publish(index, worker.snapshot());
+    guarded(() -> lifecycle.observe(monitor::allSettled));
   }
 
   private void guarded(Runnable work) {

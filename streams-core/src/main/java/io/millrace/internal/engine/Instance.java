@@ -6,6 +6,7 @@ import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.plan.Tuning;
 import io.millrace.internal.task.GlobalTables;
+import io.millrace.internal.worker.Directory;
 import io.millrace.internal.worker.Environment;
 import io.millrace.internal.worker.Worker;
 import io.millrace.status.RunState;
@@ -61,6 +62,7 @@ public record Instance(Deployment deployment, List<Worker> workers) {
         state,
         inOrder(snapshots, Worker.Snapshot::tasks),
         inOrder(snapshots, Worker.Snapshot::standbys),
+        Directory.latest(snapshots.stream().map(Worker.Snapshot::directory)).instances(),
         List.copyOf(lowest.values()),
         counts.recordsIn,
         counts.recordsOut,

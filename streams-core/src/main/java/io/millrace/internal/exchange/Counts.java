@@ -1,7 +1,9 @@
 package io.millrace.internal.exchange;
 
+import io.millrace.internal.graph.Node;
 import io.millrace.status.BadRecord;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -12,6 +14,11 @@ public final class Counts {
   public long skippedNulls;
   public long late;
   public long commits;
+  public long commitNanos;
+  public long retries;
+  public long cacheHits;
+  public long cacheMisses;
+  private final Map<Node<?, ?>, Tally> tallies = new HashMap<>();
   public final Map<BadRecord, Long> deadLetters = new java.util.EnumMap<>(BadRecord.class);
 
   /** What waits for this commit. It is not added up. */
@@ -23,7 +30,16 @@ public final class Counts {
     skippedNulls += other.skippedNulls;
     late += other.late;
     commits += other.commits;
+    commitNanos += other.commitNanos;
+    retries += other.retries;
+    cacheHits += other.cacheHits;
+    cacheMisses += other.cacheMisses;
+    other.tallies.forEach((node, tally) -> of(node).add(tally));
     other.deadLetters.forEach((reason, count) -> deadLetters.merge(reason, count, Long::sum));
     return this;
+  }
+
+  public Tally of(Node<?, ?> node) {
+    return tallies.computeIfAbsent(node, unused -> new Tally());
   }
 }

@@ -78,8 +78,11 @@ public final class Exchange {
   /** What a task puts in front of one of the operator's inputs. */
   public <K, V> Receiver<K, V> sender(Plan.PlannedInput input, Edge<K, V> edge, int task) {
     if (edge.input().startsTime()) {
-      return (key, value, stamp) ->
-          host(task).deliver(input.number(), false, Key.EMPTY, value, stamp);
+      Tally tally = worker.tally(planned.node());
+      return (key, value, stamp) -> {
+        tally.in++;
+        host(task).deliver(input.number(), false, Key.EMPTY, value, stamp);
+      };
     }
     return new Sender<>(this, input, edge, combiner(input.number(), edge.input()), task, worker);
   }

@@ -25,6 +25,7 @@ final class Sender<K, V> implements Receiver<K, V> {
   private final Plan.PlannedInput planned;
   private final int task;
   private final WorkerContext worker;
+  private final Tally tally;
   private final int width;
   private final Codec<K> keyCodec;
   private final Input<V> input;
@@ -42,6 +43,7 @@ final class Sender<K, V> implements Receiver<K, V> {
     this.planned = planned;
     this.task = task;
     this.worker = worker;
+    this.tally = worker.tally(exchange.planned().node());
     this.width = worker.deployment().width();
     this.keyCodec = edge.keyCodec();
     this.input = edge.input();
@@ -55,6 +57,7 @@ final class Sender<K, V> implements Receiver<K, V> {
     if (value == null && !input.isTable()) {
       return;
     }
+    tally.in++;
     try {
       if (key == null) {
         worker

@@ -1,6 +1,7 @@
 package io.millrace.internal.exchange;
 
 import io.millrace.connect.Source;
+import io.millrace.internal.graph.Node;
 import io.millrace.internal.log.Outgoing;
 import io.millrace.internal.operator.Calls;
 import io.millrace.internal.operator.TaskContext;
@@ -9,6 +10,8 @@ import io.millrace.joins.internal.GlobalRows;
 import io.millrace.process.Trigger;
 import io.millrace.state.internal.Cache;
 import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.Map;
 
 /** What all the tasks of one worker share, since they commit together. That worker owns it. */
 public final class WorkerContext implements TaskContext {
@@ -36,6 +39,7 @@ public final class WorkerContext implements TaskContext {
   private final Calls calls = new Calls();
   private final DeadLetters deadLetters;
   private final long commitBytes;
+  private final Map<Node<?, ?>, Tally> tallies = new HashMap<>();
 
   private Counts counts = new Counts();
   private long delivered;
@@ -159,9 +163,25 @@ public final class WorkerContext implements TaskContext {
   /** The counts of the commit that is being sealed. */
   public Counts takeCounts() {
     Counts taken = counts;
+    tallies.forEach(
+        (node, tally) -> {
+          taken.of(node).add(tally);
+          tally.in = 0;
+          tally.out = 0;
+        });
+    // A key may be loaded ahead and then not be asked for.
+    taken.cacheHits = Math.max(0, cache.lookups - cache.misses);
+    taken.cacheMisses = cache.misses;
+    cache.lookups = 0;
+    cache.misses = 0;
     counts = new Counts();
     sealAsked = false;
     return taken;
+  }
+
+  /** Where a node's records since the last seal are counted. Look it up once, and keep it. */
+  public Tally tally(Node<?, ?> node) {
+    return tallies.computeIfAbsent(node, unused -> new Tally());
   }
 
   public Deployment deployment() {

@@ -3,6 +3,7 @@ package io.millrace.internal.task;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.connect.Sink;
+import io.millrace.internal.exchange.Tally;
 import io.millrace.internal.exchange.WorkerContext;
 import io.millrace.internal.graph.SinkNode;
 import io.millrace.internal.log.Log;
@@ -33,13 +34,15 @@ final class KafkaSink<K, V> implements Receiver<K, V> {
   private final Sink.Kafka<K, V> sink;
   private final Log log;
   private final WorkerContext worker;
+  private final Tally tally;
   private final TopicCodec<K> keys;
   private final TopicCodec<V> values;
   private final boolean writesHeaders;
   private final Map<String, Target> targets = new HashMap<>();
   private final @Nullable Target fixed;
 
-  KafkaSink(Sink.Kafka<K, V> sink, Log log, WorkerContext worker) {
+  KafkaSink(Sink.Kafka<K, V> sink, Log log, WorkerContext worker, Tally tally) {
+    this.tally = tally;
     this.label = SinkNode.label(sink);
     this.sink = sink;
     this.log = log;
@@ -75,6 +78,7 @@ final class KafkaSink<K, V> implements Receiver<K, V> {
       boolean usable = stamp.time() >= 0 && age >= 0 && age <= target.maxAgeMillis();
       target.lane().add(usable ? stamp.time() : RecordBuffer.NOW, keyBytes, valueBytes, headers);
       worker.counts().recordsOut++;
+      tally.in++;
     } catch (Throwable e) {
       throw OperatorFailure.of(label, stamp, e);
     }

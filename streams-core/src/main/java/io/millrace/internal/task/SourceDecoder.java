@@ -1,5 +1,6 @@
 package io.millrace.internal.task;
 
+import io.millrace.internal.exchange.Tally;
 import io.millrace.internal.exchange.WorkerContext;
 import io.millrace.internal.graph.SourceNode;
 import io.millrace.internal.log.LogRecord;
@@ -24,6 +25,7 @@ final class SourceDecoder<K, V> {
 
   private final SourceNode<K, V> node;
   private final WorkerContext worker;
+  private final Tally tally;
   private final TopicCodec<K> keys;
   private final TopicCodec<V> values;
   private final @Nullable Function<? super V, Instant> timeOf;
@@ -34,6 +36,7 @@ final class SourceDecoder<K, V> {
   SourceDecoder(SourceNode<K, V> node, WorkerContext worker) {
     this.node = node;
     this.worker = worker;
+    this.tally = worker.tally(node);
     this.keys = new TopicCodec<>(node.spec().keyCodec());
     this.values = new TopicCodec<>(node.spec().valueCodec());
     this.timeOf = node.spec().timeOf();
@@ -52,6 +55,7 @@ final class SourceDecoder<K, V> {
   /** Sends the record on, and returns the watermark that it vouches for. */
   long process(LogRecord record, long watermark, Receiver<K, V> next) {
     worker.counts().recordsIn++;
+    tally.in++;
     boolean isDelete = record.value() == null && node.isTable();
     if (record.value() == null && !isDelete && !values.takesNulls()) {
       worker.counts().skippedNulls++;

@@ -3,6 +3,7 @@ package io.millrace.internal.task;
 import io.millrace.connect.Sink;
 import io.millrace.internal.exchange.Exchange;
 import io.millrace.internal.exchange.Host;
+import io.millrace.internal.exchange.Tally;
 import io.millrace.internal.exchange.WorkerContext;
 import io.millrace.internal.graph.Node;
 import io.millrace.internal.graph.OperatorNode;
@@ -89,7 +90,16 @@ final class Wiring {
               .filter(each -> each.node().equals(node))
               .findFirst()
               .orElseThrow();
-      return new Host(node, planned.inputs(), task, store, after(node), worker);
+      return new Host(node, planned.inputs(), task, store, counted(node), worker);
+    }
+
+    private <K, R> Receiver<K, R> counted(OperatorNode<K, R> node) {
+      Tally tally = worker.tally(node);
+      Receiver<K, R> next = after(node);
+      return (key, value, stamp) -> {
+        tally.out++;
+        next.accept(key, value, stamp);
+      };
     }
 
     SourceFeed<?, ?> sourceFeed(Inputs.Start start) {
@@ -149,13 +159,17 @@ final class Wiring {
   }
 
   private <K, V> Receiver<K, V> sink(SinkNode<K, V> node) {
+    Tally tally = worker.tally(node);
     if (node.sink() instanceof Sink.Kafka<K, V> kafka) {
-      return new KafkaSink<>(kafka, log, worker);
+      return new KafkaSink<>(kafka, log, worker, tally);
     }
     Sink.Callback<K, V> callback = (Sink.Callback<K, V>) node.sink();
     return new Stage<K, V, K, V>(
         node.label(),
-        (key, value, stamp, next) -> callback.action().accept(key, value),
+        (key, value, stamp, next) -> {
+          tally.in++;
+          callback.action().accept(key, value);
+        },
         (key, value, stamp) -> {});
   }
 }

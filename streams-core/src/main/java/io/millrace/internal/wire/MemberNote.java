@@ -11,6 +11,7 @@ import java.util.TreeMap;
  * What a worker tells the group's leader.
  *
  * @param zone empty if it has none
+ * @param address that its instance advertises; empty if none
  * @param revision of the manifest that it runs
  * @param leaving whether its instance is about to stop
  * @param copies what it has of each task's state, where that is anything
@@ -20,6 +21,7 @@ public record MemberNote(
     String writerId,
     String instanceId,
     String zone,
+    String address,
     int revision,
     Drain drain,
     boolean leaving,
@@ -58,6 +60,7 @@ public record MemberNote(
             .writeString(writerId)
             .writeString(instanceId)
             .writeString(zone)
+            .writeString(address)
             .writeUnsigned(revision)
             .writeByte(List.of(Drain.values()).indexOf(drain))
             .writeByte(leaving ? 1 : 0)
@@ -73,6 +76,7 @@ public record MemberNote(
   public static MemberNote decode(byte[] bytes) {
     ByteReader in = new ByteReader(bytes).expectVersion(VERSION, "A group member's note");
     return new MemberNote(
+        in.readString(),
         in.readString(),
         in.readString(),
         in.readString(),

@@ -17,6 +17,7 @@ import java.util.stream.IntStream;
  * @param spare stored tasks that its instance has no use for
  * @param awaited whether it runs a task only until another worker has warmed that up
  * @param draining whether it must read no input, because a newer manifest waits for empty exchanges
+ * @param peers all instances
  */
 public record ShareNote(
     List<String> roster,
@@ -24,11 +25,20 @@ public record ShareNote(
     Set<Integer> standbys,
     Set<Integer> spare,
     boolean awaited,
-    boolean draining) {
+    boolean draining,
+    List<Peer> peers) {
   public static final ShareNote NONE =
-      new ShareNote(List.of(), Set.of(), Set.of(), Set.of(), false, false);
+      new ShareNote(List.of(), Set.of(), Set.of(), Set.of(), false, false, List.of());
 
   private static final int VERSION = 1;
+
+  /** An instance, and the tasks that its workers are to run and to follow. */
+  public record Peer(
+      String id, String address, String zone, Set<Integer> tasks, Set<Integer> followed) {}
+
+  public ShareNote with(List<Peer> all) {
+    return new ShareNote(roster, warming, standbys, spare, awaited, draining, all);
+  }
 
   /** The tasks whose changelogs it follows. */
   public Set<Integer> followed() {
@@ -41,7 +51,13 @@ public record ShareNote(
     ByteWriter out = new ByteWriter().writeByte(VERSION).writeUnsigned(roster.size());
     roster.forEach(out::writeString);
     List.of(warming, standbys, spare).forEach(tasks -> writeTasks(tasks, out));
-    return out.writeByte(awaited ? 1 : 0).writeByte(draining ? 1 : 0).toArray();
+    out.writeByte(awaited ? 1 : 0).writeByte(draining ? 1 : 0).writeUnsigned(peers.size());
+    for (Peer peer : peers) {
+      out.writeString(peer.id()).writeString(peer.address()).writeString(peer.zone());
+      writeTasks(peer.tasks(), out);
+      writeTasks(peer.followed(), out);
+    }
+    return out.toArray();
   }
 
   public static ShareNote decode(byte[] bytes) {
@@ -52,7 +68,13 @@ public record ShareNote(
         readTasks(in),
         readTasks(in),
         in.readBelow(2) == 1,
-        in.readBelow(2) == 1);
+        in.readBelow(2) == 1,
+        IntStream.range(0, in.readCount()).mapToObj(unused -> readPeer(in)).toList());
+  }
+
+  private static Peer readPeer(ByteReader in) {
+    return new Peer(
+        in.readString(), in.readString(), in.readString(), readTasks(in), readTasks(in));
   }
 
   static void writeTasks(Set<Integer> tasks, ByteWriter out) {

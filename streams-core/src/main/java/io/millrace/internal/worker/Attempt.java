@@ -197,11 +197,14 @@ final class Attempt implements AutoCloseable {
   }
 
   /** No offset may be committed before the output that came of it is stored. */
-  private Map<Partition, Long> write(Commit commit) {
+  private Map<Partition, Long> write(Commit commit, Counts counts) {
+    long startNanos = System.nanoTime();
     if (appender != null) {
       appender.flush();
     }
-    return commit.writeTo(writer);
+    Map<Partition, Long> ends = commit.writeTo(writer);
+    counts.commitNanos = System.nanoTime() - startNanos;
+    return ends;
   }
 
   void setDraining(boolean draining) {
@@ -261,6 +264,11 @@ final class Attempt implements AutoCloseable {
 
   List<Status.Watermark> watermarks() {
     return time.status();
+  }
+
+  /** Whether all that it has been given to read is committed. */
+  boolean isAtRest() {
+    return !commits.isBusy() && !intake.hasBacklog() && !sealer.hasWork();
   }
 
   long cachedBytes() {
@@ -332,7 +340,8 @@ final class Attempt implements AutoCloseable {
     Map<Partition, Long> nowConsumed = sealed.consumed();
     counts.commits = 1;
     commits.start(
-        () -> write(commit), ends -> committed(ends, counts, nowConsumed, checkpoint, timing));
+        () -> write(commit, counts),
+        ends -> committed(ends, counts, nowConsumed, checkpoint, timing));
   }
 
   private void committed(

@@ -9,9 +9,11 @@ import io.millrace.state.internal.CorruptDataException;
 import io.millrace.state.internal.backend.StorageException;
 import io.millrace.status.MillraceException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,6 +31,7 @@ final class Recovery {
   private final Environment environment;
   private final Blame blame;
   private final Map<Integer, Integer> rebuilds = new HashMap<>();
+  private @Nullable Trouble trouble;
   private long pauseMillis;
   private long retryAtMillis;
   private OptionalLong codecFailingSince = OptionalLong.empty();
@@ -39,6 +42,16 @@ final class Recovery {
     this.blame = blame;
   }
 
+  /** Null unless it is trying again after a failure. */
+  @Nullable Trouble trouble() {
+    return trouble;
+  }
+
+  /** With no input to commit, having nothing left to do is the only sign of success. */
+  void cameToRest() {
+    trouble = null;
+  }
+
   boolean mayTry() {
     long left = retryAtMillis - environment.clock().millis();
     // More than the pause is left only if the clock has been set back.
@@ -47,6 +60,7 @@ final class Recovery {
 
   /** Notes that input has been committed, so earlier failures no longer count. */
   void progressed() {
+    trouble = null;
     pauseMillis = 0;
     rebuilds.clear();
     codecFailingSince = OptionalLong.empty();
@@ -84,6 +98,10 @@ final class Recovery {
     pauseMillis =
         Math.min(MAX_PAUSE_MILLIS, Math.max(deployment.tuning().retryMillis(), 2 * pauseMillis));
     retryAtMillis = now + pauseMillis;
+    trouble =
+        new Trouble(
+            String.valueOf(failure.getMessage()),
+            trouble == null ? Instant.ofEpochMilli(now) : trouble.since());
     LOG.warn("Going back to the last commit in {} ms: {}", pauseMillis, failure.getMessage());
   }
 

@@ -57,6 +57,7 @@ final class Seat implements Membership.Listener, AutoCloseable {
   private List<Integer> released = List.of();
 
   private ShareNote orders = ShareNote.NONE;
+  private Directory directory = Directory.NONE;
   private Membership.@Nullable Ticket ticket;
   private boolean leaving;
   private boolean departedAreFenced;
@@ -100,6 +101,10 @@ final class Seat implements Membership.Listener, AutoCloseable {
 
   Set<Integer> share() {
     return share;
+  }
+
+  Directory directory() {
+    return directory;
   }
 
   ShareNote orders() {
@@ -196,6 +201,7 @@ final class Seat implements Membership.Listener, AutoCloseable {
             .toList();
     share = new TreeSet<>(given.tasks());
     orders = ShareNote.decode(given.note());
+    directory = Directory.of(fresh.generation(), orders, environment.storage().id());
     departedAreFenced = false;
     admitted = false;
     spareFolders.update(orders.spare());
@@ -218,6 +224,7 @@ final class Seat implements Membership.Listener, AutoCloseable {
     share = Set.of();
     released = List.of();
     orders = ShareNote.NONE;
+    directory = Directory.NONE;
     occupant.giveUp();
   }
 
@@ -232,6 +239,7 @@ final class Seat implements Membership.Listener, AutoCloseable {
         writerId,
         environment.storage().id(),
         deployment.config().zone(),
+        deployment.config().advertisedAddress(),
         revision,
         gate.drain(),
         leaving,

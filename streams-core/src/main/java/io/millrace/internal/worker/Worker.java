@@ -40,7 +40,9 @@ public final class Worker {
       List<Status.Task> standbys,
       List<Status.Watermark> watermarks,
       Counts counts,
-      long cachedBytes) {}
+      long cachedBytes,
+      Directory directory,
+      @Nullable Trouble trouble) {}
 
   private final Deployment deployment;
   private final Environment environment;
@@ -170,17 +172,34 @@ public final class Worker {
   public Snapshot snapshot() {
     Counts counts = new Counts().add(committed);
     boolean inPlace = seat.ticket() != null && seat.orders().warming().isEmpty();
+    boolean settled =
+        inPlace
+            && (attempt == null
+                ? seat.share().isEmpty()
+                : attempt.tasks().areRunning(seat.share()));
+    if (settled && recovery.trouble() != null && (attempt == null || attempt.isAtRest())) {
+      recovery.cameToRest();
+    }
     if (attempt == null) {
       return new Snapshot(
-          inPlace && seat.share().isEmpty(), List.of(), List.of(), List.of(), counts, 0);
+          settled,
+          List.of(),
+          List.of(),
+          List.of(),
+          counts,
+          0,
+          seat.directory(),
+          recovery.trouble());
     }
     return new Snapshot(
-        inPlace && attempt.tasks().areRunning(seat.share()),
+        settled,
         attempt.tasks().status(true),
         attempt.tasks().status(false),
         attempt.watermarks(),
         counts,
-        attempt.cachedBytes());
+        attempt.cachedBytes(),
+        seat.directory(),
+        recovery.trouble());
   }
 
   /** Any failure as the exception that users see. */
@@ -228,6 +247,7 @@ public final class Worker {
     dropAttempt();
     seat.fenceAgain();
     recovery.after(cause);
+    committed.retries++;
   }
 
   /**

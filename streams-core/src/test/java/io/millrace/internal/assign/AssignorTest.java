@@ -80,6 +80,7 @@ class AssignorTest {
                                     node.id,
                                     node.instance,
                                     node.zone,
+                                    "",
                                     node.revision,
                                     MemberNote.Drain.NONE,
                                     node.leaving,

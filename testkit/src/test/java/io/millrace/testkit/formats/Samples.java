@@ -42,6 +42,7 @@ final class Samples {
           "w",
           "i",
           "z",
+          "a",
           3,
           MemberNote.Drain.DONE,
           true,
@@ -49,7 +50,14 @@ final class Samples {
           Set.of(2));
 
   static final ShareNote SHARE_NOTE =
-      new ShareNote(List.of("w", "x"), Set.of(1), Set.of(2, 300), Set.of(4), true, false);
+      new ShareNote(
+          List.of("w", "x"),
+          Set.of(1),
+          Set.of(2, 300),
+          Set.of(4),
+          true,
+          false,
+          List.of(new ShareNote.Peer("i", "a", "z", Set.of(0), Set.of(1))));
 
   private Samples() {}
 

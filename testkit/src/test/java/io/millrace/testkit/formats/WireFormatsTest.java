@@ -51,14 +51,21 @@ class WireFormatsTest {
   @Test
   void aMembersNoteToTheLeader() {
     String recorded =
-        "01" + "02770269027a" + "030201" + ("03" + "0101" + "0202" + "ac0203") + "0102";
+        "01" + "02770269027a0261" + "030201" + ("03" + "0101" + "0202" + "ac0203") + "0102";
     assertThat(HEX.formatHex(Samples.MEMBER_NOTE.encode())).isEqualTo(recorded);
     assertThat(MemberNote.decode(HEX.parseHex(recorded))).isEqualTo(Samples.MEMBER_NOTE);
   }
 
   @Test
   void theLeadersNoteToAMember() {
-    String recorded = "01" + "0202770278" + "0101" + "0202ac02" + "0104" + "0100";
+    String recorded =
+        "01"
+            + "0202770278"
+            + "0101"
+            + "0202ac02"
+            + "0104"
+            + "0100"
+            + ("01" + "02690261027a" + "0100" + "0101");
     assertThat(HEX.formatHex(Samples.SHARE_NOTE.encode())).isEqualTo(recorded);
     assertThat(ShareNote.decode(HEX.parseHex(recorded))).isEqualTo(Samples.SHARE_NOTE);
   }

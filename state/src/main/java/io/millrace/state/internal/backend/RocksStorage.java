@@ -2,6 +2,7 @@ package io.millrace.state.internal.backend;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
@@ -9,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashSet;
@@ -132,6 +134,19 @@ public final class RocksStorage implements Storage {
     Backend backend = new RocksBackend(this, task, folder.resolve(TASK_PREFIX + task));
     open.add(task);
     return backend;
+  }
+
+  /** The size of the tasks' files. Those that RocksDB deletes meanwhile count as empty. */
+  public long diskBytes() {
+    return filesIn(folder.toFile())
+        .filter(child -> TASK_FOLDER.matcher(child.getName()).matches())
+        .flatMap(RocksStorage::filesIn)
+        .mapToLong(File::length)
+        .sum();
+  }
+
+  private static Stream<File> filesIn(File folder) {
+    return Stream.ofNullable(folder.listFiles()).flatMap(Arrays::stream);
   }
 
   synchronized void closed(int task) {

@@ -1,0 +1,117 @@
+package io.millrace.internal.engine;
+
+import io.millrace.internal.exchange.Counts;
+import io.millrace.internal.exchange.Tally;
+import io.millrace.internal.graph.Node;
+import io.millrace.internal.graph.OperatorNode;
+import io.millrace.internal.graph.SinkNode;
+import io.millrace.internal.graph.SourceNode;
+import io.millrace.internal.plan.Plan;
+import io.millrace.status.BadRecord;
+import io.millrace.status.Health;
+import io.millrace.status.Measure;
+import io.millrace.status.Metric;
+import io.millrace.status.Status;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Works out an instance's metrics from its workers' snapshots. One thread uses it, once. */
+final class Metrics {
+  private final List<Metric> all = new ArrayList<>();
+  private final Status status;
+  private final Counts counts = new Counts();
+
+  private Metrics(Vitals vitals) {
+    this.status = vitals.status();
+    vitals.snapshots().forEach(snapshot -> counts.add(snapshot.counts()));
+  }
+
+  /** The plan alone decides which there are, and in which order. */
+  static List<Metric> of(
+      Plan plan, Vitals vitals, Health health, Rates.PerSecond rates, long diskBytes, Instant now) {
+    Metrics metrics = new Metrics(vitals);
+    metrics.add(Measure.LIVE, health.live() ? 1 : 0);
+    metrics.add(Measure.READY, health.ready() ? 1 : 0);
+    metrics.add(Measure.RATE_IN, rates.in());
+    metrics.add(Measure.RATE_OUT, rates.out());
+    metrics.add(Measure.STEP_AGE, vitals.stepAge().toMillis() / 1e3);
+    metrics.count(Measure.DISK_SIZE, diskBytes);
+    metrics.addTotals();
+    metrics.addTasks();
+    for (int i = 0; i < plan.nodes().size(); i++) {
+      metrics.addNode(plan.nodes().get(i), String.valueOf(i + 1), now);
+    }
+    return List.copyOf(metrics.all);
+  }
+
+  private void addTotals() {
+    count(Measure.RECORDS_IN, counts.recordsIn);
+    count(Measure.RECORDS_OUT, counts.recordsOut);
+    count(Measure.SKIPPED_NULLS, counts.skippedNulls);
+    count(Measure.LATE, counts.late);
+    for (BadRecord reason : BadRecord.values()) {
+      count(Measure.DEAD_LETTERS, counts.deadLetters.getOrDefault(reason, 0L), reason.name());
+    }
+    count(Measure.COMMITS, counts.commits);
+    add(Measure.COMMIT_TIME, counts.commitNanos / 1e9);
+    count(Measure.RETRIES, counts.retries);
+    count(Measure.CACHE_HITS, counts.cacheHits);
+    count(Measure.CACHE_MISSES, counts.cacheMisses);
+    count(Measure.CACHE_SIZE, status.cachedBytes());
+  }
+
+  private void addTasks() {
+    List<Status.Task> restoring = status.tasks().stream().filter(Status.Task::restoring).toList();
+    count(Measure.LAG, status.lag() - lag(restoring));
+    count(Measure.TASKS_RUNNING, status.tasks().size() - restoring.size());
+    count(Measure.TASKS_RESTORING, restoring.size());
+    count(Measure.TASKS_STANDBY, status.standbys().size());
+    add(
+        Measure.RESTORE_PROGRESS,
+        restoring.stream().mapToDouble(Status.Task::restored).min().orElse(1));
+    count(Measure.RESTORE_LAG, lag(restoring));
+    count(Measure.STANDBY_LAG, lag(status.standbys()));
+  }
+
+  private void addNode(Node<?, ?> node, String id, Instant now) {
+    Tally tally = counts.of(node);
+    if (node instanceof SourceNode<?, ?> source) {
+      count(Measure.SOURCE_RECORDS, tally.in, source.spec().name(), id);
+    } else if (node instanceof SinkNode) {
+      count(Measure.SINK_RECORDS, tally.in, node.label().replaceFirst("^sink ", ""), id);
+    } else if (node instanceof OperatorNode<?, ?> operator) {
+      count(Measure.OPERATOR_RECORDS_IN, tally.in, operator.name(), id);
+      count(Measure.OPERATOR_RECORDS_OUT, tally.out, operator.name(), id);
+      if (operator.spec().usesTime()) {
+        add(Measure.WATERMARK_DELAY, delaySeconds(operator.name(), now), operator.name(), id);
+      }
+    }
+  }
+
+  private double delaySeconds(String operator, Instant now) {
+    return status.watermarks().stream()
+        .filter(watermark -> watermark.operator().equals(operator))
+        .flatMap(watermark -> watermark.time().stream())
+        .mapToDouble(time -> Math.max(0, now.toEpochMilli() - time.toEpochMilli()) / 1e3)
+        .findFirst()
+        .orElse(Double.NaN);
+  }
+
+  private static long lag(List<Status.Task> tasks) {
+    return tasks.stream().mapToLong(Status.Task::lag).sum();
+  }
+
+  private void count(Measure measure, long value, String... tagValues) {
+    add(measure, (double) value, tagValues);
+  }
+
+  private void add(Measure measure, double value, String... tagValues) {
+    Map<String, String> tags = new LinkedHashMap<>();
+    measure.tags().forEach(tag -> tags.put(tag, tagValues[tags.size()]));
+    all.add(new Metric(measure, Collections.unmodifiableMap(tags), value));
+  }
+}

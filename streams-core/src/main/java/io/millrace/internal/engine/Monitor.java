@@ -1,0 +1,119 @@
+package io.millrace.internal.engine;
+
+import io.millrace.internal.plan.Deployment;
+import io.millrace.internal.worker.Worker;
+import io.millrace.status.Health;
+import io.millrace.status.Metric;
+import io.millrace.status.Status;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds what each worker last reported, and answers for the instance from that alone, so that
+ * asking never holds a worker up. Thread-safe.
+ */
+public final class Monitor {
+  /** A scraper asks once for each metric, and one reading serves them all. */
+  private static final long METRICS_NANOS = Duration.ofMillis(20).toNanos();
+
+  private static final long DISK_NANOS = Duration.ofSeconds(5).toNanos();
+
+  private record Timed<T>(T value, long nanos) {
+    Timed(T value) {
+      this(value, System.nanoTime());
+    }
+
+    long ageNanos() {
+      return System.nanoTime() - nanos;
+    }
+  }
+
+  private final Deployment deployment;
+  private final Lifecycle lifecycle;
+  private final LongSupplier diskBytes;
+  private final AtomicReferenceArray<Timed<Worker.Snapshot>> reports;
+  private final Set<Integer> ended = ConcurrentHashMap.newKeySet();
+  private final Rates rates = new Rates();
+  private @Nullable Timed<List<Metric>> metrics;
+  private @Nullable Timed<Long> disk;
+
+  Monitor(Instance instance, Lifecycle lifecycle, LongSupplier diskBytes) {
+    this.deployment = instance.deployment();
+    this.lifecycle = lifecycle;
+    this.diskBytes = diskBytes;
+    this.reports = new AtomicReferenceArray<>(instance.workers().size());
+    for (int i = 0; i < reports.length(); i++) {
+      reports.set(i, new Timed<>(instance.workers().get(i).snapshot()));
+    }
+  }
+
+  void publish(int worker, Worker.Snapshot snapshot) {
+    reports.set(worker, new Timed<>(snapshot));
+    var unused = rates(snapshots());
+  }
+
+  /** A worker that has ended reports no more, and is not stuck. */
+  void ended(int worker) {
+    ended.add(worker);
+  }
+
+  boolean allSettled() {
+    return snapshots().stream().allMatch(Worker.Snapshot::settled);
+  }
+
+  public Status status() {
+    return vitals().status();
+  }
+
+  public Health health() {
+    return vitals().health(deployment.config().stuckTimeout());
+  }
+
+  public synchronized List<Metric> metrics() {
+    if (disk == null || disk.ageNanos() >= DISK_NANOS) {
+      disk = new Timed<>(diskBytes.getAsLong());
+    }
+    if (metrics == null || metrics.ageNanos() >= METRICS_NANOS) {
+      Vitals vitals = vitals();
+      metrics =
+          new Timed<>(
+              Metrics.of(
+                  deployment.plan(),
+                  vitals,
+                  vitals.health(deployment.config().stuckTimeout()),
+                  rates(vitals.snapshots()),
+                  disk.value(),
+                  Instant.now()));
+    }
+    return metrics.value();
+  }
+
+  private Vitals vitals() {
+    long stepNanos =
+        IntStream.range(0, reports.length())
+            .filter(worker -> !ended.contains(worker))
+            .mapToLong(worker -> reports.get(worker).ageNanos())
+            .max()
+            .orElse(0);
+    return new Vitals(
+        lifecycle.state(), snapshots(), lifecycle.failure(), Duration.ofNanos(stepNanos));
+  }
+
+  private List<Worker.Snapshot> snapshots() {
+    return IntStream.range(0, reports.length()).mapToObj(i -> reports.get(i).value()).toList();
+  }
+
+  private Rates.PerSecond rates(List<Worker.Snapshot> snapshots) {
+    return rates.at(
+        System.nanoTime(),
+        snapshots.stream().mapToLong(snapshot -> snapshot.counts().recordsIn).sum(),
+        snapshots.stream().mapToLong(snapshot -> snapshot.counts().recordsOut).sum());
+  }
+}

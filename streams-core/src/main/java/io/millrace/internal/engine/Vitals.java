@@ -1,0 +1,86 @@
+package io.millrace.internal.engine;
+
+import io.millrace.internal.worker.Trouble;
+import io.millrace.internal.worker.Worker;
+import io.millrace.status.Health;
+import io.millrace.status.Health.Condition;
+import io.millrace.status.MillraceException;
+import io.millrace.status.RunState;
+import io.millrace.status.Status;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is known of an instance at one moment, and what follows for its health.
+ *
+ * @param stepAge the time since its slowest worker last reported
+ */
+public record Vitals(
+    RunState state,
+    List<Worker.Snapshot> snapshots,
+    @Nullable MillraceException failure,
+    Duration stepAge) {
+
+  public Status status() {
+    return Instance.status(state, snapshots);
+  }
+
+  public Health health(Duration stuckTimeout) {
+    if (failure != null) {
+      return new Health(Condition.FAILED, String.valueOf(failure.getMessage()));
+    }
+    if (state == RunState.STOPPED) {
+      return new Health(Condition.STOPPED, "It has stopped");
+    }
+    if (stepAge.compareTo(stuckTimeout) > 0) {
+      return new Health(
+          Condition.STUCK,
+          "A worker has been in one step for %d s. A thread dump shows where"
+              .formatted(stepAge.toSeconds()));
+    }
+    if (state == RunState.STOPPING) {
+      return new Health(Condition.STOPPING, "It is handing its tasks over and stopping");
+    }
+    return retrying().or(this::restoring).orElseGet(this::untroubled);
+  }
+
+  private Optional<Health> retrying() {
+    return snapshots.stream()
+        .flatMap(snapshot -> Stream.ofNullable(snapshot.trouble()))
+        .min(Comparator.comparing(Trouble::since))
+        .map(
+            trouble ->
+                new Health(
+                    Condition.RETRYING,
+                    "It has been trying again since "
+                        + trouble.since()
+                        + ": "
+                        + trouble.message()));
+  }
+
+  private Optional<Health> restoring() {
+    return snapshots.stream()
+        .flatMap(snapshot -> snapshot.tasks().stream())
+        .filter(Status.Task::restoring)
+        .min(Comparator.comparingDouble(Status.Task::restored))
+        .map(
+            task ->
+                new Health(
+                    Condition.RESTORING,
+                    "Task %d is %d%% restored"
+                        .formatted(task.id(), (int) (100 * task.restored()))));
+  }
+
+  /** Every instance takes part in a rebalance, so that must not make them all unready at once. */
+  private Health untroubled() {
+    return state == RunState.STARTING
+        ? new Health(Condition.STARTING, "It is joining the group and warming up its tasks")
+        : new Health(
+            Condition.READY,
+            state == RunState.RUNNING ? "All its tasks are running" : "Tasks are moving");
+  }
+}
