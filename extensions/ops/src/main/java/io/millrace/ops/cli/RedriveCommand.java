@@ -1,0 +1,99 @@
+package io.millrace.ops.cli;
+
+import io.millrace.status.BadRecord;
+import io.millrace.status.MillraceException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.kafka.common.errors.InvalidProducerEpochException;
+import org.apache.kafka.common.errors.ProducerFencedException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Shows, confirms and runs a {@link Redrive}. */
+@Command(
+    name = "redrive",
+    description = "Send dead letters back to the topics that they were read from.")
+final class RedriveCommand extends ApplicationCommand {
+
+  /** The others were read well, so other branches of the topology may have used them. */
+  private static final Set<BadRecord> UNUSED =
+      Set.of(BadRecord.UNDECODABLE, BadRecord.BAD_TIMESTAMP);
+
+  @Option(
+      names = "--reason",
+      split = ",",
+      paramLabel = "REASON",
+      description =
+          "Of ${COMPLETION-CANDIDATES}. By default the first two, which no operator has seen.")
+  Set<BadRecord> reasons = new HashSet<>();
+
+  @Mixin Consent consent = new Consent();
+
+  RedriveCommand(Terminal terminal) {
+    super(terminal);
+  }
+
+  @Override
+  void run() {
+    try (Cluster cluster = connect()) {
+      Redrive redrive = new Redrive(cluster, reasons.isEmpty() ? UNUSED : reasons);
+      Redrive.Preview preview;
+      try (var unused = new Progress(terminal, "Reading the dead letters")) {
+        preview = redrive.preview();
+      }
+      show(preview);
+      if (preview.total() > 0 && consent.isGiven(terminal, cluster.id())) {
+        send(cluster, redrive, preview.total());
+      }
+    }
+  }
+
+  private void show(Redrive.Preview preview) {
+    preview
+        .leftOut()
+        .forEach(
+            (why, count) ->
+                terminal.say("Leaving out " + Text.count(count, "letter") + ": " + why));
+    if (preview.total() == 0) {
+      terminal.say("There is nothing to redrive");
+      return;
+    }
+    terminal.say(
+        "Redriving sends "
+            + Text.count(preview.total(), "record")
+            + " again. Every reader of these topics will get them.");
+    if (!UNUSED.containsAll(reasons)) {
+      terminal.say(
+          "A branch of the topology that took such a record the first time will take it twice.");
+    }
+    List<List<?>> rows = new ArrayList<>();
+    preview
+        .waiting()
+        .forEach(
+            (topic, byReason) ->
+                byReason.forEach((reason, count) -> rows.add(List.of(topic, reason, count))));
+    terminal.table(List.of("TOPIC", "REASON", "RECORDS"), rows);
+  }
+
+  private void send(Cluster cluster, Redrive redrive, long total) {
+    var producer = cluster.producer(Redrive.transactionalId(cluster.id()));
+    try (var progress = new Progress(terminal, "Preparing")) {
+      redrive.run(producer, () -> progress.at("Sending", redrive.sent(), total));
+    } catch (ProducerFencedException | InvalidProducerEpochException e) {
+      throw new MillraceException(
+          "Another redrive has taken over, or a transaction timed out. Run it again: nothing is sent twice");
+    } finally {
+      producer.close(Duration.ZERO);
+    }
+    terminal.say("Sent " + Text.count(redrive.sent(), "record"));
+    if (redrive.gone() > 0) {
+      throw new MillraceException(
+          Text.count(redrive.gone(), "letter")
+              + " could not be sent: the topic is gone, or no longer holds the record that the letter points to");
+    }
+  }
+}

@@ -1,0 +1,59 @@
+package io.millrace.ops.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CharsetDecoder;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes anything safe to print: no control code, line break or change of direction gets through.
+ */
+final class Text {
+  private Text() {}
+
+  static String printable(String text) {
+    StringBuilder out = new StringBuilder();
+    text.codePoints()
+        .forEach(
+            c -> {
+              switch (Character.getType(c)) {
+                case Character.CONTROL,
+                    Character.FORMAT,
+                    Character.LINE_SEPARATOR,
+                    Character.PARAGRAPH_SEPARATOR,
+                    Character.SURROGATE,
+                    Character.UNASSIGNED ->
+                    out.append("\\u{%x}".formatted(c));
+                default -> out.appendCodePoint(c);
+              }
+            });
+    return out.toString();
+  }
+
+  /** A key or a value: its first bytes as UTF-8, with {@code \xNN} for those that are not. */
+  static String of(byte @Nullable [] bytes, int maxBytes) {
+    if (bytes == null) {
+      return "(null)";
+    }
+    boolean whole = bytes.length <= maxBytes;
+    ByteBuffer in = ByteBuffer.wrap(bytes, 0, Math.min(bytes.length, maxBytes));
+    CharBuffer chars = CharBuffer.allocate(in.remaining());
+    CharsetDecoder decoder = UTF_8.newDecoder();
+    StringBuilder out = new StringBuilder();
+    for (boolean more = true; more; ) {
+      more = decoder.decode(in, chars.clear(), whole).isError();
+      out.append(printable(chars.flip().toString().replace("\\", "\\\\")));
+      if (more) {
+        out.append("\\x%02x".formatted(in.get()));
+      }
+    }
+    return whole ? out.toString() : out + "... (" + count(bytes.length, "byte") + ")";
+  }
+
+  static String count(long number, String noun) {
+    return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
+  }
+}
