@@ -8,8 +8,8 @@ import java.util.concurrent.Executor;
 /**
  * All that an instance takes from outside. Tests pass an in-memory side of each.
  *
- * @param background runs commits and writes to backends, up to three at a time for each worker. A
- *     job that it has not begun may be run by the worker instead, and then does nothing when its
- *     turn comes.
+ * @param background runs commits, writes to backends and fencing, up to four at a time for each
+ *     worker. A job that it has not begun may be run by the worker instead, and then does nothing
+ *     when its turn comes.
  */
 public record Environment(Log log, Storage storage, InstantSource clock, Executor background) {}

@@ -41,12 +41,12 @@ final class Seat implements Membership.Listener, AutoCloseable {
   private final Deployment deployment;
   private final Environment environment;
   private final Occupant occupant;
-  private final String writerPrefix;
   private final String ownPrefix;
   private final String writerId;
   private final Membership membership;
   private final SpareFolders spareFolders;
   private final Gate gate;
+  private final Fencing fencing;
   private MemberNote told;
   private Set<Integer> share = Set.of();
 
@@ -60,18 +60,18 @@ final class Seat implements Membership.Listener, AutoCloseable {
   private Directory directory = Directory.NONE;
   private Membership.@Nullable Ticket ticket;
   private boolean leaving;
-  private boolean departedAreFenced;
   private boolean admitted;
 
   Seat(Deployment deployment, Environment environment, int index, Occupant occupant) {
     this.deployment = deployment;
     this.environment = environment;
     this.occupant = occupant;
-    this.writerPrefix = deployment.topics().writerPrefix();
+    String writerPrefix = deployment.topics().writerPrefix();
     this.ownPrefix = writerPrefix + environment.storage().id() + ":";
     this.writerId = ownPrefix + index;
     this.spareFolders = new SpareFolders(environment);
     this.gate = new Gate(deployment, environment.log());
+    this.fencing = new Fencing(environment, writerPrefix);
     this.told = note(deployment.manifest().revision(), Map.of());
     this.membership =
         environment
@@ -139,26 +139,19 @@ final class Seat implements Membership.Listener, AutoCloseable {
   }
 
   /**
-   * A dead member's open transaction would block every reader of what it wrote until it timed out.
+   * Works towards {@link #departedAreFenced}, and says whether it got further.
    *
    * @param writing if not, a transaction under this worker's id is from before a restart
    */
-  void fenceDeparted(boolean writing) {
-    if (!departedAreFenced) {
-      List<String> departed =
-          environment.log().openTransactions(writerPrefix).stream()
-              .filter(id -> id.equals(writerId) ? !writing : !orders.roster().contains(id))
-              .sorted()
-              .toList();
-      if (!departed.isEmpty()) {
-        LOG.info("Fencing {}, which left the group with a transaction open", departed);
-        environment.log().fence(departed);
-      }
-      departedAreFenced = true;
-    }
+  boolean fenceDeparted(boolean writing) {
+    return fencing.advance(id -> id.equals(writerId) ? !writing : !orders.roster().contains(id));
   }
 
-  /** Whether its manifest may process its share. Call it after {@link #fenceDeparted}. */
+  boolean departedAreFenced() {
+    return fencing.isDone();
+  }
+
+  /** Whether its manifest may process its share. Ask once {@link #departedAreFenced}. */
   boolean isAdmitted() {
     gate.poll(environment.clock().millis());
     Gate.Verdict verdict = admitted || share.isEmpty() ? null : gate.admit();
@@ -172,7 +165,7 @@ final class Seat implements Membership.Listener, AutoCloseable {
 
   /** After a failure, which a transaction that was opened since may have caused. */
   void fenceAgain() {
-    departedAreFenced = false;
+    fencing.again();
   }
 
   @Override
@@ -202,7 +195,7 @@ final class Seat implements Membership.Listener, AutoCloseable {
     share = new TreeSet<>(given.tasks());
     orders = ShareNote.decode(given.note());
     directory = Directory.of(fresh.generation(), orders, environment.storage().id());
-    departedAreFenced = false;
+    fencing.again();
     admitted = false;
     spareFolders.update(orders.spare());
     LOG.info(

@@ -77,13 +77,13 @@ public final class Worker {
     try {
       seat.poll();
       Membership.Ticket ticket = seat.ticket();
-      Duration bounded =
-          ticket == null && wait.compareTo(REBALANCE_WAIT) > 0 ? REBALANCE_WAIT : wait;
+      boolean rebalancing = ticket == null || !seat.departedAreFenced();
+      Duration bounded = rebalancing && wait.compareTo(REBALANCE_WAIT) > 0 ? REBALANCE_WAIT : wait;
       boolean worked = before != ticket;
       worked |= recovery.mayTry() && globals.advance(bounded);
       if (ticket != null && recovery.mayTry()) {
-        seat.fenceDeparted(attempt != null);
-        worked |= globals.isLoaded() && takeUpShare();
+        worked |= seat.fenceDeparted(attempt != null);
+        worked |= seat.departedAreFenced() && globals.isLoaded() && takeUpShare();
       }
       if (attempt == null) {
         LockSupport.parkNanos(worked ? 0 : bounded.toNanos());

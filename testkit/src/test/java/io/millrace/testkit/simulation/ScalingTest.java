@@ -5,10 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.millrace.Topology;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
+import io.millrace.internal.log.LogWriter;
+import io.millrace.internal.log.RecordBuffer;
+import io.millrace.internal.worker.Worker;
 import io.millrace.state.Codec;
 import io.millrace.status.Status;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -57,6 +61,45 @@ class ScalingTest extends ByHand {
 
     assertThat(alwaysRunning).hasSize(1).isEqualTo(kept);
     assertThat(running(first)).hasSize(2);
+  }
+
+  @Test
+  void aTaskRunsOnWhileTheListingOfOpenTransactionsHangsOrFails() {
+    AtomicInteger read = new AtomicInteger();
+    var topology = Topology.builder();
+    topology.stream(Source.kafka("in", Codec.string(), Codec.string()))
+        .peek((key, value) -> read.incrementAndGet())
+        .count("counts")
+        .to(Sink.kafka("out"));
+    create(topology.build(), CONFIG);
+    Machine survivor = start("survivor");
+    Machine doomed = start("doomed");
+    machines.settle();
+    Set<Integer> own = running(survivor);
+    LogWriter departed = world.observer.writer(world.topics.writerPrefix() + "departed:0");
+    departed.begin();
+    RecordBuffer unfinished = new RecordBuffer("out", 0);
+    unfinished.add(RecordBuffer.NOW, null, null, List.of());
+    departed.send(unfinished);
+
+    doomed.connection.crashAndExpire();
+    doomed.crash();
+    Worker worker = survivor.instance.workers().get(0);
+    // As while a broker is dead: no background call returns.
+    IntStream.range(0, 20).forEach(step -> worker.step(Duration.ZERO));
+    sendEachKey();
+    IntStream.range(0, 20).forEach(step -> worker.step(Duration.ZERO));
+
+    assertThat(world.observer.openTransactions("")).hasSize(1);
+    assertThat(running(survivor)).isEqualTo(own);
+    assertThat(read).hasValue(KEYS);
+
+    survivor.connection.failCall(1);
+    survivor.instance.runJob(true);
+    machines.beforeStep = each -> assertThat(running(survivor)).containsAll(own);
+    machines.settle();
+    assertThat(world.observer.openTransactions("")).isEmpty();
+    expectEachKeyCounted(2);
   }
 
   @Test
