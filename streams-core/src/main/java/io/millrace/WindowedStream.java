@@ -88,11 +88,12 @@ public final class WindowedStream<K, V> {
           flow,
           label + " has sessions with a longest length or no merge, which wait for the watermark",
           "");
-    } else if (mode == OutputMode.APPEND && !byCount) {
+    } else if (mode != OutputMode.COMPLETE && !byCount) {
+      // Any delay that we chose would turn some users' records into dead letters.
       TimeOperators.requireEventTime(
           flow,
-          label + " is in APPEND mode, which waits for the watermark",
-          ", or use OutputMode.UPDATE");
+          label + " would never close or delete a window without a watermark",
+          ": eventTime(delay) alone takes Kafka's timestamps. To keep every window for good, use OutputMode.COMPLETE");
     }
     Codec<K> keys = flow.requireKeyCodec(label);
     Input.Lateness lateness = TimeOperators.lateness(windows);

@@ -26,8 +26,17 @@ class TimeMistakesTest {
       Source.kafka("in", Codec.string(), Codec.longs());
 
   @Test
-  void appendNeedsEventTime() {
-    expectRefusal(() -> counts(UNTIMED, TENS), "'counts'", "eventTime(...)", "OutputMode.UPDATE");
+  void windowsThatWouldNeverCloseAreRefused() {
+    Duration second = Duration.ofSeconds(1);
+    for (Windows windows : List.of(TENS, Windows.sliding(second), Windows.session(second))) {
+      for (OutputMode mode : List.of(OutputMode.APPEND, OutputMode.UPDATE)) {
+        expectRefusal(
+            () -> counts(UNTIMED, windows, mode),
+            "'counts'",
+            "eventTime(delay)",
+            "OutputMode.COMPLETE");
+      }
+    }
   }
 
   @Test
@@ -41,7 +50,7 @@ class TimeMistakesTest {
   @Test
   void sessionsThatWaitForOrderNeedEventTimeInAnyMode() {
     Windows capped = Windows.session(Duration.ofSeconds(1)).withMaxLength(Duration.ofSeconds(5));
-    expectRefusal(() -> counts(UNTIMED, capped, OutputMode.UPDATE), "'counts'", "eventTime(...)");
+    expectRefusal(() -> counts(UNTIMED, capped, OutputMode.COMPLETE), "'counts'", "eventTime(...)");
   }
 
   @Test
@@ -55,7 +64,7 @@ class TimeMistakesTest {
   @Test
   void advanceWhenQuietNeedsEventTime() {
     expectRefusal(
-        () -> counts(UNTIMED.advanceWhenQuiet(), TENS, OutputMode.UPDATE),
+        () -> counts(UNTIMED.advanceWhenQuiet(), TENS, OutputMode.COMPLETE),
         "advanceWhenQuiet()",
         "eventTime(...)");
   }

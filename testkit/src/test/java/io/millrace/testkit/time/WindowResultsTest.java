@@ -158,14 +158,14 @@ class WindowResultsTest {
   }
 
   @Test
-  void withoutEventTimeUpdatesGoByTheKafkaTimestampAndNothingIsLate() {
+  void withoutEventTimeCompleteOutputGoesByTheKafkaTimestampAndNothingIsLate() {
     Topology untimed =
-        counts(Source.kafka("in", Codec.string(), Codec.longs()), TENS, OutputMode.UPDATE);
+        counts(Source.kafka("in", Codec.string(), Codec.longs()), TENS, OutputMode.COMPLETE);
     try (var driver = TestDriver.of(untimed, ONE_PARTITION)) {
       driver.input("in").send("a", 0L, Instant.ofEpochMilli(100));
       driver.run();
       driver.input("in").send("a", 0L, Instant.ofEpochMilli(1));
-      expect(driver, "a [100, 110) 1", "a [0, 10) 1");
+      expect(driver, "a [100, 110) 1", "a [0, 10) 1", "a [100, 110) 1");
     }
   }
 
