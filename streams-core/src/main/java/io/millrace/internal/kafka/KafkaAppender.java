@@ -5,6 +5,7 @@ import io.millrace.internal.log.LogException;
 import io.millrace.internal.log.RecordBuffer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.jspecify.annotations.Nullable;
 
 /** Writes through a plain idempotent producer. Thread-safe. */
@@ -19,10 +20,18 @@ final class KafkaAppender implements LogAppender {
   @Override
   public void send(RecordBuffer records) {
     String topic = records.topic();
+    Integer partition = records.partition() == RecordBuffer.BY_KEY ? null : records.partition();
     org.apache.kafka.clients.producer.Callback noteFailure =
         (stored, error) -> {
           if (error != null && failure == null) {
-            failure = Failures.of("write to " + topic, new KafkaException(error));
+            failure =
+                error instanceof RecordTooLargeException
+                    ? LogException.fatal(
+                        "A record is too large for topic "
+                            + topic
+                            + ". Raise the topic's max.message.bytes, or write smaller records.",
+                        error)
+                    : Failures.of("write to " + topic, new KafkaException(error));
           }
         };
     try {
@@ -31,7 +40,8 @@ final class KafkaAppender implements LogAppender {
             check();
             var unused =
                 producer.send(
-                    KafkaWriter.recordOf(topic, null, timestamp, key, value, headers), noteFailure);
+                    KafkaWriter.recordOf(topic, partition, timestamp, key, value, headers),
+                    noteFailure);
           });
     } catch (KafkaException e) {
       throw Failures.of("write to " + topic, e);

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.entry;
 import io.millrace.internal.log.Committed;
 import io.millrace.internal.log.Fetched;
 import io.millrace.internal.log.Log;
+import io.millrace.internal.log.LogAppender;
 import io.millrace.internal.log.LogException;
 import io.millrace.internal.log.LogReader;
 import io.millrace.internal.log.LogRecord;
@@ -209,6 +210,68 @@ abstract class LogContract extends LogFixture {
     assertFatal(() -> commit(noise(first, 1, 90_000), noise(narrow, 1, 30_000)))
         .hasMessageContainingAll("too large for topic " + narrow.topic(), "max.message.bytes")
         .hasMessageNotContaining("topic " + name);
+  }
+
+  @Test
+  void appendedRecordsAreReadWithoutACommitInOrderAndByKey() {
+    LogAppender appender = closing(log.appender(name));
+    RecordBuffer stamped = new RecordBuffer(name, BY_KEY);
+    stamped.add(1234, bytes("abc"), null, List.of(Header.of("h", "1")));
+
+    appender.send(buffer(new Partition(name, BY_KEY), "21"));
+    appender.send(buffer(new Partition(name, BY_KEY), "foobar"));
+    appender.send(stamped);
+
+    // With no flush, since it must not linger.
+    assertThat(shown(readTo(first, 2))).containsExactly("21@0", "foobar@1");
+    assertThat(readTo(second, 1))
+        .usingRecursiveFieldByFieldElementComparator()
+        .containsExactly(
+            new LogRecord(second, 0, 1234, bytes("abc"), null, List.of(Header.of("h", "1"))));
+    assertThat(log.openTransactions(name)).isEmpty();
+  }
+
+  @Test
+  void whatAnAppenderHasFlushedIsStoredWhereItWasSentAndOutlivesFencing() {
+    LogWriter writer = writer("");
+    write(writer, buffer(first, "aborted"));
+    try (LogAppender appender = log.appender(name)) {
+      appender.flush();
+      log.fence(List.of(name));
+      appender.send(buffer(second, "21", "foobar"));
+      appender.flush();
+      assertThat(end(second)).isEqualTo(2);
+    }
+
+    assertThat(shown(readTo(second, 2))).containsExactly("21@0", "foobar@1");
+  }
+
+  @Test
+  void afterOneRecordHasFailedAnAppenderTakesNoMore() {
+    Partition narrow = topicWith("max.message.bytes", "20000");
+    LogAppender appender = closing(log.appender(name));
+
+    assertFatal(
+            () -> {
+              appender.send(noise(narrow, 1, 30_000));
+              appender.flush();
+            })
+        .hasMessageContainingAll(narrow.topic(), "max.message.bytes");
+
+    assertFatal(() -> appender.send(buffer(first, "21")));
+    assertFatal(appender::flush);
+    assertThat(end(first)).isZero();
+  }
+
+  @Test
+  void anAppenderFitsItsBatchesToATopicsSizeLimit() {
+    Partition narrow = topicWith("max.message.bytes", "20000");
+    LogAppender appender = closing(log.appender(name));
+
+    appender.send(noise(narrow, 20, 5000));
+    appender.flush();
+
+    assertThat(readTo(narrow, 20)).hasSize(20);
   }
 
   private static RecordBuffer noise(Partition partition, int records, int bytes) {
