@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.LongFunction;
@@ -48,17 +49,25 @@ public final class BatchJob {
       String name, int slide, Supplier<Batches<?, ?>> build, LongFunction<Stream<?>> oracle) {}
 
   private final Topology.Builder builder = Topology.builder();
+  private final String topicPrefix;
   private final Duration interval;
   private final int length;
   private final int slide;
   private final List<Case> cases = new ArrayList<>();
   private final Map<String, TreeMap<Long, List<Row>>> input = new HashMap<>();
-  private final Map<Long, Set<List<String>>> calls = new HashMap<>();
+  private final Map<Long, Set<List<String>>> calls = new ConcurrentHashMap<>();
+  private final List<Map<String, Long>> oracleStates = new ArrayList<>();
   private final Batches<String, Long> left;
   private final Batches<String, Long> right;
 
   /** Takes about one in {@code oneIn} of the operators. */
   public BatchJob(Random random, Duration interval, int oneIn) {
+    this(random, interval, oneIn, "");
+  }
+
+  /** For a broker that other tests use too. */
+  public BatchJob(Random random, Duration interval, int oneIn, String topicPrefix) {
+    this.topicPrefix = topicPrefix;
     this.interval = interval;
     length = 1 + random.nextInt(4);
     slide = 1 + random.nextInt(3);
@@ -74,7 +83,7 @@ public final class BatchJob {
         "calls",
         batch ->
             calls
-                .computeIfAbsent(batch.id(), id -> new HashSet<>())
+                .computeIfAbsent(batch.id(), id -> ConcurrentHashMap.newKeySet())
                 .add(sorted(batch.records().stream().map(r -> r.key() + "=" + r.value()))));
   }
 
@@ -84,6 +93,7 @@ public final class BatchJob {
 
   /** Takes each input topic's records as "key=value", and the values of the topic "out". */
   public void check(Function<String, List<String>> sent, List<String> out) {
+    oracleStates.forEach(Map::clear);
     Map<String, NavigableMap<Long, List<String>>> actual = new HashMap<>();
     for (String line : out) {
       String[] words = line.split(" ", 3);
@@ -214,7 +224,7 @@ public final class BatchJob {
                         ? old.orElseThrow() / 2
                         : values.stream().reduce(old.orElse(0L), Long::sum))
                 .filter(state -> state > 0);
-    Map<String, Long> states = new HashMap<>();
+    Map<String, Long> states = oracleState();
     add(
         "update",
         1,
@@ -232,8 +242,8 @@ public final class BatchJob {
                               .orElse(null)));
           return states.entrySet().stream();
         });
-    Map<String, Long> seen = new HashMap<>();
-    Map<String, Long> lastBatch = new HashMap<>();
+    Map<String, Long> seen = oracleState();
+    Map<String, Long> lastBatch = oracleState();
     add(
         "map-state",
         1,
@@ -291,15 +301,15 @@ public final class BatchJob {
         slide,
         () -> left.reduceByKeyAndWindow("w-key", Long::sum, over, every),
         b -> sums(window(b)));
-    Set<String> known = new HashSet<>();
+    Map<String, Long> known = oracleState();
     add(
         "w-inverse",
         slide,
         () -> left.reduceByKeyAndWindow("w-inverse", Long::sum, (a, b) -> a - b, over, every),
         b -> {
-          window(b).forEach(row -> known.add(row.key));
+          window(b).forEach(row -> known.put(row.key, 0L));
           return sums(
-              Stream.concat(window(b).stream(), known.stream().map(key -> new Row(key, 0)))
+              Stream.concat(window(b).stream(), known.keySet().stream().map(key -> new Row(key, 0)))
                   .toList());
         });
     add(
@@ -311,13 +321,21 @@ public final class BatchJob {
         b -> sums(window(b)));
   }
 
+  /** What an oracle carries from batch to batch. Each check starts it afresh. */
+  private Map<String, Long> oracleState() {
+    Map<String, Long> state = new HashMap<>();
+    oracleStates.add(state);
+    return state;
+  }
+
   private void add(
       String name, int slide, Supplier<Batches<?, ?>> build, LongFunction<Stream<?>> oracle) {
     cases.add(new Case(name, slide, build, oracle));
   }
 
   private Batches<String, Long> source(String topic) {
-    var batches = builder.stream(Source.kafka(topic, TEXT, LONGS)).batches(topic, interval);
+    var batches =
+        builder.stream(Source.kafka(topicPrefix + topic, TEXT, LONGS)).batches(topic, interval);
     write(topic, batches);
     return batches;
   }
@@ -335,7 +353,7 @@ public final class BatchJob {
                     + "="
                     + value)
         .keyBy(line -> name, TEXT)
-        .to(Sink.kafka("out", TEXT, TEXT));
+        .to(Sink.kafka(topicPrefix + "out", TEXT, TEXT));
   }
 
   private List<Row> rows(long batch) {

@@ -38,10 +38,10 @@ final class Scenarios {
           new Kind("table-joins", random -> new TableJoinsScenario()),
           new Kind("tables", random -> new TablesScenario()),
           new Kind("order", random -> new OrderScenario()),
-          new Kind("custom-logic", CustomLogicScenario::new),
+          new Kind("custom-logic", TriggeredScenario.sometimesTimed(CustomLogicScenario::new)),
           new Kind("mutable-state", random -> new MutableStateScenario()),
           new Kind("dead-letters", random -> new DeadLettersScenario()),
-          new Kind("batches", BatchesScenario::new),
+          new Kind("batches", TriggeredScenario.sometimesTimed(BatchesScenario::new)),
           new Kind("window-chain", WindowChainScenario::new),
           new Kind(
               "fixed-windows",

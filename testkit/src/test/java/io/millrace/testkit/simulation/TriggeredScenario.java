@@ -15,6 +15,11 @@ record TriggeredScenario(Scenario inner, Trigger trigger) implements Scenario {
         new TriggeredScenario(inner.apply(random), Trigger.processingTime(anyInterval(random)));
   }
 
+  /** Under the default trigger in half of the runs. */
+  static Function<Random, Scenario> sometimesTimed(Function<Random, Scenario> inner) {
+    return random -> (random.nextBoolean() ? timed(inner) : inner).apply(random);
+  }
+
   static Duration anyInterval(Random random) {
     return Duration.ofMillis(1 + random.nextInt(500));
   }
@@ -37,6 +42,11 @@ record TriggeredScenario(Scenario inner, Trigger trigger) implements Scenario {
   @Override
   public Config configure(Config config) {
     return inner.configure(config).withTrigger(trigger);
+  }
+
+  @Override
+  public Duration aftermath() {
+    return inner.aftermath();
   }
 
   @Override
