@@ -29,11 +29,17 @@
   </dependencies>
 
   <profiles>
-    <!-- Spark's jars are large, so only `benchmarks/parity spark` fetches them. -->
+    <!-- These peers' jars are large, so the scripts fetch them only when the peer is asked for. -->
     <profile>
       <id>spark</id>
       <modules>
         <module>spark</module>
+      </modules>
+    </profile>
+    <profile>
+      <id>flink</id>
+      <modules>
+        <module>flink</module>
       </modules>
     </profile>
   </profiles>

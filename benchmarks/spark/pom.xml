@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>millrace-benchmarks-spark</artifactId>
-  <description>Spark's side of the parity check.</description>
+  <description>The benchmark's jobs on Spark, and its side of the parity check.</description>
 
   <properties>
     <spark.version>4.3.0</spark.version>
@@ -36,6 +36,11 @@
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-sql_2.13</artifactId>
+      <version>${spark.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-sql-kafka-0-10_2.13</artifactId>
       <version>${spark.version}</version>
     </dependency>
   </dependencies>

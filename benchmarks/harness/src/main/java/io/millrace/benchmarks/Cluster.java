@@ -9,15 +9,18 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.GroupState;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 
@@ -47,6 +50,9 @@ final class Cluster implements AutoCloseable {
     await(admin.deleteTopics(unwanted).all());
     // Event times lie years back, and retention goes by them.
     create(topicsOf(inputs), Map.of("retention.ms", "-1"));
+    loaded = List.of();
+    System.err.printf(
+        Locale.ROOT, "  Loading %,d records%n", inputs.stream().mapToLong(Input::records).sum());
     try (var feed = new Feed(bootstrap)) {
       inputs.forEach(input -> input.send(feed));
     }
@@ -75,6 +81,18 @@ final class Cluster implements AutoCloseable {
     offsets(topics, OffsetSpec.latest())
         .forEach((partition, end) -> ends.put(partition, end.offset()));
     return ends;
+  }
+
+  /** Whether a transaction that wrote to one of these topics has yet to end. */
+  boolean hasOpenTransaction(Collection<String> topics) {
+    Map<TopicPartition, Long> ends = endOffsets(topics);
+    var latest = new HashMap<TopicPartition, OffsetSpec>();
+    ends.keySet().forEach(partition -> latest.put(partition, OffsetSpec.latest()));
+    return await(
+            admin.listOffsets(latest, new ListOffsetsOptions(IsolationLevel.READ_COMMITTED)).all())
+        .entrySet()
+        .stream()
+        .anyMatch(stable -> stable.getValue().offset() < requireNonNull(ends.get(stable.getKey())));
   }
 
   /** How many records before these offsets the group has yet to commit. */

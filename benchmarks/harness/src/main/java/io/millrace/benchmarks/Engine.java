@@ -8,9 +8,11 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * An engine, or a variant of one, as the module {@code benchmarks/NAME} builds it.
@@ -18,10 +20,30 @@ import java.util.Map;
  * @param launch the JVM's arguments up to the main class
  */
 record Engine(String name, List<String> launch) {
+  /** The packages of the JDK that Spark and Flink look into. */
+  static final List<String> OPENS =
+      Stream.of(
+              "java.lang",
+              "java.lang.invoke",
+              "java.lang.reflect",
+              "java.io",
+              "java.net",
+              "java.nio",
+              "java.time",
+              "java.util",
+              "java.util.concurrent",
+              "java.util.concurrent.atomic",
+              "sun.nio.ch",
+              "sun.util.calendar")
+          .map(name -> "--add-opens=java.base/" + name + "=ALL-UNNAMED")
+          .toList();
+
   private static final Map<String, String> MAIN_CLASSES =
       Map.of(
           "millrace", "io.millrace.benchmarks.millrace.MillraceJobs",
-          "kafka-streams", "io.millrace.benchmarks.kafkastreams.KafkaStreamsJobs");
+          "kafka-streams", "io.millrace.benchmarks.kafkastreams.KafkaStreamsJobs",
+          "flink", "io.millrace.benchmarks.flink.FlinkJobs",
+          "spark", "io.millrace.benchmarks.spark.SparkJobs");
 
   /**
    * Asks an engine what it can run, and returns the variants to measure for each workload. A name
@@ -33,8 +55,9 @@ record Engine(String name, List<String> launch) {
             .filter(known -> name.equals(known) || name.startsWith(known + "-"))
             .findFirst()
             .orElseThrow(() -> new UsageException("There is no peer " + name + "."));
-    List<String> launch =
-        List.of("-cp", classpath(module), requireNonNull(MAIN_CLASSES.get(module)));
+    var launch =
+        new ArrayList<>(module.equals("flink") || module.equals("spark") ? OPENS : List.of());
+    launch.addAll(List.of("-cp", classpath(module), requireNonNull(MAIN_CLASSES.get(module))));
 
     Path log = scratch.resolve(module + ".log");
     Process listing = scratch.startJava(launch, log);
@@ -50,8 +73,13 @@ record Engine(String name, List<String> launch) {
     return engines;
   }
 
+  /** The folder {@code benchmarks}. */
+  static Path home() {
+    return Path.of(System.getProperty("benchmarks.home"));
+  }
+
   static String classpath(String module) throws IOException {
-    Path target = Path.of(System.getProperty("benchmarks.home"), module, "target");
+    Path target = home().resolve(module).resolve("target");
     return target.resolve("classes")
         + File.pathSeparator
         + Files.readString(target.resolve("classpath"));

@@ -3,11 +3,13 @@ package io.millrace.benchmarks;
 import io.millrace.benchmarks.job.FirstInput;
 import io.millrace.benchmarks.job.Job;
 import io.millrace.examples.cli.Scratch;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -26,7 +28,6 @@ final class EngineJvm implements AutoCloseable {
 
   private final Scratch scratch;
   private final Job job;
-  private final Path log;
   private final Path firstInput;
   private final Process process;
 
@@ -34,7 +35,6 @@ final class EngineJvm implements AutoCloseable {
       throws IOException {
     this.scratch = scratch;
     this.job = job;
-    log = Files.createTempFile(scratch.resolve("."), job.applicationId(), ".log");
     firstInput = scratch.resolve(job.applicationId() + ".first");
     var arguments = new ArrayList<>(SAME_FOR_ALL);
     arguments.add("-D" + FirstInput.TOPICS + "=" + String.join(",", inputs));
@@ -42,7 +42,7 @@ final class EngineJvm implements AutoCloseable {
     arguments.addAll(jvmOptions);
     arguments.addAll(engine.launch());
     arguments.addAll(job.arguments());
-    process = scratch.startJava(arguments, log);
+    process = scratch.startJava(arguments, logOf(job.workload(), engine));
     var echo = new Thread(() -> process.inputReader().lines().forEach(System.err::println));
     echo.setDaemon(true);
     echo.start();
@@ -99,22 +99,46 @@ final class EngineJvm implements AutoCloseable {
 
   /** The most memory that the JVM has had resident. Only Linux tells; elsewhere it is 0. */
   long peakRssBytes() throws IOException {
+    return statusBytes("VmHWM:");
+  }
+
+  long rssBytes() throws IOException {
+    return statusBytes("VmRSS:");
+  }
+
+  /** The size of the state folder. A file that goes meanwhile counts as empty. */
+  long stateBytes() {
+    return sizeOf(job.stateDir().toFile());
+  }
+
+  private static long sizeOf(File file) {
+    File[] inside = file.listFiles();
+    return inside == null
+        ? file.length()
+        : Arrays.stream(inside).mapToLong(EngineJvm::sizeOf).sum();
+  }
+
+  private long statusBytes(String field) throws IOException {
     Path status = Path.of("/proc", Long.toString(process.pid()), "status");
     return !Files.exists(status)
         ? 0
         : Files.readAllLines(status).stream()
-            .filter(line -> line.startsWith("VmHWM:"))
+            .filter(line -> line.startsWith(field))
             .mapToLong(line -> 1024 * Long.parseLong(line.replaceAll("\\D", "")))
             .sum();
   }
 
-  /** Lets the JVM exit by itself, so that a profiler can write its report, and shows its log. */
+  /** Where a run's JVMs log. It outlives the harness. */
+  static Path logOf(String workload, Engine engine) {
+    return Engine.home().resolve("target/logs/" + workload + "." + engine.name() + ".log");
+  }
+
+  /** Lets the JVM exit by itself, so that a profiler can write its report. */
   @Override
   public void close() throws IOException {
     process.getOutputStream().close();
     process.onExit().completeOnTimeout(process, 30, TimeUnit.SECONDS).join();
     process.destroyForcibly().onExit().join();
-    Files.copy(log, System.err);
     deleteState();
   }
 }

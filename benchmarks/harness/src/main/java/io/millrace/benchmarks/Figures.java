@@ -1,8 +1,10 @@
 package io.millrace.benchmarks;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.ToDoubleFunction;
+import java.util.function.ToLongFunction;
 
 /**
  * What a right run measured. The percentiles and the seconds are NaN unless the workload has them.
@@ -13,7 +15,27 @@ record Figures(
     double peakRssBytes,
     double p50Millis,
     double p99Millis,
-    double seconds) {
+    double seconds,
+    List<Usage> usage) {
+  private static final int PARTS = 5;
+
+  Figures(
+      double recordsPerSecond,
+      double cpuMicrosPerRecord,
+      double peakRssBytes,
+      double p50Millis,
+      double p99Millis,
+      double seconds) {
+    this(
+        recordsPerSecond,
+        cpuMicrosPerRecord,
+        peakRssBytes,
+        p50Millis,
+        p99Millis,
+        seconds,
+        List.of());
+  }
+
   Figures(
       double recordsPerSecond,
       double cpuMicrosPerRecord,
@@ -23,7 +45,7 @@ record Figures(
     this(recordsPerSecond, cpuMicrosPerRecord, peakRssBytes, p50Millis, p99Millis, Double.NaN);
   }
 
-  /** The median of each figure. */
+  /** The median of each figure, and the usage of the first run. */
   static Figures median(List<Figures> runs) {
     return new Figures(
         median(runs, Figures::recordsPerSecond),
@@ -31,7 +53,8 @@ record Figures(
         median(runs, Figures::peakRssBytes),
         median(runs, Figures::p50Millis),
         median(runs, Figures::p99Millis),
-        median(runs, Figures::seconds));
+        median(runs, Figures::seconds),
+        runs.get(0).usage());
   }
 
   private static double median(List<Figures> runs, ToDoubleFunction<Figures> figure) {
@@ -47,6 +70,32 @@ record Figures(
     return !Double.isNaN(seconds);
   }
 
+  long peakStateBytes() {
+    return usage.stream().mapToLong(Usage::stateBytes).max().orElse(0);
+  }
+
+  /** The peaks of memory and disk in each fifth of the input, which show whether they stay flat. */
+  String describeUsage() {
+    return "MiB by fifths of the input: resident "
+        + peaks(Usage::rssBytes)
+        + ", state "
+        + peaks(Usage::stateBytes);
+  }
+
+  private String peaks(ToLongFunction<Usage> bytes) {
+    String[] peaks = new String[PARTS];
+    Arrays.setAll(
+        peaks,
+        part ->
+            usage.stream()
+                .filter(moment -> Math.min(PARTS - 1, (int) (moment.inputShare() * PARTS)) == part)
+                .map(moment -> bytes.applyAsLong(moment) >> 20)
+                .max(Long::compare)
+                .map(Object::toString)
+                .orElse("-"));
+    return String.join(" ", peaks);
+  }
+
   String describe() {
     return String.format(
             Locale.ROOT,
@@ -54,6 +103,9 @@ record Figures(
             recordsPerSecond,
             cpuMicrosPerRecord,
             peakRssBytes / (1 << 20))
+        + (usage.isEmpty()
+            ? ""
+            : String.format(Locale.ROOT, " %,6d MiB on disk", peakStateBytes() >> 20))
         + (hasLatency()
             ? String.format(Locale.ROOT, "  p50 %6.1f ms  p99 %6.1f ms", p50Millis, p99Millis)
             : "")

@@ -12,10 +12,8 @@ import io.millrace.testkit.EmbeddedKafka;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The command {@code benchmarks/run}. Progress goes to standard error, the table to output. */
@@ -24,7 +22,7 @@ public final class Main {
 
   private final Options options;
   private final Scratch scratch;
-  private final Report report = new Report();
+  private final List<Runs> all = new ArrayList<>();
   private int started;
   private boolean brokerIsWarm;
 
@@ -55,21 +53,33 @@ public final class Main {
             EmbeddedKafka.builder().heap("1g").jvmFlags("-Xms1g", "-XX:+UseParallelGC").start();
         var cluster = new Cluster(broker.bootstrapServers())) {
       for (var workload : options.workloads().entrySet()) {
-        List<Engine> engines = plan.get(workload.getKey());
-        if (engines != null) {
-          if (workload.getValue() instanceof Disruption disruption) {
-            for (Engine engine : engines) {
-              disrupt(cluster, workload.getKey(), disruption, engine);
-            }
-          } else {
-            compare(cluster, workload.getKey(), workload.getValue(), engines);
+        var engines = new ArrayList<Runs>();
+        for (Engine engine : plan.getOrDefault(workload.getKey(), List.of())) {
+          engines.add(new Runs(workload.getKey(), engine));
+        }
+        all.addAll(engines);
+        if (workload.getValue() instanceof Disruption disruption) {
+          for (Runs runs : engines) {
+            disrupt(cluster, disruption, runs);
           }
-          options.json().ifPresent(report::writeJson);
+        } else if (!engines.isEmpty()) {
+          compare(cluster, workload.getValue(), engines);
         }
       }
+    } finally {
+      System.out.print(new Report(options.workloads(), results()).table());
     }
-    System.out.print(report.table());
-    return report.allCorrect();
+    return results().stream().allMatch(result -> result.figures().isPresent());
+  }
+
+  private List<Result> results() {
+    return all.stream().filter(Runs::hasStarted).map(Runs::result).toList();
+  }
+
+  private void save() throws IOException {
+    if (options.json().isPresent()) {
+      Result.write(results(), options.json().get());
+    }
   }
 
   /** The engines that have a job for each workload. */
@@ -90,7 +100,7 @@ public final class Main {
     return plan;
   }
 
-  private void compare(Cluster cluster, String name, Workload workload, List<Engine> engines)
+  private void compare(Cluster cluster, Workload workload, List<Runs> engines)
       throws IOException, InterruptedException {
     Trial trial =
         workload instanceof Backlog backlog
@@ -102,72 +112,61 @@ public final class Main {
       // Until its code for small commits is compiled, the broker's delay swamps any engine's.
       System.err.println("  Warming the broker up with runs that do not count:");
       for (int run = 0; run < WARM_UP_RUNS; run++) {
-        var unused = runOnce(cluster, name, trial, engines.get(run % engines.size()));
+        Runs real = engines.get(run % engines.size());
+        runOnce(cluster, trial, new Runs(real.workload, real.engine));
       }
       brokerIsWarm = true;
     }
-    var runs = new LinkedHashMap<String, List<Optional<Figures>>>();
     for (int run = 0; run < options.runs(); run++) {
-      for (Engine engine : engines) {
-        runs.computeIfAbsent(engine.name(), same -> new ArrayList<>())
-            .add(runOnce(cluster, name, trial, engine));
+      for (Runs runs : engines) {
+        if (runs.needsMore(options.runs())) {
+          runOnce(cluster, trial, runs);
+          save();
+        }
       }
     }
-    runs.forEach((engine, figures) -> report.add(name, workload, engine, figures));
   }
 
   /** The engines do not take turns here, since each keeps its state from run to run. */
-  private void disrupt(Cluster cluster, String name, Disruption workload, Engine engine)
-      throws IOException {
-    var runs = new ArrayList<Optional<Figures>>();
-    while (runs.size() < options.runs()) {
+  private void disrupt(Cluster cluster, Disruption workload, Runs runs) throws IOException {
+    while (runs.needsMore(options.runs())) {
       String id = "run" + ++started;
       DisruptionTrial.Launcher launcher =
-          folder ->
-              new EngineJvm(
-                  scratch,
-                  engine,
-                  new Job(
-                      name,
-                      engine.name(),
-                      cluster.bootstrap(),
-                      id,
-                      scratch.resolve(id + "-" + folder)),
-                  List.of("input"),
-                  options.jvmOptions());
+          folder -> start(cluster, runs, id, id + "-" + folder, List.of("input"), List.of());
       try (var trial = new DisruptionTrial(cluster, workload, launcher)) {
         do {
-          runs.add(right(name, engine, trial.measure()));
-        } while (trial.isReusable() && runs.size() < options.runs());
-      } catch (WrongRun e) {
-        runs.add(wrong(name, engine, e));
+          runs.add(trial.measure());
+        } while (trial.isReusable() && runs.needsMore(options.runs()));
+      } catch (IOException | RuntimeException e) {
+        runs.fail(e);
       }
+      save();
     }
-    report.add(name, workload, engine.name(), runs);
   }
 
-  private static Optional<Figures> right(String workload, Engine engine, Figures figures) {
-    System.err.printf("  %s, %s: %s%n", workload, engine.name(), figures.describe());
-    return Optional.of(figures);
-  }
-
-  private static Optional<Figures> wrong(String workload, Engine engine, WrongRun reason) {
-    System.err.printf("  %s, %s: WRONG: %s%n", workload, engine.name(), reason.getMessage());
-    return Optional.empty();
-  }
-
-  private Optional<Figures> runOnce(Cluster cluster, String workload, Trial trial, Engine engine)
+  private void runOnce(Cluster cluster, Trial trial, Runs runs)
       throws IOException, InterruptedException {
-    List<String> inputs = trial.prepare();
     String id = "run" + ++started;
-    var job = new Job(workload, engine.name(), cluster.bootstrap(), id, scratch.resolve(id));
-    List<String> jvmOptions = new ArrayList<>(options.jvmOptions());
-    jvmOptions.addAll(trial.jvmOptions());
-    try (var jvm = new EngineJvm(scratch, engine, job, inputs, jvmOptions)) {
-
-      return right(workload, engine, trial.measure(jvm));
-    } catch (WrongRun e) {
-      return wrong(workload, engine, e);
+    try (var jvm = start(cluster, runs, id, id, trial.prepare(), trial.jvmOptions())) {
+      runs.add(trial.measure(jvm));
+    } catch (IOException | RuntimeException e) {
+      runs.fail(e);
     }
+  }
+
+  private EngineJvm start(
+      Cluster cluster,
+      Runs runs,
+      String id,
+      String folder,
+      List<String> inputs,
+      List<String> ownOptions)
+      throws IOException {
+    var job =
+        new Job(
+            runs.workload, runs.engine.name(), cluster.bootstrap(), id, scratch.resolve(folder));
+    var jvmOptions = new ArrayList<>(options.jvmOptions());
+    jvmOptions.addAll(ownOptions);
+    return new EngineJvm(scratch, runs.engine, job, inputs, jvmOptions);
   }
 }

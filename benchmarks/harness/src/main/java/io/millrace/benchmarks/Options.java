@@ -1,5 +1,6 @@
 package io.millrace.benchmarks;
 
+import io.millrace.benchmarks.job.Job;
 import io.millrace.benchmarks.workload.Keys;
 import io.millrace.benchmarks.workload.Shape;
 import io.millrace.benchmarks.workload.Workload;
@@ -7,6 +8,7 @@ import io.millrace.examples.cli.Arguments;
 import io.millrace.examples.cli.UsageException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -27,14 +29,18 @@ record Options(
 
         --workload NAME      may be repeated; the default is all of them:
                              %s
-        --peer NAME          may be repeated; kafka-streams (the default), or none.
-                             kafka-streams-memory and kafka-streams-rocksdb choose its stores
+        --peer NAME          may be repeated; kafka-streams (the default), flink, spark, or none.
+                             A suffix chooses one kind of state: kafka-streams-memory,
+                             kafka-streams-rocksdb, flink-heap, flink-rocksdb, spark-heap
+                             or spark-rocksdb
         --seed N             of the input; the default is 1
         --scale X            times the usual number of records; the default is 1
         --keys DISTRIBUTION  skewed or uniform, in place of each workload's own
+        --width N            Millrace's number of tasks, in place of its default
+        --workers N          Millrace's number of processing threads; peers keep one
         --runs N             of each engine, whose median is reported; the default is 3
         --jvm-option OPTION  for the engines' JVMs, such as a profiler; may be repeated
-        --json FILE          also write the results there
+        --json FILE          also write the results there, after each run
 
       Exits with 1 if a run was wrong, and with 2 for a mistake in the options.
       """
@@ -53,6 +59,8 @@ record Options(
                 "--seed",
                 "--scale",
                 "--keys",
+                "--width",
+                "--workers",
                 "--runs",
                 "--jvm-option",
                 "--json"));
@@ -76,6 +84,12 @@ record Options(
         .isPresent()) {
       throw new UsageException("--json needs a file in a folder that can be written.");
     }
+    var jvmOptions = new ArrayList<>(arguments.all("--jvm-option"));
+    for (String setting : Job.SETTINGS) {
+      arguments
+          .optional("--" + setting, Integer::parseUnsignedInt, "a whole number")
+          .ifPresent(value -> jvmOptions.add("-D" + Job.SETTING_PREFIX + setting + "=" + value));
+    }
     List<String> peers = arguments.all("--peer");
     return new Options(
         choose(Workload.all(shape), arguments.all("--workload")),
@@ -83,19 +97,23 @@ record Options(
             ? List.of("kafka-streams")
             : peers.stream().filter(peer -> !peer.equals("none")).distinct().toList(),
         runs,
-        arguments.all("--jvm-option"),
+        jvmOptions,
         json);
   }
 
   private static Map<String, Workload> choose(Map<String, Workload> all, List<String> names) {
     for (String name : names) {
-      if (!all.containsKey(name)) {
+      if (all.keySet().stream().noneMatch(workload -> chooses(name, workload))) {
         throw new UsageException("There is no workload " + name + ".");
       }
     }
     if (!names.isEmpty()) {
-      all.keySet().retainAll(names);
+      all.keySet().removeIf(workload -> names.stream().noneMatch(name -> chooses(name, workload)));
     }
     return all;
+  }
+
+  private static boolean chooses(String name, String workload) {
+    return workload.equals(name) || (name.equals("nexmark") && workload.startsWith("nexmark-"));
   }
 }

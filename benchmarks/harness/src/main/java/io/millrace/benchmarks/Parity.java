@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /** The command {@code benchmarks/parity}. Each engine runs in its own JVM, on its own classpath. */
 public final class Parity {
@@ -49,9 +48,7 @@ public final class Parity {
               "io.millrace.benchmarks.millrace.MillraceBatches",
               "io.millrace.benchmarks.spark.SparkParity",
               1,
-              Stream.of("java.lang", "java.lang.invoke", "java.nio", "java.util", "sun.nio.ch")
-                  .map(name -> "--add-opens=java.base/" + name + "=ALL-UNNAMED")
-                  .toList()));
+              Engine.OPENS));
 
   private static final int MAX_SHOWN = 5;
 

@@ -1,5 +1,7 @@
 package io.millrace.benchmarks;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.benchmarks.job.SlowService;
 import io.millrace.benchmarks.workload.AsyncMap;
 import io.millrace.benchmarks.workload.Backlog;
@@ -8,50 +10,100 @@ import io.millrace.benchmarks.workload.Footprint;
 import io.millrace.benchmarks.workload.Latency;
 import io.millrace.benchmarks.workload.Testkit;
 import io.millrace.benchmarks.workload.Workload;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import tools.jackson.databind.json.JsonMapper;
 
-/** The results so far, as a table and as JSON. Owned by the harness's main thread. */
+/** Results as text, with each ratio beside its target. */
 final class Report {
-  /** An engine's medians for a workload; none if any of its runs was wrong. */
-  private record Result(String name, Workload workload, String engine, Optional<Figures> figures) {}
+  static final String BASELINE = "kafka-streams";
 
-  private static final String MILLRACE = "millrace";
   private static final double MOST_TIMES_THE_LOOP = 1.2;
-  private static final String BASELINE = "kafka-streams";
 
-  private final List<Result> results = new ArrayList<>();
+  private final Map<String, Workload> workloads;
+  private final Standings standings;
 
-  void add(String name, Workload workload, String engine, List<Optional<Figures>> runs) {
-    List<Figures> right = runs.stream().flatMap(Optional::stream).toList();
-    Optional<Figures> medians =
-        right.size() == runs.size() ? Optional.of(Figures.median(right)) : Optional.empty();
-    results.add(new Result(name, workload, engine, medians));
-  }
-
-  boolean allCorrect() {
-    return results.stream().allMatch(result -> result.figures().isPresent());
+  Report(Map<String, Workload> workloads, List<Result> results) {
+    this.workloads = workloads;
+    standings = new Standings(results);
   }
 
   /** One line for each result. A peer's line ends with how many times better Millrace did. */
   String table() {
-    return results.stream()
+    return standings.results().stream().map(this::line).collect(Collectors.joining()) + summary();
+  }
+
+  private String line(Result result) {
+    Workload workload = requireNonNull(workloads.get(result.workload()));
+    return String.format(
+        "%-17s %-22s %s%n",
+        result.workload(),
+        result.engine(),
+        result
+            .figures()
+            .map(
+                figures ->
+                    figures.describe()
+                        + (Standings.isPeer(result)
+                            ? comparison(result, workload, figures)
+                            : verdict(workload, figures)))
+            .orElse("WRONG: " + result.error()));
+  }
+
+  /** Throughput against Kafka Streams and against the best peer, once others have run too. */
+  private String summary() {
+    if (standings.results().stream().noneMatch(each -> each.isOf("flink") || each.isOf("spark"))) {
+      return "";
+    }
+    var text =
+        new StringBuilder(
+            "\n" + row("Millrace is, in", "times Kafka Streams", "times the best peer"));
+    for (String name : standings.workloads()) {
+      if (workloads.get(name) instanceof Backlog backlog) {
+        String baseline =
+            standings
+                .times(name, each -> each.engine().equals(BASELINE))
+                .map(times -> ratio(times, backlog.target()))
+                .orElse("");
+        String best = against(name, Standings::isPeer, Standings.bestPeerTarget(name));
+        text.append(best.isEmpty() ? "" : row(name, baseline, best));
+        if (name.equals("sum-wide")) {
+          text.append(
+              row(
+                  "  on RocksDB",
+                  "",
+                  against(
+                      name, each -> each.engine().endsWith("-rocksdb"), Standings.ROCKSDB_TARGET)));
+        }
+      }
+    }
+    standings
+        .nexmarkMean()
+        .ifPresent(
+            mean ->
+                text.append(
+                    String.format(
+                        "Nexmark, geometric mean of %d queries against Flink's faster variant: %s%n",
+                        standings.nexmarkTimes().size(), ratio(mean, Standings.NEXMARK_TARGET))));
+    return text.toString();
+  }
+
+  private String against(String workload, Predicate<Result> among, double target) {
+    return standings
+        .times(workload, among)
         .map(
-            result ->
-                String.format(
-                    "%-17s %-22s %s%s%n",
-                    result.name(),
-                    result.engine(),
-                    result.figures().map(Figures::describe).orElse("WRONG"),
-                    result.engine().equals(MILLRACE)
-                        ? result.figures().map(ours -> verdict(result.workload(), ours)).orElse("")
-                        : result.figures().map(peer -> comparison(result, peer)).orElse("")))
-        .collect(Collectors.joining());
+            times ->
+                ratio(times, target)
+                    + ", "
+                    + standings.fastest(workload, among).orElseThrow().engine())
+        .orElse("");
+  }
+
+  private static String row(String workload, String baseline, String best) {
+    return String.format("%-17s %-30s %s%n", workload, baseline, best);
   }
 
   /** What can be said of Millrace's figures without a peer's. */
@@ -73,27 +125,23 @@ final class Report {
     return "";
   }
 
-  private String comparison(Result result, Figures peer) {
-    Optional<Figures> millrace =
-        results.stream()
-            .filter(other -> other.name().equals(result.name()) && other.engine().equals(MILLRACE))
-            .findFirst()
-            .flatMap(Result::figures);
+  private String comparison(Result result, Workload workload, Figures peer) {
+    Optional<Figures> millrace = standings.millrace(result.workload());
     if (millrace.isEmpty()) {
       return "";
     }
     Figures ours = millrace.get();
     boolean baseline = result.engine().equals(BASELINE);
-    if (result.workload() instanceof Disruption disruption) {
+    if (workload instanceof Disruption disruption) {
       return "  Millrace: "
           + ratio(peer.seconds() / ours.seconds(), baseline ? disruption.kind().targetTimes : 1);
     }
-    if (result.workload() instanceof Backlog backlog) {
+    if (workload instanceof Backlog backlog) {
       return "  Millrace: "
           + ratio(
               ours.recordsPerSecond() / peer.recordsPerSecond(), baseline ? backlog.target() : 0);
     }
-    if (result.workload() instanceof Testkit) {
+    if (workload instanceof Testkit) {
       return "  Millrace: "
           + ratio(ours.recordsPerSecond() / peer.recordsPerSecond(), baseline ? Testkit.TARGET : 0)
           + ", small test "
@@ -111,7 +159,7 @@ final class Report {
           MOST_TIMES_THE_LOOP,
           times <= MOST_TIMES_THE_LOOP ? "met" : "MISSED");
     }
-    boolean targets = ((Latency) result.workload()).hasTargets();
+    boolean targets = ((Latency) workload).hasTargets();
     boolean tuned = result.engine().equals(BASELINE + "-tuned");
     return "  Millrace: p50 "
         + ratio(
@@ -124,25 +172,5 @@ final class Report {
   private static String ratio(double times, double target) {
     return String.format(Locale.ROOT, "%.2fx", times)
         + (target == 0 ? "" : " (target " + target + "x " + (times >= target ? "met)" : "MISSED)"));
-  }
-
-  void writeJson(Path file) {
-    var list = JsonMapper.shared().createArrayNode();
-    for (Result result : results) {
-      Optional<Figures> figures = result.figures();
-      var entry =
-          list.addObject()
-              .put("workload", result.name())
-              .put("engine", result.engine())
-              .put("recordsPerSecond", figures.map(Figures::recordsPerSecond).orElse(null))
-              .put("cpuMicrosPerRecord", figures.map(Figures::cpuMicrosPerRecord).orElse(null))
-              .put("peakRssBytes", figures.map(f -> Math.round(f.peakRssBytes())).orElse(null))
-              .put("correct", figures.isPresent());
-      figures
-          .filter(Figures::hasLatency)
-          .ifPresent(f -> entry.put("p50Millis", f.p50Millis()).put("p99Millis", f.p99Millis()));
-      figures.filter(Figures::hasSeconds).ifPresent(f -> entry.put("seconds", f.seconds()));
-    }
-    JsonMapper.shared().writerWithDefaultPrettyPrinter().writeValue(file, list);
   }
 }

@@ -56,7 +56,9 @@ public final class Clients {
                 "auto.offset.reset",
                 "earliest",
                 "max.poll.records",
-                10_000),
+                10_000,
+                "receive.buffer.bytes",
+                -1),
             new ByteArrayDeserializer(),
             new ByteArrayDeserializer());
     consumer.assign(

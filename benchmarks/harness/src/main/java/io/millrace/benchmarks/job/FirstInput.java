@@ -26,13 +26,26 @@ public final class FirstInput implements ConsumerInterceptor<Object, Object> {
 
   private static final AtomicBoolean SEEN = new AtomicBoolean();
 
-  private final List<String> inputs = List.of(System.getProperty(TOPICS).split(",", -1));
+  private final List<String> inputs = topics();
+
+  /** The topics that the job reads. */
+  public static List<String> topics() {
+    return List.of(System.getProperty(TOPICS).split(",", -1));
+  }
 
   @Override
   public ConsumerRecords<Object, Object> onConsume(ConsumerRecords<Object, Object> records) {
     if (!SEEN.get()
-        && records.partitions().stream().anyMatch(partition -> inputs.contains(partition.topic()))
-        && !SEEN.getAndSet(true)) {
+        && records.partitions().stream()
+            .anyMatch(partition -> inputs.contains(partition.topic()))) {
+      mark();
+    }
+    return records;
+  }
+
+  /** Starts the clock, unless it runs. For an engine that takes no interceptor, or reads files. */
+  public static void mark() {
+    if (!SEEN.get() && !SEEN.getAndSet(true)) {
       long now = System.currentTimeMillis();
       Duration cpu = ProcessHandle.current().info().totalCpuDuration().orElseThrow();
       try {
@@ -43,7 +56,6 @@ public final class FirstInput implements ConsumerInterceptor<Object, Object> {
         throw new UncheckedIOException(e);
       }
     }
-    return records;
   }
 
   @Override

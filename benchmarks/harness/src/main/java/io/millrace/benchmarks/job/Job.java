@@ -3,6 +3,7 @@ package io.millrace.benchmarks.job;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -12,6 +13,12 @@ import org.slf4j.LoggerFactory;
  */
 public record Job(
     String workload, String engine, String bootstrap, String applicationId, Path stateDir) {
+
+  /** The settings of Millrace that the command line can change. */
+  public static final List<String> SETTINGS = List.of("width", "workers");
+
+  /** What comes before a setting's key in the name of the system property that holds it. */
+  public static final String SETTING_PREFIX = "benchmarks.setting.";
 
   /** Starts a job, and returns while it runs. */
   public interface Starter {
@@ -33,6 +40,26 @@ public record Job(
     starter.start(new Job(args[0], args[1], args[2], args[3], Path.of(args[4])));
     System.in.readAllBytes();
     System.exit(0);
+  }
+
+  /** The {@link #SETTINGS} that the command line gave. */
+  public static Map<String, String> settings() {
+    return SETTINGS.stream()
+        .filter(key -> System.getProperty(SETTING_PREFIX + key) != null)
+        .collect(Collectors.toMap(key -> key, key -> System.getProperty(SETTING_PREFIX + key)));
+  }
+
+  /** Whether the variant of {@code family} keeps state in RocksDB, and not on the heap. */
+  public boolean isOnRocksDb(String family) {
+    if (!List.of(family, family + "-heap", family + "-rocksdb").contains(engine)) {
+      throw new IllegalArgumentException("There is no variant " + engine);
+    }
+    return engine.endsWith("-rocksdb");
+  }
+
+  /** Whether input arrives while the job runs, and the time to its output is what counts. */
+  public boolean isLatency() {
+    return workload.startsWith("latency");
   }
 
   /** Ends the JVM because the job has failed. */

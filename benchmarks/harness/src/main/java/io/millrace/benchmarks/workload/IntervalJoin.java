@@ -1,9 +1,9 @@
 package io.millrace.benchmarks.workload;
 
-import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Adds each pair of values from two streams that share a key and are at most 5 seconds apart. */
@@ -27,16 +27,16 @@ record IntervalJoin(Series left, Series right, double target) implements Backlog
   @Override
   public void expect(Rows rows) {
     record Event(long value, long time) {}
-    var rights = new HashMap<Integer, List<Event>>();
-    right.forEach(
-        (key, value, time) ->
-            rights.computeIfAbsent(key, same -> new ArrayList<>()).add(new Event(value, time)));
+    List<ArrayDeque<Event>> near =
+        Stream.generate(() -> new ArrayDeque<Event>(1)).limit(right.keyCount()).toList();
+    Series.Cursor rights = right.new Cursor();
+    Series.Visitor keep = (key, value, time) -> near.get(key).addLast(new Event(value, time));
     left.forEach(
         (key, value, time) -> {
-          for (Event other : rights.getOrDefault(key, List.of())) {
-            if (Math.abs(other.time() - time) <= WITHIN_MILLIS) {
-              rows.append(Bytes.key(key), Bytes.of(value + other.value()));
-            }
+          rights.visitUpTo(time + WITHIN_MILLIS, keep);
+          near.get(key).removeIf(other -> other.time() < time - WITHIN_MILLIS);
+          for (Event other : near.get(key)) {
+            rows.append(Bytes.key(key), Bytes.of(value + other.value()));
           }
         });
   }

@@ -1,21 +1,29 @@
 package io.millrace.benchmarks.workload;
 
 import io.millrace.examples.demo.Closing;
+import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The rows of a result, reduced to a digest that their order does not affect. Owned by one thread.
  */
-public final class Rows {
+public final class Rows implements AutoCloseable {
   /** Equal for equal results, and all but surely different for different ones. */
-  public record Digest(long rows, long hash) {}
+  public record Digest(long rows, long hash) {
+    Digest plus(Digest other) {
+      return new Digest(rows + other.rows, hash + other.hash);
+    }
+  }
 
   private static final byte[] CLOSING = Bytes.of(Closing.PREFIX);
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
-  private final Map<Long, Long> updatable = new HashMap<>();
+  private final LastValues updatable = new LastValues(LastValues.MOST_ROWS_IN_MEMORY);
   private long appended;
   private long appendedHash;
 
@@ -36,15 +44,19 @@ public final class Rows {
   void update(byte[] key, long window, byte @Nullable [] value) {
     if (!isClosing(key)) {
       long row = hash(mix(window), key);
-      updatable.compute(row, (same, before) -> value == null ? null : hash(row, value));
+      updatable.put(row, value == null ? LastValues.DELETED : hash(row, value) | 1);
     }
   }
 
   /** The digest of the rows so far. */
   public Digest digest() {
-    return new Digest(
-        appended + updatable.size(),
-        appendedHash + updatable.values().stream().mapToLong(Long::longValue).sum());
+    return new Digest(appended, appendedHash).plus(updatable.digest());
+  }
+
+  /** Frees the files that a result of millions of updatable rows has taken. */
+  @Override
+  public void close() throws IOException {
+    updatable.close();
   }
 
   private static boolean isClosing(byte[] key) {
@@ -52,15 +64,21 @@ public final class Rows {
   }
 
   private static long hash(long seed, byte[] bytes) {
-    long hash = seed + bytes.length;
-    for (byte b : bytes) {
-      hash = mix(hash + b);
+    long hash = mix(seed + bytes.length);
+    int at = 0;
+    for (; at + Long.BYTES <= bytes.length; at += Long.BYTES) {
+      hash = mix(hash + (long) LONGS.get(bytes, at));
     }
-    return hash;
+    long tail = 0;
+    for (; at < bytes.length; at++) {
+      tail = (tail << Byte.SIZE) | (bytes[at] & 0xFF);
+    }
+    return mix(hash + tail);
   }
 
   private static long mix(long x) {
     long spread = (x + 1) * 0x9E3779B97F4A7C15L; // 2^64 over the golden ratio
+    spread = (spread ^ (spread >>> 32)) * 0x9E3779B97F4A7C15L;
     return spread ^ (spread >>> 29);
   }
 }

@@ -21,10 +21,22 @@ record Series(String topic, long seed, long records, int keyCount, Keys keys, lo
   }
 
   void forEach(Visitor visitor) {
-    var random = new SplittableRandom(seed * 31 + topic.hashCode());
-    for (long i = 0; i < records; i++) {
-      visitor.accept(
-          keys.next(random, keyCount), random.nextInt(VALUES), startMillis + i / RECORDS_PER_MILLI);
+    new Cursor().visitUpTo(Long.MAX_VALUE, visitor);
+  }
+
+  /** Goes through the records a part at a time. */
+  final class Cursor {
+    private final SplittableRandom random = new SplittableRandom(seed * 31 + topic.hashCode());
+    private long next;
+
+    void visitUpTo(long lastMillis, Visitor visitor) {
+      for (; next < records && timeMillis() <= lastMillis; next++) {
+        visitor.accept(keys.next(random, keyCount), random.nextInt(VALUES), timeMillis());
+      }
+    }
+
+    private long timeMillis() {
+      return startMillis + next / RECORDS_PER_MILLI;
     }
   }
 

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.benchmarks.job.WindowSum;
 import java.nio.ByteBuffer;
-import java.util.BitSet;
-import java.util.HashMap;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
-import java.util.Map;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,13 +16,6 @@ import org.jspecify.annotations.Nullable;
  */
 record WindowedSum(Series input, long sizeMillis, long slideMillis, double target)
     implements Backlog {
-  private record Sums(long[] sums, BitSet keys) {
-    void add(int key, long value) {
-      sums[key] += value;
-      keys.set(key);
-    }
-  }
-
   @Override
   public List<Input> inputs() {
     return List.of(input);
@@ -30,24 +23,9 @@ record WindowedSum(Series input, long sizeMillis, long slideMillis, double targe
 
   @Override
   public void expect(Rows rows) {
-    // Summing each slide first spares a pass over 3,600 windows for every record.
-    var slides = new HashMap<Long, Sums>();
-    input.forEach((key, value, time) -> sumsAt(slides, time - time % slideMillis).add(key, value));
-    var windows = new HashMap<Long, Sums>();
-    slides.forEach(
-        (last, slide) -> {
-          for (long start = last; start > last - sizeMillis; start -= slideMillis) {
-            Sums window = sumsAt(windows, start);
-            slide.keys().stream().forEach(key -> window.add(key, slide.sums()[key]));
-          }
-        });
-    windows.forEach(
-        (start, window) ->
-            window.keys().stream()
-                .forEach(
-                    key ->
-                        rows.update(
-                            Bytes.key(key), start, WindowSum.encode(start, window.sums()[key]))));
+    var window = new Window(rows);
+    input.forEach(window::add);
+    window.moveTo(window.endMillis + sizeMillis);
   }
 
   @Override
@@ -55,8 +33,48 @@ record WindowedSum(Series input, long sizeMillis, long slideMillis, double targe
     rows.update(key, ByteBuffer.wrap(requireNonNull(value)).getLong(), value);
   }
 
-  private Sums sumsAt(Map<Long, Sums> byStart, long start) {
-    return byStart.computeIfAbsent(
-        start, same -> new Sums(new long[input.keyCount()], new BitSet()));
+  /** One window that moves over the input, which is in time order. It holds only its own slides. */
+  private final class Window {
+    private final Rows rows;
+    private final long[] sums = new long[input.keyCount()];
+    private final int[] counts = new int[input.keyCount()];
+
+    /** Each slide's records, as a key in the high half and a value in the low half. */
+    private final Deque<LongStream.Builder> slides =
+        new ArrayDeque<>(List.of(LongStream.builder()));
+
+    private long endMillis = input.startMillis() - input.startMillis() % slideMillis + slideMillis;
+
+    Window(Rows rows) {
+      this.rows = rows;
+    }
+
+    void add(int key, long value, long timeMillis) {
+      moveTo(timeMillis + 1);
+      sums[key] += value;
+      counts[key]++;
+      slides.getLast().add(((long) key << Integer.SIZE) | value);
+    }
+
+    void moveTo(long leastEndMillis) {
+      for (; endMillis < leastEndMillis; endMillis += slideMillis) {
+        long start = endMillis - sizeMillis;
+        for (int key = 0; key < sums.length; key++) {
+          if (counts[key] > 0) {
+            rows.update(Bytes.key(key), start, WindowSum.encode(start, sums[key]));
+          }
+        }
+        slides.addLast(LongStream.builder());
+        if (slides.size() > sizeMillis / slideMillis) {
+          slides.removeFirst().build().forEach(this::remove);
+        }
+      }
+    }
+
+    private void remove(long record) {
+      int key = (int) (record >>> Integer.SIZE);
+      sums[key] -= (int) record;
+      counts[key]--;
+    }
   }
 }

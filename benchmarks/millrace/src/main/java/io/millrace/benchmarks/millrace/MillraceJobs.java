@@ -38,7 +38,7 @@ public final class MillraceJobs {
       return;
     }
 
-    Millrace app = Millrace.start(topologyOf(job.workload()), configOf(job));
+    Millrace app = Millrace.start(topologyOf(job.workload()), configOf(job).with(Job.settings()));
     if (job.workload().equals("scale")) {
       Runtime.getRuntime().addShutdownHook(new Thread(app::close));
     }

@@ -17,18 +17,9 @@ public final class SparkParity {
   public static void main(String[] args) throws IOException {
     Path folder = Files.createTempDirectory("spark");
     try (SparkSession spark =
-        SparkSession.builder()
-            .master("local[2]")
-            .appName("parity")
-            .config("spark.ui.enabled", false)
-            .config("spark.driver.bindAddress", "127.0.0.1")
-            .config("spark.driver.host", "127.0.0.1")
-            .config("spark.default.parallelism", 1)
-            .config("spark.sql.shuffle.partitions", 1)
-            .config("spark.sql.warehouse.dir", folder.resolve("warehouse").toString())
+        LocalSpark.builder(2, folder)
             .config("spark.streaming.clock", "org.apache.spark.util.ManualClock")
             .getOrCreate()) {
-      spark.sparkContext().setLogLevel("ERROR");
       BatchScript.serve(args, script -> run(spark, script, folder));
     }
   }
