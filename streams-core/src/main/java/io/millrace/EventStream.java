@@ -9,6 +9,7 @@ import io.millrace.internal.graph.StepNode;
 import io.millrace.internal.operator.Aggregate;
 import io.millrace.internal.operator.Input;
 import io.millrace.internal.operator.OperatorSpec;
+import io.millrace.internal.operator.Readout;
 import io.millrace.internal.operator.Step;
 import io.millrace.internal.operator.UpdateState;
 import io.millrace.joins.Within;
@@ -209,7 +210,7 @@ public final class EventStream<K, V> {
             (context, out) ->
                 new UpdateState<>(context, label, keys, input, stateCodec, update, out));
     return new Table<>(
-        flow.operator(name, keys, input, spec, stateCodec),
+        flow.operator(name, keys, input, spec.readBy(Readout.Rows.of(stateCodec)), stateCodec),
         Tables.history(flow, stateCodec, update));
   }
 
@@ -433,8 +434,10 @@ public final class EventStream<K, V> {
             List.of(aggregator.codec()),
             false,
             (context, out) -> new Aggregate<>(context, keys, input, partials, aggregator, out));
+    Readout<R> rows =
+        Readout.Rows.of(aggregator.codec(), aggregator::finish, aggregator.resultCodec());
     return new Table<>(
-        flow.operator(name, keys, input, spec, aggregator.resultCodec()),
+        flow.operator(name, keys, input, spec.readBy(rows), aggregator.resultCodec()),
         Tables.history(flow, aggregator));
   }
 

@@ -6,10 +6,12 @@ import io.millrace.internal.operator.Expiring;
 import io.millrace.internal.operator.Input;
 import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.operator.OperatorSpec;
+import io.millrace.internal.operator.Readout;
 import io.millrace.state.Codec;
 import io.millrace.state.ConvertingCodec;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 
@@ -113,7 +115,10 @@ final class Expiration {
           Expiring operator = (Expiring) spec.factory().create(context, out);
           operator.expireAfter(millis);
           return operator;
-        });
+        },
+        spec.readouts().get(Readout.ONLY) instanceof Readout.Rows<?> rows
+            ? Map.of(Readout.ONLY, rows.expiring())
+            : Map.of());
   }
 
   private static long millis(Flow<?, ?> flow, String what, Duration length, long leastMillis) {

@@ -120,7 +120,8 @@ record Joining<L, R, O>(JoinKind kind, Join.Joiner<L, R, O> joiner) {
             left,
             right,
             join,
-            spec(method, "", join, false, (context, out) -> new TableJoin<>(context, join, out))));
+            spec(method, "", join, false, (context, out) -> new TableJoin<>(context, join, out))
+                .readBy(TableJoin.readout(join))));
   }
 
   /** Three operators: by left key, by foreign key, and by left key again. */

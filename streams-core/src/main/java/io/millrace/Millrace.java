@@ -2,6 +2,11 @@ package io.millrace;
 
 import io.millrace.config.Config;
 import io.millrace.internal.engine.Engine;
+import io.millrace.internal.operator.Readout;
+import io.millrace.internal.query.Queries;
+import io.millrace.query.StateView;
+import io.millrace.query.TableView;
+import io.millrace.query.WindowView;
 import io.millrace.status.Health;
 import io.millrace.status.Listener;
 import io.millrace.status.Metric;
@@ -64,6 +69,35 @@ public final class Millrace implements AutoCloseable {
    */
   public List<Metric> metrics() {
     return engine.monitor().metrics();
+  }
+
+  /**
+   * A handle on the committed rows of an operator that {@linkplain Topology.Builder#allowQueries
+   * allows queries}. The types are those of its table's keys and rows.
+   *
+   * @throws IllegalArgumentException if the operator cannot be read in this way, with the fix
+   */
+  public <K, V> TableView<K, V> table(String operator) {
+    return table(operator, Readout.ONLY);
+  }
+
+  /** The same for one of a processor's value states. */
+  public <K, V> TableView<K, V> table(String operator, String state) {
+    return queries().table(operator, state);
+  }
+
+  /** The same for the open windows of an aggregate over fixed or session windows. */
+  public <K, V> WindowView<K, V> windows(String operator) {
+    return queries().windows(operator);
+  }
+
+  /** Its {@link #table} or its {@link #windows}, for a tool that serves any operator. */
+  public StateView<?, ?> view(String operator) {
+    return queries().view(operator);
+  }
+
+  private Queries queries() {
+    return new Queries(topology.internalPlan(), engine.monitor());
   }
 
   /** What it was started with. */

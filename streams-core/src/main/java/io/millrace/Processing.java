@@ -7,6 +7,7 @@ import io.millrace.internal.graph.StepNode;
 import io.millrace.internal.operator.CustomLogic;
 import io.millrace.internal.operator.Input;
 import io.millrace.internal.operator.OperatorSpec;
+import io.millrace.internal.operator.StateOfKeys;
 import io.millrace.process.KeyedState;
 import io.millrace.process.Processor;
 import io.millrace.process.SideOutput;
@@ -44,7 +45,8 @@ final class Processing {
             states.stream().map(Processing::describe).collect(Collectors.joining(", ")),
             states.stream().flatMap(state -> state.codecs().stream()).toList(),
             flow.node().hasEventTime(),
-            (context, out) -> new CustomLogic<>(context, setup, out));
+            (context, out) -> new CustomLogic<>(context, setup, out),
+            StateOfKeys.readouts(states));
     return new Processed<>(flow.operator(name, keys, input, spec, null), results, sidesRead);
   }
 

@@ -62,6 +62,19 @@ public final class Table<K, V> {
     return Expiration.withTimeToLive(flow, timeToLive);
   }
 
+  /**
+   * The same table, with its rows stored under this name so that they can be queried. An aggregate
+   * or a join by key needs none of this. It has the rows that change after it is first deployed.
+   *
+   * <pre>{@code
+   * topology.table("users", source).keepRows("user-rows");
+   * topology.allowQueries("user-rows");
+   * }</pre>
+   */
+  public Table<K, V> keepRows(String name) {
+    return new Table<>(Tables.keepRows(name, flow), history);
+  }
+
   /** Groups the rows by a key taken from each. A row for which that is null is in no group. */
   public <G> GroupedTable<G, V> groupBy(Function<? super V, ? extends G> groupOf, Codec<G> codec) {
     return groupBy((key, row) -> groupOf.apply(row), codec);

@@ -6,7 +6,9 @@ import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.operator.FoldHistory;
 import io.millrace.internal.operator.Input;
 import io.millrace.internal.operator.Input.Lateness;
+import io.millrace.internal.operator.KeptRows;
 import io.millrace.internal.operator.OperatorSpec;
+import io.millrace.internal.operator.Readout;
 import io.millrace.internal.operator.Regroup;
 import io.millrace.internal.operator.Upserts;
 import io.millrace.joins.internal.Both;
@@ -63,6 +65,21 @@ final class Tables {
     return history(input, new FoldHistory.Fold<>(states, add, states::copy), states);
   }
 
+  static <K, V> Flow<K, V> keepRows(String name, Flow<K, V> rows) {
+    String label = OperatorNode.label("keepRows", name);
+    Codec<K> keys = rows.requireKeyCodec(label);
+    Codec<V> values = rows.requireValueCodec(label);
+    Input<V> input = Input.table(values);
+    OperatorSpec<K, V> spec =
+        new OperatorSpec<>(
+            "keepRows",
+            "",
+            List.of(values),
+            false,
+            (context, out) -> new KeptRows<>(context, keys, input, out));
+    return rows.operator(name, keys, input, spec.readBy(Readout.Rows.of(values)), values);
+  }
+
   /** Two operators: by the table's key, then by group. */
   static <K, V, G, A, R> Table<G, R> regroup(
       String name,
@@ -105,7 +122,12 @@ final class Tables {
             (context, out) -> new Regroup.Fold<>(context, groups, changes, aggregator, out));
     return new Table<>(
         new Flow<>(table.graph(), splitting, groups, null)
-            .operator(name, groups, changes, fold, aggregator.resultCodec()));
+            .operator(
+                name,
+                groups,
+                changes,
+                fold.readBy(Regroup.Fold.readout(aggregator)),
+                aggregator.resultCodec()));
   }
 
   /** A function that gives another key for a row, or null, with that key encoded. */

@@ -10,6 +10,7 @@ import io.millrace.internal.plan.Drawing;
 import io.millrace.internal.plan.Mistakes;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.plan.Planner;
+import io.millrace.internal.query.Queries;
 import io.millrace.internal.upgrade.Change;
 import io.millrace.internal.upgrade.ManifestFile;
 import io.millrace.joins.internal.Owner;
@@ -19,6 +20,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.ToLongBiFunction;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
@@ -87,6 +89,8 @@ public final class Topology {
 
     private final Set<String> dropped = new HashSet<>();
 
+    private final Set<String> queried = new TreeSet<>();
+
     private Builder() {}
 
     /** The source's records, as events. Those with a null value are skipped and counted. */
@@ -145,12 +149,23 @@ public final class Topology {
     }
 
     /**
+     * Lets an operator's committed state be read through {@link Millrace#table} or {@link
+     * Millrace#windows}. It changes nothing that is stored, so any version may add or drop it.
+     */
+    public Builder allowQueries(String operator) {
+      graph.requireUnbuilt("queries");
+      queried.add(requireNonNull(operator, "operator"));
+      return this;
+    }
+
+    /**
      * Checks the topology.
      *
      * @throws MillraceException with every mistake found, and its fix
      */
     public Topology build() {
       List<Node<?, ?>> nodes = graph.finish();
+      queried.forEach(operator -> Queries.allow(nodes, operator, graph::mistake));
       Mistakes.report(
           "The topology cannot be built",
           Stream.concat(graph.mistakes().stream(), Mistakes.in(nodes, dropped).stream()).toList());

@@ -5,12 +5,15 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.operator.Input;
 import io.millrace.internal.operator.OperatorSpec;
+import io.millrace.internal.operator.Readout;
 import io.millrace.internal.operator.WindowedAggregate;
 import io.millrace.state.Codec;
 import io.millrace.windowing.Aggregator;
 import io.millrace.windowing.WindowResult;
 import io.millrace.windowing.Windows;
+import io.millrace.windowing.internal.OpenWindows;
 import io.millrace.windowing.internal.Recipe;
+import java.util.Map;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 
@@ -117,7 +120,13 @@ public final class WindowedStream<K, V> {
             windows + ", " + mode + (recipe.aggregator().canMerge() ? "" : ", without a merge"),
             recipe.stored(),
             !byCount && flow.node().hasEventTime(),
-            (context, out) -> new WindowedAggregate<>(context, spec, out)),
+            (context, out) -> new WindowedAggregate<>(context, spec, out),
+            OpenWindows.canRead(windows)
+                ? Map.of(
+                    Readout.ONLY,
+                    new Readout.Windowed<>(
+                        new OpenWindows<>(recipe), recipe.aggregator().resultCodec()))
+                : Map.of()),
         null);
   }
 }

@@ -15,11 +15,15 @@ import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.log.RecordBuffer;
 import io.millrace.internal.log.TopicSpec;
+import io.millrace.internal.operator.Readout;
 import io.millrace.internal.plan.Plan;
+import io.millrace.internal.query.Queries;
 import io.millrace.internal.task.TopicCodec;
 import io.millrace.internal.wire.Topics;
 import io.millrace.internal.wire.Watermarks;
 import io.millrace.process.Header;
+import io.millrace.query.TableView;
+import io.millrace.query.WindowView;
 import io.millrace.state.Codec;
 import io.millrace.status.BadRecord;
 import io.millrace.status.Status;
@@ -28,6 +32,7 @@ import io.millrace.testkit.internal.Fleet;
 import io.millrace.testkit.internal.KafkaVenue;
 import io.millrace.testkit.internal.LoggedState;
 import io.millrace.testkit.internal.MemoryVenue;
+import io.millrace.testkit.internal.Overview;
 import io.millrace.testkit.internal.Venue;
 import io.millrace.testkit.internal.VirtualClock;
 import java.time.Duration;
@@ -232,11 +237,33 @@ public final class TestDriver implements AutoCloseable {
   }
 
   /**
-   * The committed state of an {@code updateStateByKey}, {@code reduce}, {@code count} or {@code
-   * aggregate} without windows: each key's state or accumulator.
+   * The handle that {@code Millrace.table} gives, which here finds each key on whichever instance
+   * has it. Each read first runs the topology until it is at rest.
    */
-  public <K, S> Map<K, S> state(String operator) {
-    return LoggedState.rows(operator(operator), changelog(operator));
+  public <K, V> TableView<K, V> table(String operator) {
+    return table(operator, Readout.ONLY);
+  }
+
+  /** The same for one of a processor's value states. */
+  public <K, V> TableView<K, V> table(String operator, String state) {
+    return queries().table(operator, state);
+  }
+
+  /** The same for open windows. */
+  public <K, V> WindowView<K, V> windows(String operator) {
+    return queries().windows(operator);
+  }
+
+  /**
+   * All the rows that {@link #table} would give, from the changelog. So the operator need not allow
+   * queries, and the application need not run.
+   */
+  public <K, V> Map<K, V> state(String operator) {
+    return LoggedState.rows(operator(operator), changelog(operator), clock::millis);
+  }
+
+  private Queries queries() {
+    return new Queries(plan, new Overview(fleet::instances, clock, this::run));
   }
 
   /**

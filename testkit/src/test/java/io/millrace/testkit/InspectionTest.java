@@ -53,7 +53,7 @@ class InspectionTest {
       assertThat(driver.stateBytes("per-minute")).isGreaterThan(7_000);
       driver.closeTime();
       assertThat(driver.stateBytes("per-minute")).isLessThan(4 * 100);
-      assertThatThrownBy(() -> driver.state("per-minute")).hasMessageContaining("stateBytes");
+      assertThatThrownBy(() -> driver.state("per-minute")).hasMessageContaining("windows(...)");
     }
   }
 

@@ -43,6 +43,11 @@ public final class Cache {
     return bytes;
   }
 
+  /** Counts heap that is held beside the maps, or with a negative number, gives it back. */
+  public void charge(long more) {
+    bytes += more;
+  }
+
   public boolean isOverBudget() {
     return bytes > budgetBytes;
   }

@@ -5,6 +5,7 @@ import io.millrace.internal.exchange.Counts;
 import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.plan.Tuning;
+import io.millrace.internal.query.Mirrors;
 import io.millrace.internal.task.GlobalTables;
 import io.millrace.internal.worker.Directory;
 import io.millrace.internal.worker.Environment;
@@ -21,7 +22,7 @@ import java.util.function.BinaryOperator;
 import java.util.function.Function;
 
 /** An application instance with no threads of its own: whoever holds it steps its workers. */
-public record Instance(Deployment deployment, List<Worker> workers) {
+public record Instance(Deployment deployment, List<Worker> workers, Mirrors mirrors) {
   /**
    * Sets the application up on the cluster, and makes the workers, which join at their first step.
    */
@@ -35,10 +36,11 @@ public record Instance(Deployment deployment, List<Worker> workers) {
               environment.log(),
               environment.clock(),
               Runtime.getRuntime().maxMemory() / 4);
+      Mirrors mirrors = new Mirrors(deployment);
       while (workers.size() < config.workers()) {
-        workers.add(new Worker(deployment, environment, globals, workers.size()));
+        workers.add(new Worker(deployment, environment, globals, mirrors, workers.size()));
       }
-      return new Instance(deployment, List.copyOf(workers));
+      return new Instance(deployment, List.copyOf(workers), mirrors);
     } catch (RuntimeException e) {
       workers.forEach(Worker::abort);
       throw Worker.explain(e);

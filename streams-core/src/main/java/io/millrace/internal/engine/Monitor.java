@@ -1,6 +1,10 @@
 package io.millrace.internal.engine;
 
 import io.millrace.internal.plan.Deployment;
+import io.millrace.internal.query.Mirror;
+import io.millrace.internal.query.Mirrors;
+import io.millrace.internal.query.Vantage;
+import io.millrace.internal.worker.Directory;
 import io.millrace.internal.worker.Worker;
 import io.millrace.status.Health;
 import io.millrace.status.Metric;
@@ -19,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * Holds what each worker last reported, and answers for the instance from that alone, so that
  * asking never holds a worker up. Thread-safe.
  */
-public final class Monitor {
+public final class Monitor implements Vantage {
   /** A scraper asks once for each metric, and one reading serves them all. */
   private static final long METRICS_NANOS = Duration.ofMillis(20).toNanos();
 
@@ -37,6 +41,7 @@ public final class Monitor {
 
   private final Deployment deployment;
   private final Lifecycle lifecycle;
+  private final Mirrors mirrors;
   private final LongSupplier diskBytes;
   private final AtomicReferenceArray<Timed<Worker.Snapshot>> reports;
   private final Set<Integer> ended = ConcurrentHashMap.newKeySet();
@@ -47,6 +52,7 @@ public final class Monitor {
   Monitor(Instance instance, Lifecycle lifecycle, LongSupplier diskBytes) {
     this.deployment = instance.deployment();
     this.lifecycle = lifecycle;
+    this.mirrors = instance.mirrors();
     this.diskBytes = diskBytes;
     this.reports = new AtomicReferenceArray<>(instance.workers().size());
     for (int i = 0; i < reports.length(); i++) {
@@ -93,6 +99,31 @@ public final class Monitor {
                   Instant.now()));
     }
     return metrics.value();
+  }
+
+  @Override
+  public int width() {
+    return deployment.width();
+  }
+
+  @Override
+  public @Nullable Mirror find(String operator, int task) {
+    return mirrors.find(operator, task);
+  }
+
+  @Override
+  public List<Status.Instance> instances() {
+    return Directory.latest(snapshots().stream().map(Worker.Snapshot::directory)).instances();
+  }
+
+  @Override
+  public boolean hasStopped() {
+    return ended.size() == reports.length();
+  }
+
+  @Override
+  public long nowMillis() {
+    return System.currentTimeMillis();
   }
 
   private Vitals vitals() {

@@ -83,7 +83,7 @@ public final class Host implements OperatorContext {
         number ->
             new Inlet(
                 inputs.get(number),
-                store.number("watermark-" + number, Watermarks.UNKNOWN),
+                store.number(WATERMARK + number, Watermarks.UNKNOWN),
                 new Promises(worker.deployment().width())));
     try {
       this.operator = node.spec().factory().create(this, out);

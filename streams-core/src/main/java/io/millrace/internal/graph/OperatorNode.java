@@ -12,6 +12,7 @@ public final class OperatorNode<K, R> implements Node<K, R> {
   private final List<Edge<?, ?>> inputs;
   private final @Nullable Codec<K> placedBy;
   private final boolean hasEventTime;
+  private boolean queried;
 
   /**
    * Makes the node. It has event time if all its stream inputs do, or with none, all its tables.
@@ -47,6 +48,15 @@ public final class OperatorNode<K, R> implements Node<K, R> {
   /** For an option that is given after the operator, while the topology is being built. */
   public void replaceSpec(OperatorSpec<K, R> changed) {
     spec = changed;
+  }
+
+  /** While the topology is being built. */
+  public void allowQueries() {
+    queried = true;
+  }
+
+  public boolean allowsQueries() {
+    return queried;
   }
 
   public List<Edge<?, ?>> inputs() {

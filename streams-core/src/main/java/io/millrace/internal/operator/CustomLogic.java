@@ -29,7 +29,7 @@ public final class CustomLogic<K, V, R> implements Operator {
 
   private static final int EVENT_TIMERS = 1;
   private static final int WALL_TIMERS = 3;
-  private static final int FIRST_STATE = 5;
+  static final int FIRST_STATE = 5;
   private static final Instant LATEST = Instant.ofEpochMilli(Watermarks.TIME_LIMIT - 1);
   private static final Instant EARLIEST = Instant.ofEpochMilli(1 - Watermarks.TIME_LIMIT);
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.joins.internal.Packed;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.Cell;
+import io.millrace.state.internal.Image;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.StateMap;
 import io.millrace.state.internal.Store;
@@ -82,6 +83,12 @@ final class Deadlines {
   long dueOf(Key slot) {
     Deadline deadline = bySlot.get(slot);
     return deadline == null ? NONE : deadline.due();
+  }
+
+  /** The same from committed state, in which the deadlines took this map number. */
+  static long dueOf(Image image, int id, Key slot) {
+    byte[] stored = image.get(id, slot);
+    return stored == null ? NONE : DEADLINE.decode(stored).due();
   }
 
   void prefetch(Collection<Key> slots) {

@@ -6,6 +6,9 @@ import io.millrace.state.internal.Store;
 
 /** What the engine gives one task's instance of an operator. */
 public interface OperatorContext extends TaskContext {
+  /** With an input's number, it names the stored number that holds that input's watermark. */
+  String WATERMARK = "watermark-";
+
   Store store();
 
   /** Whether the exchanges are being emptied, so that the wall clock must cause no output. */

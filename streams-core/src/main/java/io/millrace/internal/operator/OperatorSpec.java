@@ -2,6 +2,7 @@ package io.millrace.internal.operator;
 
 import io.millrace.state.Codec;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A stateful operator, apart from its name and its place in the topology. The manifest records its
@@ -10,13 +11,35 @@ import java.util.List;
  * @param parameters whatever gives its stored state a meaning, such as a window's size
  * @param stored the codecs of what it stores, apart from its inputs' keys
  * @param usesTime whether it reads watermarks, which otherwise are not worked out at all
+ * @param readouts for the states that can be queried, by their names
  */
 public record OperatorSpec<K, R>(
     String kind,
     String parameters,
     List<Codec<?>> stored,
     boolean usesTime,
-    Factory<K, R> factory) {
+    Factory<K, R> factory,
+    Map<String, Readout<?>> readouts) {
+
+  /** One that cannot be queried. */
+  public OperatorSpec(
+      String kind,
+      String parameters,
+      List<Codec<?>> stored,
+      boolean usesTime,
+      Factory<K, R> factory) {
+    this(kind, parameters, stored, usesTime, factory, Map.of());
+  }
+
+  /** The same operator, whose only state queries read in this way. */
+  public OperatorSpec<K, R> readBy(Readout<?> readout) {
+    return readBy(Map.of(Readout.ONLY, readout));
+  }
+
+  public OperatorSpec<K, R> readBy(Map<String, Readout<?>> byState) {
+    return new OperatorSpec<>(kind, parameters, stored, usesTime, factory, byState);
+  }
+
   /** Makes one task's instance. */
   @FunctionalInterface
   public interface Factory<K, R> {

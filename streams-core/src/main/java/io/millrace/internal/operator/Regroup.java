@@ -118,6 +118,13 @@ public final class Regroup {
       update(cell, group, time);
     }
 
+    public static <A, R> Readout<R> readout(Aggregator<?, A, R> aggregator) {
+      return Readout.Rows.of(
+          groupCodec(aggregator.codec()),
+          group -> aggregator.finish(group.accumulator()),
+          aggregator.resultCodec());
+    }
+
     private static <A> Codec<Group<A>> groupCodec(Codec<A> accumulators) {
       return new Packed<>(
           "a group of " + accumulators.format(),

@@ -8,7 +8,7 @@ import java.util.function.BiConsumer;
 /** When each row of a table expires, by the wall clock. */
 final class RowLifetimes {
   /** It takes this map number and the next. */
-  private static final int FIRST_MAP = 3;
+  static final int FIRST_MAP = 3;
 
   private final OperatorContext context;
   private final long millis;

@@ -8,6 +8,7 @@ import io.millrace.state.internal.Key;
 import io.millrace.state.internal.StateMap;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +39,14 @@ final class StateItems<T> {
     this.timeToLiveMillis = timeToLive.map(Duration::toMillis).orElse(0L);
     this.expiry =
         timeToLive.isEmpty() ? null : new Deadlines(context.store(), firstMap + 1, ownerOf);
+  }
+
+  static <T> Readout<T> readout(int firstMap, Codec<T> codec, boolean expires) {
+    return new Readout.Rows<>(
+        firstMap,
+        codec::decode,
+        codec,
+        expires ? OptionalInt.of(firstMap + 1) : OptionalInt.empty());
   }
 
   @Nullable T get(Key key) {

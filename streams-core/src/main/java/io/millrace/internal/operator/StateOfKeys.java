@@ -5,10 +5,12 @@ import io.millrace.state.Codec;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.StateMap;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** One of a processor's states in one task, for all keys. */
-interface StateOfKeys {
+public interface StateOfKeys {
   /** How many map numbers each takes. */
   int MAPS = StateItems.MAPS + 1;
 
@@ -33,6 +35,23 @@ interface StateOfKeys {
       case LIST -> new ListsOfKeys<>(items, context.store(), firstMap + StateItems.MAPS);
       case MAP -> new MapsOfKeys<>(items, codecs.get(0));
     };
+  }
+
+  /** For the value states among those of a processor, which are in the order of their maps. */
+  static Map<String, Readout<?>> readouts(List<KeyedState<?>> states) {
+    Map<String, Readout<?>> readouts = new TreeMap<>();
+    for (int i = 0; i < states.size(); i++) {
+      KeyedState<?> state = states.get(i);
+      if (state.kind() == KeyedState.Kind.VALUE) {
+        readouts.put(
+            state.name(),
+            StateItems.readout(
+                CustomLogic.FIRST_STATE + MAPS * i,
+                state.codecs().get(0),
+                state.timeToLive().isPresent()));
+      }
+    }
+    return readouts;
   }
 
   /** What user code gets. */

@@ -1,5 +1,6 @@
 package io.millrace.internal.operator;
 
+import io.millrace.joins.internal.Both;
 import io.millrace.joins.internal.KeyJoin;
 import io.millrace.state.internal.StateMap;
 
@@ -42,5 +43,16 @@ public final class TableJoin<K, L, R, O> extends RowOperator {
   @Override
   StateMap<?> rows() {
     return sides.rows();
+  }
+
+  /** It stores both sides, so a query joins them afresh. */
+  public static <L, R, O> Readout<O> readout(Join<?, L, R, O> join) {
+    return Readout.Rows.<Both<L, R>, O>of(
+        Both.codec(join.lefts(), join.rights()),
+        sides ->
+            join.kind().hasRow(sides.left() != null, sides.right() != null)
+                ? join.joiner().apply(sides.left(), sides.right())
+                : null,
+        null);
   }
 }

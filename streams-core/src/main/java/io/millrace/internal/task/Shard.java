@@ -10,6 +10,7 @@ import io.millrace.internal.log.Partition;
 import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.plan.Plan;
+import io.millrace.internal.query.Mirror;
 import io.millrace.state.internal.CorruptDataException;
 import io.millrace.state.internal.Replica;
 import io.millrace.state.internal.Store;
@@ -28,6 +29,9 @@ import org.slf4j.LoggerFactory;
  */
 final class Shard extends Feed {
   private static final Logger LOG = LoggerFactory.getLogger(Shard.class);
+
+  /** Null unless the operator allows queries. */
+  final @Nullable Mirror mirror;
 
   private final Plan.PlannedOperator operator;
   private final Backend backend;
@@ -69,6 +73,10 @@ final class Shard extends Feed {
     }
     storedPosition = position;
     openedAt = position;
+    mirror =
+        operator.node().allowsQueries()
+            ? new Mirror(operator.name(), backend, end, worker.nowMillis())
+            : null;
   }
 
   private boolean isUsable(Replica.Position stored) {
@@ -115,6 +123,14 @@ final class Shard extends Feed {
         + left * (double) (takenBytes + replayed.bytes()) / Math.max(1, replayedOffsets());
   }
 
+  String operatorName() {
+    return operator.name();
+  }
+
+  Batch replayed() {
+    return replayed;
+  }
+
   long replayedBytes() {
     return replayed.bytes();
   }
@@ -124,6 +140,9 @@ final class Shard extends Feed {
     Batch taken = replayed;
     takenBytes += taken.bytes();
     replayed = new Batch();
+    if (mirror != null) {
+      mirror.taken(taken);
+    }
     stampPosition(taken);
     return taken;
   }
@@ -149,6 +168,9 @@ final class Shard extends Feed {
   /** Ends restoring. */
   Store openStore() {
     store = new Store(operator.name(), backend, worker.cache());
+    if (mirror != null) {
+      mirror.run();
+    }
     return store;
   }
 
@@ -168,6 +190,9 @@ final class Shard extends Feed {
                           + " MiB");
                 }
                 lane.add(key, value);
+                if (mirror != null) {
+                  mirror.log(key, value);
+                }
               });
     } catch (Exception e) {
       throw OperatorFailure.of(operator.node().label(), null, e);
@@ -192,6 +217,9 @@ final class Shard extends Feed {
 
   /** Adds that the batch reflects all that has been committed so far. */
   void stampPosition(Batch batch) {
+    if (mirror != null) {
+      mirror.overlay().beforeWrite();
+    }
     storedPosition = position;
     if (store != null || leftToRestore() == 0) {
       wholeAtMillis = worker.nowMillis();
@@ -200,6 +228,9 @@ final class Shard extends Feed {
   }
 
   void release() {
+    if (mirror != null) {
+      mirror.overlay().close();
+    }
     if (store != null) {
       store.release();
     }

@@ -181,6 +181,10 @@ public final class Tasks implements AutoCloseable {
     return all.values().stream().filter(task -> task.isOwned() == owned).map(Task::status).toList();
   }
 
+  Collection<Task> all() {
+    return all.values();
+  }
+
   List<Task> replaying() {
     return running.size() == all.size()
         ? List.of()

@@ -12,11 +12,13 @@ import io.millrace.internal.log.LogWriter;
 import io.millrace.internal.log.Membership;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.plan.Deployment;
+import io.millrace.internal.query.Mirrors;
 import io.millrace.internal.task.Checkpoint;
 import io.millrace.internal.task.GlobalTables;
 import io.millrace.internal.task.Intake;
 import io.millrace.internal.task.Pacer;
 import io.millrace.internal.task.Participation;
+import io.millrace.internal.task.Publisher;
 import io.millrace.internal.task.Replayer;
 import io.millrace.internal.task.Sealer;
 import io.millrace.internal.task.Tasks;
@@ -66,6 +68,7 @@ final class Attempt implements AutoCloseable {
   private final Checkpoints checkpoints;
   private final Background replays;
   private final Replayer replayer;
+  private final Publisher publisher;
 
   private boolean draining;
   private boolean fired;
@@ -85,6 +88,7 @@ final class Attempt implements AutoCloseable {
       Blame blame,
       Throttle throttle,
       GlobalTables globals,
+      Mirrors mirrors,
       Participation participation,
       Reporter reporter,
       Consumer<Counts> onCommitted) {
@@ -122,6 +126,7 @@ final class Attempt implements AutoCloseable {
     this.sealer = new Sealer(tasks, time, pacer);
     this.replays = new Background(environment.background());
     this.replayer = new Replayer(tasks, replays);
+    this.publisher = new Publisher(tasks, mirrors, log, new Background(environment.background()));
   }
 
   /**
@@ -134,6 +139,7 @@ final class Attempt implements AutoCloseable {
     context.startTiming();
     boolean worked = commits.settle(Duration.ZERO);
     worked |= stores.settle(Duration.ZERO);
+    publisher.step();
     cache.trim();
     if (!context.calls().isEmpty()) {
       context.calls().work();
@@ -250,6 +256,8 @@ final class Attempt implements AutoCloseable {
 
   /** Brings the backends up to date. Follows {@link #commitAll} at once. */
   void storeAll() {
+    // Other instances may run the tasks by now.
+    publisher.close();
     checkpoints.storeAll();
     replayer.finish();
   }
@@ -277,6 +285,7 @@ final class Attempt implements AutoCloseable {
 
   @Override
   public void close() {
+    publisher.close();
     context.calls().cancel();
     commits.abandon();
     stores.abandon();
@@ -295,7 +304,8 @@ final class Attempt implements AutoCloseable {
   }
 
   private boolean wantsCheckpoint() {
-    return checkpoints.isDue(intake.hasBacklog());
+    return checkpoints.isDue(intake.hasBacklog())
+        || (!checkpoints.isUnderWay() && publisher.needsCheckpoint());
   }
 
   private boolean trySeal(Membership.@Nullable Ticket ticket) {
@@ -340,7 +350,7 @@ final class Attempt implements AutoCloseable {
     Map<Partition, Long> nowConsumed = sealed.consumed();
     counts.commits = 1;
     commits.start(
-        () -> write(commit, counts),
+        publisher.showingAfter(() -> write(commit, counts)),
         ends -> committed(ends, counts, nowConsumed, checkpoint, timing));
   }
 

@@ -224,6 +224,7 @@ final class Seat implements Membership.Listener, AutoCloseable {
   /** Leaves the group, which then rebalances at once. */
   @Override
   public void close() {
+    directory = Directory.NONE;
     membership.close();
   }
 

@@ -6,6 +6,7 @@ import io.millrace.internal.log.LogException;
 import io.millrace.internal.log.Membership;
 import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.plan.Deployment;
+import io.millrace.internal.query.Mirrors;
 import io.millrace.internal.task.GlobalTables;
 import io.millrace.internal.task.Participation;
 import io.millrace.internal.wire.MemberNote;
@@ -47,6 +48,7 @@ public final class Worker {
   private final Deployment deployment;
   private final Environment environment;
   private final GlobalTables globals;
+  private final Mirrors mirrors;
   private final Blame blame = new Blame();
   private final Throttle throttle = new Throttle();
   private final Recovery recovery;
@@ -57,7 +59,13 @@ public final class Worker {
   private @Nullable Attempt attempt;
   private boolean readsInput = true;
 
-  public Worker(Deployment deployment, Environment environment, GlobalTables globals, int index) {
+  public Worker(
+      Deployment deployment,
+      Environment environment,
+      GlobalTables globals,
+      Mirrors mirrors,
+      int index) {
+    this.mirrors = mirrors;
     this.globals = globals;
     this.deployment = deployment;
     this.environment = environment;
@@ -225,6 +233,7 @@ public final class Worker {
               blame,
               throttle,
               globals,
+              mirrors,
               participation,
               reporter,
               this::onCommitted);

@@ -168,6 +168,10 @@ public final class Fleet {
     }
   }
 
+  public List<SteppedInstance> instances() {
+    return List.copyOf(running.values());
+  }
+
   public Status status() {
     return Instance.status(
         isEmpty() || hasFinishedRun() ? RunState.STOPPED : RunState.RUNNING,

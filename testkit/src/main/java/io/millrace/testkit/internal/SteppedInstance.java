@@ -5,6 +5,7 @@ import io.millrace.internal.engine.Instance;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.plan.Tuning;
+import io.millrace.internal.query.Mirrors;
 import io.millrace.internal.worker.Environment;
 import io.millrace.internal.worker.Worker;
 import io.millrace.state.internal.backend.Storage;
@@ -41,6 +42,10 @@ public final class SteppedInstance {
 
   public List<Worker> workers() {
     return instance.workers();
+  }
+
+  public Mirrors mirrors() {
+    return instance.mirrors();
   }
 
   public int width() {

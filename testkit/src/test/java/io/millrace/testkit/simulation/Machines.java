@@ -138,8 +138,10 @@ final class Machines {
     for (Worker worker : instance.workers()) {
       worked |= step(worker);
     }
-    while (instance.runJob(true)) {
-      worked = true;
+    // A job is not counted: the step that takes its result is, unless it was only a standby's
+    // probe.
+    while (instance.hasJobs()) {
+      instance.runJob(true);
     }
     return worked;
   }

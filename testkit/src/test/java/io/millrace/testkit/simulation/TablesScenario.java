@@ -18,7 +18,7 @@ final class TablesScenario implements Scenario {
     var topology = Topology.builder();
     Table<String, Long> versioned =
         topology.table("rows", Source.kafka("rows", Codec.string(), Codec.longs()), row -> row);
-    versioned.to(Sink.kafka("versioned"));
+    versioned.keepRows("kept").to(Sink.kafka("versioned"));
     versioned
         .groupBy(row -> row % 5, Codec.longs())
         .reduce("sums", Long::sum, (sum, row) -> sum - row)
@@ -36,7 +36,7 @@ final class TablesScenario implements Scenario {
         .with(debits, (balance, debit) -> balance - Long.parseLong(debit))
         .aggregate("balances")
         .to(Sink.kafka("balances"));
-    return topology.build();
+    return topology.allowQueries("kept").allowQueries("sums").build();
   }
 
   /** A row is its own version. Its time is at random, and must not count. */

@@ -116,7 +116,7 @@ final class Sessions<V, A> implements Windower<V, A> {
     setup.out().emit(Slots.key(slot), session.start(), session.end(), session.value());
   }
 
-  private static Key slot(Key key, long start) {
+  static Key slot(Key key, long start) {
     return Slots.of(key, ~start);
   }
 }

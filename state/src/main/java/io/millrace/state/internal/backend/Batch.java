@@ -46,6 +46,19 @@ public final class Batch {
     last.add(new Write(key, value));
   }
 
+  /** How often {@link #put} has been called. */
+  public int size() {
+    return writes.size();
+  }
+
+  public byte[] keyAt(int put) {
+    return writes.get(put).key;
+  }
+
+  public byte @Nullable [] valueAt(int put) {
+    return writes.get(put).value;
+  }
+
   /** About the heap that it holds. */
   public long bytes() {
     return bytes;
