@@ -1,0 +1,91 @@
+package io.millrace.connectors.format;
+
+import io.millrace.connectors.internal.Names;
+import io.millrace.connectors.row.Column;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The layout of a CSV file, from the first line that names the columns.
+ *
+ * @param fieldOf each column's field, or a negative number
+ * @param named how many fields there are up to the last one with a name
+ * @param padded whether names have spaces around them, as values then do
+ */
+record CsvHeader(char separator, int[] fieldOf, int named, int width, boolean padded, byte[] line) {
+  private static final String SEPARATORS = ",;\t|";
+  private static final int MAX_TITLE_LINES = 100;
+
+  /** Reads up to and including the header. A file with nothing in it needs none. */
+  static CsvHeader find(Lines lines, List<Column> columns, Options options) throws IOException {
+    String separators = options.separator == Options.DETECTED ? SEPARATORS : "" + options.separator;
+    List<CsvFields> splitters =
+        separators.chars().mapToObj(c -> new CsvFields(lines, (char) c, new boolean[0])).toList();
+    CsvHeader closest = null;
+    String lineFault = null;
+    int seen = 0;
+    while (options.header && seen <= MAX_TITLE_LINES && lines.next()) {
+      boolean tooLong = lines.fault != null;
+      boolean blank = false;
+      CsvHeader best = null;
+      for (int i = 0; i < splitters.size() && !tooLong; i++) {
+        lines.fault = null;
+        splitters.get(i).split(false);
+        if (lines.fault == null || lines.fault.equals(Lines.NOT_UTF_8)) {
+          blank |= splitters.get(i).used == 0;
+          best = better(best, of(splitters.get(i), separators.charAt(i), columns, lines));
+        }
+      }
+      if (best != null && Names.fault(columns, best.fieldOf) == null) {
+        return best;
+      } else if (!blank) {
+        seen++;
+        closest = better(closest, best);
+        lineFault = tooLong || Lines.NOT_UTF_8.equals(lines.fault) ? lines.fault : lineFault;
+      }
+    }
+    if (seen == 0) {
+      int[] inOrder = IntStream.range(0, columns.size()).toArray();
+      return new CsvHeader(
+          separators.charAt(0), inOrder, inOrder.length, inOrder.length, false, new byte[0]);
+    }
+    throw new UnreadableFileException(
+        lines.file,
+        (closest != null && closest.matches() > 0
+                ? "has a header that " + Names.fault(columns, closest.fieldOf) + "."
+                : ("has no header with the columns %s in its first %d lines. Check the names, or"
+                        + " give the file's separator or charset, or withoutHeader.")
+                    .formatted(columns.stream().map(Column::name).toList(), MAX_TITLE_LINES))
+            + (lineFault == null ? "" : " A line " + lineFault + "."));
+  }
+
+  private static CsvHeader of(CsvFields fields, char separator, List<Column> columns, Lines lines) {
+    List<String> names = new ArrayList<>();
+    int padded = 0;
+    for (int i = 0; i < fields.count; i++) {
+      String name = Objects.requireNonNullElse(fields.values[i], "");
+      names.add(name.strip());
+      padded += !fields.quoted[i] && name.length() > name.strip().length() ? 1 : 0;
+    }
+    // One stray space says nothing about the values.
+    return new CsvHeader(
+        separator,
+        Names.match(columns, names),
+        fields.used,
+        fields.count,
+        2 * padded >= fields.used,
+        lines.raw());
+  }
+
+  private static @Nullable CsvHeader better(@Nullable CsvHeader first, @Nullable CsvHeader second) {
+    return first == null || (second != null && second.matches() > first.matches()) ? second : first;
+  }
+
+  private long matches() {
+    return IntStream.of(fieldOf).filter(field -> field != Names.ABSENT).count();
+  }
+}

@@ -1,0 +1,111 @@
+package io.millrace.connectors.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import de.siegmar.fastcsv.writer.CsvWriter;
+import de.siegmar.fastcsv.writer.LineDelimiter;
+import de.siegmar.fastcsv.writer.QuoteStrategy;
+import io.millrace.connectors.internal.Spelling;
+import io.millrace.connectors.internal.Values;
+import io.millrace.connectors.row.RowType;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Writes CSV that reads back the same, and in which no text is a spreadsheet formula. */
+final class CsvOutput<T> implements RowWriter<T> {
+  private static final String FORMULA_STARTS = "=+-@\uff1d\uff0b\uff0d\uff20";
+  private static final Pattern NUMBER = Pattern.compile("[-+]\\d+(?:[.,]\\d+)?");
+
+  private final CsvWriter csv;
+  private final RowType<T> type;
+  private final Options options;
+  private final @Nullable String[] fields;
+  private final boolean[] isText;
+
+  CsvOutput(OutputStream out, RowType<T> type, Options options) {
+    this.type = type;
+    this.options = options;
+    fields = new String[type.columns().size()];
+    isText = new boolean[fields.length];
+    csv =
+        CsvWriter.builder()
+            .fieldSeparator(options.separator == Options.DETECTED ? ',' : options.separator)
+            .lineDelimiter(LineDelimiter.LF)
+            .quoteStrategy(new Quoting())
+            .build(new OutputStreamWriter(out, UTF_8));
+    if (options.header) {
+      Arrays.fill(isText, true);
+      csv.writeRecord(type.columns().stream().map(column -> guarded(column.name())).toList());
+    }
+  }
+
+  @Override
+  public void write(T value) throws IOException {
+    @Nullable Object[] row = Values.checked(type.toRow(value), type.columns(), false);
+    for (int i = 0; i < row.length; i++) {
+      Object field = row[i];
+      isText[i] = field instanceof String || field instanceof byte[];
+      fields[i] = field == null ? options.nullText : spelled(field);
+    }
+    try {
+      csv.writeRecord(fields);
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    }
+  }
+
+  private String spelled(Object field) {
+    String text = Spelling.print(field);
+    if (field instanceof String) {
+      return guarded(text);
+    } else if (field instanceof byte[]) {
+      // Base64 may start with a plus.
+      return options.guardsFormulas && text.startsWith("+") ? "'" + text : text;
+    }
+    return field instanceof Number && options.numbers.mark() == ',' ? text.replace('.', ',') : text;
+  }
+
+  private String guarded(String text) {
+    String visible = text.stripLeading();
+    boolean formula =
+        !visible.isEmpty()
+            && FORMULA_STARTS.indexOf(visible.charAt(0)) >= 0
+            && !NUMBER.matcher(visible).matches();
+    return formula && options.guardsFormulas ? "'" + text : text;
+  }
+
+  @Override
+  public void flush() throws IOException {
+    csv.flush();
+  }
+
+  @Override
+  public void close() throws IOException {
+    csv.close();
+  }
+
+  private final class Quoting implements QuoteStrategy {
+    @Override
+    public boolean quoteEmpty(int line, int field) {
+      return true;
+    }
+
+    /** Also what a spreadsheet that expects another separator would split into cells. */
+    @Override
+    public boolean quoteValue(int line, int field, String value) {
+      return isText[field]
+          && (value.equals(options.nullText)
+              || value.charAt(0) <= ' '
+              || value.charAt(0) == '\ufeff'
+              || value.charAt(value.length() - 1) <= ' '
+              || value.indexOf(';') >= 0
+              || value.indexOf('\t') >= 0
+              || value.equals(line > 1 ? type.columns().get(field).name() : null));
+    }
+  }
+}

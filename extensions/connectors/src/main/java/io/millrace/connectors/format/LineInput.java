@@ -1,0 +1,47 @@
+package io.millrace.connectors.format;
+
+import io.millrace.connectors.row.BadRowException;
+import io.millrace.connectors.row.RowType;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** What the readers of text formats share. */
+abstract class LineInput<T> implements RowReader<T> {
+  final Lines lines;
+  final RowType<T> type;
+
+  LineInput(Lines lines, RowType<T> type) {
+    this.lines = lines;
+    this.type = type;
+  }
+
+  abstract @Nullable Object[] decode();
+
+  @Override
+  public final T value() {
+    if (lines.fault != null) {
+      throw new BadRowException(lines.fault);
+    }
+    return type.fromRow(decode());
+  }
+
+  @Override
+  public final long line() {
+    return lines.line();
+  }
+
+  @Override
+  public final byte[] raw() {
+    return lines.raw();
+  }
+
+  @Override
+  public final Position position() {
+    return lines.position();
+  }
+
+  @Override
+  public final void close() throws IOException {
+    lines.close();
+  }
+}

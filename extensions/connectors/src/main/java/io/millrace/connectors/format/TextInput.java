@@ -1,0 +1,22 @@
+package io.millrace.connectors.format;
+
+import io.millrace.connectors.row.RowType;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Reads lines of text. */
+final class TextInput<T> extends LineInput<T> {
+  TextInput(Lines lines, RowType<T> type) {
+    super(lines, type);
+  }
+
+  @Override
+  public boolean next() throws IOException {
+    return lines.next();
+  }
+
+  @Override
+  @Nullable Object[] decode() {
+    return new Object[] {lines.text()};
+  }
+}
