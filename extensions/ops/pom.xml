@@ -25,6 +25,13 @@
       <version>4.7.7</version>
       <optional>true</optional>
     </dependency>
+    <!-- Only MillraceMetrics needs it, and an application that uses that has its own. -->
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <version>1.18.0</version>
+      <optional>true</optional>
+    </dependency>
     <dependency>
       <groupId>io.millrace</groupId>
       <artifactId>millrace-testkit</artifactId>

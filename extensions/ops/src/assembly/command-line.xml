@@ -17,6 +17,10 @@
       <outputDirectory>lib</outputDirectory>
       <outputFileNameMapping>${artifact.artifactId}.${artifact.extension}</outputFileNameMapping>
       <scope>runtime</scope>
+      <useTransitiveFiltering>true</useTransitiveFiltering>
+      <excludes>
+        <exclude>io.micrometer:micrometer-core</exclude>
+      </excludes>
     </dependencySet>
   </dependencySets>
 </assembly>
