@@ -1,6 +1,7 @@
 package io.millrace;
 
 import io.millrace.connect.Sink;
+import io.millrace.connect.SinkConnector;
 import io.millrace.internal.graph.Edge;
 import io.millrace.internal.graph.Graph;
 import io.millrace.internal.graph.Node;
@@ -9,6 +10,7 @@ import io.millrace.internal.graph.SinkNode;
 import io.millrace.internal.graph.StepNode;
 import io.millrace.internal.operator.Input;
 import io.millrace.internal.operator.OperatorSpec;
+import io.millrace.internal.operator.Outbox;
 import io.millrace.internal.operator.Step;
 import io.millrace.state.Codec;
 import java.util.List;
@@ -81,6 +83,10 @@ record Flow<K, V>(
   }
 
   void to(Sink<K, V> sink) {
+    if (sink instanceof Sink.Connected<K, V> connected) {
+      graph.add(new SinkNode<>(outbox(connected), sink));
+      return;
+    }
     Sink<K, V> complete = sink;
     if (sink instanceof Sink.Kafka<K, V> kafka && kafka.keyCodec() == null) {
       String place = SinkNode.label(sink);
@@ -89,6 +95,21 @@ record Flow<K, V>(
               kafka.topic(), kafka.topicOf(), requireKeyCodec(place), requireValueCodec(place));
     }
     graph.add(new SinkNode<>(node, complete));
+  }
+
+  /** Where a connector's records wait. */
+  private Node<K, V> outbox(Sink.Connected<K, V> sink) {
+    String place = SinkNode.label(sink);
+    SinkConnector<K, V> connector = sink.connector();
+    Codec<K> keys = connector.needsKeys() ? requireKeyCodec(place) : Outbox.noKeys();
+    Codec<V> values = connector.valueCodec().orElseGet(() -> requireValueCodec(place));
+    return operator(
+            sink.name(),
+            keys,
+            Input.outbound(values),
+            Outbox.<K, V>spec(connector.hasOneWriter()),
+            values)
+        .node();
   }
 
   /** A stateless step has no name, so errors point at the line that added it. */

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.connect.Source;
 import io.millrace.internal.graph.Graph;
 import io.millrace.internal.graph.Node;
+import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.graph.SourceNode;
+import io.millrace.internal.operator.SplitPositions;
 import io.millrace.internal.plan.Drawing;
 import io.millrace.internal.plan.Mistakes;
 import io.millrace.internal.plan.Plan;
@@ -173,6 +175,10 @@ public final class Topology {
     }
 
     private <K, V> Flow<K, V> read(Source.Spec<K, V> spec, boolean table) {
+      if (spec.connected() != null) {
+        graph.add(
+            new OperatorNode<>(spec.connected().name(), SplitPositions.spec(), List.of(), null));
+      }
       return new Flow<>(
           graph, graph.add(new SourceNode<>(spec, table)), spec.keyCodec(), spec.valueCodec());
     }

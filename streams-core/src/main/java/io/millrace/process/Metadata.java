@@ -11,7 +11,10 @@ import java.util.Optional;
  * @param origin where it was read; empty for the result of many records, such as an aggregate
  */
 public record Metadata(Instant eventTime, List<Header> headers, Optional<Origin> origin) {
-  /** A record's place in Kafka, and its Kafka timestamp. */
+  /**
+   * A record's place in Kafka, and its Kafka timestamp. For a connector's record: its source's name
+   * and its split as {@code name:split}, 0, its line or row, and the time of reading.
+   */
   public record Origin(String topic, int partition, long offset, Instant timestamp) {}
 
   /** A function of a record and its metadata. */

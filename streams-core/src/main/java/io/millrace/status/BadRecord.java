@@ -8,5 +8,7 @@ public enum BadRecord {
   NULL_KEY,
   LATE,
   /** User code threw, or an output was too large, and the configuration says to go on. */
-  FAILED
+  FAILED,
+  /** No record: a split of a source connector has changed or gone, and part of it is not read. */
+  UNREAD
 }

@@ -14,7 +14,7 @@ import java.util.Set;
  * @param standbys tasks that run elsewhere, and that it keeps a copy of or is warming up
  * @param instances all of the application's, as of the last rebalance; empty while this one is not
  *     in the group
- * @param recordsOut records written to Kafka sinks
+ * @param recordsOut records written to Kafka sinks, or committed for sink connectors
  * @param skippedNulls records left out of streams because their value was null
  * @param late late records, whether they went to the dead-letter topic or to a side stream
  * @param cachedBytes the estimated heap that cached state holds
@@ -36,12 +36,24 @@ public record Status(
   /**
    * One of this instance's tasks.
    *
-   * @param lag offsets left to read: of its changelogs while it restores, else of its inputs
+   * @param lag offsets left to read: of its changelogs while it restores, else of its inputs and of
+   *     what its sink connectors have yet to write. A split that has not caught up counts as one.
    * @param restored how much of its restoring is done, from 0 to 1
    * @param timeLeft to restore the rest, at the speed so far; empty until there is one
+   * @param failures of its connectors, which are being tried again
    */
   public record Task(
-      int id, boolean restoring, long lag, double restored, Optional<Duration> timeLeft) {}
+      int id,
+      boolean restoring,
+      long lag,
+      double restored,
+      Optional<Duration> timeLeft,
+      List<String> failures) {
+    /** A task whose connectors are not failing. */
+    public Task(int id, boolean restoring, long lag, double restored, Optional<Duration> timeLeft) {
+      this(id, restoring, lag, restored, timeLeft, List.of());
+    }
+  }
 
   /**
    * How far event time has come for an operator, in the slowest of this instance's tasks.

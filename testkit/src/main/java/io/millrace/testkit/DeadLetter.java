@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * A record of the dead-letter topic.
  *
  * @param operator the stage that turned it away
- * @param topic where it was read; null, with -1 for partition and offset, for an operator's result
+ * @param topic where it was read; null, with -1 for partition and offset, for an operator's result.
+ *     For a connector it is {@code name:split}, with partition -1 and the line or row as offset.
  * @param headers its own, and then those that say why it is here
  */
 @SuppressWarnings("ArrayRecordComponent")
@@ -37,9 +38,12 @@ public record DeadLetter(
         BadRecord.valueOf(requireNonNull(about.get("millrace.reason"))),
         requireNonNull(about.get("millrace.operator")),
         requireNonNull(about.get("millrace.detail")),
-        about.get("millrace.topic"),
+        about.containsKey("millrace.split")
+            ? about.get("millrace.source") + ":" + about.get("millrace.split")
+            : about.get("millrace.topic"),
         Integer.parseInt(about.getOrDefault("millrace.partition", "-1")),
-        Long.parseLong(about.getOrDefault("millrace.offset", "-1")),
+        Long.parseLong(
+            about.getOrDefault("millrace.offset", about.getOrDefault("millrace.position", "-1"))),
         record.key(),
         record.value(),
         record.headers());
@@ -58,7 +62,9 @@ public record DeadLetter(
   @Override
   public String toString() {
     String origin =
-        topic == null ? "a result" : "offset " + offset + " of " + topic + "-" + partition;
+        topic == null
+            ? "a result"
+            : "offset " + offset + " of " + topic + (partition < 0 ? "" : "-" + partition);
     return reason + " at " + operator + ", " + origin + ": " + detail;
   }
 }

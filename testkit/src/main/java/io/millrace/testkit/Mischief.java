@@ -15,6 +15,7 @@ final class Mischief {
   private static final int MAX_EXTRA_INSTANCES = 2;
   private static final int MAX_WIDTH = 7;
   private static final String TINY_BUDGET = "64k";
+  private static final int MAX_FAULTS_IN_A_RUN = 6;
   private static final int MAX_SHOWN = 12;
 
   private final TestDriver driver;
@@ -53,15 +54,27 @@ final class Mischief {
       case 0 -> deed("crash", driver::crash);
       case 1 -> deed("restart", driver::restart);
       case 2 -> deed("lost state", driver::loseLocalState);
-      case 3 ->
-          deed(
-              "replaced instance",
-              () -> {
-                driver.addInstance();
-                driver.crashInstance();
-              });
+      case 3 -> deed("replaced instance", this::replaceInstance);
       default -> deed("commit", driver::run);
     }
+  }
+
+  /** A connector's records are not sent, so the faults come after so many steps instead. */
+  void duringRun() {
+    for (int fault = 0;
+        fault < MAX_FAULTS_IN_A_RUN && driver.work(random.nextInt(8 << fault));
+        fault++) {
+      switch (random.nextInt(3)) {
+        case 0 -> deed("crash", driver::crash);
+        case 1 -> deed("lost state", driver::loseLocalState);
+        default -> deed("replaced instance", this::replaceInstance);
+      }
+    }
+  }
+
+  private void replaceInstance() {
+    driver.addInstance();
+    driver.crashInstance();
   }
 
   String describe() {

@@ -22,6 +22,7 @@ import io.millrace.internal.task.TopicCodec;
 import io.millrace.internal.wire.Topics;
 import io.millrace.internal.wire.Watermarks;
 import io.millrace.process.Header;
+import io.millrace.process.Trigger;
 import io.millrace.query.TableView;
 import io.millrace.query.WindowView;
 import io.millrace.state.Codec;
@@ -189,6 +190,34 @@ public final class TestDriver implements AutoCloseable {
   public void run() {
     startIfDue();
     whileRunning(fleet::settle);
+  }
+
+  /**
+   * Runs a topology whose sources are all bounded, or one under {@code availableNow}, until it
+   * stops by itself: every window of a bounded source is closed, and every sink connector has
+   * published. With {@link TestOptions#withFaults}, it crashes and restarts on the way.
+   */
+  public void runToEnd() {
+    if (!plan.isBounded() && config.trigger().kind() != Trigger.Kind.AVAILABLE_NOW) {
+      throw new IllegalStateException(
+          "This topology has a source that never ends. Use run(), or the trigger availableNow()");
+    }
+    if (!shouldRun) {
+      throw new IllegalStateException("The application is stopped. Call restart() first");
+    }
+    if (mischief != null) {
+      mischief.duringRun();
+    }
+    startIfDue();
+    whileRunning(fleet::finishRun);
+  }
+
+  /** Works for a while. Says whether there is more to do. */
+  boolean work(int rounds) {
+    startIfDue();
+    boolean[] more = {false};
+    whileRunning(() -> more[0] = fleet.work(rounds));
+    return more[0];
   }
 
   /** The wall clock, as the test has moved it. */

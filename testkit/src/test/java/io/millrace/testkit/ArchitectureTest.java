@@ -36,7 +36,7 @@ class ArchitectureTest {
           List.of("internal.graph"),
           List.of("internal.plan"),
           List.of("internal.upgrade", "internal.exchange"),
-          List.of("internal.commit"),
+          List.of("internal.commit", "internal.connector"),
           List.of("internal.assign", "internal.query"),
           List.of("internal.task"),
           List.of("internal.worker"),

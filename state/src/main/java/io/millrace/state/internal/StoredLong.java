@@ -9,6 +9,7 @@ public final class StoredLong {
     /** They are equal once all work is done, as watermarks are. */
     SAME,
     HIGHEST,
+    LOWEST,
     /** It starts again. */
     RESET
   }

@@ -126,6 +126,7 @@ public final class Engine {
             worker.startLeaving();
             stepWhile(() -> lifecycle.mayLinger() && worker.isAwaited(), worker, index);
           }
+          stepWhile(() -> lifecycle.mayFlush() && !worker.flushSinks(), worker, index);
           worker.stop();
         });
     guarded(worker::abort);
@@ -134,11 +135,23 @@ public final class Engine {
     // Only the last worker closes what they share, so nothing is closed while in use.
     if (workersLeft.decrementAndGet() == 0) {
       background.shutdown();
+      guarded(this::awaitConnectors);
       guarded(environment.log()::close);
       guarded(environment.storage()::close);
       guarded(beans::close);
       guarded(lifecycle::end);
       ended.countDown();
+    }
+  }
+
+  /**
+   * They are being closed. One that ignores its interrupt must not keep the instance from ending.
+   */
+  private void awaitConnectors() {
+    try {
+      var unused = background.awaitTermination(5, TimeUnit.SECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
     }
   }
 

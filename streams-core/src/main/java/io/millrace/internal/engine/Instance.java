@@ -34,7 +34,7 @@ public record Instance(Deployment deployment, List<Worker> workers, Mirrors mirr
           new GlobalTables(
               deployment,
               environment.log(),
-              environment.clock(),
+              environment.errands(),
               Runtime.getRuntime().maxMemory() / 4);
       Mirrors mirrors = new Mirrors(deployment);
       while (workers.size() < config.workers()) {

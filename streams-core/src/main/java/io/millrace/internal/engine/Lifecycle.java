@@ -23,6 +23,7 @@ final class Lifecycle {
   private final AtomicBoolean stopping = new AtomicBoolean();
   private final AtomicReference<@Nullable MillraceException> failure = new AtomicReference<>();
   private volatile long lingerUntilNanos = System.nanoTime();
+  private volatile long flushUntilNanos = lingerUntilNanos;
   private volatile RunState state = RunState.STARTING;
 
   Lifecycle(Listener listener) {
@@ -46,9 +47,15 @@ final class Lifecycle {
     return failure.get() == null && System.nanoTime() - lingerUntilNanos < 0;
   }
 
+  /** Whether sink connectors may still publish what they hold. They get a third longer. */
+  boolean mayFlush() {
+    return failure.get() == null && System.nanoTime() - flushUntilNanos < 0;
+  }
+
   /** Takes no lock, so a caller never waits for a listener. The workers then announce it. */
   void askToStop(Duration linger) {
     lingerUntilNanos = System.nanoTime() + TimeUnit.NANOSECONDS.convert(linger);
+    flushUntilNanos = lingerUntilNanos + TimeUnit.NANOSECONDS.convert(linger.dividedBy(3));
     stopping.set(true);
   }
 

@@ -38,6 +38,9 @@ public final class Setup {
   static final String HEADING = "The application cannot start";
   private static final long DEFAULT_TOMBSTONE_RETENTION_MILLIS = Duration.ofDays(1).toMillis();
 
+  /** Room to scale out a little, without many small files from a sink's writers. */
+  private static final int WIDTH_WITHOUT_KAFKA = 4;
+
   private final Plan declared;
   private final Config config;
   private final Log log;
@@ -72,7 +75,10 @@ public final class Setup {
     }
     List<InputPartition> inputs = Inputs.find(log, declared, new Topics(id));
     meta.read();
-    if (meta.latest() == null && config.width().isEmpty() && inputs.isEmpty()) {
+    if (meta.latest() == null
+        && config.width().isEmpty()
+        && inputs.isEmpty()
+        && declared.readsKafka()) {
       Mistakes.report(
           HEADING,
           List.of(
@@ -95,6 +101,8 @@ public final class Setup {
 
   /** It keeps exchanges that it does not need, so that it can read what is left in them. */
   private Manifest wanted(int widestInput) {
+    int width =
+        declared.readsKafka() ? widestInput : Math.max(WIDTH_WITHOUT_KAFKA, config.workers());
     Manifest latest = meta.latest();
     Manifest active = meta.active();
     Plan plan =
@@ -104,7 +112,7 @@ public final class Setup {
             active == null ? Set.of() : active.exchangedInputs());
     return latest != null
         ? Manifest.of(plan, latest.width(), latest.generation())
-        : Manifest.of(plan, config.width().orElse(Math.min(Manifest.MAX_WIDTH, widestInput)), 0);
+        : Manifest.of(plan, config.width().orElse(Math.min(Manifest.MAX_WIDTH, width)), 0);
   }
 
   /** A cluster's administrator should have to be asked only once. */

@@ -45,7 +45,7 @@ public record Vitals(
     if (state == RunState.STOPPING) {
       return new Health(Condition.STOPPING, "It is handing its tasks over and stopping");
     }
-    return retrying().or(this::restoring).orElseGet(this::untroubled);
+    return retrying().or(this::failingConnector).or(this::restoring).orElseGet(this::untroubled);
   }
 
   private Optional<Health> retrying() {
@@ -60,6 +60,14 @@ public record Vitals(
                         + trouble.since()
                         + ": "
                         + trouble.message()));
+  }
+
+  private Optional<Health> failingConnector() {
+    return snapshots.stream()
+        .flatMap(snapshot -> snapshot.tasks().stream())
+        .flatMap(task -> task.failures().stream())
+        .findFirst()
+        .map(failure -> new Health(Condition.RETRYING, "It is trying again: " + failure));
   }
 
   private Optional<Health> restoring() {

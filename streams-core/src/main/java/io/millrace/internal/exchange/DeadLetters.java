@@ -84,6 +84,10 @@ public final class DeadLetters {
         value);
   }
 
+  public boolean isBlamed(LogRecord origin) {
+    return worker.blame().failureOf(origin) != null;
+  }
+
   /** Takes the record if user code has failed on it before. Says whether it did. */
   public boolean takeIfBlamed(
       @Nullable LogRecord origin, byte @Nullable [] key, byte @Nullable [] value) {
@@ -117,7 +121,12 @@ public final class DeadLetters {
         Header.of(
             "millrace.detail", detail.substring(0, Math.min(detail.length(), MAX_DETAIL_CHARS))));
     List<Header> all = new ArrayList<>();
-    if (origin != null) {
+    if (origin != null && origin.partition().isSplit()) {
+      String[] names = origin.partition().topic().split(":", 2);
+      pointer.add(Header.of("millrace.source", names[0]));
+      pointer.add(Header.of("millrace.split", names[1]));
+      pointer.add(Header.of("millrace.position", String.valueOf(origin.offset())));
+    } else if (origin != null) {
       pointer.add(Header.of("millrace.topic", origin.partition().topic()));
       pointer.add(Header.of("millrace.partition", String.valueOf(origin.partition().number())));
       pointer.add(Header.of("millrace.offset", String.valueOf(origin.offset())));

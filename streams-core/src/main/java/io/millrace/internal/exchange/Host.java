@@ -164,6 +164,10 @@ public final class Host implements OperatorContext {
     return true;
   }
 
+  public Operator operator() {
+    return operator;
+  }
+
   Promises promises(int number) {
     return inlets[number].promises;
   }

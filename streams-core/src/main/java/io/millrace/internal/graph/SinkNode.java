@@ -15,6 +15,9 @@ public final class SinkNode<K, V> implements Node<K, V> {
   }
 
   public static String label(Sink<?, ?> sink) {
+    if (sink instanceof Sink.Connected<?, ?> connected) {
+      return "sink '" + connected.name() + "'";
+    }
     return sink instanceof Sink.Kafka<?, ?> kafka
         ? "sink " + Objects.requireNonNullElse(kafka.topic(), "(topic chosen per record)")
         : ((Sink.Callback<?, ?>) sink).name();

@@ -3,7 +3,7 @@ package io.millrace.internal.graph;
 import io.millrace.connect.Source;
 import java.util.List;
 
-/** Kafka topics, read as events or as a table's changes. */
+/** Kafka topics or a connector, read as events or as a table's changes. */
 public final class SourceNode<K, V> implements Node<K, V> {
   private final Source.Spec<K, V> spec;
   private final boolean table;

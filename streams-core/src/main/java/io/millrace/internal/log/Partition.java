@@ -2,8 +2,24 @@ package io.millrace.internal.log;
 
 /** One partition of a topic. */
 public record Partition(String topic, int number) {
+  private static final int SPLIT = -2;
+
+  /** What stands for a partition in the origin of a connector's record. No name holds a colon. */
+  public static Partition ofSplit(String source, String split) {
+    return ofSplit(source + ":" + split);
+  }
+
+  /** The same from its {@link #topic}. */
+  public static Partition ofSplit(String topic) {
+    return new Partition(topic, SPLIT);
+  }
+
+  public boolean isSplit() {
+    return number == SPLIT;
+  }
+
   @Override
   public String toString() {
-    return topic + "-" + number;
+    return isSplit() ? topic : topic + "-" + number;
   }
 }

@@ -161,7 +161,8 @@ public final class Resize {
         reader);
     InstantSource clock = offline.environment.clock();
     WorkerContext context =
-        new WorkerContext(old, clock, new Blame(), new GlobalTables(old, log, clock, 0));
+        new WorkerContext(
+            old, clock, new Blame(), new GlobalTables(old, log, offline.environment.errands(), 0));
     Store store = new Store(operator.name(), backend, context.cache());
     var unused =
         new Host(

@@ -21,6 +21,7 @@ public final class BatchClock<K, V> implements Operator {
   private final StoredLong open;
 
   private long committed;
+  private long end = Watermarks.UNKNOWN;
 
   public BatchClock(
       OperatorContext context, long intervalMillis, Input<Pair<K, V>> input, Receiver<K, V> out) {
@@ -43,6 +44,17 @@ public final class BatchClock<K, V> implements Operator {
     return true;
   }
 
+  /** Closes the last batch without waiting for the clock. */
+  @Override
+  public boolean endOfInput() {
+    if (end == Watermarks.UNKNOWN) {
+      var unused = tick();
+      end = open.get() + intervalMillis;
+      openAt(end);
+    }
+    return committed >= end;
+  }
+
   @Override
   public long promise() {
     return committed;
@@ -52,9 +64,13 @@ public final class BatchClock<K, V> implements Operator {
     long now = context.nowMillis();
     long start = now - Math.floorMod(now, intervalMillis);
     if (start > open.get()) {
-      open.set(start);
-      context.afterCommit(() -> committed = start);
+      openAt(start);
     }
     return Math.max(now, open.get());
+  }
+
+  private void openAt(long start) {
+    open.set(start);
+    context.afterCommit(() -> committed = start);
   }
 }

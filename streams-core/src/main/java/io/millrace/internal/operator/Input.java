@@ -35,6 +35,7 @@ public final class Input<V> {
   private final boolean table;
   private boolean awaitsLoad;
   private boolean startsTime;
+  private boolean outbound;
 
   private Input(
       @Nullable Codec<V> codec,
@@ -83,7 +84,21 @@ public final class Input<V> {
     return input;
   }
 
+  /**
+   * Records for a sink connector, which always go through the exchange topic, whatever their key.
+   */
+  public static <V> Input<V> outbound(Codec<V> codec) {
+    Input<V> input = table(codec);
+    input.outbound = true;
+    return input;
+  }
+
+  public boolean isOutbound() {
+    return outbound;
+  }
+
   public boolean startsTime() {
+
     return startsTime;
   }
 

@@ -59,6 +59,16 @@ public interface Operator {
   /** Emits what it holds back until a commit: the rows that have changed. */
   default void flush() {}
 
+  /**
+   * Called at each step, on an operator that starts time, once bounded sources have ended in all
+   * tasks.
+   *
+   * @return whether it has promised all that its records need
+   */
+  default boolean endOfInput() {
+    return true;
+  }
+
   /** The earliest time of anything that it may still emit on time, as a watermark. */
   long promise();
 

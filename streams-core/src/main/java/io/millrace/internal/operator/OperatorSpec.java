@@ -40,6 +40,11 @@ public record OperatorSpec<K, R>(
     return new OperatorSpec<>(kind, parameters, stored, usesTime, factory, byState);
   }
 
+  /** Whether it emits in the complete output mode, which the manifest records in these words. */
+  public boolean isComplete() {
+    return kind.equals("complete output") || parameters.contains(", COMPLETE");
+  }
+
   /** Makes one task's instance. */
   @FunctionalInterface
   public interface Factory<K, R> {

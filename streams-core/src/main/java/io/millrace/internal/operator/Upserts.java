@@ -77,6 +77,7 @@ public final class Upserts<K, V> extends RowOperator implements Expiring {
   public static long partitionOf(@Nullable LogRecord origin) {
     return origin == null
         ? -1
-        : (long) origin.partition().topic().hashCode() << 32 | origin.partition().number();
+        : (long) origin.partition().topic().hashCode() << 32
+            | Math.max(0, origin.partition().number());
   }
 }

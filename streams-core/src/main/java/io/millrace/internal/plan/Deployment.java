@@ -2,6 +2,7 @@ package io.millrace.internal.plan;
 
 import io.millrace.config.Config;
 import io.millrace.internal.wire.Topics;
+import io.millrace.process.Trigger;
 import java.util.Map;
 
 /**
@@ -22,6 +23,11 @@ public record Deployment(
 
   public int width() {
     return manifest.width();
+  }
+
+  /** Whether it reads what is there, and then stops. */
+  public boolean isRun() {
+    return plan.isBounded() || config.trigger().kind() == Trigger.Kind.AVAILABLE_NOW;
   }
 
   public Topics topics() {

@@ -3,6 +3,8 @@ package io.millrace.internal.plan;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.connect.Sink;
+import io.millrace.connect.Source;
+import io.millrace.connect.SourceConnector;
 import io.millrace.internal.graph.GlobalNode;
 import io.millrace.internal.graph.Node;
 import io.millrace.internal.graph.OperatorNode;
@@ -10,6 +12,7 @@ import io.millrace.internal.graph.SinkNode;
 import io.millrace.internal.graph.SourceNode;
 import io.millrace.internal.graph.StepNode;
 import io.millrace.status.Stage;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -100,12 +103,33 @@ public final class Drawing {
 
   private static String detail(Node<?, ?> node) {
     if (node instanceof SinkNode<?, ?> sink) {
+      if (sink.sink() instanceof Sink.Connected<?, ?> to) {
+        return to.connector().description() + ", " + to.connector().guarantee();
+      }
       return sink.sink() instanceof Sink.Kafka ? "exactly once" : "at least once";
     }
-    if (node instanceof SourceNode<?, ?> source && source.spec().delay() != null) {
-      return "event time, delay " + source.spec().delay();
+    if (node instanceof SourceNode<?, ?> source) {
+      return detail(source.spec());
+    }
+    if (node instanceof GlobalNode<?, ?> table && table.spec().connected() != null) {
+      return table.spec().connected().connector().description();
     }
     return node instanceof OperatorNode<?, ?> operator ? operator.spec().parameters() : "";
+  }
+
+  private static String detail(Source.Spec<?, ?> source) {
+    List<String> parts = new ArrayList<>();
+    if (source.connected() != null) {
+      SourceConnector<?, ?, ?> connector = source.connected().connector();
+      parts.add(
+          connector.description()
+              + (connector.isBounded() ? ", bounded, " : ", ")
+              + connector.guarantee());
+    }
+    if (source.delay() != null) {
+      parts.add("event time, delay " + source.delay());
+    }
+    return String.join(", ", parts);
   }
 
   private boolean isExchanged(Node<?, ?> node, int input) {

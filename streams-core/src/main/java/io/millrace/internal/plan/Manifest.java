@@ -179,7 +179,7 @@ public record Manifest(int revision, int width, int generation, Map<String, Stor
   /** How {@link Stored#feeds} names a node. No line number is in it, so that code may move. */
   public static Optional<String> nameOf(Node<?, ?> node) {
     if (node instanceof SinkNode<?, ?> sink) {
-      return Optional.of(sink.sink() instanceof Sink.Kafka ? sink.label() : "a callback");
+      return Optional.of(sink.sink() instanceof Sink.Callback ? "a callback" : sink.label());
     }
     return node instanceof OperatorNode<?, ?> operator
         ? Optional.of(operator.name())

@@ -92,6 +92,14 @@ public final class Mistakes {
           .distinct()
           .forEach(topic -> mistakes.add(readTwice(topic)));
     }
+    if (spec.connected() != null
+        && (spec.alreadyPartitioned()
+            || !spec.partitions().isEmpty()
+            || !(spec.startAt() instanceof StartAt.Earliest))) {
+      mistakes.add(
+          source.label()
+              + " is a connector, which has no partitions or offsets. Remove partitions(...), startAt(...) and alreadyPartitioned()");
+    }
     if (spec.advanceWhenQuiet() && spec.delay() == null) {
       mistakes.add(
           source.label() + " has advanceWhenQuiet() but no event time. Add eventTime(...)");

@@ -76,6 +76,21 @@ public record Plan(
       List<Integer> sources,
       List<Integer> operators) {}
 
+  public PlannedOperator operator(String name) {
+    return operators.stream().filter(each -> each.name().equals(name)).findAny().orElseThrow();
+  }
+
+  /** Whether all its sources end, and it with them. */
+  public boolean isBounded() {
+    return sources.stream()
+        .map(source -> source.node().spec().connected())
+        .allMatch(source -> source != null && source.connector().isBounded());
+  }
+
+  public boolean readsKafka() {
+    return sources.stream().anyMatch(source -> source.node().spec().connected() == null);
+  }
+
   public boolean tracksTime() {
     return sources.stream().anyMatch(PlannedSource::tracked);
   }

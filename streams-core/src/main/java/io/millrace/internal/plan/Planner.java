@@ -140,8 +140,9 @@ public final class Planner {
         name,
         number,
         edge,
-        !edge.input().startsTime()
-            && (!edge.keyCodec().equals(from.placedBy()) || keptExchanges.contains(name)),
+        edge.input().isOutbound()
+            || (!edge.input().startsTime()
+                && (!edge.keyCodec().equals(from.placedBy()) || keptExchanges.contains(name))),
         from.encodedBy() != null && from.encodedBy().equals(edge.input().codec()),
         loadsTable || edge.input().awaitsLoad(),
         List.copyOf(from.sources()),

@@ -6,7 +6,7 @@ import io.millrace.internal.log.LogRecord;
 import org.jspecify.annotations.Nullable;
 
 /** A task's partition of an exchange topic. */
-final class ExchangeFeed extends Feed.Committing {
+class ExchangeFeed extends Feed.Committing {
   private final Exchange exchange;
 
   ExchangeFeed(Exchange exchange, int task, @Nullable Committed committed) {

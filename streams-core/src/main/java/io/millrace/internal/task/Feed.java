@@ -55,12 +55,17 @@ abstract class Feed {
     }
 
     boolean hasMoved() {
-      return sealed == null || sealed.offset() != position;
+      return sealed == null || sealed.offset() != committable();
     }
 
     Committed seal() {
-      sealed = new Committed(position, note());
+      sealed = new Committed(committable(), note());
       return sealed;
+    }
+
+    /** The offset before which nothing needs to be read again. */
+    long committable() {
+      return position;
     }
 
     String note() {

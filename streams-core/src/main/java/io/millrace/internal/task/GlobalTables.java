@@ -3,6 +3,7 @@ package io.millrace.internal.task;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.connect.Source;
+import io.millrace.internal.connector.Errands;
 import io.millrace.internal.exchange.WorkerContext;
 import io.millrace.internal.graph.GlobalNode;
 import io.millrace.internal.log.Fetched;
@@ -24,6 +25,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -55,29 +57,43 @@ public final class GlobalTables implements WorkerContext.Globals {
       byte[] bytes = record.value();
       try {
         K key = keys.decode(record, record.key());
-        if (key == null) {
-          throw new OperatorFailure.Refused("it has no key");
-        }
-        V value = bytes == null ? null : values.decode(record, bytes);
-        Function<? super V, Instant> timeOf = node.spec().timeOf();
-        long time =
-            timeOf == null || value == null
-                ? record.timestamp()
-                : timeOf.apply(value).toEpochMilli();
-        rows.update(
-            Key.of(node.spec().keyCodec().encode(key)),
-            value,
+        update(
+            record,
+            key,
+            bytes == null ? null : values.decode(record, bytes),
             bytes == null ? 0 : bytes.length,
-            new Owner(Upserts.partitionOf(record), time, Owner.NO_VERSION),
             nowMillis);
       } catch (CodecUnavailableException e) {
         throw e;
       } catch (Exception e) {
-        throw new MillraceException(
-            "%s stopped at offset %d of %s: %s. Skipping it would leave a row wrong for good, so make the source able to read it"
-                .formatted(
-                    node.label(), record.offset(), record.partition(), OperatorFailure.summary(e)));
+        throw stop(node.label(), record, e);
       }
+    }
+
+    GlobalSplits<?, K, V> splits(Errands errands) {
+      Source.Connected<K, V> source = requireNonNull(node.spec().connected());
+      return new GlobalSplits<>(
+          node.label(),
+          source,
+          source.connector(),
+          (origin, key, value, bytes) -> update(origin, key, value, bytes, origin.timestamp()),
+          errands);
+    }
+
+    private void update(
+        LogRecord record, @Nullable K key, @Nullable V value, int bytes, long nowMillis) {
+      if (key == null) {
+        throw new OperatorFailure.Refused("it has no key");
+      }
+      Function<? super V, Instant> timeOf = node.spec().timeOf();
+      long time =
+          timeOf == null || value == null ? record.timestamp() : timeOf.apply(value).toEpochMilli();
+      rows.update(
+          Key.of(node.spec().keyCodec().encode(key)),
+          value,
+          bytes,
+          new Owner(Upserts.partitionOf(record), time, Owner.NO_VERSION),
+          nowMillis);
     }
   }
 
@@ -85,6 +101,8 @@ public final class GlobalTables implements WorkerContext.Globals {
   private final InstantSource clock;
   private final Deployment deployment;
   private final long maxBytes;
+  private final Errands errands;
+  private final Map<Table<?, ?>, GlobalSplits<?, ?, ?>> connectors = new LinkedHashMap<>();
   private final List<Table<?, ?>> tables = new ArrayList<>();
   private final Map<Partition, Long> positions = new HashMap<>();
   private final Map<String, String> topicIds = new HashMap<>();
@@ -94,12 +112,16 @@ public final class GlobalTables implements WorkerContext.Globals {
   private volatile boolean loaded;
 
   /** Fails if a topic is missing. The tables together may take up to {@code maxBytes} of heap. */
-  public GlobalTables(Deployment deployment, Log log, InstantSource clock, long maxBytes) {
+  public GlobalTables(Deployment deployment, Log log, Errands errands, long maxBytes) {
     this.deployment = deployment;
     this.log = log;
-    this.clock = clock;
+    this.clock = errands.clock;
+    this.errands = errands;
     this.maxBytes = maxBytes;
     deployment.plan().globalTables().forEach(node -> tables.add(new Table<>(node)));
+    tables.stream()
+        .filter(table -> table.node.spec().connected() != null)
+        .forEach(table -> connectors.put(table, table.splits(errands)));
     loaded = tables.isEmpty();
     if (!loaded) {
       endsAtStart.putAll(log.endOffsets(discover().keySet()));
@@ -124,8 +146,20 @@ public final class GlobalTables implements WorkerContext.Globals {
     return !tables.isEmpty() && read(loaded ? Duration.ZERO : wait);
   }
 
+  /** For a test, whose clock stands still: lists and polls as if some time had passed. */
+  public synchronized void lookAgain() {
+    connectors.values().forEach(GlobalSplits::lookAgain);
+  }
+
+  static MillraceException stop(String label, LogRecord record, Exception cause) {
+    return new MillraceException(
+        "%s stopped at offset %d of %s: %s. Skipping it would leave a row wrong for good, so make the source able to read it"
+            .formatted(label, record.offset(), record.partition(), OperatorFailure.summary(cause)));
+  }
+
   /** Closes the reader. A worker that still runs opens another where this one stopped. */
   public synchronized void closeReader() {
+    connectors.values().forEach(GlobalSplits::close);
     LogReader closing = reader;
     reader = null;
     if (closing != null) {
@@ -143,12 +177,14 @@ public final class GlobalTables implements WorkerContext.Globals {
       if (Math.abs(clock.millis() - discoveredMillis) >= deployment.tuning().discoveryMillis()) {
         reader.start(discover());
       }
-      List<Fetched> batches = reader.poll(wait);
+      List<Fetched> batches = reader.poll(endsAtStart.isEmpty() ? Duration.ZERO : wait);
+      boolean worked = readConnectors(wait);
       batches.forEach(this::apply);
       boolean wasLoaded = loaded;
       endsAtStart.entrySet().removeIf(end -> positionOf(end.getKey()) >= end.getValue());
-      loaded = endsAtStart.isEmpty();
-      return !batches.isEmpty() || loaded != wasLoaded;
+      loaded =
+          endsAtStart.isEmpty() && connectors.values().stream().allMatch(GlobalSplits::isLoaded);
+      return worked || !batches.isEmpty() || loaded != wasLoaded;
     } catch (RuntimeException e) {
       // The reader is ahead of what has been applied.
       closeReader();
@@ -165,10 +201,30 @@ public final class GlobalTables implements WorkerContext.Globals {
       positions.put(batch.partition(), record.offset() + 1);
     }
     positions.put(batch.partition(), batch.nextOffset());
+    checkSize(readers.get(0));
+  }
+
+  private boolean readConnectors(Duration wait) {
+    boolean worked = false;
+    for (var connector : connectors.entrySet()) {
+      if (connector.getValue().step(clock.millis())) {
+        worked = true;
+        checkSize(connector.getKey());
+      }
+    }
+    if (!worked && !connectors.values().stream().allMatch(GlobalSplits::isLoaded)) {
+      errands.await(wait);
+      // The worker must not wait again, with a batch at hand.
+      return !wait.isZero();
+    }
+    return worked;
+  }
+
+  private void checkSize(Table<?, ?> grown) {
     if (tables.stream().mapToLong(table -> table.rows.bytes()).sum() > maxBytes) {
       throw new MillraceException(
           "%s takes the global tables past their limit of %d MiB, a quarter of the heap. Give the JVM more, or read it with table(...) and use joinLatest, which spreads it over the instances' disks"
-              .formatted(readers.get(0).node.label(), maxBytes >> 20));
+              .formatted(grown.node.label(), maxBytes >> 20));
     }
   }
 

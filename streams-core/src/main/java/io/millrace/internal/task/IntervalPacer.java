@@ -31,6 +31,7 @@ final class IntervalPacer implements Pacer {
   public boolean beforeReading(boolean draining) {
     if (lastFired != current()) {
       lastFired = current();
+      tasks.connectors.startRound();
       List<Partition> inputs = tasks.sourceFeeds().map(feed -> feed.partition).toList();
       if (!inputs.isEmpty()) {
         Map<Partition, Long> ends = log.endOffsets(inputs);
@@ -42,7 +43,8 @@ final class IntervalPacer implements Pacer {
 
   @Override
   public boolean isReading() {
-    return tasks.sourceFeeds().anyMatch(feed -> !feed.paused && feed.position < feed.goal);
+    return tasks.connectors.hasBacklog()
+        || tasks.sourceFeeds().anyMatch(feed -> !feed.paused && feed.position < feed.goal);
   }
 
   @Override

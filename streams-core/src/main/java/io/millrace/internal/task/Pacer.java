@@ -12,11 +12,12 @@ public interface Pacer {
   /** The one for the configured trigger. */
   static Pacer of(Tasks tasks, Log log, Participation participation) {
     Trigger trigger = tasks.worker.deployment().config().trigger();
-    return switch (trigger.kind()) {
-      case PROCESSING_TIME -> new IntervalPacer(tasks, log, trigger.interval().toMillis());
-      case AVAILABLE_NOW -> new RunPacer(tasks, log, participation);
-      case EVERY_COMMIT, CONTINUOUS -> new Pacer() {};
-    };
+    if (tasks.worker.deployment().isRun()) {
+      return new RunPacer(tasks, log, participation);
+    }
+    return trigger.kind() == Trigger.Kind.PROCESSING_TIME
+        ? new IntervalPacer(tasks, log, trigger.interval().toMillis())
+        : new Pacer() {};
   }
 
   /** Holds inputs back or lets them go. Says whether it let any go. */

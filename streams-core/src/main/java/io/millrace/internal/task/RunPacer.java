@@ -14,11 +14,11 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
- * {@code availableNow}. Task 0 fixes the inputs' ends in its progress record, so the choice is
- * fenced, made once, and found again after a crash. Each task then reports its <em>stage</em>: 1
- * when it has read its inputs to those ends, and one more for each operator, upstream first, that
- * has taken all that any task will send it. When all report the last, task 0 announces the end. One
- * worker owns it.
+ * {@code availableNow}, and any topology whose sources are all bounded. Task 0 fixes the inputs'
+ * ends in its progress record, so the choice is fenced, made once, and found again after a crash.
+ * Each task then reports its <em>stage</em>: 1 when it has read its inputs to those ends, and one
+ * more for each operator, upstream first, that has taken all that any task will send it. When all
+ * report the last, task 0 announces the end. One worker owns it.
  */
 final class RunPacer implements Pacer {
   private static final int LEADER = 0;
@@ -56,7 +56,11 @@ final class RunPacer implements Pacer {
       }
     }
     tasks.sourceFeeds().forEach(this::bound);
-    return tasks.holdFeedsAtGoal();
+    boolean released = false;
+    for (Task task : tasks.running) {
+      released |= startSplits(task);
+    }
+    return tasks.holdFeedsAtGoal() || released;
   }
 
   @Override
@@ -80,7 +84,8 @@ final class RunPacer implements Pacer {
 
   @Override
   public boolean isReading() {
-    return tasks.sourceFeeds().anyMatch(feed -> !feed.paused && feed.position < feed.goal);
+    return tasks.connectors.hasBacklog()
+        || tasks.sourceFeeds().anyMatch(feed -> !feed.paused && feed.position < feed.goal);
   }
 
   @Override
@@ -97,6 +102,23 @@ final class RunPacer implements Pacer {
     }
     // Until the leader has read its last announcement, it would overwrite it.
     return id != LEADER || task.announced != null;
+  }
+
+  /**
+   * A connector's end cannot be fixed beforehand, so a task reads until it has caught up. Once it
+   * has said so, others rely on it, and it reads no more in this run even after a crash.
+   */
+  private boolean startSplits(Task task) {
+    if (task.splitFeeds.isEmpty()
+        || task.readsSplits
+        || run.id() == RunNote.NONE.id()
+        || !tasks.hasReadOwnProgress(task)) {
+      return false;
+    }
+    task.readsSplits = true;
+    task.splitFeeds.forEach(
+        run.stageIn(progressOf(task.id)) > 0 ? SplitFeed::skipRound : SplitFeed::startRound);
+    return true;
   }
 
   private void bound(SourceFeed<?, ?> feed) {
@@ -125,16 +147,24 @@ final class RunPacer implements Pacer {
 
   private boolean hasFinishedStage(Task task) {
     if (task.stage == 0) {
-      return task.sourceFeeds.stream()
-          .allMatch(feed -> feed.position >= feed.limit && !feed.waiting);
+      return task.splitFeeds.stream().allMatch(feed -> feed.isDone() && feed.source.isLevel())
+          && task.sourceFeeds.stream()
+              .allMatch(feed -> feed.position >= feed.limit && !feed.waiting);
     }
     Exchange exchange = tasks.exchanges.get(task.stage - 1);
+    if (worker.deployment().plan().isBounded()
+        && exchange.planned().inputs().stream()
+            .anyMatch(input -> input.edge().input().startsTime())) {
+      return everyTask().allMatch(each -> run.stageIn(progressOf(each)) >= task.stage)
+          && exchange.host(task.id).operator().endOfInput();
+    }
     return !exchange.planned().hasExchange()
-        || everyTask()
-            .allMatch(
-                sender ->
-                    run.stageIn(progressOf(sender)) >= task.stage
-                        && exchange.hasRead(task.id, tasks.board.report(sender)));
+        || (everyTask()
+                .allMatch(
+                    sender ->
+                        run.stageIn(progressOf(sender)) >= task.stage
+                            && exchange.hasRead(task.id, tasks.board.report(sender)))
+            && Connectors.finish(task, exchange));
   }
 
   private IntStream everyTask() {

@@ -50,6 +50,7 @@ public final class Sealer {
   public boolean hasWork() {
     return worker.cache().hasUnsealed()
         || worker.outgoing().bytes() > 0
+        || tasks.connectors.hasUnsealed()
         || tasks.running.stream()
             .anyMatch(
                 task -> isRefreshDue() || task.hasMoved() || progressDue(task, false) != null);
@@ -71,6 +72,7 @@ public final class Sealer {
     }
     time.advance(true);
     tasks.exchanges.forEach(Exchange::seal);
+    tasks.connectors.seal();
     Map<Partition, Progress> progress = new LinkedHashMap<>();
     Map<Partition, Committed> offsets = new LinkedHashMap<>();
     Map<Partition, Long> consumed = new HashMap<>();
@@ -85,7 +87,7 @@ public final class Sealer {
           active = true;
         }
       }
-      task.exchangeFeeds.forEach(feed -> consumed.put(feed.partition, feed.position));
+      task.exchangeFeeds.forEach(feed -> consumed.put(feed.partition, feed.committable()));
       Progress due = progressDue(task, last);
       if (due != null) {
         progress.put(task.anchor, due);
@@ -120,13 +122,16 @@ public final class Sealer {
 
   private @Nullable Progress progressDue(Task task, boolean atOnce) {
     Progress last = task.published;
-    if (!worker.deployment().plan().tracksTime() && !pacer.needsProgress()) {
+    if (!worker.deployment().plan().tracksTime()
+        && !pacer.needsProgress()
+        && !tasks.connectors.hasSinks()) {
       return last == null && !task.hasCommittedBefore() ? time.progressOf(task, false) : null;
     }
     if (last != null && !atOnce && worker.steadyMillis() - task.publishedMillis < progressMillis) {
       return null;
     }
     Progress now = time.progressOf(task, pacer.needsProgress());
+    tasks.connectors.annotate(task, now);
     if (!pacer.annotate(task.id, now)) {
       return null;
     }

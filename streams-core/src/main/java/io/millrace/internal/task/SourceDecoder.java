@@ -54,8 +54,7 @@ final class SourceDecoder<K, V> {
 
   /** Sends the record on, and returns the watermark that it vouches for. */
   long process(LogRecord record, long watermark, Receiver<K, V> next) {
-    worker.counts().recordsIn++;
-    tally.in++;
+    count();
     boolean isDelete = record.value() == null && node.isTable();
     if (record.value() == null && !isDelete && !values.takesNulls()) {
       worker.counts().skippedNulls++;
@@ -78,22 +77,48 @@ final class SourceDecoder<K, V> {
       return undecodable(
           record, "its " + part + " cannot be decoded: " + OperatorFailure.summary(e));
     }
+    long time = timeOf(record, value);
+    String fault = faultOf(time);
+    return fault == null
+        ? emit(record, key, value, time, watermark, next)
+        : bad(record, BadRecord.BAD_TIMESTAMP, fault);
+  }
+
+  void count() {
+    worker.counts().recordsIn++;
+    tally.in++;
+  }
+
+  /** The time of a record that has been decoded. */
+  long timeOf(LogRecord record, @Nullable V value) {
     undecodableInARow = 0;
+    return timed ? eventTime(record, value) : record.timestamp();
+  }
+
+  /** Why a record cannot have this time, if so. */
+  @Nullable String faultOf(long time) {
     if (!timed) {
-      next.accept(key, value, new Stamp(record.timestamp(), watermark, record));
-      return Watermarks.UNKNOWN;
+      return null;
     }
-    long time = eventTime(record, value);
     if (time < -Watermarks.TIME_LIMIT) {
-      return bad(record, BadRecord.BAD_TIMESTAMP, "it has no usable event time");
+      return "it has no usable event time";
     }
-    if (time > worker.nowMillis() + MAX_AHEAD_MILLIS) {
-      return bad(
-          record, BadRecord.BAD_TIMESTAMP, "its event time is over an hour ahead of the clock");
-    }
+    return time > worker.nowMillis() + MAX_AHEAD_MILLIS
+        ? "its event time is over an hour ahead of the clock"
+        : null;
+  }
+
+  /** Sends an event on, and returns the watermark that it vouches for. */
+  long emit(
+      LogRecord record,
+      @Nullable K key,
+      @Nullable V value,
+      long time,
+      long watermark,
+      Receiver<K, V> next) {
     next.accept(key, value, new Stamp(time, watermark, record));
     // A delete has no field to take the time from, and its Kafka timestamp is another clock's.
-    return isDelete && timeOf != null
+    return !timed || (value == null && timeOf != null)
         ? Watermarks.UNKNOWN
         : Math.min(time, worker.nowMillis()) - delayMillis;
   }
@@ -109,7 +134,7 @@ final class SourceDecoder<K, V> {
     }
   }
 
-  private long undecodable(LogRecord record, String detail) {
+  long undecodable(LogRecord record, String detail) {
     if (++undecodableInARow == MAX_UNDECODABLE_IN_A_ROW) {
       throw stop(
           record,
@@ -121,7 +146,7 @@ final class SourceDecoder<K, V> {
     return bad(record, BadRecord.UNDECODABLE, detail);
   }
 
-  private long bad(LogRecord record, BadRecord reason, String detail) {
+  long bad(LogRecord record, BadRecord reason, String detail) {
     if (node.isTable()) {
       throw stop(
           record,

@@ -35,6 +35,7 @@ final class Task {
   final List<Partition> changelogs;
   final List<Shard> shards = new ArrayList<>();
   final List<SourceFeed<?, ?>> sourceFeeds = new ArrayList<>();
+  final List<SplitFeed<?, ?, ?>> splitFeeds = new ArrayList<>();
   final List<ExchangeFeed> exchangeFeeds = new ArrayList<>();
 
   private final WorkerContext worker;
@@ -50,6 +51,7 @@ final class Task {
   int stage;
 
   @Nullable RunNote announced;
+  boolean readsSplits;
 
   AnchorNote anchorNote = AnchorNote.of(null);
 
@@ -150,7 +152,7 @@ final class Task {
     return wiring != null;
   }
 
-  void beginRunning(Wiring.OfTask wired, List<Exchange> exchanges) {
+  void beginRunning(Wiring.OfTask wired, List<Exchange> exchanges, Connectors connectors) {
     wiring = wired;
     Handover handover = requireNonNull(this.handover);
     for (Exchange exchange : exchanges) {
@@ -160,12 +162,13 @@ final class Task {
       long position = 0;
       if (exchange.planned().hasExchange()) {
         ExchangeFeed feed =
-            new ExchangeFeed(exchange, id, handover.committed().get(exchange.partition(id)));
+            connectors.feedOf(exchange, id, host, handover.committed().get(exchange.partition(id)));
         exchangeFeeds.add(feed);
         position = feed.position;
       }
       exchange.attach(id, host, position, handover.ends());
     }
+    connectors.attach(this, wired);
   }
 
   SourceFeed<?, ?> addInput(Inputs.Start start) {
@@ -200,6 +203,12 @@ final class Task {
         lowest = Math.min(lowest, withheld ? Watermarks.UNKNOWN : feed.watermark());
       }
     }
+    for (SplitFeed<?, ?, ?> feed : splitFeeds) {
+      if (input.sources().contains(feed.source.planned.index())) {
+        boolean withheld = input.awaitsLoad() && feed.isLoading();
+        lowest = Math.min(lowest, withheld ? Watermarks.UNKNOWN : feed.watermark());
+      }
+    }
     for (int operator : input.operators()) {
       lowest = Math.min(lowest, hosts.get(operator).promise());
     }
@@ -213,13 +222,20 @@ final class Task {
         time = time.merge(feed.time());
       }
     }
+    for (SplitFeed<?, ?, ?> feed : splitFeeds) {
+      if (feed.source.planned.index() == source) {
+        time = feed.time();
+      }
+    }
     return time;
   }
 
   Status.Task status() {
     if (isRunning()) {
       long lag = committingFeeds().stream().mapToLong(Feed::lag).sum();
-      return new Status.Task(id, false, lag, 1, Optional.of(Duration.ZERO));
+      lag += splitFeeds.stream().mapToLong(SplitFeed::lag).sum();
+      return new Status.Task(
+          id, false, lag, 1, Optional.of(Duration.ZERO), Connectors.troubles(this));
     }
     long left = leftToRestore();
     double done = shards.stream().mapToLong(Shard::replayedOffsets).sum();

@@ -2,6 +2,7 @@ package io.millrace.internal.task;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.internal.connector.Errands;
 import io.millrace.internal.exchange.Exchange;
 import io.millrace.internal.exchange.ProgressBoard;
 import io.millrace.internal.exchange.WorkerContext;
@@ -35,6 +36,7 @@ public final class Tasks implements AutoCloseable {
   final Intake intake;
   final ProgressBoard board;
   final List<Exchange> exchanges;
+  public final Connectors connectors;
   final List<Task> running = new ArrayList<>();
 
   /** When a task last began to run. */
@@ -52,7 +54,7 @@ public final class Tasks implements AutoCloseable {
 
   private long nextDiscoveryMillis;
 
-  public Tasks(WorkerContext worker, Intake intake, Log log, Storage storage) {
+  public Tasks(WorkerContext worker, Intake intake, Log log, Storage storage, Errands errands) {
     this.worker = worker;
     this.intake = intake;
     this.log = log;
@@ -63,7 +65,8 @@ public final class Tasks implements AutoCloseable {
         deployment.plan().operators().stream()
             .map(operator -> new Exchange(operator, worker))
             .toList();
-    this.wiring = new Wiring(log, worker, exchanges);
+    this.connectors = new Connectors(this, log, errands);
+    this.wiring = new Wiring(log, worker, exchanges, connectors);
   }
 
   public Stream<Integer> owned() {
@@ -139,7 +142,7 @@ public final class Tasks implements AutoCloseable {
     List<Task> ready = replaying().stream().filter(this::isReadyToRun).toList();
     for (Task task : ready) {
       intake.stop(task.shards);
-      task.beginRunning(wiring.new OfTask(task.id), exchanges);
+      task.beginRunning(wiring.new OfTask(task.id), exchanges, connectors);
       intake.start(task.exchangeFeeds);
       running.add(task);
       lastStartMillis = worker.steadyMillis();
@@ -157,6 +160,7 @@ public final class Tasks implements AutoCloseable {
     for (int id : ids) {
       Task task = requireNonNull(all.remove(id));
       running.remove(task);
+      connectors.detach(task);
       exchanges.forEach(exchange -> exchange.detach(id));
       task.shards.forEach(Shard::release);
       retired.add(task);
@@ -170,6 +174,7 @@ public final class Tasks implements AutoCloseable {
   /** Drops all that is not committed. No write may be in flight. */
   @Override
   public void close() {
+    connectors.close();
     retired.addAll(all.values());
     all.clear();
     retired.forEach(task -> task.backend.close());

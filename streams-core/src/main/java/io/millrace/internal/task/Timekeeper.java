@@ -112,6 +112,7 @@ public final class Timekeeper {
           .forEach(SourceFeed::wake);
       sumUpTimes();
       moveIdlePartitions();
+      tasks.connectors.observe(times);
     }
     long[] lowestWithBacklog = new long[times.length];
     Arrays.fill(lowestWithBacklog, Watermarks.NO_INPUT);
@@ -126,9 +127,24 @@ public final class Timekeeper {
     feeds()
         .filter(SourceFeed::isLoadingTable)
         .forEach(feed -> loadingTables.set(feed.source.paceGroup()));
+    List<SplitFeed<?, ?, ?>> splitFeeds = tasks.connectors.feeds();
+    for (SplitFeed<?, ?, ?> feed : splitFeeds) {
+      if (feed.source.planned.node().isTable() && feed.isLoading()) {
+        loadingTables.set(feed.source.planned.paceGroup());
+      }
+    }
     boolean detours =
         worker.steadyMillis() < tasks.lastStartMillis + DETOUR_PAUSE_MILLIS
             && tasks.exchanges.stream().anyMatch(Exchange::hasDetour);
+    boolean allWait = worker.isDraining() || detours || tasks.connectors.holdsInputs();
+    for (SplitFeed<?, ?, ?> feed : splitFeeds) {
+      int group = feed.source.planned.paceGroup();
+      feed.paused =
+          allWait
+              || (loadingTables.get(group)
+                  ? !feed.source.planned.node().isTable()
+                  : feed.isFarAheadOf(lowestWithBacklog[group]));
+    }
     feeds()
         .forEach(
             feed -> {
@@ -137,7 +153,7 @@ public final class Timekeeper {
                   loadingTables.get(group)
                       ? !feed.source.node().isTable()
                       : feed.isFarAheadOf(lowestWithBacklog[group]);
-              tasks.intake.setPaused(feed, worker.isDraining() || detours || (waits && !feed.idle));
+              tasks.intake.setPaused(feed, allWait || (waits && !feed.idle));
             });
   }
 
@@ -145,6 +161,9 @@ public final class Timekeeper {
   public void promise(int source, long watermark) {
     feeds()
         .filter(feed -> feed.source.index() == source)
+        .forEach(feed -> feed.raiseWatermark(watermark));
+    tasks.connectors.feeds().stream()
+        .filter(feed -> feed.source.planned.index() == source)
         .forEach(feed -> feed.raiseWatermark(watermark));
   }
 

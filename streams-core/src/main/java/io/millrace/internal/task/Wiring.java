@@ -12,6 +12,7 @@ import io.millrace.internal.graph.StepNode;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.operator.Receiver;
+import io.millrace.internal.operator.SplitPositions;
 import io.millrace.internal.operator.Step;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.Stamp;
@@ -41,10 +42,12 @@ final class Wiring {
   private final Log log;
   private final WorkerContext worker;
   private final List<Exchange> exchanges;
+  private final Connectors connectors;
   private final Map<Node<?, ?>, Receiver<?, ?>> sinks = new HashMap<>();
   private final List<SourceDecoder<?, ?>> decoders = new ArrayList<>();
 
-  Wiring(Log log, WorkerContext worker, List<Exchange> exchanges) {
+  Wiring(Log log, WorkerContext worker, List<Exchange> exchanges, Connectors connectors) {
+    this.connectors = connectors;
     this.log = log;
     this.worker = worker;
     this.exchanges = exchanges;
@@ -71,13 +74,18 @@ final class Wiring {
         if (node instanceof StepNode<?, ?, ?, ?> step) {
           Receiver<?, ?> stage = stage(step);
           node.parents().forEach(parent -> feed(parent, stage));
-        } else if (node instanceof SinkNode<?, ?> sink) {
+        } else if (node instanceof SinkNode<?, ?> sink
+            && !(sink.sink() instanceof Sink.Connected)) {
           feed(node.parents().get(0), sinks.computeIfAbsent(node, unused -> sink(sink)));
         } else if (node instanceof OperatorNode) {
           Exchange exchange = exchanges.get(--operator);
           for (int number = node.parents().size() - 1; number >= 0; number--) {
             Plan.PlannedInput input = exchange.planned().inputs().get(number);
-            feed(input.edge().from(), exchange.sender(input, input.edge(), task));
+            feed(
+                input.edge().from(),
+                input.edge().input().isOutbound()
+                    ? connectors.receiver(exchange.planned().name(), task)
+                    : exchange.sender(input, input.edge(), task));
           }
         }
       }
@@ -100,6 +108,24 @@ final class Wiring {
         tally.out++;
         next.accept(key, value, stamp);
       };
+    }
+
+    SplitFeed<?, ?, ?> splitFeed(SplitSource source, SplitPositions positions) {
+      return splitFeed(source, positions, decoders.get(source.planned.index()));
+    }
+
+    private <K, V> SplitFeed<?, K, V> splitFeed(
+        SplitSource source, SplitPositions positions, SourceDecoder<K, V> decoder) {
+      SplitFeed<?, K, V> feed =
+          new SplitFeed<>(
+              source,
+              task,
+              SplitDecoder.of(decoder, worker),
+              after(decoder.node()),
+              positions,
+              worker);
+      feed.raiseWatermark(timeReached(source.planned));
+      return feed;
     }
 
     SourceFeed<?, ?> sourceFeed(Inputs.Start start) {

@@ -35,7 +35,7 @@ public record Stamp(long time, long watermark, @Nullable LogRecord origin) {
                 from ->
                     new Metadata.Origin(
                         from.partition().topic(),
-                        from.partition().number(),
+                        Math.max(0, from.partition().number()),
                         from.offset(),
                         Instant.ofEpochMilli(from.timestamp()))));
   }
@@ -47,9 +47,12 @@ public record Stamp(long time, long watermark, @Nullable LogRecord origin) {
       out.writeByte(0);
       return;
     }
-    out.writeByte(1)
-        .writeString(origin.partition().topic())
-        .writeUnsigned(origin.partition().number());
+    Partition from = origin.partition();
+    if (from.isSplit()) {
+      out.writeByte(2).writeString(from.topic());
+    } else {
+      out.writeByte(1).writeString(from.topic()).writeUnsigned(from.number());
+    }
     out.writeUnsigned(origin.offset())
         .writeSigned(time - origin.timestamp())
         .writeUnsigned(origin.headers().size());
@@ -59,10 +62,14 @@ public record Stamp(long time, long watermark, @Nullable LogRecord origin) {
   public static Stamp read(ByteReader in) {
     long time = in.readSigned();
     long watermark = time - in.readSigned();
-    if (in.readBelow(2) == 0) {
+    int kind = in.readBelow(3);
+    if (kind == 0) {
       return new Stamp(time, watermark, null);
     }
-    Partition partition = new Partition(in.readString(), in.readBelow(Integer.MAX_VALUE));
+    Partition partition =
+        kind == 2
+            ? Partition.ofSplit(in.readString())
+            : new Partition(in.readString(), in.readBelow(Integer.MAX_VALUE));
     long offset = in.readUnsigned();
     long timestamp = time - in.readSigned();
     int count = in.readCount();

@@ -119,7 +119,7 @@ final class Attempt implements AutoCloseable {
       throw e;
     }
     this.appender = opened;
-    this.tasks = new Tasks(context, intake, log, environment.storage());
+    this.tasks = new Tasks(context, intake, log, environment.storage(), environment.errands());
     this.checkpoints = new Checkpoints(context, tasks, stores);
     this.time = new Timekeeper(tasks, log);
     this.pacer = Pacer.of(tasks, log, participation);
@@ -165,6 +165,7 @@ final class Attempt implements AutoCloseable {
       worked = true;
     }
     time.expire();
+    worked |= !time.isBehind() && tasks.connectors.step();
     worked |= time.isBehind() || intake.run(worked ? Duration.ZERO : waitForInput(wait, ticket));
     if (workBeganMillis == NO_WORK && context.counts().recordsIn > 0) {
       workBeganMillis = context.timingBeganMillis();
@@ -187,12 +188,23 @@ final class Attempt implements AutoCloseable {
     pacer.fire();
   }
 
+  /** Says whether the sinks have published all, or cannot. Step it, and ask again, until then. */
+  boolean flushSinks() {
+    fired = true;
+    return tasks.connectors.flush(
+        !commits.isBusy() && !time.isBehind() && context.calls().isEmpty() && !sealer.hasWork());
+  }
+
   private boolean isSealDue() {
     long waited = context.steadyMillis() - lastSealMillis;
     if (appender != null && !draining && !fired) {
       return waited >= context.deployment().config().trigger().interval().toMillis();
     }
-    boolean busy = intake.hasBacklog() || time.isBehind() || pacer.isReading();
+    boolean busy =
+        intake.hasBacklog()
+            || time.isBehind()
+            || pacer.isReading()
+            || tasks.connectors.hasBacklog();
     return !busy || waited >= maxCommitMillis;
   }
 
@@ -369,6 +381,9 @@ final class Attempt implements AutoCloseable {
 
   /** With work to seal and no backlog, the committer is what to wait for, not input. */
   private Duration waitForInput(Duration wait, Membership.@Nullable Ticket ticket) {
+    if (!wait.isZero() && !intake.hasBacklog() && tasks.connectors.awaitJob(COMMIT_WAIT)) {
+      return Duration.ZERO;
+    }
     if (wait.isZero()
         || ticket == null
         || appender != null

@@ -1,5 +1,6 @@
 package io.millrace.internal.worker;
 
+import io.millrace.internal.connector.Errands;
 import io.millrace.internal.log.Log;
 import io.millrace.state.internal.backend.Storage;
 import java.time.InstantSource;
@@ -12,4 +13,9 @@ import java.util.concurrent.Executor;
  *     worker. A job that it has not begun may be run by the worker instead, and then does nothing
  *     when its turn comes.
  */
-public record Environment(Log log, Storage storage, InstantSource clock, Executor background) {}
+public record Environment(Log log, Storage storage, InstantSource clock, Executor background) {
+  /** A new place for connectors to run, which also uses the background. */
+  public Errands errands() {
+    return new Errands(background, clock);
+  }
+}

@@ -118,6 +118,24 @@ public final class Worker {
     readsInput = false;
   }
 
+  /**
+   * Stops reading, and has the sink connectors publish what they hold. Step it, and ask again,
+   * until it says that this is done or cannot be.
+   */
+  public boolean flushSinks() {
+    return attempt == null || attempt.flushSinks();
+  }
+
+  /**
+   * For a test, whose clock stands still: source connectors are asked for news at the next step.
+   */
+  public void lookAgain() {
+    globals.lookAgain();
+    if (attempt != null) {
+      attempt.tasks().connectors.lookAgain();
+    }
+  }
+
   public boolean isAwaited() {
     return seat.isAwaited();
   }

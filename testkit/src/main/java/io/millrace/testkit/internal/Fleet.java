@@ -47,6 +47,8 @@ public final class Fleet {
   /** Each tick ends a commit in mid-backlog. They are few, so that no partition goes idle. */
   private static final int MAX_TICKS = 500;
 
+  private static final int MAX_FLUSH_ROUNDS = 10_000;
+
   private final Venue venue;
   private final VirtualClock clock;
   private final Config config;
@@ -57,6 +59,7 @@ public final class Fleet {
   private final List<TriggerProgress> reports = new ArrayList<>();
   private long records;
   private int ticks;
+  private boolean bounded;
 
   /** Unless shuffled, workers take turns and a commit is written as soon as it is sealed. */
   public Fleet(Venue venue, VirtualClock clock, Config config, Random random, boolean shuffled) {
@@ -77,6 +80,7 @@ public final class Fleet {
   }
 
   public void start(String name, Plan plan) {
+    bounded = plan.isBounded();
     Log log = venue.connect(config);
     Storage storage = venue.storage(name, config);
     try {
@@ -90,6 +94,12 @@ public final class Fleet {
 
   /** Stops an instance in good order. */
   public void stop(String name) {
+    List<Worker> workers = instance(name).workers();
+    for (int left = MAX_FLUSH_ROUNDS;
+        left > 0 && workers.stream().filter(worker -> !worker.flushSinks()).count() > 0;
+        left--) {
+      round(venue.patience());
+    }
     end(name, Worker::stop);
   }
 
@@ -114,6 +124,8 @@ public final class Fleet {
     long roundsLeft = BASE_ROUNDS + ROUNDS_PER_RECORD * records;
     Duration wait = Duration.ZERO;
     int quietRounds = 0;
+    long recordsIn = 0;
+    running.values().forEach(instance -> instance.workers().forEach(Worker::lookAgain));
     while (!isEmpty()) {
       boolean worked = round(wait);
       wait = worked ? Duration.ZERO : venue.patience();
@@ -125,6 +137,11 @@ public final class Fleet {
         // A worker is pausing after a failure.
         clock.advance(TUNING.retryMillis());
       }
+      if (roundsLeft == 1 && bounded && status().recordsIn() > recordsIn) {
+        // Nobody has counted a connector's records, but they end.
+        recordsIn = status().recordsIn();
+        roundsLeft = BASE_ROUNDS;
+      }
       if (--roundsLeft == 0 || clock.millis() > deadlineMillis) {
         Status status = status();
         abortAll();
@@ -132,6 +149,26 @@ public final class Fleet {
             "The topology does not come to rest. Does an output feed its own input? " + status);
       }
     }
+  }
+
+  /** Settles until the run has ended, moving the clock over the pauses of connectors that fail. */
+  public void finishRun() {
+    long deadlineMillis = clock.millis() + MAX_WAIT_MILLIS;
+    for (fire(); !hasFinishedRun(); fire()) {
+      if (clock.millis() > deadlineMillis) {
+        throw new MillraceException("The run does not end. " + status());
+      }
+      clock.advance(1_000);
+    }
+  }
+
+  /** Lets the instances work for so many rounds, or until they are idle. Says if they are not. */
+  public boolean work(int rounds) {
+    int idle = 0;
+    for (int left = rounds; left > 0 && idle < QUIET_ROUNDS; left--) {
+      idle = round(Duration.ZERO) || !venue.isStill() ? 0 : idle + 1;
+    }
+    return idle < QUIET_ROUNDS;
   }
 
   /** Raises the watermark of all of a source's partitions, and settles. Call it when settled. */
@@ -212,6 +249,10 @@ public final class Fleet {
       instance.workers().forEach(how);
     } finally {
       instance.workers().forEach(Worker::abort);
+      // All that is left closes connectors.
+      while (instance.hasJobs()) {
+        instance.runJob(true);
+      }
       release(instance.log(), instance.storage());
     }
   }

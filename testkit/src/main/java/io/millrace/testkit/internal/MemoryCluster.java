@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,6 +53,7 @@ public final class MemoryCluster {
   private final Map<String, MemoryGroup> groups = new LinkedHashMap<>();
   private final MemoryTransactions transactions = new MemoryTransactions();
   private int topicsCreated;
+  private String topicIdPrefix = "topic-";
   private int pollSize = 2000;
   private @Nullable Random pollOrder;
   private WriterHook hook = (connection, writerId, step, phase) -> {};
@@ -73,7 +75,7 @@ public final class MemoryCluster {
     if (topics.containsKey(spec.name())) {
       throw LogException.fatal("Topic " + spec.name() + " already exists", null);
     }
-    topics.put(spec.name(), new MemoryTopic(spec, "topic-" + ++topicsCreated));
+    topics.put(spec.name(), new MemoryTopic(spec, topicIdPrefix + ++topicsCreated));
   }
 
   /** Deletes a topic, and every group's offsets in it. */
@@ -206,5 +208,10 @@ public final class MemoryCluster {
 
   WriterHook hook() {
     return hook;
+  }
+
+  /** Gives its topics ids that no other cluster has, as a destination that outlives it needs. */
+  public void useUniqueTopicIds() {
+    topicIdPrefix = UUID.randomUUID() + "-";
   }
 }

@@ -27,6 +27,7 @@ public final class MemoryVenue implements Venue {
   /** With a source of randomness, polls vary in size and order. */
   public MemoryVenue(InstantSource clock, @Nullable Random random) {
     cluster = new MemoryCluster(clock);
+    cluster.useUniqueTopicIds();
     if (random != null) {
       cluster.setPollSize(POLL_SIZES[random.nextInt(POLL_SIZES.length)]);
       cluster.setPollOrder(random);

@@ -1,0 +1,260 @@
+package io.millrace.internal.connector;
+
+import io.millrace.connect.ConnectorException;
+import io.millrace.connect.SinkBatch;
+import io.millrace.connect.SinkConnector;
+import io.millrace.connect.SinkWriter;
+import io.millrace.internal.exchange.WorkerContext;
+import io.millrace.internal.log.LogRecord;
+import io.millrace.internal.operator.Outbox;
+import io.millrace.internal.wire.SinkPack;
+import io.millrace.state.Codec;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hands one partition of a sink's committed output to its writer, and takes it through three
+ * stages: written, prepared, published. A receipt is published only after it has been committed,
+ * and an offset is committed only after it has been published. A worker owns it.
+ */
+public final class Drain<K, V> {
+  private static final long DUE_CHECK_MILLIS = 100;
+  private static final int MAX_RECEIPT_BYTES = 1 << 20;
+
+  /** Where a job has left the writer. Its receipt is empty unless there is one to publish. */
+  @SuppressWarnings("ArrayRecordComponent")
+  private record Report(long written, long prepared, byte[] receipt) {}
+
+  private final SinkConnector<K, V> connector;
+  private final LongFunction<SinkConnector.Context> contextAt;
+  private final Codec<K> keys;
+  private final Codec<V> values;
+  private final Outbox outbox;
+  private final WorkerContext worker;
+  private final Errand errand;
+
+  private List<LogRecord> queue = new ArrayList<>();
+  private long queuedBytes;
+
+  // Each is the end of some pack, and none is above the one before.
+  private long received;
+  private long written;
+  private long prepared;
+  private long published;
+
+  /** All below this is to be published without asking the writer. */
+  private long required;
+
+  private Outbox.@Nullable Receipt receipt;
+  private boolean receiptIsCommitted = true;
+  private boolean isOpen;
+  private boolean mustRewind;
+  private long dueCheckMillis;
+
+  /** Only jobs touch it. */
+  private @Nullable SinkWriter<K, V> writer;
+
+  /** Starts at the group's offset, or after the receipt that an earlier owner has committed. */
+  public Drain(
+      String label,
+      SinkConnector<K, V> connector,
+      LongFunction<SinkConnector.Context> contextAt,
+      Codec<K> keys,
+      Codec<V> values,
+      Outbox outbox,
+      long committed,
+      WorkerContext worker,
+      Errands errands) {
+    this.connector = connector;
+    this.contextAt = contextAt;
+    this.keys = keys;
+    this.values = values;
+    this.outbox = outbox;
+    this.worker = worker;
+    this.errand = new Errand(label, errands);
+    this.receipt = outbox.receipt();
+    this.published = committed;
+    this.prepared = receipt == null ? committed : Math.max(committed, receipt.offset());
+    this.written = prepared;
+    this.received = prepared;
+  }
+
+  public void receive(LogRecord pack) {
+    queue.add(pack);
+    queuedBytes += pack.value() == null ? 0 : pack.value().length;
+    received = Math.max(received, pack.offset() + 1);
+  }
+
+  public long queuedBytes() {
+    return queuedBytes;
+  }
+
+  public long written() {
+    return written;
+  }
+
+  public long published() {
+    return published;
+  }
+
+  /** The offsets that it has received, and the writer has yet to take. */
+  public long unwritten() {
+    return Math.max(0, received - written);
+  }
+
+  /** Whether the packs from {@link #written} on must be received again. Asking clears it. */
+  public boolean takeRewind() {
+    boolean asked = mustRewind;
+    mustRewind = false;
+    return asked;
+  }
+
+  /** Has all that it has received published, whatever the writer would like. */
+  public void flush() {
+    required = received;
+  }
+
+  public boolean isFlushed() {
+    return published >= required && receipt == null;
+  }
+
+  public boolean isBusy() {
+    return errand.isBusy();
+  }
+
+  public Optional<String> trouble() {
+    return errand.trouble();
+  }
+
+  /** Takes a finished job. Says whether that moved anything. */
+  public boolean settle(long nowMillis) {
+    long before = written + prepared + published;
+    errand.settle(nowMillis);
+    return written + prepared + published != before;
+  }
+
+  /** Begins a job, if there is anything to do. */
+  public void work(long nowMillis) {
+    if (!errand.mayStart(nowMillis) || (!isOpen && !receiptIsCommitted)) {
+      return;
+    }
+    Outbox.Receipt toPublish = receiptIsCommitted ? receipt : null;
+    boolean mayPrepare = receiptIsCommitted;
+    boolean mustAsk =
+        mayPrepare
+            && written > prepared
+            && (nowMillis >= dueCheckMillis || isRequired(written, prepared, required));
+    if (isOpen && queue.isEmpty() && toPublish == null && !mustAsk) {
+      return;
+    }
+    List<LogRecord> packs = queue;
+    queue = new ArrayList<>();
+    queuedBytes = 0;
+    dueCheckMillis = nowMillis + DUE_CHECK_MILLIS;
+    Report before = new Report(written, prepared, new byte[0]);
+    long goal = required;
+    errand.start(
+        () -> run(before, toPublish, packs, mayPrepare, goal),
+        after -> succeeded(toPublish, after),
+        this::failed);
+  }
+
+  public void close() {
+    errand.abandon(this::closeWriter);
+  }
+
+  private static boolean isRequired(long written, long prepared, long required) {
+    return prepared < required && written >= required;
+  }
+
+  private void succeeded(Outbox.@Nullable Receipt justPublished, Report report) {
+    isOpen = true;
+    if (justPublished != null) {
+      receipt = null;
+      outbox.clear();
+      published = prepared;
+    }
+    written = report.written();
+    prepared = report.prepared();
+    if (report.receipt().length > 0) {
+      receipt = new Outbox.Receipt(prepared, report.receipt());
+      outbox.keep(receipt);
+      receiptIsCommitted = false;
+      worker.counts().afterCommit.add(() -> receiptIsCommitted = true);
+    } else if (receipt == null) {
+      published = prepared;
+    }
+  }
+
+  private void failed() {
+    isOpen = false;
+    written = prepared;
+    queue = new ArrayList<>();
+    queuedBytes = 0;
+    mustRewind = true;
+  }
+
+  /** Runs off the worker, as do the methods below. */
+  private Report run(
+      Report before,
+      Outbox.@Nullable Receipt toPublish,
+      List<LogRecord> packs,
+      boolean mayPrepare,
+      long goal)
+      throws IOException {
+    try {
+      long durable = before.prepared();
+      if (writer == null) {
+        writer = connector.open(contextAt.apply(durable));
+        durable = Math.max(durable, writer.storedPosition());
+      }
+      if (toPublish != null) {
+        writer.publish(toPublish.bytes());
+      }
+      long end = write(writer, packs, Math.max(durable, before.written()));
+      if (mayPrepare && end > durable && (isRequired(end, durable, goal) || writer.isDue())) {
+        return new Report(end, end, checked(writer.prepare()));
+      }
+      return new Report(end, durable, new byte[0]);
+    } catch (Throwable e) {
+      closeWriter();
+      throw e;
+    }
+  }
+
+  /** Returns the offset that has been reached. */
+  private long write(SinkWriter<K, V> to, List<LogRecord> packs, long from) throws IOException {
+    long reached = from;
+    for (LogRecord record : packs) {
+      if (record.offset() >= reached) {
+        SinkPack pack = SinkPack.decode(Objects.requireNonNullElse(record.key(), new byte[0]));
+        var rows =
+            SinkPack.rows(Objects.requireNonNullElse(record.value(), new byte[0]), keys, values);
+        to.write(new SinkBatch<>(rows, reached, record.offset() + 1, pack.task(), pack.end()));
+        reached = record.offset() + 1;
+      }
+    }
+    return reached;
+  }
+
+  private static byte[] checked(byte[] receipt) {
+    if (receipt.length > MAX_RECEIPT_BYTES) {
+      throw ConnectorException.fatal(
+          "its receipt of "
+              + receipt.length
+              + " bytes is over the limit of 1 MiB. Have it prepare more often",
+          null);
+    }
+    return receipt;
+  }
+
+  private void closeWriter() {
+    Errand.closeQuietly(writer);
+    writer = null;
+  }
+}

@@ -1,0 +1,108 @@
+package io.millrace.internal.connector;
+
+import io.millrace.connect.ConnectorException;
+import io.millrace.connect.SourceConnector;
+import io.millrace.connect.Split;
+import io.millrace.internal.operator.SplitPositions;
+import io.millrace.internal.wire.Watermarks;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Lists a source's splits, once for all of a worker's tasks. That worker owns it. */
+public final class Lister {
+  /**
+   * One listing.
+   *
+   * @param number higher for one that began later
+   * @param byTask the very same map as before if nothing has changed
+   * @param timeToFollow what other tasks had promised before it began. A task for which it shows
+   *     nothing new may adopt that: no split that was there with theirs can come to it later.
+   */
+  public record Listing(long number, Map<Integer, List<Split>> byTask, long timeToFollow) {
+    public List<Split> of(int task) {
+      return byTask.getOrDefault(task, List.of());
+    }
+  }
+
+  private final SourceConnector<?, ?, ?> connector;
+  private final int width;
+  private final Errand errand;
+  private final long intervalMillis;
+  private Listing last = new Listing(0, Map.of(), Watermarks.UNKNOWN);
+  private long begun;
+  private long wanted;
+  private long dueMillis;
+
+  public Lister(String label, SourceConnector<?, ?, ?> connector, int width, Errands errands) {
+    this.connector = connector;
+    this.width = width;
+    this.errand = new Errand(label, errands);
+    this.intervalMillis =
+        connector.isBounded()
+            ? 0
+            : connector.listingInterval().map(each -> Math.max(1, each.toMillis())).orElse(0L);
+  }
+
+  /** Whether splits appear over time. */
+  public boolean isWatching() {
+    return intervalMillis > 0;
+  }
+
+  /** Asks for a listing that begins from now on, and returns the least number that it will have. */
+  public long request() {
+    wanted = begun + 1;
+    return wanted;
+  }
+
+  public Listing last() {
+    return last;
+  }
+
+  /** Whether a listing that was asked for is yet to come. */
+  public boolean isAwaited() {
+    return last.number() < wanted;
+  }
+
+  public Optional<String> trouble() {
+    return errand.trouble();
+  }
+
+  /** Takes a finished listing, and begins one if it is asked for or, if regular, is due. */
+  public void step(long nowMillis, boolean regular, long timeToFollow) {
+    errand.settle(nowMillis);
+    if (errand.mayStart(nowMillis)
+        && (isAwaited() || (regular && isWatching() && nowMillis >= dueMillis))) {
+      long number = ++begun;
+      Map<Integer, List<Split>> before = last.byTask();
+      dueMillis = nowMillis + intervalMillis;
+      errand.start(
+          () -> list(before), byTask -> last = new Listing(number, byTask, timeToFollow), () -> {});
+    }
+  }
+
+  public void close() {
+    errand.abandon(() -> {});
+  }
+
+  private Map<Integer, List<Split>> list(Map<Integer, List<Split>> before) throws IOException {
+    Map<Integer, List<Split>> byTask = new HashMap<>();
+    Set<String> ids = new HashSet<>();
+    for (Split split : connector.splits()) {
+      if (!ids.add(split.id())) {
+        throw ConnectorException.fatal(
+            "it lists the split '" + split.id() + "' twice. Give each its own id", null);
+      }
+      byTask
+          .computeIfAbsent(
+              SplitPositions.keyOf(split.id()).partition(width), task -> new ArrayList<>())
+          .add(split);
+    }
+    return byTask.equals(before) ? before : byTask;
+  }
+}

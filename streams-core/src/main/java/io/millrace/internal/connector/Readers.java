@@ -1,0 +1,204 @@
+package io.millrace.internal.connector;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.connect.SourceConnector;
+import io.millrace.connect.SplitReader;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one task's splits of one source, a batch ahead of the worker, which owns it. A split is
+ * opened only when all that are open have caught up, so a folder's files are read one by one.
+ */
+public final class Readers<R> {
+  /** How long a split that has caught up is left alone. */
+  private static final long POLL_MILLIS = 10;
+
+  /** One is processed while the next is read. */
+  private static final int MAX_READY = 2;
+
+  private final SourceConnector<R, ?, ?> connector;
+  private final Errands errands;
+  private final Errand errand;
+
+  /**
+   * Whether the splits are few and endless, so that one with a backlog must not keep out others.
+   */
+  private final boolean opensAll;
+
+  private final Map<String, Reading<R>> waiting = new LinkedHashMap<>();
+
+  /** In the order of their turns. One stays until its last batch has been processed. */
+  private final Deque<Reading<R>> open = new ArrayDeque<>();
+
+  private final Deque<RawBatch<R>> ready = new ArrayDeque<>();
+  private final List<Reading<R>> failed = new ArrayList<>();
+
+  public Readers(String label, SourceConnector<R, ?, ?> connector, Errands errands) {
+    this.connector = connector;
+    this.errands = errands;
+    this.errand = new Errand(label, errands);
+    this.opensAll = !connector.isBounded() && connector.listingInterval().isEmpty();
+  }
+
+  public Collection<Reading<R>> open() {
+    return open;
+  }
+
+  /** Replaces the splits that wait to be opened. */
+  public void queue(List<Reading<R>> readings) {
+    waiting.clear();
+    readings.forEach(reading -> waiting.put(reading.split.id(), reading));
+  }
+
+  public @Nullable Reading<R> firstWaiting() {
+    return waiting.isEmpty() ? null : waiting.values().iterator().next();
+  }
+
+  public int unfinished() {
+    return waiting.size() + open.size() + failed.size();
+  }
+
+  /** Whether there are records to be had without waiting for new ones. */
+  public boolean isBehind() {
+    return !ready.isEmpty()
+        || !waiting.isEmpty()
+        || !failed.isEmpty()
+        || open.stream().anyMatch(reading -> reading.next == SplitReader.Next.MORE);
+  }
+
+  public Optional<String> trouble() {
+    return errand.trouble();
+  }
+
+  /**
+   * Gives up the splits whose reads have failed, once all that they gave has been processed. Says
+   * whether there were any. They must be queued again, unless they have gone.
+   */
+  public boolean dropFailed() {
+    if (failed.isEmpty() || !ready.isEmpty()) {
+      return false;
+    }
+    failed.clear();
+    return true;
+  }
+
+  public boolean hasFailed() {
+    return !failed.isEmpty();
+  }
+
+  /** Has each open split read until it has caught up again. */
+  public void catchUp() {
+    open.stream()
+        .filter(reading -> reading.next == SplitReader.Next.CAUGHT_UP)
+        .forEach(reading -> reading.next = SplitReader.Next.MORE);
+  }
+
+  /** Makes each open split's next poll due. */
+  public void pollNow() {
+    open.forEach(reading -> reading.pollMillis = Long.MIN_VALUE);
+  }
+
+  /** Takes a finished read. */
+  public void settle(long nowMillis) {
+    errand.settle(nowMillis);
+  }
+
+  /**
+   * Begins the next read, if there is room for it.
+   *
+   * @param polls whether splits that have caught up are asked again
+   */
+  public void readAhead(long nowMillis, boolean polls, long batchBytes, long timeToFollow) {
+    if (ready.size() >= MAX_READY || hasFailed() || !errand.mayStart(nowMillis)) {
+      return;
+    }
+    Reading<R> reading = takeTurn(nowMillis, polls);
+    if (reading != null) {
+      reading.pollMillis = nowMillis + POLL_MILLIS;
+      RawBatch<R> batch = new RawBatch<>(reading, batchBytes, timeToFollow);
+      errand.start(
+          () -> fill(batch),
+          filled -> {
+            reading.next = filled.next;
+            reading.readTo = filled.after(filled.size());
+            ready.add(filled);
+          },
+          () -> {
+            open.remove(reading);
+            failed.add(reading);
+          });
+    }
+  }
+
+  /** The batch to process, if one has been read. */
+  public @Nullable RawBatch<R> first() {
+    return ready.peekFirst();
+  }
+
+  public void firstIsDone() {
+    RawBatch<R> batch = ready.removeFirst();
+    if (batch.next == SplitReader.Next.END) {
+      open.remove(batch.reading);
+    }
+  }
+
+  public void close() {
+    List<Reading<R>> closing = List.copyOf(open);
+    errand.abandon(() -> closing.forEach(Readers::closeReader));
+  }
+
+  private @Nullable Reading<R> takeTurn(long nowMillis, boolean polls) {
+    Reading<R> chosen = firstWaiting();
+    if (chosen != null
+        && (opensAll
+            || open.stream().noneMatch(reading -> reading.next == SplitReader.Next.MORE))) {
+      waiting.remove(chosen.split.id());
+      open.add(chosen);
+      return chosen;
+    }
+    for (Reading<R> reading : open) {
+      if (reading.next == SplitReader.Next.MORE
+          || (polls
+              && reading.next == SplitReader.Next.CAUGHT_UP
+              && nowMillis >= reading.pollMillis)) {
+        open.remove(reading);
+        open.add(reading);
+        return reading;
+      }
+    }
+    return null;
+  }
+
+  /** Runs off the worker. */
+  private RawBatch<R> fill(RawBatch<R> batch) throws IOException {
+    Reading<R> reading = batch.reading;
+    boolean goesOn = false;
+    try {
+      if (reading.reader == null) {
+        reading.reader = connector.open(reading.split, batch.after(0), errands.clock);
+      }
+      batch.next = requireNonNull(reading.reader.read(batch));
+      goesOn = batch.next != SplitReader.Next.END;
+      return batch;
+    } finally {
+      if (!goesOn) {
+        closeReader(reading);
+      }
+    }
+  }
+
+  private static void closeReader(Reading<?> reading) {
+    Errand.closeQuietly(reading.reader);
+    reading.reader = null;
+  }
+}

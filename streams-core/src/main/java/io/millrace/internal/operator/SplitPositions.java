@@ -1,0 +1,74 @@
+package io.millrace.internal.operator;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.millrace.internal.wire.SplitState;
+import io.millrace.internal.wire.Watermarks;
+import io.millrace.state.internal.Cursor;
+import io.millrace.state.internal.Key;
+import io.millrace.state.internal.StateMap;
+import io.millrace.state.internal.Store;
+import io.millrace.state.internal.StoredLong;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The state of a source connector in one task. It is an operator without inputs, so that its
+ * changelog is restored, resized and dropped like any other. A split's id is its key.
+ */
+public final class SplitPositions implements Operator {
+  /** The watermark that the task has promised. A new split starts from it. */
+  public final StoredLong promised;
+
+  /** The highest watermark of a finished split, or of other tasks that it has followed. */
+  public final StoredLong highest;
+
+  private final StateMap<SplitState> stored;
+
+  /** Each listing is held against all of them, and is about as large. */
+  private final Map<String, SplitState> all = new LinkedHashMap<>();
+
+  private SplitPositions(Store store) {
+    promised = store.number("promised", Watermarks.UNKNOWN, StoredLong.OnResize.LOWEST);
+    highest = store.number("highest", Watermarks.UNKNOWN, StoredLong.OnResize.HIGHEST);
+    stored = store.map(1, SplitState.CODEC);
+    for (Cursor<SplitState> cursor = stored.scan(Key.EMPTY, null); cursor.next(); ) {
+      all.put(new String(cursor.key().bytes(), UTF_8), cursor.value());
+    }
+  }
+
+  public static OperatorSpec<Void, Void> spec() {
+    return new OperatorSpec<>(
+        "positions", "", List.of(), false, (context, out) -> new SplitPositions(context.store()));
+  }
+
+  public static Key keyOf(String split) {
+    return Key.of(split.getBytes(UTF_8));
+  }
+
+  public @Nullable SplitState get(String split) {
+    return all.get(split);
+  }
+
+  public List<String> ids() {
+    return List.copyOf(all.keySet());
+  }
+
+  public void put(String split, SplitState state) {
+    if (!state.equals(all.put(split, state))) {
+      stored.put(keyOf(split), state);
+    }
+  }
+
+  public void forget(String split) {
+    all.remove(split);
+    stored.delete(keyOf(split));
+  }
+
+  @Override
+  public long promise() {
+    return Watermarks.NO_INPUT;
+  }
+}

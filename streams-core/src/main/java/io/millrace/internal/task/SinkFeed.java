@@ -1,0 +1,76 @@
+package io.millrace.internal.task;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.internal.connector.Drain;
+import io.millrace.internal.exchange.Exchange;
+import io.millrace.internal.log.Committed;
+import io.millrace.internal.log.Log;
+import io.millrace.internal.log.LogRecord;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A task's partition of a sink connector's topic. It is read as far as the writer's queue has room,
+ * and committed only as far as has been published.
+ */
+final class SinkFeed extends ExchangeFeed {
+  private static final long END_CHECK_MILLIS = 1000;
+
+  final Drain<?, ?> drain;
+  private final Exchange exchange;
+  private long knownEnd;
+  private long endCheckMillis;
+
+  SinkFeed(Exchange exchange, int task, @Nullable Committed committed, Drain<?, ?> drain) {
+    super(exchange, task, committed);
+    this.exchange = exchange;
+    this.drain = drain;
+    this.position = drain.written();
+  }
+
+  @Override
+  void process(LogRecord record) {
+    drain.receive(record);
+  }
+
+  /** A destination's own offset may be ahead of the reader, whose place must not be purged. */
+  @Override
+  long committable() {
+    return Math.min(position, drain.published());
+  }
+
+  @Override
+  long lag() {
+    return drain.unwritten() + Math.max(super.lag(), knownEnd - position);
+  }
+
+  /** Whether it has received all that this worker has committed to it. */
+  boolean isAtEnd() {
+    return !waiting && position >= exchange.written().get(partition.number());
+  }
+
+  /** Says whether the writer has got anywhere. */
+  boolean step(Intake intake, Log log, long maxQueuedBytes, long nowMillis) {
+    boolean worked = drain.settle(nowMillis);
+    if (drain.takeRewind()) {
+      intake.stop(List.of(this));
+      position = drain.written();
+      fetchedUpTo = position;
+      waiting = false;
+      paused = false;
+      intake.start(List.of(this));
+      batchEnded(false);
+    }
+    drain.work(nowMillis);
+    intake.setPaused(this, drain.queuedBytes() >= maxQueuedBytes);
+    if (!paused) {
+      endCheckMillis = nowMillis + END_CHECK_MILLIS;
+    } else if (nowMillis >= endCheckMillis) {
+      // The reader hears nothing of a partition that is paused.
+      endCheckMillis = nowMillis + END_CHECK_MILLIS;
+      knownEnd = requireNonNull(log.endOffsets(List.of(partition)).get(partition));
+    }
+    return worked;
+  }
+}

@@ -1,0 +1,319 @@
+package io.millrace.internal.task;
+
+import io.millrace.connect.SplitReader;
+import io.millrace.internal.connector.Lister;
+import io.millrace.internal.connector.RawBatch;
+import io.millrace.internal.connector.Readers;
+import io.millrace.internal.connector.Reading;
+import io.millrace.internal.exchange.WorkerContext;
+import io.millrace.internal.graph.SourceNode;
+import io.millrace.internal.operator.Receiver;
+import io.millrace.internal.operator.SplitPositions;
+import io.millrace.internal.wire.SourceTime;
+import io.millrace.internal.wire.SplitState;
+import io.millrace.internal.wire.Watermarks;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One task's splits of one source connector, and their watermark. That task's worker owns it.
+ *
+ * <p>Lateness is judged against each split's own watermark. The task promises the lowest of them,
+ * and stands still while any split waits to be opened, so splits that were listed together never
+ * make each other late.
+ */
+final class SplitFeed<R, K, V> {
+  private static final long MAX_RECONCILE_MILLIS = Duration.ofHours(1).toMillis();
+
+  final SplitSource source;
+  final int task;
+  boolean paused;
+
+  private final SplitDecoder<R, K, V> decoder;
+  private final Receiver<K, V> next;
+  private final SplitPositions positions;
+  private final SplitLedger ledger;
+  private final Readers<R> readers;
+  private final WorkerContext worker;
+  private final SourceNode<?, ?> node;
+
+  /**
+   * Whether it reads only in rounds, which a trigger starts and which end when it has caught up.
+   */
+  private final boolean paced;
+
+  private boolean reading;
+  private boolean loaded;
+
+  /** The listing that it waits for; 0 if none. */
+  private long awaited;
+
+  private Lister.@Nullable Listing listing;
+
+  /** Whether the next listing must be looked at even if it is like the last. */
+  private boolean stale;
+
+  private long reconciledMillis;
+
+  // The watermark as it was one to two times aheadRecords ago, and what will replace that.
+  private long earlierWatermark = Watermarks.UNKNOWN;
+  private long nextEarlierWatermark = Watermarks.UNKNOWN;
+  private long sinceEarlierWatermark;
+
+  SplitFeed(
+      SplitSource source,
+      int task,
+      SplitDecoder<R, K, V> decoder,
+      Receiver<K, V> next,
+      SplitPositions positions,
+      WorkerContext worker) {
+    this.source = source;
+    this.task = task;
+    this.decoder = decoder;
+    this.next = next;
+    this.positions = positions;
+    this.worker = worker;
+    this.node = source.planned.node();
+    this.ledger = new SplitLedger(node, positions, worker);
+    this.readers = new Readers<>(node.label(), decoder.connector, source.errands);
+    this.paced = source.isPaced();
+    if (!worker.deployment().isRun()) {
+      startRound();
+    }
+  }
+
+  /** Reads what is there now. */
+  void startRound() {
+    reading = true;
+    if (listing == null || source.lister.isWatching()) {
+      awaited = source.lister.request();
+    }
+    readers.catchUp();
+  }
+
+  /** Takes all that is there as read, since an earlier owner has finished this run's round. */
+  void skipRound() {
+    loaded = true;
+  }
+
+  void pollNow() {
+    readers.pollNow();
+  }
+
+  /** Takes listings and batches, and processes records until the worker must yield. */
+  boolean step(long batchBytes) {
+    readers.settle(worker.steadyMillis());
+    boolean worked = takeListing();
+    for (int batches = 0; batches < 2; batches++) {
+      if (reading && awaited == 0) {
+        readers.readAhead(worker.steadyMillis(), !paced, batchBytes, source.timeToFollow);
+      }
+      RawBatch<R> batch = readers.first();
+      if (batch == null || paused || (worked && worker.shouldYield())) {
+        break;
+      }
+      worked |= process(batch);
+    }
+    if (readers.dropFailed()) {
+      // The failure may be that the split has gone or changed.
+      stale = true;
+      awaited = source.lister.request();
+    }
+    if (reading && !isBehind()) {
+      worked |= !loaded;
+      loaded = true;
+      reading = !paced;
+    }
+    return raisePromise() || worked;
+  }
+
+  /** Whether records are to be had now, or are held up by a failure. */
+  boolean isBehind() {
+    return reading && (awaited != 0 || readers.isBehind());
+  }
+
+  /** Whether records are about to be processed. */
+  boolean hasBacklog() {
+    return !paused && (readers.first() != null || (isBehind() && trouble().isEmpty()));
+  }
+
+  boolean hasBatch() {
+    return !paused && readers.first() != null;
+  }
+
+  boolean isLoading() {
+    return !loaded;
+  }
+
+  /** Whether it has read what a run is to read. */
+  boolean isDone() {
+    return loaded && !reading;
+  }
+
+  Optional<String> trouble() {
+    return readers
+        .trouble()
+        .filter(unused -> awaited != 0 || readers.unfinished() > 0)
+        .or(source.lister::trouble);
+  }
+
+  /** The splits that are left to catch up with. */
+  long lag() {
+    return readers.isBehind() ? readers.unfinished() : 0;
+  }
+
+  long watermark() {
+    return hasNoPart() ? Watermarks.NO_INPUT : positions.promised.get();
+  }
+
+  /** Promises that nothing older will come, of any split. */
+  void raiseWatermark(long to) {
+    positions.promised.set(Math.max(positions.promised.get(), to));
+  }
+
+  boolean isFarAheadOf(long other) {
+    return Watermarks.isTime(earlierWatermark) && earlierWatermark > other;
+  }
+
+  SourceTime time() {
+    if (hasNoPart()) {
+      return SourceTime.NO_PARTITIONS;
+    }
+    long own = watermark();
+    Reading<R> holder = readers.firstWaiting();
+    long lowestActive =
+        holder != null || !loaded || (stale && awaited != 0) || readers.hasFailed()
+            ? own
+            : Watermarks.NO_INPUT;
+    long highest = Math.max(own, positions.highest.get());
+    for (Reading<R> split : readers.open()) {
+      holder = holder == null || split.watermark < holder.watermark ? split : holder;
+      lowestActive =
+          split.idle ? lowestActive : Math.min(lowestActive, Math.max(own, split.watermark));
+      highest = Math.max(highest, split.watermark);
+    }
+    boolean holdsOthers =
+        (node.isTable() && !loaded)
+            || (node.hasEventTime() && (!loaded || (reading && readers.isBehind())));
+    String heldBy = holder == null ? node.label() + " in task " + task : holder.origin.toString();
+    return new SourceTime(
+        own, heldBy, lowestActive, holdsOthers ? own : Watermarks.NO_INPUT, highest);
+  }
+
+  void close() {
+    readers.close();
+  }
+
+  /** Whether the source's splits are fixed, and all are other tasks'. */
+  private boolean hasNoPart() {
+    return listing != null
+        && source.isEndless()
+        && listing.of(task).isEmpty()
+        && !listing.byTask().isEmpty();
+  }
+
+  @SuppressWarnings("ReferenceEquality") // A listing that has not changed is the same map.
+  private boolean takeListing() {
+    Lister.Listing now = source.lister.last();
+    boolean wanted =
+        awaited != 0 ? now.number() >= awaited : listing != null && source.lister.isWatching();
+    if (!wanted || now == listing || readers.hasFailed()) {
+      return false;
+    }
+    boolean changed = listing == null || now.byTask() != listing.byTask();
+    if (changed || stale || worker.steadyMillis() - reconciledMillis >= MAX_RECONCILE_MILLIS) {
+      Set<String> open = new HashSet<>();
+      readers.open().forEach(split -> open.add(split.split.id()));
+      readers.queue(ledger.reconcile(now.of(task), open));
+      // An open split is held against a listing only once it has been closed.
+      stale = !open.isEmpty();
+      reconciledMillis = worker.steadyMillis();
+    }
+    listing = now;
+    awaited = 0;
+    if (readers.unfinished() == 0) {
+      positions.highest.set(Math.max(positions.highest.get(), now.timeToFollow()));
+    }
+    return changed;
+  }
+
+  /** Says whether the batch held anything new. */
+  private boolean process(RawBatch<R> batch) {
+    Reading<R> split = batch.reading;
+    long watermark = Math.max(split.watermark, positions.promised.get());
+    int first = batch.done;
+    int index = first;
+    while (index < batch.size()) {
+      watermark = Math.max(watermark, decoder.process(batch, index++, watermark, next));
+      if (worker.shouldYield()) {
+        break;
+      }
+    }
+    batch.done = index;
+    boolean whole = index == batch.size();
+    boolean ended = whole && batch.next() == SplitReader.Next.END;
+    if (batch.size() > 0) {
+      split.activeMillis = worker.steadyMillis();
+    }
+    split.idle =
+        batch.size() == 0
+            && batch.next() == SplitReader.Next.CAUGHT_UP
+            && worker.steadyMillis() - split.activeMillis >= source.idleMillis;
+    split.watermark = split.idle ? Math.max(watermark, batch.timeToFollow) : watermark;
+    positions.put(
+        split.split.id(),
+        new SplitState(
+            split.split.version(), batch.after(index), split.watermark, ended, SplitState.LISTED));
+    if (ended && node.hasEventTime()) {
+      positions.highest.set(Math.max(positions.highest.get(), watermark));
+    }
+    if (whole) {
+      readers.firstIsDone();
+    }
+    noteRecords(index - first);
+    return index > first || ended;
+  }
+
+  private void noteRecords(int count) {
+    sinceEarlierWatermark += count;
+    if (sinceEarlierWatermark >= worker.deployment().tuning().aheadRecords()) {
+      sinceEarlierWatermark = 0;
+      earlierWatermark = nextEarlierWatermark;
+      nextEarlierWatermark = watermark();
+    }
+  }
+
+  private boolean raisePromise() {
+    long before = positions.promised.get();
+    if (listing == null || (node.isTable() && !loaded && before == Watermarks.UNKNOWN)) {
+      return false;
+    }
+    if (loaded) {
+      raiseWatermark(Watermarks.LOADED);
+    }
+    if (node.hasEventTime()
+        && awaited == 0
+        && readers.firstWaiting() == null
+        && !readers.hasFailed()) {
+      raiseWatermark(
+          readers.open().stream()
+              .mapToLong(split -> split.watermark)
+              .min()
+              .orElseGet(this::timeWithoutSplits));
+    }
+    return positions.promised.get() != before;
+  }
+
+  private long timeWithoutSplits() {
+    if (decoder.connector.isBounded()) {
+      return Watermarks.TIME_LIMIT;
+    }
+    // Where no split can appear, there is no listing to wait for.
+    return Math.max(
+        positions.highest.get(),
+        source.isEndless() && !hasNoPart() ? source.timeToFollow : Watermarks.UNKNOWN);
+  }
+}

@@ -1,0 +1,106 @@
+package io.millrace.internal.task;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.connect.Split;
+import io.millrace.internal.connector.Reading;
+import io.millrace.internal.exchange.WorkerContext;
+import io.millrace.internal.graph.SourceNode;
+import io.millrace.internal.log.LogRecord;
+import io.millrace.internal.log.Partition;
+import io.millrace.internal.operator.SplitPositions;
+import io.millrace.internal.wire.SplitState;
+import io.millrace.status.BadRecord;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds a listing against what a task remembers of its splits: which are to be read, which have
+ * changed or gone, and which can be forgotten. A worker owns it.
+ */
+record SplitLedger(SourceNode<?, ?> node, SplitPositions positions, WorkerContext worker) {
+  /** A folder that looks empty for a while, as one that is not mounted does, is not read again. */
+  private static final long REMEMBER_MILLIS = Duration.ofDays(1).toMillis();
+
+  /** Returns the listed splits that are left to read, but for those that are open. */
+  <R> List<Reading<R>> reconcile(List<Split> listed, Set<String> open) {
+    Set<String> present = new HashSet<>(open);
+    List<Reading<R>> unread = new ArrayList<>();
+    for (Split split : listed) {
+      if (present.add(split.id())) {
+        SplitState state = stateNowOf(split);
+        if (state == null || !state.finished()) {
+          unread.add(
+              new Reading<>(
+                  name(),
+                  split,
+                  state == null ? Split.Position.START : state.position(),
+                  state == null ? positions.promised.get() : state.watermark(),
+                  worker.steadyMillis()));
+        }
+      }
+    }
+    positions.ids().stream().filter(id -> !present.contains(id)).forEach(this::missing);
+    return unread;
+  }
+
+  /** Null if it is to be read from its start. */
+  private @Nullable SplitState stateNowOf(Split split) {
+    SplitState state = positions.get(split.id());
+    if (state == null) {
+      return null;
+    }
+    if (state.version().equals(split.version())) {
+      state = state.missingSince(SplitState.LISTED);
+    } else if (node.isTable() || state.isMissing()) {
+      // Rows replace their like, and what comes after a split has gone is another of its name.
+      positions.forget(split.id());
+      return null;
+    } else {
+      report(
+          split.id(),
+          state,
+          "it has changed since it was begun, and is read no further. Put new records in a new split, such as a file of another name");
+      state =
+          new SplitState(
+              split.version(), state.position(), state.watermark(), true, SplitState.LISTED);
+    }
+    positions.put(split.id(), state);
+    return state;
+  }
+
+  private void missing(String id) {
+    SplitState state = requireNonNull(positions.get(id));
+    if (!state.isMissing()) {
+      if (!state.finished()) {
+        report(
+            id,
+            state,
+            "it has gone before it was read to its end. If it is put back within a day, the rest is read");
+      }
+      positions.put(id, state.missingSince(worker.nowMillis()));
+    } else if (worker.nowMillis() - state.missingSinceMillis() >= REMEMBER_MILLIS) {
+      positions.forget(id);
+    }
+  }
+
+  private void report(String id, SplitState state, String detail) {
+    LogRecord place =
+        new LogRecord(
+            Partition.ofSplit(name(), id),
+            state.position().number(),
+            worker.nowMillis(),
+            null,
+            null,
+            List.of());
+    worker.deadLetters().add(BadRecord.UNREAD, node.label(), detail, place);
+  }
+
+  private String name() {
+    return requireNonNull(node.spec().connected()).name();
+  }
+}

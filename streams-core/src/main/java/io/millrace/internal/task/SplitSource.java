@@ -1,0 +1,104 @@
+package io.millrace.internal.task;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.connect.SourceConnector;
+import io.millrace.connect.Split;
+import io.millrace.internal.connector.Errands;
+import io.millrace.internal.connector.Lister;
+import io.millrace.internal.exchange.WorkerContext;
+import io.millrace.internal.graph.SourceNode;
+import io.millrace.internal.plan.Plan;
+import io.millrace.internal.wire.SourceTime;
+import io.millrace.internal.wire.Watermarks;
+import io.millrace.process.Trigger;
+import java.util.List;
+import java.util.Map;
+
+/** One source connector on one worker, which owns it: what its tasks' feeds share. */
+final class SplitSource {
+  final Plan.PlannedSource planned;
+  final Lister lister;
+  final Errands errands;
+  final long idleMillis;
+
+  /** The watermark that splits and tasks with nothing to read may adopt, once that is certain. */
+  long timeToFollow = Watermarks.UNKNOWN;
+
+  private final WorkerContext worker;
+  private final boolean bounded;
+  private SourceTime time = SourceTime.unheard(0);
+  private long followed = Watermarks.UNKNOWN;
+  private long activeMillis;
+  private Map<Integer, List<Split>> listed = Map.of();
+
+  SplitSource(Plan.PlannedSource planned, WorkerContext worker, Errands errands) {
+    SourceConnector<?, ?, ?> connector =
+        requireNonNull(planned.node().spec().connected()).connector();
+    this.planned = planned;
+    this.worker = worker;
+    this.errands = errands;
+    this.bounded = connector.isBounded();
+    this.lister =
+        new Lister(planned.node().label(), connector, worker.deployment().width(), errands);
+    this.idleMillis = worker.deployment().config().idleTimeout().toMillis();
+    this.activeMillis = worker.steadyMillis();
+  }
+
+  /** Whether its splits are fixed, and need not end. */
+  boolean isEndless() {
+    return !bounded && !lister.isWatching();
+  }
+
+  boolean isPaced() {
+    return worker.deployment().isRun()
+        || worker.deployment().config().trigger().kind() == Trigger.Kind.PROCESSING_TIME;
+  }
+
+  /** Takes the source's time over all tasks. */
+  @SuppressWarnings("ReferenceEquality") // A listing that has not changed is the same map.
+  void observe(SourceTime now) {
+    if (!tracksTime()) {
+      return;
+    }
+    time = now;
+    boolean active = now.lowestActive() != Watermarks.NO_INPUT;
+    if (active || listed != lister.last().byTask()) {
+      listed = lister.last().byTask();
+      activeMillis = worker.steadyMillis();
+    }
+    long reached = active ? now.lowestActive() : now.highest();
+    timeToFollow = active ? reached : Math.max(reached, timeWhenSilent());
+    // Once all has been read, windows need not wait for the next regular listing.
+    if (lister.isWatching()
+        && now.lowestWithBacklog() == Watermarks.NO_INPUT
+        && reached > followed
+        && (!active || isPaced())) {
+      followed = reached;
+      lister.request();
+    }
+  }
+
+  /** Whether tasks without splits have followed the others, as they must before a run ends. */
+  boolean isLevel() {
+    return !tracksTime()
+        || !lister.isWatching()
+        || (time.lowestWithBacklog() == Watermarks.NO_INPUT
+            && time.lowestActive() != Watermarks.UNKNOWN
+            && !lister.isAwaited());
+  }
+
+  private boolean tracksTime() {
+    return planned.tracked() && planned.node().hasEventTime() && !bounded;
+  }
+
+  private long timeWhenSilent() {
+    SourceNode<?, ?> node = planned.node();
+    // An endless split has waited for the idle timeout already.
+    boolean silent = isEndless() || worker.steadyMillis() - activeMillis >= idleMillis;
+    // The clock counts to the second, or a silent source would commit at every step.
+    return silent && (node.isTable() || node.spec().advanceWhenQuiet())
+        ? worker.nowMillis() / 1000 * 1000 - requireNonNull(node.spec().delay()).toMillis()
+        : Watermarks.UNKNOWN;
+  }
+}
