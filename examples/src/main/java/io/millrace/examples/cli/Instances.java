@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.admin.Admin;
@@ -49,6 +50,21 @@ public final class Instances implements AutoCloseable {
     arguments.addAll(List.of("--state-dir", stateFolder(name).toString()));
     arguments.addAll(configOption);
     running.put(name, scratch.startJava(arguments, log(name)));
+  }
+
+  /** Waits for the address that an instance with {@code --status-port} prints. Ask once. */
+  public String statusPage(String name) throws IOException {
+    // The JVM may print warnings there first.
+    Optional<String> address =
+        requireNonNull(running.get(name))
+            .inputReader()
+            .lines()
+            .filter(line -> line.startsWith("http"))
+            .findFirst();
+    if (address.isEmpty()) {
+      throw failure(name, "has no status page");
+    }
+    return address.get();
   }
 
   /** Ends an instance with {@code kill -9}, and returns its process id. */

@@ -26,7 +26,7 @@ public final class OrdersApp {
           customer-totals, and writes each region's takings per minute to region-revenue, and
           whether each order was paid within 30 s to order-status.
           The topics must exist. It runs until it is signalled; start more to share the work.""",
-          (arguments, out) -> Service.run(topology(), arguments));
+          (arguments, out) -> Service.run(topology(), arguments, "totals", "revenue"));
 
   private OrdersApp() {}
 
@@ -61,6 +61,6 @@ public final class OrdersApp {
         .leftJoin("paid", payments, Within.after(ofSeconds(30)), OrderStatus::of)
         .to(Sink.kafka("order-status", Codec.string(), Codec.json(OrderStatus.class)));
 
-    return topology.build();
+    return topology.allowQueries("totals").allowQueries("revenue").build();
   }
 }

@@ -31,16 +31,12 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 public final class OnBroker implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofSeconds(60);
   private static final AtomicInteger NAMES = new AtomicInteger();
-  private static final EmbeddedKafka KAFKA = EmbeddedKafka.start();
-
-  static {
-    Runtime.getRuntime().addShutdownHook(new Thread(KAFKA::close));
-  }
+  private static EmbeddedKafka kafka;
 
   public final String id = "app" + NAMES.incrementAndGet();
   public final String in = id + ".in";
   public final String out = id + ".out";
-  public final String bootstrap = KAFKA.bootstrapServers();
+  public final String bootstrap = kafka().bootstrapServers();
   public final Admin admin = Admin.create(Map.of("bootstrap.servers", bootstrap));
 
   private final Path folder;
@@ -53,8 +49,16 @@ public final class OnBroker implements AutoCloseable {
     createTopic(out);
   }
 
+  private static synchronized EmbeddedKafka kafka() {
+    if (kafka == null) {
+      kafka = EmbeddedKafka.start();
+      Runtime.getRuntime().addShutdownHook(new Thread(kafka::close));
+    }
+    return kafka;
+  }
+
   public void createTopic(String name) {
-    KAFKA.createTopic(name, 2);
+    kafka().createTopic(name, 2);
   }
 
   public Config config(String instance) {

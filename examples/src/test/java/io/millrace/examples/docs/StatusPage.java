@@ -1,0 +1,28 @@
+package io.millrace.examples.docs;
+
+import io.millrace.Millrace;
+import io.millrace.Topology;
+import io.millrace.config.Config;
+import io.millrace.ops.ServerOptions;
+import io.millrace.ops.StatusServer;
+
+/** The code of docs/status-page.md. */
+final class StatusPage {
+  private StatusPage() {}
+
+  static void serve(Topology topology, Config config) throws InterruptedException {
+    try (var app = Millrace.start(topology, config);
+        var server = StatusServer.start(app, ServerOptions.onPort(8080))) {
+      app.awaitTermination();
+    }
+  }
+
+  static ServerOptions beyondLoopback() {
+    var options =
+        ServerOptions.onPort(8080)
+            .withHost("0.0.0.0")
+            .withToken(System.getenv("STATUS_TOKEN"))
+            .withState("totals");
+    return options;
+  }
+}

@@ -1,0 +1,31 @@
+// Everything reaches the page through these, as text nodes. Nothing is ever parsed as HTML.
+
+export const byId = (id) => document.getElementById(id);
+
+export const html = (tag, attributes, ...children) =>
+  fill(document.createElement(tag), attributes, children);
+
+export const svg = (tag, attributes, ...children) =>
+  fill(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
+
+function fill(element, attributes, children) {
+  Object.entries(attributes).forEach(([name, value]) => element.setAttribute(name, value));
+  element.append(...children);
+  return element;
+}
+
+/** Leaves what has not changed alone, so that a selection or a tooltip survives a refresh. */
+export function show(parent, ...children) {
+  const wanted = parent.cloneNode(false);
+  wanted.append(...children);
+  if (!wanted.isEqualNode(parent)) {
+    parent.replaceChildren(...wanted.childNodes);
+  }
+}
+
+const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
+
+/** As in 950, 12.5K or 2.3M. */
+export const short = (number) => COMPACT.format(Math.round(number * 10) / 10);
+
+export const whole = (number) => number.toLocaleString('en');

@@ -1,0 +1,85 @@
+import { short, show, svg } from './dom.js';
+
+const GAP = 40;
+const LANE = 74;
+const BOX = { width: 160, height: 60, chars: 19 };
+const STEP = { width: 92, height: 26, chars: 13 };
+
+/** Draws the stages from left to right. They come upstream first. */
+export function drawGraph(graph, stages) {
+  const boxes = layOut(stages);
+  const all = [...boxes.values()];
+  const width = Math.max(...all.map((box) => box.x + box.width)) + 1;
+  const height = (Math.max(...all.map((box) => box.lane)) + 1) * LANE;
+  // It may shrink a little to fit. Past that, it scrolls.
+  const scale = Math.min(1, Math.max(0.8, graph.parentElement.clientWidth / width));
+  graph.setAttribute('viewBox', `0 0 ${width} ${height}`);
+  graph.setAttribute('width', Math.floor(width * scale));
+  graph.setAttribute('height', height * scale);
+  const edges = all.flatMap((to) =>
+    to.stage.inputs.map((input) => edge(boxes.get(input.from), to, input.exchanged)),
+  );
+  show(graph, ...edges, ...all.map(node));
+}
+
+/** Each chain of stages has a lane. A stage goes on in a parent's lane if no other stage has. */
+function layOut(stages) {
+  const boxes = new Map();
+  let lanes = 0;
+  for (const stage of stages) {
+    const parents = stage.inputs.map((input) => boxes.get(input.from));
+    const before = parents.find((parent) => !parent.continued);
+    if (before) before.continued = true;
+    const x = Math.max(1, ...parents.map((parent) => parent.x + parent.width + GAP));
+    const lane = before ? before.lane : lanes++;
+    const busy = stage.out === null ? parents.some((parent) => parent.busy) : stage.out > 0;
+    const size = stage.kind === 'STEP' ? STEP : BOX;
+    boxes.set(stage.id, { ...size, stage, x, lane, y: (lane + 0.5) * LANE, busy, opensLane: !before });
+  }
+  const sinks = [...boxes.values()].filter((box) => box.stage.kind === 'SINK');
+  const last = Math.max(...sinks.map((sink) => sink.x));
+  sinks.forEach((sink) => (sink.x = last));
+  return boxes;
+}
+
+/** Runs along a lane that is free there, or else between two lanes. */
+function edge(from, to, exchanged) {
+  const start = from.x + from.width;
+  const end = to.x - 6;
+  const bend = (x1, y1, x2, y2) => `H${x1}C${(x1 + x2) / 2} ${y1} ${(x1 + x2) / 2} ${y2} ${x2} ${y2}`;
+  const turn = GAP - 6;
+  let course;
+  if ((to.opensLane && from.lane !== to.lane) || end - start <= turn) {
+    course = bend(start, from.y, start + turn, to.y);
+  } else if (!from.continued || from.lane === to.lane) {
+    course = bend(end - turn, from.y, end, to.y);
+  } else {
+    const between = to.y + (Math.sign(from.y - to.y) * LANE) / 2;
+    course = bend(start, from.y, start + turn, between) + bend(end - turn, between, end, to.y);
+  }
+  const busy = from.busy && to.stage.in !== 0;
+  return svg(
+    'g',
+    { class: `edge ${busy ? 'busy' : ''} ${exchanged ? 'exchanged' : ''}` },
+    svg('path', { d: `M${start} ${from.y}${course}H${end}` }),
+    svg('polygon', { points: `${to.x},${to.y} ${end - 1},${to.y - 4} ${end - 1},${to.y + 4}` }),
+  );
+}
+
+function node({ stage, x, y, width, height, chars }) {
+  const text = (type, dy, words) => svg('text', { class: type, x: x + width / 2, y: y + dy }, words);
+  const cut = (words) => ([...words].length > chars ? `${[...words].slice(0, chars - 1).join('')}…` : words);
+  const name = cut(stage.name.replace(/ at \S+:\d+$/, ''));
+  const kind = stage.kind === 'OPERATOR' ? stage.label.replace(/ '.*/, '') : stage.kind.toLowerCase();
+  const rates = ['in', 'out'].filter((way) => stage[way] !== null);
+  const rate = rates.map((way) => short(stage[way]) + (rates.length > 1 ? ` ${way}` : '/s')).join(' · ');
+  return svg(
+    'g',
+    { class: stage.kind },
+    svg('title', {}, `${stage.label}\n${stage.detail}`.trim()),
+    svg('rect', { x, y: y - height / 2, width, height, rx: stage.kind === 'OPERATOR' ? 5 : 13 }),
+    ...(stage.kind === 'STEP'
+      ? [text('step', 4, name)]
+      : [text('kind', -13, cut(kind.replace('_', ' '))), text('name', 3, name), text('rate', 19, rate)]),
+  );
+}

@@ -1,0 +1,283 @@
+package io.millrace.ops;
+
+import static io.millrace.ops.OnBroker.await;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.sun.net.httpserver.HttpServer;
+import io.millrace.Millrace;
+import io.millrace.OutputMode;
+import io.millrace.Topology;
+import io.millrace.connect.Sink;
+import io.millrace.connect.Source;
+import io.millrace.state.Codec;
+import io.millrace.status.RunState;
+import io.millrace.windowing.Windows;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URLEncoder;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
+
+/** Two instances on the broker, each with its server. */
+class StatusServerTest {
+  private static final String TOKEN = "0123456789abcdef";
+  private static final String BEARER = "Authorization: Bearer " + TOKEN;
+  private static final String HOSTILE = "<img/src=x/onerror=alert(1)>";
+  private static final String HOSTILE_AS_TEXT = "&lt;img/src=x/onerror=alert(1)&gt;";
+  private static final List<String> KEYS =
+      List.of("a", "b", "c", "d", "", "a b+c&d=/é?#%", HOSTILE);
+
+  record Tag(String text, long number) {}
+
+  @TempDir static Path folder;
+  private static OnBroker broker;
+  private static final List<Millrace> apps = new ArrayList<>();
+  private static final List<StatusServer> servers = new ArrayList<>();
+
+  @BeforeAll
+  static void start() {
+    broker = new OnBroker(folder);
+    var topology = Topology.builder();
+    var in =
+        topology.stream(
+            Source.kafka(
+                    Pattern.compile(broker.id + ".in|" + HOSTILE), Codec.string(), Codec.string())
+                .eventTime(Duration.ZERO));
+    in.count("counts").to(Sink.kafka(broker.out));
+    in.count("unlisted").to(Sink.foreach((key, value) -> {}));
+    in.window(Windows.tumbling(Duration.ofDays(3650)))
+        .count("decades")
+        .toStream(OutputMode.APPEND)
+        .to(Sink.foreach((key, value) -> {}));
+    in.mapValues(text -> new Tag(text, Long.MAX_VALUE))
+        .withValueCodec(Codec.json(Tag.class))
+        .keyBy(tag -> (long) tag.text().length(), Codec.longs())
+        .reduce("tags", (first, second) -> second)
+        .to(Sink.foreach((key, value) -> {}));
+    Stream.of("counts", "unlisted", "decades", "tags").forEach(topology::allowQueries);
+    Topology built = topology.build();
+
+    for (String name : List.of("a", "b")) {
+      var server =
+          StatusServer.open(
+              ServerOptions.onPort(0)
+                  .withToken(TOKEN)
+                  .withState("counts")
+                  .withState("decades")
+                  .withState("tags"));
+      servers.add(server);
+      apps.add(
+          broker.start(
+              built,
+              broker
+                  .config(name)
+                  .withZone(HOSTILE)
+                  .withAdvertisedAddress(server.address().toString())));
+      server.show(apps.get(apps.size() - 1));
+    }
+    await(
+        () ->
+            apps.stream()
+                .map(Millrace::status)
+                .allMatch(
+                    status -> status.state() == RunState.RUNNING && status.tasks().size() == 1));
+    broker.send(
+        IntStream.range(0, KEYS.size())
+            .boxed()
+            .flatMap(
+                i ->
+                    Stream.generate(() -> broker.record(i % 2, KEYS.get(i), HOSTILE)).limit(i + 1L))
+            .toList());
+    await(
+        () ->
+            IntStream.range(0, KEYS.size())
+                .allMatch(
+                    i -> lookUp(0, "counts", KEYS.get(i)).json().path("value").asInt(0) == i + 1));
+    await(
+        () ->
+            lookUp(0, "tags", "" + HOSTILE.length()).code() == 200
+                && lookUp(0, "decades", "a").code() == 200);
+  }
+
+  @AfterAll
+  static void stop() {
+    servers.forEach(StatusServer::close);
+    apps.forEach(app -> app.close(Duration.ZERO));
+    broker.close();
+  }
+
+  @Test
+  void eitherInstanceAnswersForEveryKey() {
+    Set<String> owners = new HashSet<>();
+    for (int i = 0; i < KEYS.size(); i++) {
+      JsonNode answer = lookUp(1, "counts", KEYS.get(i)).json();
+      assertThat(answer.get("value").asInt()).isEqualTo(i + 1);
+      assertThat(lookUp(0, "counts", KEYS.get(i)).json()).isEqualTo(answer);
+      owners.add(answer.get("instance").asString());
+    }
+    assertThat(owners).hasSize(2);
+    assertThat(List.of(lookUp(0, "counts", "absent").code(), lookUp(1, "counts", "absent").code()))
+        .containsOnly(404);
+  }
+
+  @Test
+  void aForwardedRequestIsNeverForwardedAgain() {
+    assertThat(
+            servers.stream()
+                .map(
+                    server ->
+                        Answer.get(
+                                server,
+                                "/api/state/counts?key=a",
+                                BEARER,
+                                "Millrace-Forwarded: " + broker.id)
+                            .code()))
+        .containsExactlyInAnyOrder(200, 503);
+    assertThat(
+            Answer.get(
+                    servers.get(0), "/api/state/counts?key=a", BEARER, "Millrace-Forwarded: other")
+                .code())
+        .isEqualTo(421);
+  }
+
+  @Test
+  void windowsAndKeysOfOtherTypesAreServed() {
+    assertThat(lookUp(1, "decades", "a").json().at("/windows/0/value").asInt()).isEqualTo(1);
+    assertThat(
+            Answer.get(servers.get(0), "/api/state/decades?key=a&to=2001-01-01T00:00:00Z", BEARER)
+                .code())
+        .isEqualTo(404);
+    assertThat(lookUp(1, "tags", "" + HOSTILE.length()).json().at("/value/number").asLong())
+        .isEqualTo(Long.MAX_VALUE);
+  }
+
+  @Test
+  void onlyListedStateAndWellFormedLookupsAreServed() {
+    for (String path :
+        List.of(
+            "unlisted?key=a",
+            "counts",
+            "counts?key=a&key=b",
+            "counts?key=a&kye=b",
+            "counts?key=é",
+            "tags?key=x",
+            "decades?key=a&from=noon")) {
+      assertThat(Answer.get(servers.get(0), "/api/state/" + path, BEARER).code())
+          .as(path)
+          .isEqualTo(400);
+    }
+    assertThatThrownBy(
+            () -> StatusServer.start(apps.get(0), ServerOptions.onPort(0).withState("misspelt")))
+        .hasMessageContaining("cannot serve 'misspelt'");
+  }
+
+  @Test
+  void theStatusIsJson() {
+    JsonNode report = Answer.get(servers.get(0), "/api/status", BEARER).json();
+    assertThat(report.get("application").asString()).isEqualTo(broker.id);
+    assertThat(report.at("/status/instances")).hasSize(2);
+    assertThat(report.at("/stages/1/name").asString()).isEqualTo("counts");
+    assertThat(report.at("/stages/1/inputs/0/from").asInt()).isEqualTo(1);
+    assertThat(Answer.get(servers.get(0), "/health/ready").code()).isEqualTo(200);
+    await(
+        () ->
+            Answer.get(servers.get(0), "/api/history", BEARER)
+                .json()
+                .valueStream()
+                .anyMatch(point -> point.get("in").asLong() > 0));
+  }
+
+  @Test
+  void aFailedInstanceIsNotLiveAndSaysWhy(@TempDir Path own) {
+    try (var other = new OnBroker(own)) {
+      var topology = Topology.builder();
+      topology.stream(Source.kafka(other.in, Codec.string(), Codec.string()))
+          .mapValues(text -> Integer.parseInt(text))
+          .to(Sink.foreach((key, value) -> {}));
+      other.send(List.of(other.record(0, "k", "private")));
+      try (var server =
+          StatusServer.start(
+              other.start(topology.build(), other.config("a")), ServerOptions.onPort(0))) {
+        await(() -> Answer.get(server, "/health/live").code() == 503);
+        assertThat(Answer.get(server, "/api/status").body())
+            .contains("\"cause\":\"FAILED\"", "NumberFormatException")
+            .doesNotContain("private");
+      }
+    }
+  }
+
+  @Test
+  void thePageShowsAllAsTextAndSaysWhenItHasLostContact() throws Exception {
+    // Stands in for a proxy that adds the token, and whose instance then goes away.
+    AtomicInteger reports = new AtomicInteger();
+    HttpServer proxy =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    proxy.createContext(
+        "/",
+        exchange -> {
+          try (exchange) {
+            String path = exchange.getRequestURI().toString();
+            if (!path.equals("/api/status") || reports.incrementAndGet() == 1) {
+              Answer answer = Answer.get(servers.get(0), path, BEARER);
+              String type = answer.headers().replaceAll("(?is).*\ncontent-type: ([^\r]*).*", "$1");
+              new Reply(answer.code(), type, answer.body().getBytes(UTF_8)).send(exchange);
+            }
+          }
+        });
+    proxy.start();
+    try {
+      String page =
+          Browser.render(
+              "http://127.0.0.1:"
+                  + proxy.getAddress().getPort()
+                  + "/#operator=tags&key="
+                  + HOSTILE.length(),
+              folder);
+      assertThat(page)
+          .contains(
+              broker.id + "</h1>",
+              ">counts</text>",
+              "class=\"task\"",
+              "now</text>",
+              "<option>tags</option>")
+          .contains(
+              "zone " + HOSTILE_AS_TEXT,
+              "|" + HOSTILE_AS_TEXT,
+              "\"text\": \"" + HOSTILE_AS_TEXT,
+              "" + Long.MAX_VALUE)
+          .contains("Lost contact", "class=\"stale\"")
+          .doesNotContain("<img/", "<img src=\"x", "undefined", "NaN");
+    } finally {
+      proxy.stop(0);
+    }
+  }
+
+  @Test
+  void thePageAsksForTheToken() throws Exception {
+    assertThat(Browser.render(servers.get(0).address().toString(), folder))
+        .contains("<form id=\"sign-in\" class=\"card\">", "<main hidden")
+        .doesNotContain(broker.id);
+  }
+
+  private static Answer lookUp(int server, String operator, String key) {
+    return Answer.get(
+        servers.get(server),
+        "/api/state/" + operator + "?key=" + URLEncoder.encode(key, UTF_8),
+        BEARER);
+  }
+}
