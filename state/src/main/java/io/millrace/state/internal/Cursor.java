@@ -67,6 +67,7 @@ public final class Cursor<V> implements Entries<V> {
       nextCached = null;
       key = cell;
       value = cell.value;
+      undecoded = null;
       if (value != null) {
         return true;
       }
@@ -85,6 +86,11 @@ public final class Cursor<V> implements Entries<V> {
       value = shelf.decode(requireNonNull(undecoded));
     }
     return value;
+  }
+
+  /** The entry's cell, which is loaded if need be. */
+  Cell<V> cell() {
+    return undecoded == null ? map.cell(key) : map.load(key, undecoded);
   }
 
   private @Nullable Cell<V> peekCached() {

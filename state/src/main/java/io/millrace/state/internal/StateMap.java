@@ -286,7 +286,12 @@ public final class StateMap<V> {
     return sorted;
   }
 
-  private Cell<V> cellForWriting(Key key) {
+  /** Spares later changes the upkeep of the order that a scan has built. No scan may be open. */
+  void stopSorting() {
+    sorted = null;
+  }
+
+  Cell<V> cellForWriting(Key key) {
     Cell<V> cell = cells.find(key);
     if (cell == null) {
       cell = load(key, null);
@@ -296,7 +301,7 @@ public final class StateMap<V> {
     return cell;
   }
 
-  private Cell<V> load(Key key, byte @Nullable [] stored) {
+  Cell<V> load(Key key, byte @Nullable [] stored) {
     Cell<V> cell = new Cell<>(key);
     if (stored != null) {
       cell.value = shelf.decode(stored);

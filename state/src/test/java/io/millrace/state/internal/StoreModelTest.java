@@ -69,6 +69,9 @@ class StoreModelTest {
       if (random.nextInt(10) == 0) {
         betweenSteps();
       }
+      if (step == 18_000 || step == 19_000) {
+        addManyTimers();
+      }
     }
     assertThat(read(map.scan(Key.EMPTY, null))).containsExactlyEntriesOf(model.map);
     model.segments.forEach(
@@ -76,6 +79,8 @@ class StoreModelTest {
             assertThat(read(segments.find(id).scan(Key.EMPTY, null)))
                 .containsExactlyEntriesOf(entries));
 
+    model.timers.forEach(timer -> assertThat(timers.poll(Timers.NONE)).isEqualTo(timer));
+    assertThat(timers.earliest()).isEqualTo(Timers.NONE);
     machine.store.release();
     assertThat(machine.cache.bytes()).isZero();
     assertThat(machine.cache.hasUnstored()).isFalse();
@@ -152,6 +157,9 @@ class StoreModelTest {
   private void useTimers() {
     Timers.Timer timer =
         new Timers.Timer(random.nextInt(40) - 20, key("k" + random.nextInt(Math.min(keys, 20))));
+    if (random.nextInt(20) == 0) {
+      var unused = timers.lookAhead(timer.time());
+    }
     switch (random.nextInt(4)) {
       case 0, 1 -> {
         timers.add(timer.time(), timer.key());
@@ -169,6 +177,15 @@ class StoreModelTest {
     if (random.nextBoolean()) {
       assertThat(timers.earliest())
           .isEqualTo(model.timers.isEmpty() ? Timers.NONE : model.timers.first().time());
+    }
+  }
+
+  /** Enough to be read from the disk in pieces, and to be let go of again. */
+  private void addManyTimers() {
+    for (int left = 2_500; left > 0; left--) {
+      Timers.Timer timer = new Timers.Timer(random.nextInt(40) - 20, key("m" + left));
+      timers.add(timer.time(), timer.key());
+      model.timers.add(timer);
     }
   }
 

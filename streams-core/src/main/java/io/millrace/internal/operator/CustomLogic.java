@@ -69,9 +69,17 @@ public final class CustomLogic<K, V, R> implements Operator {
     Store store = context.store();
     firedBefore = store.number("fired", Watermarks.UNKNOWN);
     eventTimers =
-        new NamedTimers(store, EVENT_TIMERS, (key, due) -> fire(key, Timer.Clock.EVENT_TIME, due));
+        new NamedTimers(
+            store,
+            EVENT_TIMERS,
+            this::prefetchKeys,
+            (key, due) -> fire(key, Timer.Clock.EVENT_TIME, due));
     wallTimers =
-        new NamedTimers(store, WALL_TIMERS, (key, due) -> fire(key, Timer.Clock.WALL_CLOCK, due));
+        new NamedTimers(
+            store,
+            WALL_TIMERS,
+            this::prefetchKeys,
+            (key, due) -> fire(key, Timer.Clock.WALL_CLOCK, due));
     byRecordKey.addAll(List.of(eventTimers.byRecordKey(), wallTimers.byRecordKey()));
     for (KeyedState<?> declared : setup.states()) {
       StateOfKeys state =
@@ -111,7 +119,10 @@ public final class CustomLogic<K, V, R> implements Operator {
 
   @Override
   public void prefetch(List<? extends Arrival> arrivals) {
-    List<Key> keys = Operator.keysOf(arrivals);
+    prefetchKeys(Operator.keysOf(arrivals));
+  }
+
+  private void prefetchKeys(List<Key> keys) {
     byRecordKey.stream().filter(StateMap::wantsPrefetch).forEach(map -> map.prefetch(keys));
   }
 

@@ -10,9 +10,10 @@ import io.millrace.state.internal.Key;
 import io.millrace.state.internal.StateMap;
 import io.millrace.state.internal.Store;
 import io.millrace.state.internal.Timers;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A processor's timers on one clock. A key's timers are stored together, and the key stands in a
@@ -32,27 +33,75 @@ final class NamedTimers {
     void fire(Key key, Pending timer);
   }
 
-  /** A key's place in the queue, and its timers by time, then by when they were set. */
+  /** One of a key's timers, linked to the next by time, then by when they were set. */
+  private static final class Link {
+    final String name;
+    long time;
+    long eventTime;
+    @Nullable Link next;
+
+    Link(String name) {
+      this.name = name;
+    }
+  }
+
+  /** A key's place in the queue, and the head of its chain. */
   private static final class OfKey {
-    final List<Pending> timers = new ArrayList<>(1);
     long queuedAt = Timers.NONE;
+    @Nullable Link first;
+
+    @Nullable Link unlink(String name) {
+      for (Link before = null, link = first; link != null; before = link, link = link.next) {
+        if (link.name.equals(name)) {
+          setAfter(before, link.next);
+          return link;
+        }
+      }
+      return null;
+    }
+
+    void link(Link added) {
+      Link before = null;
+      int others = 0;
+      for (Link link = first; link != null; link = link.next, others++) {
+        before = link.time <= added.time ? link : before;
+      }
+      if (others == MAX_PER_KEY) {
+        throw new OperatorFailure.Refused(
+            "a key may have "
+                + MAX_PER_KEY
+                + " timers on each clock. Keep the times in a state, and set a timer for the earliest");
+      }
+      added.next = before == null ? first : before.next;
+      setAfter(before, added);
+    }
+
+    private void setAfter(@Nullable Link before, @Nullable Link link) {
+      if (before == null) {
+        first = link;
+      } else {
+        before.next = link;
+      }
+    }
 
     void write(ByteWriter out) {
       out.writeSigned(queuedAt);
-      for (Pending timer : timers) {
-        out.writeString(timer.name())
-            .writeSigned(timer.time() - queuedAt)
-            .writeSigned(timer.time() - timer.eventTime());
+      for (Link link = first; link != null; link = link.next) {
+        out.writeString(link.name)
+            .writeSigned(link.time - queuedAt)
+            .writeSigned(link.time - link.eventTime);
       }
     }
 
     static OfKey read(ByteReader in) {
       OfKey all = new OfKey();
       all.queuedAt = in.readSigned();
-      while (in.hasMore()) {
-        String name = in.readString();
-        long time = all.queuedAt + in.readSigned();
-        all.timers.add(new Pending(name, time, time - in.readSigned()));
+      for (Link last = null; in.hasMore(); ) {
+        Link link = new Link(in.readString());
+        link.time = all.queuedAt + in.readSigned();
+        link.eventTime = link.time - in.readSigned();
+        all.setAfter(last, link);
+        last = link;
       }
       return all;
     }
@@ -60,13 +109,19 @@ final class NamedTimers {
 
   private final StateMap<OfKey> byKey;
   private final Timers queue;
+  private final Consumer<List<Key>> prefetch;
   private final Action action;
 
-  /** Uses the map of this number and the next. */
-  NamedTimers(Store store, int firstMap, Action action) {
+  /**
+   * Uses the map of this number and the next.
+   *
+   * @param prefetch gets the keys whose timers are about to fire
+   */
+  NamedTimers(Store store, int firstMap, Consumer<List<Key>> prefetch, Action action) {
     this.byKey =
         store.map(firstMap, new Packed<>("a key's timers", false, OfKey::write, OfKey::read));
     this.queue = store.timers(firstMap + 1);
+    this.prefetch = prefetch;
     this.action = action;
   }
 
@@ -77,18 +132,11 @@ final class NamedTimers {
   void set(Key key, Pending timer) {
     Cell<OfKey> cell = byKey.cell(key);
     OfKey all = Objects.requireNonNullElseGet(cell.value(), OfKey::new);
-    all.timers.removeIf(other -> other.name().equals(timer.name()));
-    if (all.timers.size() == MAX_PER_KEY) {
-      throw new OperatorFailure.Refused(
-          "a key may have "
-              + MAX_PER_KEY
-              + " timers on each clock. Keep the times in a state, and set a timer for the earliest");
-    }
-    int at = all.timers.size();
-    while (at > 0 && all.timers.get(at - 1).time() > timer.time()) {
-      at--;
-    }
-    all.timers.add(at, timer);
+    Link link = all.unlink(timer.name());
+    link = link == null ? new Link(timer.name()) : link;
+    link.time = timer.time();
+    link.eventTime = timer.eventTime();
+    all.link(link);
     if (timer.time() < all.queuedAt) {
       requeue(key, all, timer.time());
     }
@@ -97,33 +145,26 @@ final class NamedTimers {
 
   void cancel(Key key, String name) {
     OfKey all = queue.earliest() == Timers.NONE ? null : byKey.get(key);
-    if (all != null && all.timers.removeIf(timer -> timer.name().equals(name))) {
+    if (all != null && all.unlink(name) != null) {
       save(key, all);
     }
   }
 
   /** Fires one key's timers that lie before a time. */
   void fireBefore(Key key, long time) {
-    for (OfKey all; (all = byKey.get(key)) != null && all.timers.get(0).time() < time; ) {
+    for (OfKey all; (all = byKey.get(key)) != null && requireNonNull(all.first).time < time; ) {
       fireFirst(key, all);
     }
   }
 
   /** Fires all keys' timers up to a time, in their order, and says whether it got through them. */
   boolean fireUpTo(long time, TaskContext task) {
-    for (Timers.Timer due; (due = queue.poll(time)) != null; ) {
-      OfKey all = requireNonNull(byKey.get(due.key()));
-      boolean onTime = all.timers.get(0).time() == due.time();
-      int next = onTime ? 1 : 0;
-      all.queuedAt = Timers.NONE;
-      if (next < all.timers.size()) {
-        requeue(due.key(), all, all.timers.get(next).time());
+    while (queue.earliest() <= time) {
+      List<Key> next = queue.lookAhead(time);
+      if (!next.isEmpty()) {
+        prefetch.accept(next);
       }
-      if (onTime) {
-        fireFirst(due.key(), all);
-      } else {
-        save(due.key(), all);
-      }
+      fireOrRequeue(requireNonNull(queue.poll(time)));
       if (task.shouldYield()) {
         return false;
       }
@@ -131,14 +172,31 @@ final class NamedTimers {
     return true;
   }
 
+  private void fireOrRequeue(Timers.Timer due) {
+    OfKey all = requireNonNull(byKey.get(due.key()));
+    Link first = requireNonNull(all.first);
+    boolean onTime = first.time == due.time();
+    Link waiting = onTime ? first.next : first;
+    all.queuedAt = Timers.NONE;
+    if (waiting != null) {
+      requeue(due.key(), all, waiting.time);
+    }
+    if (onTime) {
+      fireFirst(due.key(), all);
+    } else {
+      save(due.key(), all);
+    }
+  }
+
   private void fireFirst(Key key, OfKey all) {
-    Pending timer = all.timers.remove(0);
+    Link first = requireNonNull(all.first);
+    all.first = first.next;
     save(key, all);
-    action.fire(key, timer);
+    action.fire(key, new Pending(first.name, first.time, first.eventTime));
   }
 
   private void save(Key key, OfKey all) {
-    if (all.timers.isEmpty()) {
+    if (all.first == null) {
       requeue(key, all, Timers.NONE);
       byKey.delete(key);
     } else {
