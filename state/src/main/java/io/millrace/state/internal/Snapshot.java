@@ -18,6 +18,29 @@ final class Snapshot<V> {
   /** A head, an offset and a reference. */
   private static final int BYTES_PER_ENTRY = 16;
 
+  /** Keys side by side. */
+  private record Packed(byte[] bytes, int[] starts) implements KeyOrder.Keys {
+    @Override
+    public int size() {
+      return starts.length - 1;
+    }
+
+    @Override
+    public byte[] array(int key) {
+      return bytes;
+    }
+
+    @Override
+    public int from(int key) {
+      return starts[key];
+    }
+
+    @Override
+    public int to(int key) {
+      return starts[key + 1];
+    }
+  }
+
   private final byte[] keys;
   private final int[] starts;
   private final List<V> values;
@@ -25,18 +48,28 @@ final class Snapshot<V> {
   /** Each key's first eight bytes, which settle most comparisons. */
   private final long[] heads;
 
-  /** Takes cells that all have values. */
+  /** Takes cells that all have values. They lie all over the heap, so it visits each only once. */
   Snapshot(List<Cell<V>> cells) {
-    heads = new long[cells.size()];
     ByteWriter packed = new ByteWriter();
-    starts = new int[cells.size() + 1];
-    values = new ArrayList<>(cells.size());
-    for (Cell<V> cell : KeyOrder.sorted(cells, Key::bytes)) {
-      heads[values.size()] = KeyOrder.eightBytes(cell.bytes(), 0);
-      values.add(requireNonNull(cell.value));
-      starts[values.size()] = packed.writeRaw(cell.bytes()).size();
+    int[] ends = new int[cells.size() + 1];
+    List<V> unsorted = new ArrayList<>(cells.size());
+    for (Cell<V> cell : cells) {
+      unsorted.add(requireNonNull(cell.value));
+      ends[unsorted.size()] = packed.writeRaw(cell.bytes()).size();
     }
-    keys = packed.toArray();
+    Packed given = new Packed(packed.toArray(), ends);
+    keys = new byte[packed.size()];
+    starts = new int[cells.size() + 1];
+    heads = new long[cells.size()];
+    values = new ArrayList<>(cells.size());
+    for (int next : KeyOrder.of(given)) {
+      int at = values.size();
+      int length = given.to(next) - given.from(next);
+      System.arraycopy(given.bytes(), given.from(next), keys, starts[at], length);
+      starts[at + 1] = starts[at] + length;
+      heads[at] = KeyOrder.eightBytes(keys, starts[at], starts[at + 1]);
+      values.add(unsorted.get(next));
+    }
   }
 
   /** The heap that it holds beside its map's. */

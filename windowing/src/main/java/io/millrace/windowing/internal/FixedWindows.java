@@ -106,10 +106,15 @@ final class FixedWindows<V, A> implements Windower<V, A> {
   public <T> void prefetch(List<T> records, Function<T, Key> keyOf, ToLongFunction<T> timeOf) {
     missesCache = false;
     Map<Long, List<Key>> byPane = new HashMap<>();
+    List<Key> ofPane = null;
+    long lastPane = 0;
     for (T record : records) {
-      byPane
-          .computeIfAbsent(panes.paneOf(timeOf.applyAsLong(record)), pane -> new ArrayList<>())
-          .add(keyOf.apply(record));
+      long pane = panes.paneOf(timeOf.applyAsLong(record));
+      if (ofPane == null || pane != lastPane) {
+        ofPane = byPane.computeIfAbsent(pane, unused -> new ArrayList<>(records.size()));
+        lastPane = pane;
+      }
+      ofPane.add(keyOf.apply(record));
     }
     byPane.forEach(
         (pane, keys) -> {

@@ -1,7 +1,6 @@
 package io.millrace.state.internal.backend;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,29 +10,19 @@ import org.jspecify.annotations.Nullable;
  * replaying from there writes every key of the batch again. Filled by one thread, then handed on.
  */
 public final class Batch {
-  /** A put, or with a null value a delete. */
-  static final class Write {
-    final byte[] key;
-    final byte @Nullable [] value;
-
-    Write(byte[] key, byte @Nullable [] value) {
-      this.key = key;
-      this.value = value;
-    }
-  }
-
   record Range(byte[] from, byte[] to) {}
 
-  private static final int WRITE_BYTES = 64;
+  /** Where a write lies, and what sorting it takes. */
+  private static final int WRITE_BYTES = 32;
 
-  private final List<Write> writes = new ArrayList<>();
+  final Writes writes = new Writes();
   final List<Range> ranges = new ArrayList<>();
-  final List<Write> last = new ArrayList<>();
+  final Writes last = new Writes();
   private long bytes;
 
   /** Sets a key, or with null deletes it. The latest call for a key wins. */
   public void put(byte[] key, byte @Nullable [] value) {
-    writes.add(new Write(key, value));
+    writes.add(key, value);
     bytes += WRITE_BYTES + key.length + (value == null ? 0 : value.length);
   }
 
@@ -43,7 +32,7 @@ public final class Batch {
   }
 
   public void putLast(byte[] key, byte[] value) {
-    last.add(new Write(key, value));
+    last.add(key, value);
   }
 
   /** How often {@link #put} has been called. */
@@ -52,27 +41,15 @@ public final class Batch {
   }
 
   public byte[] keyAt(int put) {
-    return writes.get(put).key;
+    return writes.key(put);
   }
 
   public byte @Nullable [] valueAt(int put) {
-    return writes.get(put).value;
+    return writes.value(put);
   }
 
   /** About the heap that it holds. */
   public long bytes() {
     return bytes;
-  }
-
-  /** The latest write for each key, in key order, which RocksDB takes several times faster. */
-  List<Write> sortedWrites() {
-    List<Write> sorted = KeyOrder.sorted(writes, write -> write.key);
-    List<Write> latest = new ArrayList<>(sorted.size());
-    for (int i = 0; i < sorted.size(); i++) {
-      if (i + 1 == sorted.size() || !Arrays.equals(sorted.get(i).key, sorted.get(i + 1).key)) {
-        latest.add(sorted.get(i));
-      }
-    }
-    return latest;
   }
 }

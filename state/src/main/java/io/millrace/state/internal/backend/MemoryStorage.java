@@ -98,16 +98,19 @@ public final class MemoryStorage implements Storage {
 
     @Override
     public synchronized void write(Batch batch) {
-      batch.sortedWrites().forEach(this::apply);
+      apply(batch.writes);
       batch.ranges.forEach(range -> data.subMap(range.from(), range.to()).clear());
-      batch.last.forEach(this::apply);
+      apply(batch.last);
     }
 
-    private void apply(Batch.Write write) {
-      if (write.value == null) {
-        data.remove(write.key);
-      } else {
-        data.put(write.key, write.value);
+    private void apply(Writes writes) {
+      for (int write : writes.latestInOrder()) {
+        byte[] value = writes.value(write);
+        if (value == null) {
+          data.remove(writes.key(write));
+        } else {
+          data.put(writes.key(write), value);
+        }
       }
     }
 

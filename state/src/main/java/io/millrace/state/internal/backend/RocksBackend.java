@@ -111,11 +111,10 @@ final class RocksBackend implements Backend {
   public void write(Batch batch) {
     RocksDB opened = opened();
     try (WriteOptions options = new WriteOptions().setDisableWAL(true)) {
-      List<Batch.Write> writes = batch.sortedWrites();
-      if (batch.bytes() >= INGEST_BYTES && !writes.isEmpty()) {
-        ingest(opened, writes);
+      if (batch.bytes() >= INGEST_BYTES && batch.size() > 0) {
+        ingest(opened, batch.writes);
       } else {
-        write(opened, options, writes);
+        write(opened, options, batch.writes);
       }
       for (Batch.Range range : batch.ranges) {
         opened.deleteRange(options, range.from(), range.to());
@@ -126,8 +125,7 @@ final class RocksBackend implements Backend {
     }
   }
 
-  private void ingest(RocksDB opened, List<Batch.Write> writes)
-      throws RocksDBException, IOException {
+  private void ingest(RocksDB opened, Writes writes) throws RocksDBException, IOException {
     Path incoming = folder.resolve("incoming");
     // One that a crash has left may be a second link to a live table, so it must not be
     // overwritten.
@@ -135,13 +133,18 @@ final class RocksBackend implements Backend {
     String file = incoming.toString();
     try (EnvOptions environment = new EnvOptions();
         SstFileWriter writer = new SstFileWriter(environment, storage.options());
+        NativeBytes key = new NativeBytes();
+        NativeBytes value = new NativeBytes();
         IngestExternalFileOptions options = new IngestExternalFileOptions().setMoveFiles(true)) {
       writer.open(file);
-      for (Batch.Write write : writes) {
-        if (write.value == null) {
-          writer.delete(write.key);
+      for (int write : writes.latestInOrder()) {
+        byte[] array = writes.array(write);
+        key.set(array, writes.from(write), writes.to(write) - writes.from(write));
+        if (writes.isDelete(write)) {
+          writer.delete(key.slice());
         } else {
-          writer.put(write.key, write.value);
+          value.set(array, writes.to(write), writes.valueLength(write));
+          writer.put(key.slice(), value.slice());
         }
       }
       writer.finish();
@@ -149,21 +152,20 @@ final class RocksBackend implements Backend {
     }
   }
 
-  private static void write(RocksDB db, WriteOptions options, List<Batch.Write> writes)
+  private static void write(RocksDB db, WriteOptions options, Writes writes)
       throws RocksDBException {
     ByteWriter piece = new ByteWriter();
-    for (int next = 0; next < writes.size(); ) {
+    int[] order = writes.latestInOrder();
+    for (int next = 0; next < order.length; ) {
       int first = next;
       piece.clear();
       piece.writeRaw(new byte[HEADER_BYTES]);
-      while (next < writes.size() && piece.size() < PIECE_BYTES) {
-        Batch.Write write = writes.get(next++);
-        piece
-            .writeByte(write.value == null ? DELETE : PUT)
-            .writeUnsigned(write.key.length)
-            .writeRaw(write.key);
-        if (write.value != null) {
-          piece.writeUnsigned(write.value.length).writeRaw(write.value);
+      while (next < order.length && piece.size() < PIECE_BYTES) {
+        byte[] key = writes.key(order[next]);
+        byte[] value = writes.value(order[next++]);
+        piece.writeByte(value == null ? DELETE : PUT).writeUnsigned(key.length).writeRaw(key);
+        if (value != null) {
+          piece.writeUnsigned(value.length).writeRaw(value);
         }
       }
       byte[] bytes = piece.toArray();

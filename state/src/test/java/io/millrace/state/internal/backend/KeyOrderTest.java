@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class KeyOrderTest {
@@ -25,12 +27,16 @@ class KeyOrderTest {
         keys.add(key);
       }
 
-      // Arrays are equal only to themselves, so this checks the order of equal keys too.
-      assertThat(
-              KeyOrder.sorted(keys, key -> key)
-                  .equals(keys.stream().sorted(Arrays::compareUnsigned).toList()))
+      Writes writes = new Writes();
+      keys.forEach(key -> writes.add(key, new byte[] {-1, -1}));
+      assertThat(KeyOrder.of(writes))
           .as("seed %d", seed)
-          .isTrue();
+          .isEqualTo(
+              IntStream.range(0, keys.size())
+                  .boxed()
+                  .sorted(Comparator.comparing(keys::get, Arrays::compareUnsigned))
+                  .mapToInt(index -> index)
+                  .toArray());
     }
   }
 }
