@@ -6,7 +6,7 @@ import java.util.List;
 
 /**
  * The committed values so far of a windowed aggregate's open windows, in any output mode. A window
- * that the watermark has closed is no longer stored.
+ * that the watermark has closed is not given.
  *
  * <pre>{@code
  * WindowView<String, Long> perMinute = app.windows("per-minute");
