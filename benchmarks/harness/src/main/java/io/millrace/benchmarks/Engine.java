@@ -57,6 +57,11 @@ record Engine(String name, List<String> launch) {
             .orElseThrow(() -> new UsageException("There is no peer " + name + "."));
     var launch =
         new ArrayList<>(module.equals("flink") || module.equals("spark") ? OPENS : List.of());
+    if (module.equals("spark")) {
+      // Spark brings a logger of its own.
+      launch.add("-Dslf4j.provider=org.apache.logging.slf4j.SLF4JServiceProvider");
+      launch.add("-Dslf4j.internal.verbosity=WARN");
+    }
     launch.addAll(List.of("-cp", classpath(module), requireNonNull(MAIN_CLASSES.get(module))));
 
     Path log = scratch.resolve(module + ".log");

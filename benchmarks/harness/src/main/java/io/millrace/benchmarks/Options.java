@@ -27,7 +27,7 @@ record Options(
       """
       Usage: benchmarks/run [options]
 
-        --workload NAME      may be repeated; the default is all of them:
+        --workload NAME      may be repeated; nexmark is every nexmark-*. The default is all:
                              %s
         --peer NAME          may be repeated; kafka-streams (the default), flink, spark, or none.
                              A suffix chooses one kind of state: kafka-streams-memory,

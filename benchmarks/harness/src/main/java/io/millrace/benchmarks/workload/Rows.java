@@ -48,6 +48,20 @@ public final class Rows implements AutoCloseable {
     }
   }
 
+  /**
+   * Replaces the row with this id, or deletes it if {@code row} is null. The id is no part of the
+   * result, and a row without one is never replaced.
+   */
+  void replace(byte @Nullable [] id, byte @Nullable [] row) {
+    long hash = row == null ? LastValues.DELETED : hash(0, row) | 1;
+    if (id == null) {
+      appended++;
+      appendedHash += hash;
+    } else {
+      updatable.put(hash(0, id), hash);
+    }
+  }
+
   /** The digest of the rows so far. */
   public Digest digest() {
     return new Digest(appended, appendedHash).plus(updatable.digest());

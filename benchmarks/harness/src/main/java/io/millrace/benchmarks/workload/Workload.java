@@ -39,6 +39,7 @@ public sealed interface Workload permits Backlog, Disruption, Latency, Testkit {
     all.put("foreign-key-join", ForeignKeyJoin.of(shape, 4));
     all.put("orders", new Orders(shape.seed(), shape.scaled(1_000_000), 10));
     all.put("async", new AsyncMap(shape.series("input", 300_000, 100_000, Keys.UNIFORM)));
+    all.putAll(Nexmark.all(shape));
     all.put("latency", Latency.of(shape, 1_000, true));
     all.put("latency-continuous", Latency.of(shape, 1_000, false));
     all.put("latency-50k", Latency.of(shape, 50_000, false));

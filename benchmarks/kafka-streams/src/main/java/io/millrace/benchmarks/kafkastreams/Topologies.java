@@ -37,6 +37,9 @@ final class Topologies {
           Map.entry("table-join", Topologies::tableJoin),
           Map.entry("foreign-key-join", Topologies::foreignKeyJoin),
           Map.entry("orders", OrdersTopology::addTo),
+          Map.entry("nexmark-q3-typed", NexmarkTopologies::suggestions),
+          Map.entry("nexmark-q5-typed", NexmarkTopologies::hotItems),
+          Map.entry("nexmark-q8-typed", NexmarkTopologies::newSellers),
           Map.entry("latency", Topologies::sum),
           Map.entry("latency-continuous", Topologies::sum),
           Map.entry("latency-50k", Topologies::sum));

@@ -27,6 +27,9 @@ public final class MillraceJobs {
     Topologies.BY_WORKLOAD
         .keySet()
         .forEach(workload -> variants.put(workload, List.of("millrace")));
+    NexmarkTopologies.BY_WORKLOAD
+        .keySet()
+        .forEach(workload -> variants.put(workload, List.of("millrace")));
     variants.put("orders", List.of("millrace"));
     variants.put(DriverJob.WORKLOAD, List.of("millrace"));
     Job.serve(args, variants, MillraceJobs::start);
@@ -64,7 +67,12 @@ public final class MillraceJobs {
       return OrdersApp.topology();
     }
     Topology.Builder topology = Topology.builder();
-    requireNonNull(Topologies.BY_WORKLOAD.get(workload)).accept(topology);
+    requireNonNull(
+            (workload.startsWith("nexmark")
+                    ? NexmarkTopologies.BY_WORKLOAD
+                    : Topologies.BY_WORKLOAD)
+                .get(workload))
+        .accept(topology);
     return topology.build();
   }
 

@@ -1,0 +1,86 @@
+package io.millrace.benchmarks.millrace;
+
+import io.millrace.status.Listener;
+import io.millrace.status.RunState;
+import io.millrace.status.TriggerProgress;
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * The CPU time of an application in this JVM, from when it runs until its last commit. It counts
+ * Java threads and the collector's pauses, and so leaves out the JIT compiler. Safe for any thread.
+ */
+final class Meter implements Listener {
+  private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
+  private static final long COLLECTOR = -1;
+
+  /** By thread, so that one that has ended still counts. */
+  private final Map<Long, Long> latestNanos = new HashMap<>();
+
+  private final List<Duration> commits = new ArrayList<>();
+  private long startNanos = -1;
+  private long endNanos;
+  private long rowsIn;
+  private long rowsOut;
+
+  @Override
+  public synchronized void stateChanged(RunState from, RunState to) {
+    if (to == RunState.RUNNING && startNanos < 0) {
+      restart();
+    }
+  }
+
+  @Override
+  public synchronized void progressed(TriggerProgress progress) {
+    endNanos = nanos();
+    commits.add(progress.committing());
+    rowsIn += progress.rowsIn();
+    rowsOut += progress.rowsOut();
+    notifyAll();
+  }
+
+  synchronized void restart() {
+    startNanos = nanos();
+    commits.clear();
+  }
+
+  synchronized void awaitRowsIn(long rows, Duration patience) throws InterruptedException {
+    long deadline = System.nanoTime() + patience.toNanos();
+    while (rowsIn < rows) {
+      if (deadline - System.nanoTime() <= 0) {
+        throw new IllegalStateException("Nothing was committed for " + patience);
+      }
+      TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+    }
+  }
+
+  synchronized double cpuMicros() {
+    if (startNanos < 0 || rowsOut == 0) {
+      throw new IllegalStateException("It wrote no output");
+    }
+    return (endNanos - startNanos) / 1e3;
+  }
+
+  synchronized List<Duration> commits() {
+    return List.copyOf(commits);
+  }
+
+  private long nanos() {
+    for (long thread : THREADS.getAllThreadIds()) {
+      latestNanos.merge(thread, THREADS.getThreadCpuTime(thread), Math::max);
+    }
+    long pauseMillis =
+        ManagementFactory.getGarbageCollectorMXBeans().stream()
+            .mapToLong(GarbageCollectorMXBean::getCollectionTime)
+            .sum();
+    latestNanos.put(COLLECTOR, TimeUnit.MILLISECONDS.toNanos(pauseMillis));
+    return latestNanos.values().stream().mapToLong(Long::longValue).sum();
+  }
+}

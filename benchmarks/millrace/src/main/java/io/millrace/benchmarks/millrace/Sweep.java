@@ -1,0 +1,173 @@
+package io.millrace.benchmarks.millrace;
+
+import io.millrace.EventStream;
+import io.millrace.benchmarks.millrace.Operators.Inputs;
+import io.millrace.benchmarks.millrace.SweepRuns.Setup;
+import io.millrace.examples.cli.Arguments;
+import io.millrace.examples.cli.Scratch;
+import io.millrace.examples.cli.UsageException;
+import io.millrace.testkit.EmbeddedKafka;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+
+/** The command {@code benchmarks/sweep}, which looks for costs that grow faster than the job. */
+public final class Sweep {
+  private static final String USAGE =
+      """
+      Usage: benchmarks/sweep [options]
+
+      Times each operator on 20,000 JSON values of 100 bytes in 4 tasks, and then with one thing
+      changed at a time. Lists the costs per record that grow by more than 1.5 times.
+
+        --operator NAME   may be repeated; the default is all, and then commit:
+                          %s
+        --scale X         times the usual number of records; the default is 1
+        --value-bytes N   of the large values; the default is 2048
+
+      Exits with 1 if a run failed, and with 2 for a mistake in the options.
+      """
+          .formatted(String.join(" ", Operators.byName().keySet()));
+
+  private static final String COMMIT = "commit";
+  private static final int RECORDS = 20_000;
+  private static final int SMALL_BYTES = 100;
+  private static final int WIDTH = 4;
+  private static final double MOST_GROWTH = 1.5;
+
+  private final SweepRuns runs;
+  private final Setup usual;
+  private final Map<String, Setup> changes = new LinkedHashMap<>();
+  private final List<String> findings = new ArrayList<>();
+  private double plainGrowthWithBytes = 1;
+  private boolean failed;
+
+  private Sweep(SweepRuns runs, int records, int valueBytes) {
+    this.runs = runs;
+    usual = new Setup(records, SMALL_BYTES, WIDTH, 1);
+    changes.put("10x input", new Setup(10 * records, SMALL_BYTES, WIDTH, 1));
+    changes.put(valueBytes + " B", new Setup(records, valueBytes, WIDTH, 1));
+    changes.put("width 1", new Setup(records, SMALL_BYTES, 1, 1));
+    changes.put("width 64", new Setup(records, SMALL_BYTES, 64, 1));
+    changes.put("2 workers", new Setup(records, SMALL_BYTES, WIDTH, 2));
+  }
+
+  /** Runs the command. */
+  public static void main(String[] args) throws Exception {
+    if (List.of(args).contains("--help")) {
+      System.out.print(USAGE);
+      return;
+    }
+    int exitCode;
+    try {
+      exitCode =
+          run(
+                  new Arguments(
+                      List.of(args), List.of(), Set.of("--operator", "--scale", "--value-bytes")))
+              ? 0
+              : 1;
+    } catch (UsageException e) {
+      System.err.print(e.getMessage() + "\n\n" + USAGE);
+      exitCode = 2;
+    }
+    System.exit(exitCode);
+  }
+
+  private static boolean run(Arguments arguments) throws Exception {
+    double scale = arguments.optional("--scale", Double::parseDouble, "a number").orElse(1.0);
+    if (!(scale >= 0.1 && scale <= 100)) {
+      throw new UsageException("--scale must be from 0.1 to 100.");
+    }
+    int valueBytes =
+        arguments.optional("--value-bytes", Integer::parseInt, "a whole number").orElse(2048);
+    if (valueBytes <= SMALL_BYTES || valueBytes > 100_000) {
+      throw new UsageException("--value-bytes must be above 100 and at most 100000.");
+    }
+    List<String> chosen = arguments.all("--operator");
+    var operators = Operators.byName();
+    for (String name : chosen) {
+      if (!operators.containsKey(name) && !name.equals(COMMIT)) {
+        throw new UsageException("There is no operator " + name + ".");
+      }
+    }
+    operators
+        .keySet()
+        .removeIf(
+            name -> !chosen.isEmpty() && !chosen.contains(name) && !name.equals(Operators.PLAIN));
+    try (var scratch = new Scratch();
+        var broker = EmbeddedKafka.builder().heap("1g").start();
+        var runs = new SweepRuns(broker.bootstrapServers(), scratch)) {
+      var sweep = new Sweep(runs, (int) (RECORDS * scale), valueBytes);
+      sweep.timeAll(operators);
+      if (chosen.isEmpty() || chosen.contains(COMMIT)) {
+        sweep.timeCommits();
+      }
+      return !sweep.failed;
+    }
+  }
+
+  private void timeAll(Map<String, Function<Inputs, EventStream<String, ?>>> operators) {
+    print("%-29s %10s", "CPU per record", "usual, us");
+    changes.keySet().forEach(change -> print(" %10s", change));
+    print("%n");
+    operators.forEach(
+        (name, operator) -> {
+          print("%-29s", name);
+          try {
+            time(name, operator);
+          } catch (Exception e) {
+            failed = true;
+            print(" FAILED: %s", e);
+          }
+          print("%n");
+        });
+    print(
+        "%nGrown by more than %s times (large values: than that many times %s's growth):%n",
+        MOST_GROWTH, Operators.PLAIN);
+    print(
+        "  %s%n",
+        findings.isEmpty() ? "nothing" : String.join(System.lineSeparator() + "  ", findings));
+  }
+
+  private void time(String name, Function<Inputs, EventStream<String, ?>> operator)
+      throws Exception {
+    // The long input goes first, to have the operator's code compiled.
+    Setup longest = changes.values().iterator().next();
+    double longestCost = runs.cost(operator, longest);
+    double usualCost = runs.cost(operator, usual);
+    print(" %10.2f", usualCost);
+    for (var change : changes.entrySet()) {
+      Setup setup = change.getValue();
+      double growth =
+          (setup.equals(longest) ? longestCost : runs.cost(operator, setup)) / usualCost;
+      if (setup.equals(longest) && growth > MOST_GROWTH) {
+        growth = runs.cost(operator, setup) / usualCost;
+      }
+      boolean large = setup.valueBytes() > SMALL_BYTES;
+      if (large && name.equals(Operators.PLAIN)) {
+        plainGrowthWithBytes = growth;
+      }
+      print(" %9.2fx", growth);
+      if (growth > MOST_GROWTH * (large ? plainGrowthWithBytes : 1)) {
+        findings.add(String.format(Locale.ROOT, "%s, %s: %.1fx", name, change.getKey(), growth));
+      }
+    }
+  }
+
+  private void timeCommits() throws Exception {
+    print("%nA commit of 1,000 sums %16s %10s%n", "median ms", "CPU ms");
+    for (int width : List.of(1, 4, 16, 64, 256)) {
+      SweepRuns.CommitCost cost = runs.commitCost(width);
+      print("width %-22d %10.1f %10.1f%n", width, cost.medianMillis(), cost.cpuMillis());
+    }
+  }
+
+  @SuppressWarnings("AnnotateFormatMethod") // The annotation is not on this module's classpath.
+  private static void print(String format, Object... values) {
+    System.out.printf(Locale.ROOT, format, values);
+  }
+}

@@ -1,0 +1,195 @@
+package io.millrace.benchmarks.millrace;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.millrace.EventStream;
+import io.millrace.Millrace;
+import io.millrace.Topology;
+import io.millrace.benchmarks.millrace.Operators.Inputs;
+import io.millrace.benchmarks.millrace.Operators.Item;
+import io.millrace.benchmarks.workload.Bytes;
+import io.millrace.config.Config;
+import io.millrace.connect.Sink;
+import io.millrace.connect.Source;
+import io.millrace.examples.cli.Clients;
+import io.millrace.examples.cli.Feed;
+import io.millrace.examples.cli.Scratch;
+import io.millrace.examples.demo.Closing;
+import io.millrace.process.Trigger;
+import io.millrace.state.Codec;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.function.Function;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.producer.ProducerRecord;
+
+/** The {@link Sweep}'s inputs, and its applications, one at a time. Owned by the main thread. */
+final class SweepRuns implements AutoCloseable {
+  /** The conditions of one run. */
+  record Setup(int records, int valueBytes, int width, int workers) {
+    String topicPrefix() {
+      return "in-" + records + "-" + valueBytes + "-";
+    }
+  }
+
+  /** What a commit of a few records to each task costs. */
+  record CommitCost(double medianMillis, double cpuMillis) {}
+
+  private static final int PARTITIONS = 4;
+  private static final int RECORDS_PER_KEY = 10;
+  private static final int RECORDS_PER_MILLI = 10;
+  private static final int LIVE_KEYS = 1_000;
+  private static final int JSON_BYTES_BESIDE_NOTE = 26;
+  private static final int COMMITS = 40;
+  private static final long START = Instant.parse("2024-01-01T00:00:00Z").toEpochMilli();
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+  private final String bootstrap;
+  private final Scratch scratch;
+  private final Admin admin;
+  private final Set<String> loaded = new HashSet<>();
+  private int started;
+
+  SweepRuns(String bootstrap, Scratch scratch) {
+    this.bootstrap = bootstrap;
+    this.scratch = scratch;
+    admin = Clients.admin(bootstrap);
+  }
+
+  /** Microseconds of CPU time for each record of one side. */
+  double cost(Function<Inputs, EventStream<String, ?>> operator, Setup setup) throws Exception {
+    if (loaded.add(setup.topicPrefix())) {
+      load(setup, "left");
+      load(setup, "right");
+    }
+    String id = "run" + ++started;
+    var meter = new Meter();
+    Topology.Builder topology = Topology.builder();
+    write(operator.apply(new Inputs(topology, setup.topicPrefix())), id);
+    Config config =
+        configOf(id, setup.width())
+            .withWorkers(setup.workers())
+            .withTrigger(Trigger.availableNow());
+    try (Millrace app = Millrace.start(topology.build(), config, meter)) {
+      if (!app.awaitTermination(PATIENCE)) {
+        throw new IllegalStateException("It did not finish in " + PATIENCE);
+      }
+      if (!app.status().deadLetters().values().stream().allMatch(count -> count == 0)) {
+        throw new IllegalStateException("It wrote dead letters: " + app.status().deadLetters());
+      }
+      return meter.cpuMicros() / setup.records();
+    } finally {
+      clear(id);
+    }
+  }
+
+  /**
+   * A running sum gets one record for each of its keys, and the next ones once it has committed.
+   */
+  CommitCost commitCost(int width) throws Exception {
+    String id = "run" + ++started;
+    create(id + "-input");
+    var meter = new Meter();
+    Topology.Builder topology = Topology.builder();
+    write(
+        topology.stream(Source.kafka(id + "-input", Codec.string(), Codec.longs()))
+            .reduce("sum", Long::sum)
+            .toStream(),
+        id);
+    try (var producer = Clients.producer(bootstrap, Duration.ofSeconds(1));
+        Millrace unused = Millrace.start(topology.build(), configOf(id, width), meter)) {
+      for (int round = 1; round <= 2 * COMMITS; round++) {
+        for (int key = 0; key < LIVE_KEYS; key++) {
+          // A record that is lost shows as a commit that never comes.
+          var unusedReply =
+              producer.send(new ProducerRecord<>(id + "-input", Bytes.key(key), Bytes.of(1)));
+        }
+        producer.flush();
+        meter.awaitRowsIn((long) round * LIVE_KEYS, PATIENCE);
+        if (round == COMMITS) {
+          meter.restart();
+        }
+      }
+      List<Duration> commits = meter.commits().stream().sorted().toList();
+      return new CommitCost(
+          commits.get(commits.size() / 2).toNanos() / 1e6,
+          meter.cpuMicros() / 1e3 / commits.size());
+    } finally {
+      clear(id);
+    }
+  }
+
+  private <V> void write(EventStream<String, V> results, String id) throws Exception {
+    create(id + "-output");
+    results
+        .<Object>mapValues(value -> value)
+        .to(Sink.kafka(id + "-output", Codec.string(), Codec.json(Object.class)));
+  }
+
+  private Config configOf(String id, int width) {
+    return Config.of(id, bootstrap).withStateDir(scratch.resolve(id)).withWidth(width);
+  }
+
+  /** Keys come and go, so a longer input has more keys, yet each second of it is like any other. */
+  private void load(Setup setup, String side) throws Exception {
+    String topic = setup.topicPrefix() + side;
+    create(topic);
+    var random = new SplittableRandom(side.hashCode());
+    String letters = new String(random.ints(1 << 20, 'a', 'z' + 1).toArray(), 0, 1 << 20);
+    int noteLength = setup.valueBytes() - JSON_BYTES_BESIDE_NOTE;
+    try (var feed = new Feed(bootstrap)) {
+      for (int i = 0; i < setup.records(); i++) {
+        int from = random.nextInt(letters.length() - noteLength);
+        var item = new Item(random.nextInt(100_000), letters.substring(from, from + noteLength));
+        byte[] key = Bytes.key(i / RECORDS_PER_KEY + random.nextInt(LIVE_KEYS));
+        feed.send(
+            new ProducerRecord<>(
+                topic, null, START + i / RECORDS_PER_MILLI, key, Item.JSON.encode(item)));
+      }
+      for (String key : Closing.keys(topic, PARTITIONS)) {
+        feed.send(
+            new ProducerRecord<>(
+                topic,
+                null,
+                Closing.TIME.toEpochMilli(),
+                key.getBytes(UTF_8),
+                Item.JSON.encode(new Item(0, ""))));
+      }
+    }
+  }
+
+  private void create(String topic) throws Exception {
+    // Event times lie years back, and retention goes by them.
+    admin
+        .createTopics(
+            List.of(
+                new NewTopic(topic, PARTITIONS, (short) 1).configs(Map.of("retention.ms", "-1"))))
+        .all()
+        .get();
+    while (!admin.listTopics().names().get().contains(topic)) {
+      Thread.onSpinWait();
+    }
+  }
+
+  private void clear(String id) throws Exception {
+    admin
+        .deleteTopics(
+            admin.listTopics().names().get().stream()
+                .filter(topic -> topic.startsWith(id + "-"))
+                .toList())
+        .all()
+        .get();
+    scratch.delete(id);
+  }
+
+  @Override
+  public void close() {
+    admin.close();
+  }
+}
