@@ -49,7 +49,7 @@ public final class Sweep {
   private Sweep(SweepRuns runs, int records, int valueBytes) {
     this.runs = runs;
     usual = new Setup(records, SMALL_BYTES, WIDTH, 1);
-    changes.put("10x input", new Setup(10 * records, SMALL_BYTES, WIDTH, 1));
+    changes.put("10x input", usual.lengthened());
     changes.put(valueBytes + " B", new Setup(records, valueBytes, WIDTH, 1));
     changes.put("width 1", new Setup(records, SMALL_BYTES, 1, 1));
     changes.put("width 64", new Setup(records, SMALL_BYTES, 64, 1));
@@ -136,23 +136,27 @@ public final class Sweep {
   private void time(String name, Function<Inputs, EventStream<String, ?>> operator)
       throws Exception {
     // The long input goes first, to have the operator's code compiled.
-    Setup longest = changes.values().iterator().next();
-    double longestCost = runs.cost(operator, longest);
+    double longCost = runs.cost(operator, usual.lengthened());
     double usualCost = runs.cost(operator, usual);
     print(" %10.2f", usualCost);
     for (var change : changes.entrySet()) {
       Setup setup = change.getValue();
-      double growth =
-          (setup.equals(longest) ? longestCost : runs.cost(operator, setup)) / usualCost;
-      if (setup.equals(longest) && growth > MOST_GROWTH) {
-        growth = runs.cost(operator, setup) / usualCost;
-      }
-      boolean large = setup.valueBytes() > SMALL_BYTES;
-      if (large && name.equals(Operators.PLAIN)) {
+      boolean isLong = setup.records() > usual.records();
+      boolean isLarge = setup.valueBytes() > usual.valueBytes();
+      double growth = (isLong ? longCost : runs.cost(operator, setup)) / usualCost;
+      if (isLarge && name.equals(Operators.PLAIN)) {
         plainGrowthWithBytes = growth;
       }
+      double limit = MOST_GROWTH * (isLarge ? plainGrowthWithBytes : 1);
+      if (growth > limit) {
+        // It may be noise, or a cost of each task, which a short input spreads over few records.
+        growth =
+            isLong || isLarge
+                ? runs.cost(operator, setup) / usualCost
+                : runs.cost(operator, setup.lengthened()) / longCost;
+      }
       print(" %9.2fx", growth);
-      if (growth > MOST_GROWTH * (large ? plainGrowthWithBytes : 1)) {
+      if (growth > limit) {
         findings.add(String.format(Locale.ROOT, "%s, %s: %.1fx", name, change.getKey(), growth));
       }
     }

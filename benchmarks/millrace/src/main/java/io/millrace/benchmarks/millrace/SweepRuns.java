@@ -33,6 +33,10 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 final class SweepRuns implements AutoCloseable {
   /** The conditions of one run. */
   record Setup(int records, int valueBytes, int width, int workers) {
+    Setup lengthened() {
+      return new Setup(10 * records, valueBytes, width, workers);
+    }
+
     String topicPrefix() {
       return "in-" + records + "-" + valueBytes + "-";
     }
