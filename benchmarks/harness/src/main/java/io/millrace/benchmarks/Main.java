@@ -4,6 +4,7 @@ import io.millrace.benchmarks.job.Job;
 import io.millrace.benchmarks.workload.Backlog;
 import io.millrace.benchmarks.workload.Disruption;
 import io.millrace.benchmarks.workload.Latency;
+import io.millrace.benchmarks.workload.Query;
 import io.millrace.benchmarks.workload.Testkit;
 import io.millrace.benchmarks.workload.Workload;
 import io.millrace.examples.cli.Scratch;
@@ -107,7 +108,9 @@ public final class Main {
             ? new BacklogTrial(cluster, backlog)
             : workload instanceof Testkit testkit
                 ? new DriverTrial(testkit)
-                : new LatencyTrial(cluster, (Latency) workload);
+                : workload instanceof Query query
+                    ? new QueryTrial(cluster, query)
+                    : new LatencyTrial(cluster, (Latency) workload);
     if (workload instanceof Latency && !brokerIsWarm) {
       // Until its code for small commits is compiled, the broker's delay swamps any engine's.
       System.err.println("  Warming the broker up with runs that do not count:");

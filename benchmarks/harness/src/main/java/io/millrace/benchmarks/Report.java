@@ -8,6 +8,7 @@ import io.millrace.benchmarks.workload.Backlog;
 import io.millrace.benchmarks.workload.Disruption;
 import io.millrace.benchmarks.workload.Footprint;
 import io.millrace.benchmarks.workload.Latency;
+import io.millrace.benchmarks.workload.Query;
 import io.millrace.benchmarks.workload.Testkit;
 import io.millrace.benchmarks.workload.Workload;
 import java.util.List;
@@ -140,6 +141,10 @@ final class Report {
       return "  Millrace: "
           + ratio(
               ours.recordsPerSecond() / peer.recordsPerSecond(), baseline ? backlog.target() : 0);
+    }
+    if (workload instanceof Query) {
+      return "  Millrace: "
+          + ratio(ours.recordsPerSecond() / peer.recordsPerSecond(), baseline ? Query.TARGET : 0);
     }
     if (workload instanceof Testkit) {
       return "  Millrace: "

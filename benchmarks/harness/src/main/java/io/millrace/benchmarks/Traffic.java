@@ -50,13 +50,17 @@ final class Traffic implements AutoCloseable {
   private long longestWaitNanos;
 
   Traffic(String bootstrap, Disruption workload, Runnable checkEngines) {
+    this(bootstrap, workload.seed(), workload.keys(), workload.recordsPerSecond(), checkEngines);
+  }
+
+  Traffic(String bootstrap, long seed, int keys, int recordsPerSecond, Runnable checkEngines) {
     this.checkEngines = checkEngines;
     producer = Clients.producer(bootstrap, POLL);
     reader = Clients.reader(bootstrap, List.of("output"));
-    random = new SplittableRandom(workload.seed());
-    gapNanos = SECOND / workload.recordsPerSecond();
-    sent = new int[workload.keys()];
-    sums = new int[workload.keys()];
+    random = new SplittableRandom(seed);
+    gapNanos = SECOND / recordsPerSecond;
+    sent = new int[keys];
+    sums = new int[keys];
   }
 
   /** Gives every key its first record, in a scattered order, and waits for all the sums. */
@@ -118,6 +122,11 @@ final class Traffic implements AutoCloseable {
     double seconds = (double) longestWaitNanos / SECOND;
     longestWaitNanos = 0;
     return seconds;
+  }
+
+  /** How many records each key has had. */
+  int[] sent() {
+    return sent.clone();
   }
 
   long answered() {

@@ -70,7 +70,7 @@ public final class DriverJob {
     Files.move(draft, resultFile(job));
   }
 
-  private static long cpuNanos() {
+  static long cpuNanos() {
     return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos();
   }
 }

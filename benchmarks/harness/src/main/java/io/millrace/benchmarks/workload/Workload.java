@@ -4,7 +4,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** A job that each engine implements in its own module, under this workload's name. */
-public sealed interface Workload permits Backlog, Disruption, Latency, Testkit {
+public sealed interface Workload permits Backlog, Disruption, Latency, Query, Testkit {
   /** Every workload by name. Those that share an input stand together, so it is loaded once. */
   static Map<String, Workload> all(Shape shape) {
     var all = new LinkedHashMap<String, Workload>();
@@ -43,6 +43,7 @@ public sealed interface Workload permits Backlog, Disruption, Latency, Testkit {
     all.put("latency", Latency.of(shape, 1_000, true));
     all.put("latency-continuous", Latency.of(shape, 1_000, false));
     all.put("latency-50k", Latency.of(shape, 50_000, false));
+    all.put("query", new Query(shape.seed(), shape.scaled(100_000), 20_000));
     all.put("testkit", new Testkit(shape.seed(), shape.scaled(100_000)));
     return all;
   }

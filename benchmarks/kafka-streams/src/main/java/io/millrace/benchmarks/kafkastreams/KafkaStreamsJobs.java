@@ -6,6 +6,7 @@ import io.millrace.benchmarks.job.DriverJob;
 import io.millrace.benchmarks.job.FirstInput;
 import io.millrace.benchmarks.job.Job;
 import io.millrace.benchmarks.job.PaddedSum;
+import io.millrace.benchmarks.job.QueryJob;
 import io.millrace.examples.demo.Shop;
 import java.io.IOException;
 import java.util.HashMap;
@@ -71,6 +72,9 @@ public final class KafkaStreamsJobs {
           return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
         });
     streams.start();
+    if (job.workload().equals(QueryJob.WORKLOAD)) {
+      QueryJob.start(job, () -> InteractiveQueries.reader(streams));
+    }
   }
 
   private static Properties driverSettings(Job job, Shop shop) {
@@ -138,6 +142,10 @@ public final class KafkaStreamsJobs {
       settings.put("statestore.cache.max.bytes", 0);
       settings.put("producer.linger.ms", 0);
       inMemory = true;
+    }
+    if (job.workload().equals(QueryJob.WORKLOAD) && job.engine().equals(NAME)) {
+      // In front of an in-memory store, the cache only slows reads.
+      settings.put("statestore.cache.max.bytes", 0);
     }
     if (inMemory) {
       settings.put("dsl.store.suppliers.class", InMemoryDslStoreSuppliers.class);

@@ -22,6 +22,7 @@ final class Topologies {
       Map.ofEntries(
           Map.entry("map", Topologies::map),
           Map.entry("sum", Topologies::sum),
+          Map.entry("query", InteractiveQueries::topology),
           Map.entry("sum-wide", Topologies::sum),
           Map.entry("sum-disk", Topologies::paddedSum),
           Map.entry("failover", Topologies::sum),

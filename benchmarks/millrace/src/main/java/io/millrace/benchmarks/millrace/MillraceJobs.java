@@ -8,10 +8,12 @@ import io.millrace.benchmarks.job.DriverJob;
 import io.millrace.benchmarks.job.FirstInput;
 import io.millrace.benchmarks.job.Job;
 import io.millrace.benchmarks.job.PaddedSum;
+import io.millrace.benchmarks.job.QueryJob;
 import io.millrace.benchmarks.workload.Footprint;
 import io.millrace.config.Config;
 import io.millrace.examples.orders.OrdersApp;
 import io.millrace.process.Trigger;
+import io.millrace.query.TableView;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -44,6 +46,10 @@ public final class MillraceJobs {
     Millrace app = Millrace.start(topologyOf(job.workload()), configOf(job).with(Job.settings()));
     if (job.workload().equals("scale")) {
       Runtime.getRuntime().addShutdownHook(new Thread(app::close));
+    }
+    if (job.workload().equals(QueryJob.WORKLOAD)) {
+      TableView<String, Long> sums = app.table("sum");
+      QueryJob.start(job, () -> key -> sums.get(key).orElse(null));
     }
     new Thread(() -> reportFailure(app), "failure-watch").start();
   }

@@ -26,6 +26,7 @@ final class Topologies {
       Map.ofEntries(
           Map.entry("map", Topologies::map),
           Map.entry("sum", Topologies::sum),
+          Map.entry("query", topology -> sum(topology.allowQueries("sum"))),
           Map.entry("sum-wide", Topologies::sum),
           Map.entry("sum-disk", paddedSum(PaddedSum.SMALL_BYTES)),
           Map.entry("memory", paddedSum(PaddedSum.LARGE_BYTES)),
