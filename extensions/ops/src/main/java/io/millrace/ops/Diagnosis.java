@@ -111,9 +111,7 @@ record Diagnosis(Cause cause, String summary, String detail, List<String> silent
           case STUCK -> new Diagnosis(Cause.STUCK, "A worker is stuck", reason);
           case RETRYING ->
               new Diagnosis(
-                  Cause.RETRYING,
-                  "Calls to Kafka, or to a service that a codec needs, are failing",
-                  reason);
+                  Cause.RETRYING, "Calls to Kafka, a connector or a codec are failing", reason);
           case STOPPING -> new Diagnosis(Cause.STOPPED, "This instance is stopping", reason);
           case STOPPED ->
               new Diagnosis(
@@ -232,7 +230,7 @@ record Diagnosis(Cause cause, String summary, String detail, List<String> silent
           Cause.NO_INPUT,
           "There is no input",
           "This instance has had nothing new from "
-              + sources.stream().map(Stage::name).collect(Collectors.joining(" or "))
+              + sources.stream().map(Stage::label).collect(Collectors.joining(" or "))
               + "."
               + (timed
                   ? " Event time moves only with records, so open windows stay open, unless a source has advanceWhenQuiet."

@@ -40,6 +40,7 @@ final class Ledger {
   private final String keyPrefix;
   private final Map<String, BitSet> blocks = new HashMap<>();
   private final Map<String, BitSet> changed = new HashMap<>();
+  private long added;
 
   private Ledger(Cluster cluster, Map<TopicPartition, Long> ends) {
     this.topic = topic(cluster);
@@ -124,6 +125,12 @@ final class Ledger {
     BitSet block = blocks.computeIfAbsent(key, unused -> new BitSet());
     block.set(bit(origin));
     changed.put(key, block);
+    added++;
+  }
+
+  /** How many records have been added since it was read. */
+  long added() {
+    return added;
   }
 
   /** What has been added since the last call, for the transaction that sends those records. */

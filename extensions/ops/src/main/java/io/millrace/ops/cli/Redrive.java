@@ -31,6 +31,12 @@ final class Redrive {
    * @param leftOut the other letters, by why
    */
   record Preview(Map<String, Map<String, Long>> waiting, Map<String, Long> leftOut) {
+    long count(BadRecord reason) {
+      return waiting.values().stream()
+          .mapToLong(byReason -> byReason.getOrDefault(reason.name(), 0L))
+          .sum();
+    }
+
     long total() {
       return waiting.values().stream()
           .flatMap(byReason -> byReason.values().stream())
@@ -41,13 +47,15 @@ final class Redrive {
 
   private final Cluster cluster;
   private final Set<BadRecord> reasons;
+  private final long limit;
   private final Map<TopicPartition, Long> ends;
   private final List<ProducerRecord<byte[], byte[]>> batch = new ArrayList<>();
   private long batchBytes;
   private long sent;
   private long gone;
 
-  Redrive(Cluster cluster, Set<BadRecord> reasons) {
+  Redrive(Cluster cluster, Set<BadRecord> reasons, long limit) {
+    this.limit = limit;
     this.cluster = cluster;
     this.reasons = reasons;
     this.ends = cluster.ends(cluster.deadLetters(), IsolationLevel.READ_COMMITTED);
@@ -75,6 +83,8 @@ final class Redrive {
             preview
                 .leftOut()
                 .merge(letter.reason() + ", which --reason does not name", 1L, Long::sum);
+          } else if (ledger.added() >= limit) {
+            preview.leftOut().merge("past --limit", 1L, Long::sum);
           } else {
             ledger.add(origin);
             preview
@@ -97,7 +107,11 @@ final class Redrive {
             Letter letter = Letter.of(record);
             letter
                 .origin()
-                .filter(origin -> letter.hasReasonIn(reasons) && !ledger.has(origin))
+                .filter(
+                    origin ->
+                        letter.hasReasonIn(reasons)
+                            && !ledger.has(origin)
+                            && ledger.added() < limit)
                 .ifPresent(
                     origin ->
                         originals

@@ -6,9 +6,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.kafka.common.errors.InvalidProducerEpochException;
 import org.apache.kafka.common.errors.ProducerFencedException;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -23,6 +25,9 @@ final class RedriveCommand extends ApplicationCommand {
   private static final Set<BadRecord> UNUSED =
       Set.of(BadRecord.UNDECODABLE, BadRecord.BAD_TIMESTAMP);
 
+  /** So many undecodable records in a row stop an application. */
+  private static final int FATAL_RUN = 1000;
+
   @Option(
       names = "--reason",
       split = ",",
@@ -30,6 +35,12 @@ final class RedriveCommand extends ApplicationCommand {
       description =
           "Of ${COMPLETION-CANDIDATES}. By default the first two, which no operator has seen.")
   Set<BadRecord> reasons = new HashSet<>();
+
+  @Option(
+      names = {"-n", "--limit"},
+      paramLabel = "N",
+      description = "Send only the oldest N. Try one first, to see that the cause is fixed.")
+  @Nullable Long limit;
 
   @Mixin Consent consent = new Consent();
 
@@ -39,13 +50,25 @@ final class RedriveCommand extends ApplicationCommand {
 
   @Override
   void run() {
+    if (limit != null && limit < 1) {
+      throw new MillraceException("--limit must be 1 or more");
+    }
     try (Cluster cluster = connect()) {
-      Redrive redrive = new Redrive(cluster, reasons.isEmpty() ? UNUSED : reasons);
+      Redrive redrive =
+          new Redrive(
+              cluster,
+              reasons.isEmpty() ? UNUSED : reasons,
+              Objects.requireNonNullElse(limit, Long.MAX_VALUE));
       Redrive.Preview preview;
       try (var unused = new Progress(terminal, "Reading the dead letters")) {
         preview = redrive.preview();
       }
       show(preview);
+      if (limit == null && !consent.dryRun && preview.count(BadRecord.UNDECODABLE) >= FATAL_RUN) {
+        throw new MillraceException(
+            "Nothing was sent: if these are still undecodable, so many in a row will stop the application. Try --limit 1, and if that one does not come back, --limit "
+                + preview.total());
+      }
       if (preview.total() > 0 && consent.isGiven(terminal, cluster.id())) {
         send(cluster, redrive, preview.total());
       }

@@ -42,7 +42,7 @@ async function refresh() {
   if (locked) {
     show(byId('token-note'), sessionStorage.getItem('token') ? 'That token was refused.' : '');
   } else if (failed) {
-    const since = lastContact ? `Lost contact. This is how it stood at ${lastContact.toLocaleTimeString()}. ` : '';
+    const since = lastContact ? `Lost contact at ${lastContact.toLocaleTimeString()}, so this page is out of date. ` : '';
     show(byId('contact'), `${since}${failed.body.error}. Trying again…`);
   } else {
     const first = !lastContact;

@@ -152,6 +152,22 @@ class RedriveTest {
   }
 
   @Test
+  void aRunThatCouldStopTheApplicationNeedsALimit() {
+    List<String> originals =
+        deadLetter(
+            false,
+            1000,
+            IntStream.range(0, 2000)
+                .mapToObj(i -> broker.record(0, "k", (i % 2 == 0 ? "!" : "") + i + "."))
+                .toList());
+
+    assertThat(Run.on(broker, "redrive", "--yes").failed()).contains("--limit 1,", "--limit 1000");
+    assertThat(Run.on(broker, "redrive", "--yes", "--limit", "2").succeeded())
+        .contains("998 letters: past --limit", "Sent 2 records");
+    assertThat(added(originals)).containsExactly(find(originals, "!0."), find(originals, "!2."));
+  }
+
+  @Test
   void interruptedAndRivalRunsNeitherLoseNorDoubleARecord() {
     // Enough for three transactions.
     List<ProducerRecord<byte[], byte[]>> records =
@@ -165,7 +181,9 @@ class RedriveTest {
       for (boolean commits : List.of(false, true)) {
         Producer<byte[], byte[]> producer = cluster.producer(Redrive.transactionalId(broker.id));
         assertThatThrownBy(
-                () -> new Redrive(cluster, reasons).run(dyingAtCommit(producer, commits), () -> {}))
+                () ->
+                    new Redrive(cluster, reasons, Long.MAX_VALUE)
+                        .run(dyingAtCommit(producer, commits), () -> {}))
             .hasMessage("died");
         producer.close(Duration.ZERO);
       }
@@ -175,7 +193,7 @@ class RedriveTest {
             () ->
                 assertThat(Run.on(broker, "redrive", "--yes").succeeded())
                     .contains("Sent 16 records");
-        assertThatThrownBy(() -> new Redrive(cluster, reasons).run(producer, rival))
+        assertThatThrownBy(() -> new Redrive(cluster, reasons, Long.MAX_VALUE).run(producer, rival))
             .isInstanceOf(KafkaException.class);
       }
     }
