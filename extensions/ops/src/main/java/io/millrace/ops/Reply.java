@@ -75,6 +75,8 @@ record Reply(int code, String type, byte[] body) {
     exchange.sendResponseHeaders(code, headersOnly ? -1 : body.length);
     if (!headersOnly) {
       exchange.getResponseBody().write(body);
+      // Closing would first wait for the rest of a refused request's body.
+      exchange.getResponseBody().flush();
     }
   }
 }
