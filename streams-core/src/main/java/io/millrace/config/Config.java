@@ -239,7 +239,7 @@ public final class Config {
     return settings.advertisedAddress();
   }
 
-  /** How long a worker may stay in one step before the instance is no longer live. */
+  /** How long one step, commit or write to disk may take before the instance is no longer live. */
   public Duration stuckTimeout() {
     return settings.stuckTimeout();
   }

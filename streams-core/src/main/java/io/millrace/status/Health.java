@@ -23,7 +23,9 @@ public record Health(Condition condition, String reason) {
     RETRYING,
     STOPPING,
     STOPPED,
-    /** A worker has been in one step for longer than {@code stuck.timeout}. */
+    /**
+     * A step, a commit or a write to disk has been under way for longer than {@code stuck.timeout}.
+     */
     STUCK,
     FAILED
   }

@@ -10,7 +10,7 @@ public enum Measure {
   LIVE("live", Kind.GAUGE, "", "1 unless it has failed or is stuck"),
   READY("ready", Kind.GAUGE, "", "1 while its tasks run"),
   RECORDS_IN("records.in", Kind.COUNTER, "records", "Records read from all sources"),
-  RECORDS_OUT("records.out", Kind.COUNTER, "records", "Records written to all exactly-once sinks"),
+  RECORDS_OUT("records.out", Kind.COUNTER, "records", "Records written by all sinks but callbacks"),
   RATE_IN("rate.in", Kind.GAUGE, "", "Records read in a second, over the last ten"),
   RATE_OUT("rate.out", Kind.GAUGE, "", "Records written in a second, over the last ten"),
   SOURCE_RECORDS(

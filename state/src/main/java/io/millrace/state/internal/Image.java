@@ -5,9 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.backend.Backend;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +32,7 @@ public final class Image {
 
   final long epoch;
   private final Overlay overlay;
+  private final Map<Integer, NavigableMap<Long, Long>> segments = new ConcurrentHashMap<>();
 
   Image(Overlay overlay, List<Layer> layers, long epoch) {
     this.overlay = overlay;
@@ -59,12 +63,16 @@ public final class Image {
 
   /** The serial of each of a {@link Store#segments}' segments, by its number. */
   public NavigableMap<Long, Long> segments(int map) {
+    return segments.computeIfAbsent(map, this::readSegments);
+  }
+
+  private NavigableMap<Long, Long> readSegments(int map) {
     NavigableMap<Long, Long> serials = new TreeMap<>();
     Scan headers = new Scan(this, Layout.prefix(Layout.SEGMENT, map), Key.EMPTY, null);
     while (headers.next()) {
       serials.put(Segment.idOf(headers.value()), new ByteReader(headers.key()).readUnsigned());
     }
-    return serials;
+    return Collections.unmodifiableNavigableMap(serials);
   }
 
   /** What the backend alone holds, with keys as the layers have them. */

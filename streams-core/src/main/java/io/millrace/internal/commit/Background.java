@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class Background {
   private final Executor executor;
   private @Nullable FutureTask<Runnable> running;
+  private long startNanos;
 
   public Background(Executor executor) {
     this.executor = executor;
@@ -35,7 +36,13 @@ public final class Background {
               T result = job.get();
               return () -> sequel.accept(result);
             });
+    startNanos = System.nanoTime();
     executor.execute(running);
+  }
+
+  /** For how long the job has been running, in real time; zero if none is. */
+  public long busyNanos() {
+    return running == null ? 0 : System.nanoTime() - startNanos;
   }
 
   public boolean isBusy() {

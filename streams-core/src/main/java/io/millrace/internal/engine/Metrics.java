@@ -6,11 +6,13 @@ import io.millrace.internal.graph.Node;
 import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.graph.SinkNode;
 import io.millrace.internal.graph.SourceNode;
+import io.millrace.internal.plan.Drawing;
 import io.millrace.internal.plan.Plan;
 import io.millrace.status.BadRecord;
 import io.millrace.status.Health;
 import io.millrace.status.Measure;
 import io.millrace.status.Metric;
+import io.millrace.status.Stage;
 import io.millrace.status.Status;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -42,8 +44,8 @@ final class Metrics {
     metrics.count(Measure.DISK_SIZE, diskBytes);
     metrics.addTotals();
     metrics.addTasks();
-    for (int i = 0; i < plan.nodes().size(); i++) {
-      metrics.addNode(plan.nodes().get(i), String.valueOf(i + 1), now);
+    for (Stage stage : new Drawing(plan).stages()) {
+      metrics.addNode(plan.nodes().get(stage.id() - 1), stage.name(), "" + stage.id(), now);
     }
     return List.copyOf(metrics.all);
   }
@@ -77,17 +79,17 @@ final class Metrics {
     count(Measure.STANDBY_LAG, lag(status.standbys()));
   }
 
-  private void addNode(Node<?, ?> node, String id, Instant now) {
+  private void addNode(Node<?, ?> node, String name, String id, Instant now) {
     Tally tally = counts.of(node);
-    if (node instanceof SourceNode<?, ?> source) {
-      count(Measure.SOURCE_RECORDS, tally.in, source.spec().name(), id);
+    if (node instanceof SourceNode) {
+      count(Measure.SOURCE_RECORDS, tally.in, name, id);
     } else if (node instanceof SinkNode) {
-      count(Measure.SINK_RECORDS, tally.in, node.label().replaceFirst("^sink ", ""), id);
+      count(Measure.SINK_RECORDS, tally.in, name, id);
     } else if (node instanceof OperatorNode<?, ?> operator) {
-      count(Measure.OPERATOR_RECORDS_IN, tally.in, operator.name(), id);
-      count(Measure.OPERATOR_RECORDS_OUT, tally.out, operator.name(), id);
+      count(Measure.OPERATOR_RECORDS_IN, tally.in, name, id);
+      count(Measure.OPERATOR_RECORDS_OUT, tally.out, name, id);
       if (operator.spec().usesTime()) {
-        add(Measure.WATERMARK_DELAY, delaySeconds(operator.name(), now), operator.name(), id);
+        add(Measure.WATERMARK_DELAY, delaySeconds(name, now), name, id);
       }
     }
   }

@@ -42,6 +42,12 @@ public record Vitals(
           "A worker has been in one step for %d s. A thread dump shows where"
               .formatted(stepAge.toSeconds()));
     }
+    if (snapshots.stream().anyMatch(worker -> worker.jobAge().compareTo(stuckTimeout) > 0)) {
+      return new Health(
+          Condition.STUCK,
+          "A commit or a write to disk has taken over %d s. A thread dump shows where"
+              .formatted(stuckTimeout.toSeconds()));
+    }
     if (state == RunState.STOPPING) {
       return new Health(Condition.STOPPING, "It is handing its tasks over and stopping");
     }

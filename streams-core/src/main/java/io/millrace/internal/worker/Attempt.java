@@ -291,6 +291,12 @@ final class Attempt implements AutoCloseable {
     return !commits.isBusy() && !intake.hasBacklog() && !sealer.hasWork();
   }
 
+  /** For how long the oldest commit or write to disk has been under way. */
+  Duration jobAge() {
+    return Duration.ofNanos(
+        Math.max(commits.busyNanos(), Math.max(stores.busyNanos(), replays.busyNanos())));
+  }
+
   long cachedBytes() {
     return cache.bytes();
   }

@@ -42,6 +42,7 @@ public final class Worker {
       List<Status.Watermark> watermarks,
       Counts counts,
       long cachedBytes,
+      Duration jobAge,
       Directory directory,
       @Nullable Trouble trouble) {}
 
@@ -214,6 +215,7 @@ public final class Worker {
           List.of(),
           counts,
           0,
+          Duration.ZERO,
           seat.directory(),
           recovery.trouble());
     }
@@ -224,6 +226,7 @@ public final class Worker {
         attempt.watermarks(),
         counts,
         attempt.cachedBytes(),
+        attempt.jobAge(),
         seat.directory(),
         recovery.trouble());
   }

@@ -20,9 +20,11 @@ import io.millrace.state.Codec;
 import io.millrace.testkit.TestDriver;
 import io.millrace.testkit.TestOptions;
 import io.millrace.windowing.Aggregator;
+import io.millrace.windowing.WindowResult;
 import io.millrace.windowing.Windows;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -261,6 +263,28 @@ class QueriesTest {
           .hasMessageContaining("shorter");
       assertThat(millis.get("k", Instant.ofEpochMilli(1), Instant.MAX))
           .hasSize(WindowView.MAX_WINDOWS);
+    }
+  }
+
+  @Test
+  void calendarWindowsAndSessionsThatWaitForTheWatermarkAreRead() {
+    var numbers = topology.stream(NUMBERS.eventTime(Duration.ofDays(9)));
+    numbers
+        .window(Windows.monthly(ZoneOffset.ofHours(2)))
+        .count("months")
+        .toStream(OutputMode.APPEND);
+    numbers
+        .window(Windows.session(Duration.ofHours(1)).withMaxLength(Duration.ofDays(1)))
+        .count("visits")
+        .toStream(OutputMode.APPEND);
+    Instant march = Instant.parse("2024-02-29T22:00:00Z");
+    try (var driver = driver(TestOptions.defaults(), "months", "visits")) {
+      driver.input("in").send("k", 1L, march).send("k", 1L, march.plusSeconds(60));
+      driver.advanceWatermark(march.plusSeconds(30));
+      assertThat(driver.<String, Long>windows("months").get("k", Instant.MIN, Instant.MAX))
+          .containsExactly(new WindowResult<>(march, march.plus(Duration.ofDays(31)), 2L));
+      assertThat(driver.<String, Long>windows("visits").get("k", Instant.MIN, Instant.MAX))
+          .containsExactly(new WindowResult<>(march, march.plusSeconds(3600), 1L));
     }
   }
 }
