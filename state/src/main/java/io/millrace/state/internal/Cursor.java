@@ -67,7 +67,6 @@ public final class Cursor<V> implements Entries<V> {
       nextCached = null;
       key = cell;
       value = cell.value;
-      undecoded = null;
       if (value != null) {
         return true;
       }
@@ -86,11 +85,6 @@ public final class Cursor<V> implements Entries<V> {
       value = shelf.decode(requireNonNull(undecoded));
     }
     return value;
-  }
-
-  /** The entry's cell, which is loaded if need be. */
-  Cell<V> cell() {
-    return undecoded == null ? map.cell(key) : map.load(key, undecoded);
   }
 
   private @Nullable Cell<V> peekCached() {

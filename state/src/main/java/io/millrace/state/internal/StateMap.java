@@ -291,7 +291,7 @@ public final class StateMap<V> {
     sorted = null;
   }
 
-  Cell<V> cellForWriting(Key key) {
+  private Cell<V> cellForWriting(Key key) {
     Cell<V> cell = cells.find(key);
     if (cell == null) {
       cell = load(key, null);
@@ -301,7 +301,7 @@ public final class StateMap<V> {
     return cell;
   }
 
-  Cell<V> load(Key key, byte @Nullable [] stored) {
+  private Cell<V> load(Key key, byte @Nullable [] stored) {
     Cell<V> cell = new Cell<>(key);
     if (stored != null) {
       cell.value = shelf.decode(stored);

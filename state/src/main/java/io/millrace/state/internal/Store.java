@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.backend.Backend;
 import io.millrace.state.internal.backend.Batch;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
@@ -33,6 +35,7 @@ public final class Store {
   final Map<Integer, Placement> placements = new TreeMap<>();
   final Map<String, StoredLong> storedNumbers = new TreeMap<>();
   private final Map<Integer, Part> parts = new TreeMap<>();
+  private final List<Timers> timers = new ArrayList<>();
   private final StateMap<Long> numbers;
 
   public Store(String name, Backend backend, Cache cache) {
@@ -97,11 +100,11 @@ public final class Store {
 
   /** Timers for other keys than record keys, which the function gives. */
   public Timers timers(int id, UnaryOperator<Key> ownerOf) {
-    return new Timers(
-        map(
-            id,
-            Codec.booleans(),
-            (slot, value, to) -> to.put(ownerOf.apply(Timers.timerOf(slot).key()), slot, value)));
+    Placement placement =
+        (slot, value, to) -> to.put(ownerOf.apply(Timers.timerOf(slot).key()), slot, value);
+    Timers added = new Timers(map(id, Codec.booleans(), placement), cache);
+    timers.add(added);
+    return added;
   }
 
   /** A durable number, such as a sequence or how far the operator has fired. */
@@ -123,6 +126,7 @@ public final class Store {
 
   /** Logs every change since the last seal. */
   public void seal(Changelog log) {
+    timers.forEach(Timers::settle);
     parts.values().forEach(part -> part.seal(log));
   }
 

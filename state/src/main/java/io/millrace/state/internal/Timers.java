@@ -1,8 +1,9 @@
 package io.millrace.state.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Queue;
@@ -11,9 +12,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * A durable set of (time, key) pairs that come out in that order. The task's worker owns it.
  *
- * <p>The map is the truth. Those of its timers that lie before a horizon also stand in a heap,
- * which is much cheaper to keep in order. While the map is whole there is no horizon. A removed
- * timer stays in the heap until it comes up, or until half the heap is such.
+ * <p>Timers before a horizon stand in a heap, and while the map is whole there is no horizon. A
+ * change to them is only a later entry in the heap, and reaches the map at the next seal. So a
+ * timer that is set and fires within one commit, as most do during a backlog, never touches the
+ * map.
  */
 public final class Timers {
   /** What {@link #earliest} gives when there is no timer. */
@@ -27,64 +29,83 @@ public final class Timers {
   /** A key, and the time that was set for it. */
   public record Timer(long time, Key key) {}
 
-  private record Entry(long time, Cell<Boolean> slot) implements Comparable<Entry> {
+  /** That a timer was added or removed. Of those for one timer, the highest number counts. */
+  private static final class Entry implements Comparable<Entry> {
+    final long time;
+    final Key key;
+    final long number;
+    final boolean added;
+
+    /** The map is yet to hear of it. */
+    boolean pending;
+
+    boolean mayBeInMap;
+
+    Entry(long time, Key key, long number, boolean added) {
+      this.time = time;
+      this.key = key;
+      this.number = number;
+      this.added = added;
+    }
+
+    int compareTimers(Entry other) {
+      return time == other.time ? key.compareTo(other.key) : Long.compare(time, other.time);
+    }
+
     @Override
     public int compareTo(Entry other) {
-      return time == other.time ? slot.compareTo(other.slot) : Long.compare(time, other.time);
+      int order = compareTimers(other);
+      return order == 0 ? Long.compare(number, other.number) : order;
+    }
+
+    Key slot() {
+      return new ByteWriter().writeOrdered(time).writeRaw(key.bytes()).toKey();
     }
   }
 
   private final StateMap<Boolean> map;
+  private final Cache cache;
   private final Queue<Entry> heap = new PriorityQueue<>();
 
   /** Taken off the heap by {@link #lookAhead}, in order. */
-  private final Deque<Entry> ahead = new ArrayDeque<>();
+  private final Queue<Entry> ahead = new ArrayDeque<>();
 
-  private @Nullable Key horizon = Key.EMPTY;
+  private final List<Entry> sinceSeal = new ArrayList<>();
+
+  /** The earliest timer, once it has been taken off the others. */
+  private @Nullable Entry head;
+
+  private @Nullable Entry horizon = new Entry(Long.MIN_VALUE, Key.EMPTY, 0, true);
+  private long changes;
   private int removals;
 
-  Timers(StateMap<Boolean> map) {
+  Timers(StateMap<Boolean> map, Cache cache) {
     this.map = map;
+    this.cache = cache;
   }
 
   public void add(long time, Key key) {
-    Cell<Boolean> slot = map.cellForWriting(slot(time, key));
-    if (slot.value == null && (horizon == null || slot.compareTo(horizon) < 0)) {
-      heap.add(new Entry(time, slot));
-    }
-    map.set(slot, true);
-    // The heap keeps its cells in memory, which the budget no longer knows of once they are
-    // evicted.
-    if (!map.isWhole() && heap.size() > 4 * READ_AT_ONCE) {
-      heap.addAll(ahead);
-      horizon = heap.element().slot();
-      heap.clear();
-      ahead.clear();
-    }
+    change(new Entry(time, key, ++changes, true));
   }
 
   public void remove(long time, Key key) {
-    map.delete(slot(time, key));
-    if (++removals > heap.size() / 2 + READ_AT_ONCE) {
-      removals = 0;
-      heap.removeIf(entry -> current(entry).value == null);
-    }
+    change(new Entry(time, key, ++changes, false));
   }
 
   public long earliest() {
-    Entry first = first().peek();
-    return first == null ? NONE : first.time();
+    Entry first = head();
+    return first == null ? NONE : first.time;
   }
 
   /** Removes and returns the earliest timer, if its time is at most the given one. */
   public @Nullable Timer poll(long upTo) {
-    Queue<Entry> queue = first();
-    if (queue.isEmpty() || queue.element().time() > upTo) {
+    Entry first = head();
+    if (first == null || first.time > upTo) {
       return null;
     }
-    Cell<Boolean> slot = current(queue.remove());
-    map.set(slot, null);
-    return timerOf(slot);
+    head = null;
+    erase(first);
+    return new Timer(first.time, first.key);
   }
 
   /**
@@ -92,40 +113,99 @@ public final class Timers {
    * until those that it last gave have been polled.
    */
   public List<Key> lookAhead(long upTo) {
-    if (!ahead.isEmpty() || earliest() > upTo) {
+    if (!ahead.isEmpty() || heap.isEmpty() || heap.element().time > upTo) {
       return List.of();
     }
-    while (ahead.size() < LOOK_AHEAD && !heap.isEmpty() && heap.element().time() <= upTo) {
+    List<Key> keys = new ArrayList<>(LOOK_AHEAD);
+    while (keys.size() < LOOK_AHEAD && !heap.isEmpty() && heap.element().time <= upTo) {
+      keys.add(heap.element().key);
       ahead.add(heap.remove());
     }
-    List<Key> keys = new ArrayList<>(ahead.size());
-    ahead.forEach(entry -> keys.add(timerOf(entry.slot()).key()));
     return keys;
   }
 
-  /** The queue at whose head the earliest timer stands. It is empty if there is none. */
-  private Queue<Entry> first() {
-    while (true) {
-      boolean fromAhead =
-          !ahead.isEmpty() && (heap.isEmpty() || ahead.element().compareTo(heap.element()) <= 0);
-      Queue<Entry> queue = fromAhead ? ahead : heap;
-      if (queue.isEmpty() && horizon != null) {
-        readFrom(horizon);
-      } else if (queue.isEmpty() || current(queue.element()).value != null) {
-        return queue;
-      } else {
-        queue.remove();
+  /** Brings the map up to date. */
+  void settle() {
+    for (Entry entry : sinceSeal) {
+      if (entry.pending) {
+        write(entry);
       }
+    }
+    sinceSeal.clear();
+  }
+
+  private void change(Entry entry) {
+    if (horizon != null && entry.compareTimers(horizon) >= 0) {
+      write(entry);
+      return;
+    }
+    if (head != null && entry.compareTimers(head) <= 0) {
+      heap.add(head);
+      head = null;
+    }
+    heap.add(entry);
+    entry.pending = true;
+    cache.hasUnsealed = true;
+    if (sinceSeal.size() > 2 * heap.size() + READ_AT_ONCE) {
+      sinceSeal.removeIf(earlier -> !earlier.pending);
+    }
+    sinceSeal.add(entry);
+    removals += entry.added ? 0 : 1;
+    boolean mostlyStale = removals > heap.size() / 4 + READ_AT_ONCE;
+    if (mostlyStale || (!map.isWhole() && heap.size() > 4 * READ_AT_ONCE)) {
+      letGo();
     }
   }
 
-  private void readFrom(Key from) {
-    horizon = null;
-    for (Cursor<Boolean> cursor = map.scan(from, null); horizon == null && cursor.next(); ) {
-      if (heap.size() == READ_AT_ONCE && !map.isWhole()) {
-        horizon = cursor.key();
+  /** Leaves all timers to the map, from which they will be read again. */
+  private void letGo() {
+    settle();
+    horizon = head == null ? lowest().element() : head;
+    head = null;
+    heap.clear();
+    ahead.clear();
+    removals = 0;
+  }
+
+  private @Nullable Entry head() {
+    while (head == null && !(lowest().isEmpty() && horizon == null)) {
+      Entry last = lowest().poll();
+      if (last == null) {
+        readFrom(requireNonNull(horizon));
+        continue;
+      }
+      while (!lowest().isEmpty() && lowest().element().compareTimers(last) == 0) {
+        Entry later = lowest().remove();
+        later.mayBeInMap |= last.mayBeInMap;
+        last.pending = false;
+        last = later;
+      }
+      if (last.added) {
+        head = last;
       } else {
-        heap.add(new Entry(new ByteReader(cursor.key().bytes()).readOrdered(), cursor.cell()));
+        erase(last);
+      }
+    }
+    return head;
+  }
+
+  /** The queue with the lowest entry, if either has one. */
+  private Queue<Entry> lowest() {
+    return ahead.isEmpty() || (!heap.isEmpty() && heap.element().compareTo(ahead.element()) < 0)
+        ? heap
+        : ahead;
+  }
+
+  private void readFrom(Entry from) {
+    horizon = null;
+    for (Cursor<Boolean> cursor = map.scan(from.slot(), null); horizon == null && cursor.next(); ) {
+      Timer timer = timerOf(cursor.key());
+      Entry entry = new Entry(timer.time(), timer.key(), 0, true);
+      entry.mayBeInMap = true;
+      if (heap.size() == READ_AT_ONCE && !map.isWhole()) {
+        horizon = entry;
+      } else {
+        heap.add(entry);
       }
     }
     if (map.isWhole()) {
@@ -133,20 +213,25 @@ public final class Timers {
     }
   }
 
-  /** Only a whole map is sure to have evicted no cell. */
-  private Cell<Boolean> current(Entry entry) {
-    return map.isWhole() ? entry.slot() : map.cell(entry.slot());
+  private void write(Entry entry) {
+    entry.pending = false;
+    entry.mayBeInMap = true;
+    if (entry.added) {
+      map.put(entry.slot(), true);
+    } else {
+      map.delete(entry.slot());
+    }
+  }
+
+  private void erase(Entry entry) {
+    entry.pending = false;
+    if (entry.mayBeInMap) {
+      map.delete(entry.slot());
+    }
   }
 
   static Timer timerOf(Key slot) {
     ByteReader in = new ByteReader(slot.bytes());
     return new Timer(in.readOrdered(), Key.of(in.readRest()));
-  }
-
-  private static Key slot(long time, Key key) {
-    return new ByteWriter(Long.BYTES + key.bytes().length)
-        .writeOrdered(time)
-        .writeRaw(key.bytes())
-        .toKey();
   }
 }
