@@ -13,6 +13,11 @@
   <packaging>pom</packaging>
   <description>Comparisons with peers. Not published.</description>
 
+  <properties>
+    <module.name>io.millrace.benchmarks</module.name>
+    <unpublished>true</unpublished>
+  </properties>
+
   <!-- One module for each engine, so that each has a classpath of its own. -->
   <modules>
     <module>harness</module>

@@ -12,6 +12,11 @@
   <artifactId>millrace-examples</artifactId>
   <description>Runnable applications.</description>
 
+  <properties>
+    <module.name>io.millrace.examples</module.name>
+    <unpublished>true</unpublished>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.millrace</groupId>

@@ -12,6 +12,10 @@
   <artifactId>millrace-joins</artifactId>
   <description>Join bounds, and the algorithms behind joins.</description>
 
+  <properties>
+    <module.name>io.millrace.joins</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.millrace</groupId>

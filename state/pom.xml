@@ -12,6 +12,10 @@
   <artifactId>millrace-state</artifactId>
   <description>Codecs, keyed state, timers, and the write-back cache over RocksDB.</description>
 
+  <properties>
+    <module.name>io.millrace.state</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.rocksdb</groupId>

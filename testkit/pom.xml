@@ -12,6 +12,10 @@
   <artifactId>millrace-testkit</artifactId>
   <description>Runs topologies in memory or on an embedded broker, for tests.</description>
 
+  <properties>
+    <module.name>io.millrace.testkit</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.millrace</groupId>
@@ -37,8 +41,8 @@
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
-      <artifactId>junit-jupiter-api</artifactId>
-      <optional>true</optional>
+      <artifactId>junit-jupiter</artifactId>
+      <scope>compile</scope>
     </dependency>
     <dependency>
       <groupId>org.testcontainers</groupId>

@@ -12,6 +12,10 @@
   <artifactId>millrace-windowing</artifactId>
   <description>Windows, aggregators, and the algorithms behind them.</description>
 
+  <properties>
+    <module.name>io.millrace.windowing</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.millrace</groupId>

@@ -13,6 +13,10 @@
   <artifactId>millrace-connectors</artifactId>
   <description>Sources and sinks for files, sockets and databases.</description>
 
+  <properties>
+    <module.name>io.millrace.connectors</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.millrace</groupId>

@@ -13,6 +13,10 @@
   <artifactId>millrace-ops</artifactId>
   <description>A status page, a Micrometer binder and a command line.</description>
 
+  <properties>
+    <module.name>io.millrace.ops</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.millrace</groupId>

@@ -13,6 +13,10 @@
   <artifactId>millrace-sql</artifactId>
   <description>SQL and data frames, lowered onto the engine's operators.</description>
 
+  <properties>
+    <module.name>io.millrace.sql</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.millrace</groupId>

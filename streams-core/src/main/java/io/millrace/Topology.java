@@ -72,7 +72,7 @@ public final class Topology {
    *
    * @param deployed that version's {@link #manifest}
    * @return what the upgrade does to stored data, for people to read
-   * @throws MillraceException with every conflict, and its fix
+   * @throws io.millrace.status.MillraceException with every conflict, and its fix
    */
   public List<String> checkUpgradeFrom(String deployed) {
     Change change = ManifestFile.compare(deployed, plan);
