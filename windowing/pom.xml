@@ -21,11 +21,10 @@
       <groupId>io.millrace</groupId>
       <artifactId>millrace-state</artifactId>
     </dependency>
-    <!-- 7 needs an incubator module on Java 17, and later versions a later Java. -->
     <dependency>
-      <groupId>org.apache.datasketches</groupId>
-      <artifactId>datasketches-java</artifactId>
-      <version>6.2.0</version>
+      <groupId>com.dynatrace.hash4j</groupId>
+      <artifactId>hash4j</artifactId>
+      <version>0.31.0</version>
       <optional>true</optional>
     </dependency>
     <dependency>

@@ -23,7 +23,8 @@ import java.util.function.Function;
 
 /**
  * Work on an application whose instances have all stopped. Each call waits until it is done, throws
- * {@link io.millrace.status.MillraceException} with the cause and the fix, and can be repeated after an interruption.
+ * {@link io.millrace.status.MillraceException} with the cause and the fix, and can be repeated
+ * after an interruption.
  *
  * <pre>{@code
  * Maintenance.resize(topology, Config.of("shop", "localhost:9092"), 24);

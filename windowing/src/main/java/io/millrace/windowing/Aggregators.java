@@ -90,13 +90,13 @@ public final class Aggregators {
 
   /**
    * About how many different texts there are, in at most 4 KB: the standard error is 1.6%. It needs
-   * {@code org.apache.datasketches:datasketches-java} on the class path.
+   * {@code com.dynatrace.hash4j:hash4j} on the class path.
    */
   public static <V> Aggregator<V, ?, Long> approxDistinct(Function<? super V, String> text) {
     require(
-        "org.apache.datasketches.hll.HllSketch",
+        "com.dynatrace.hash4j.distinctcount.HyperLogLog",
         "approxDistinct",
-        "org.apache.datasketches:datasketches-java:6.2.0");
+        "com.dynatrace.hash4j:hash4j:0.31.0");
     return DistinctSketch.aggregator().from(text);
   }
 

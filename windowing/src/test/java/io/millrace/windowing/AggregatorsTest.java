@@ -89,7 +89,7 @@ class AggregatorsTest {
   @Test
   void aDistinctCountIsCloseAndTheSameInAnyOrder() {
     Aggregator<String, ?, Long> distinct = Aggregators.approxDistinct(text -> text);
-    for (int different : List.of(1, 9, 100, 380, 390, 1000, 20_000)) {
+    for (int different : List.of(1, 9, 100, 512, 513, 1000, 20_000)) {
       List<String> values = new ArrayList<>();
       IntStream.range(0, 2 * different).forEach(i -> values.add("user-" + i % different));
       Set<Long> answers = answersInAnyOrder(distinct, values);
@@ -147,7 +147,7 @@ class AggregatorsTest {
                       .invoke(null, Function.identity()))
           .isInstanceOf(InvocationTargetException.class)
           .cause()
-          .hasMessageContaining("Add org.apache.datasketches:datasketches-java");
+          .hasMessageContaining("Add com.dynatrace.hash4j:hash4j");
       assertThatThrownBy(
               () ->
                   bare.getMethod("approxQuantiles", ToDoubleFunction.class, double[].class)

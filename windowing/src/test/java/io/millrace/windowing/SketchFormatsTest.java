@@ -17,7 +17,7 @@ class SketchFormatsTest {
     return List.of(
         new Recorded(
             Aggregators.approxDistinct(Object::toString),
-            "01fcaaa0f50a0201070c03080208b176cc0a4be7c504"),
+            "01d3b5b6cd0c05006b0257c3aa40"),
         new Recorded(Aggregators.approxQuantiles(n -> n, 0.5), "01aa89acbe0505020002ae0202"));
   }
 
