@@ -1,5 +1,6 @@
 package io.millrace.testkit.api;
 
+import io.millrace.Topology;
 import io.millrace.process.Trigger;
 import io.millrace.testkit.TestDriver;
 import io.millrace.testkit.TestOptions;
@@ -67,7 +68,8 @@ class StateUnderTriggersTest {
   void timersFireOnceAndNoLaterThanTheTriggerThatMakesThemDue(Trigger trigger, int seed) {
     Random random = new Random(new SplittableRandom(seed).nextLong());
     List<Long> sent = new ArrayList<>();
-    try (var driver = TestDriver.of(TimerJob.topology(""), options(trigger, seed))) {
+    try (var driver =
+        TestDriver.of(TimerJob.addTo(Topology.builder(), ""), options(trigger, seed))) {
       for (int round = 0; round < 4; round++) {
         for (int i = 0; i < 30; i++) {
           long time = sent.size();
@@ -79,11 +81,11 @@ class StateUnderTriggersTest {
         }
         pass(driver, trigger, Duration.ZERO);
         TimerJob.checkSpans(
-            sent, sent.size() - PARTITIONS, driver.<String, String>output("out").values());
+            sent, sent.size() - PARTITIONS, driver.<String, String>output("timers").values());
       }
       pass(driver, trigger, TimerJob.REPORT_DELAY);
 
-      TimerJob.checkReports(sent, driver.<String, String>output("out").values());
+      TimerJob.checkReports(sent, driver.<String, String>output("timers").values());
     }
   }
 

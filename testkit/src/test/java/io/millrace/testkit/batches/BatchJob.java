@@ -87,6 +87,11 @@ public final class BatchJob {
                 .add(sorted(batch.records().stream().map(r -> r.key() + "=" + r.value()))));
   }
 
+  /** To add more to its topology. */
+  public Topology.Builder builder() {
+    return builder;
+  }
+
   public Topology topology() {
     return builder.build();
   }

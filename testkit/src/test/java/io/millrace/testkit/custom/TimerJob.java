@@ -22,7 +22,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A processor from "in" to "out" with both kinds of timer, and a plain computation of what it
+ * A processor from "in" to "timers" with both kinds of timer, and a plain computation of what it
  * should give. Values are their own event times, and are regrouped, so that they cross an exchange.
  */
 public final class TimerJob implements Processor<String, Long, String> {
@@ -37,8 +37,7 @@ public final class TimerJob implements Processor<String, Long, String> {
 
   private TimerJob() {}
 
-  public static Topology topology(String topicPrefix) {
-    var topology = Topology.builder();
+  public static Topology addTo(Topology.Builder topology, String topicPrefix) {
     var processed =
         topology.stream(
                 Source.kafka(topicPrefix + "in", TEXT, Codec.longs())
@@ -50,8 +49,8 @@ public final class TimerJob implements Processor<String, Long, String> {
         .results()
         .keyBy(line -> "one", TEXT)
         .ordered("in-order")
-        .to(Sink.kafka(topicPrefix + "out"));
-    processed.side(REPORTS).to(Sink.kafka(topicPrefix + "out"));
+        .to(Sink.kafka(topicPrefix + "timers"));
+    processed.side(REPORTS).to(Sink.kafka(topicPrefix + "timers"));
     return topology.build();
   }
 
