@@ -109,6 +109,9 @@ final class Recovery {
     if (failure instanceof MillraceException known) {
       return known;
     }
+    if (NativeCodecs.failedToLoad(failure)) {
+      return new MillraceException(NativeCodecs.advice(), failure);
+    }
     boolean explained =
         failure instanceof LogException
             || failure instanceof StorageException
