@@ -31,7 +31,6 @@ final class Clients {
 
   private static final Logger LOG = LoggerFactory.getLogger(Clients.class);
   private static final int CALL_TIMEOUT_MS = (int) CALL_TIMEOUT.toMillis();
-  private static final int SIZED_BY_SYSTEM = -1;
 
   private final Config config;
   // Keeps the JMX names of two instances in one JVM apart.
@@ -43,28 +42,21 @@ final class Clients {
 
   Admin admin() {
     Map<String, Object> settings = layer("admin", config.adminSettings());
-    settings.putIfAbsent("retry.backoff.ms", 10);
+    ClientDefaults.ADMIN.forEach(settings::putIfAbsent);
     limitCalls(settings, "default.api.timeout.ms");
     return Admin.create(settings);
   }
 
   KafkaConsumer<byte[], byte[]> reader(String name) {
     Map<String, Object> settings = layer(name, config.consumerSettings());
-    // A partition that was just started or resumed waits for the fetch in flight.
-    settings.putIfAbsent("fetch.max.wait.ms", 50);
-    settings.putIfAbsent("fetch.max.bytes", 8 << 20);
-    settings.putIfAbsent("max.poll.records", 8000);
-    settings.putIfAbsent("receive.buffer.bytes", SIZED_BY_SYSTEM);
-    settings.putIfAbsent("retry.backoff.ms", 10);
+    ClientDefaults.READER.forEach(settings::putIfAbsent);
     return consumer(settings);
   }
 
   /** A consumer that reads a group's offsets and never joins it. */
   KafkaConsumer<byte[], byte[]> offsetReader(String group) {
     Map<String, Object> settings = layer("offsets", config.consumerSettings());
-    settings.putIfAbsent("retry.backoff.ms", 5);
-    // Short, because its worker's other tasks stand still meanwhile.
-    settings.putIfAbsent("default.api.timeout.ms", 5000);
+    ClientDefaults.OFFSET_READER.forEach(settings::putIfAbsent);
     // Several may exist at once, each for a moment.
     settings.put("client.id", settings.get("client.id") + "-" + Thread.currentThread().getId());
     settings.put("group.id", group);
@@ -73,11 +65,7 @@ final class Clients {
 
   KafkaConsumer<byte[], byte[]> member(String group, String name, KafkaMembership membership) {
     Map<String, Object> settings = layer(name + "-group", config.consumerSettings());
-    // The shortest session that brokers allow by default.
-    settings.putIfAbsent("session.timeout.ms", 6000);
-    // A member hears of a rebalance from a heartbeat.
-    settings.putIfAbsent("heartbeat.interval.ms", 300);
-    settings.putIfAbsent("retry.backoff.ms", 50);
+    ClientDefaults.MEMBER.forEach(settings::putIfAbsent);
     settings.put("group.id", group);
     // A restarted worker takes its own place, and need not wait for its old session to end.
     settings.put("group.instance.id", name.replace(':', '.'));
@@ -94,30 +82,18 @@ final class Clients {
   /** A producer without transactions, which sends each record as soon as it can. */
   KafkaProducer<byte[], byte[]> promptProducer(String name) {
     Map<String, Object> settings = layer(name + "-sinks", config.producerSettings());
-    settings.putIfAbsent("linger.ms", 0);
-    // Most batches hold a record or two, and would each pay for a compressor's buffers.
-    settings.putIfAbsent("compression.type", "none");
-    settings.putIfAbsent("retry.backoff.ms", 10);
+    ClientDefaults.PROMPT_PRODUCER.forEach(settings::putIfAbsent);
     return producer(null, settings);
   }
 
   private KafkaProducer<byte[], byte[]> producer(
       @Nullable String id, Map<String, Object> settings) {
-    settings.putIfAbsent("compression.type", "lz4");
-    settings.putIfAbsent("batch.size", 256 << 10);
-    // Every transaction ends in a flush, so lingering fills batches and delays nothing.
-    settings.putIfAbsent("linger.ms", 100);
-    settings.putIfAbsent("buffer.memory", 64L << 20);
-    settings.putIfAbsent("send.buffer.bytes", SIZED_BY_SYSTEM);
-    // A transaction that starts before the last one's markers are written sleeps this long.
-    settings.putIfAbsent("retry.backoff.ms", 1);
-    settings.putIfAbsent("max.block.ms", CALL_TIMEOUT_MS);
+    ClientDefaults.PRODUCER.forEach(settings::putIfAbsent);
     limitCalls(settings, "delivery.timeout.ms");
     settings.put("max.request.size", Log.MAX_BATCH_BYTES);
     settings.put("enable.idempotence", true);
     settings.put("acks", "all");
     if (id != null) {
-      settings.putIfAbsent("transaction.timeout.ms", CALL_TIMEOUT_MS);
       settings.put("transactional.id", id);
     }
     return new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
