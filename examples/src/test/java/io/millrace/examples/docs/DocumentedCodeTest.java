@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Holds each Java block of the manual to a source in this folder, which the build compiles. */
+/** Holds each Java block of the manual to a source in this folder or in the Spring Boot example. */
 class DocumentedCodeTest {
   private static final Path PROJECT = Path.of("..");
   private static final Path SAMPLES = Path.of("src/test/java/io/millrace/examples/docs");
@@ -23,6 +23,9 @@ class DocumentedCodeTest {
   void everyJavaBlockIsPartOfACompiledSample() throws IOException {
     List<String> samples = new ArrayList<>();
     for (Path sample : files(SAMPLES, ".java")) {
+      samples.add(Files.readString(sample));
+    }
+    for (Path sample : files(Path.of("spring-boot/src"), ".java")) {
       samples.add(Files.readString(sample));
     }
     List<Path> pages = new ArrayList<>(files(PROJECT.resolve("docs"), ".md"));
