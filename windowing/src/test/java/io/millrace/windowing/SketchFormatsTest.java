@@ -15,9 +15,7 @@ class SketchFormatsTest {
 
   static List<Recorded> sketches() {
     return List.of(
-        new Recorded(
-            Aggregators.approxDistinct(Object::toString),
-            "01d3b5b6cd0c05006b0257c3aa40"),
+        new Recorded(Aggregators.approxDistinct(Object::toString), "01d3b5b6cd0c05006b0257c3aa40"),
         new Recorded(Aggregators.approxQuantiles(n -> n, 0.5), "01aa89acbe0505020002ae0202"));
   }
 

@@ -7,13 +7,10 @@ import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
 import io.millrace.state.Codec;
 
-/** The program of README.md. */
-final class Readme {
-  private Readme() {}
-
+public class Shop {
   record Order(String customer, long cents) {}
 
-  static void run() throws InterruptedException {
+  static Topology topology() {
     var topology = Topology.builder();
     topology.stream(Source.kafka("orders", Codec.string(), Codec.json(Order.class)))
         .keyBy(Order::customer, Codec.string())
@@ -21,8 +18,11 @@ final class Readme {
         .withValueCodec(Codec.longs())
         .reduce("spent", Long::sum)
         .to(Sink.kafka("customer-totals"));
+    return topology.build();
+  }
 
-    try (var app = Millrace.start(topology.build(), Config.of("shop", "localhost:9092"))) {
+  public static void main(String[] brokers) throws InterruptedException {
+    try (var app = Millrace.start(topology(), Config.of("shop", brokers[0]))) {
       app.awaitTermination();
     }
   }
