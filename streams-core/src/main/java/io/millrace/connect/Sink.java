@@ -41,8 +41,10 @@ public sealed interface Sink<K, V> {
    *
    * @param name names its internal topics, as a stateful operator's name does
    */
-  static <K, V> Sink<K, V> into(String name, SinkConnector<K, V> connector) {
-    return new Connected<>(requireNonNull(name, "name"), requireNonNull(connector, "connector"));
+  @SuppressWarnings("unchecked") // A connector only takes keys.
+  static <K, V> Sink<K, V> into(String name, SinkConnector<? super K, V> connector) {
+    return new Connected<>(
+        requireNonNull(name, "name"), (SinkConnector<K, V>) requireNonNull(connector, "connector"));
   }
 
   /** A topic, written with the stream's own codecs. */

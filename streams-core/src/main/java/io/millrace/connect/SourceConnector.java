@@ -44,6 +44,14 @@ public interface SourceConnector<R, K, V> {
   List<Split> splits() throws IOException;
 
   /**
+   * Whether a split with a new version has only had records added, so that it can be read on from
+   * its position. It is called on the worker, once for each change.
+   */
+  default boolean hasOnlyGrown(Split split, String earlierVersion) {
+    return false;
+  }
+
+  /**
    * Opens a reader for the records after a position, off the worker's thread.
    *
    * @param clock the engine's, which a test driver controls

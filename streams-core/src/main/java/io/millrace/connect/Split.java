@@ -9,7 +9,7 @@ import static java.util.Objects.requireNonNull;
  *     record, so keep it short: a file's path within its folder.
  * @param version changes when the content does, as a file's size; empty if that cannot be told. A
  *     stream does not read a split that has changed since it was begun, and writes a dead letter
- *     that says so. A table reads it again.
+ *     that says so. A table reads it again. But see {@link SourceConnector#hasOnlyGrown}.
  */
 public record Split(String id, String version) {
   /**

@@ -26,6 +26,9 @@ record SplitLedger(SourceNode<?, ?> node, SplitPositions positions, WorkerContex
   /** A folder that looks empty for a while, as one that is not mounted does, is not read again. */
   private static final long REMEMBER_MILLIS = Duration.ofDays(1).toMillis();
 
+  /** In place of a mark that belongs to content which has been replaced. */
+  private static final long GIVEN_UP = Long.MIN_VALUE;
+
   /** Returns the listed splits that are left to read, but for those that are open. */
   <R> List<Reading<R>> reconcile(List<Split> listed, Set<String> open) {
     Set<String> present = new HashSet<>(open);
@@ -56,7 +59,13 @@ record SplitLedger(SourceNode<?, ?> node, SplitPositions positions, WorkerContex
     }
     if (state.version().equals(split.version())) {
       state = state.missingSince(SplitState.LISTED);
-    } else if (node.isTable() || state.isMissing()) {
+    } else if (!node.isTable() && hasOnlyGrown(split, state)) {
+      state =
+          new SplitState(
+              split.version(), state.position(), state.watermark(), false, SplitState.LISTED);
+    } else if (node.isTable()
+        || state.isMissing()
+        || state.position().equals(Split.Position.START)) {
       // Rows replace their like, and what comes after a split has gone is another of its name.
       positions.forget(split.id());
       return null;
@@ -67,10 +76,19 @@ record SplitLedger(SourceNode<?, ?> node, SplitPositions positions, WorkerContex
           "it has changed since it was begun, and is read no further. Put new records in a new split, such as a file of another name");
       state =
           new SplitState(
-              split.version(), state.position(), state.watermark(), true, SplitState.LISTED);
+              split.version(),
+              new Split.Position(state.position().number(), GIVEN_UP),
+              state.watermark(),
+              true,
+              SplitState.LISTED);
     }
     positions.put(split.id(), state);
     return state;
+  }
+
+  private boolean hasOnlyGrown(Split split, SplitState state) {
+    return state.position().mark() != GIVEN_UP
+        && requireNonNull(node.spec().connected()).connector().hasOnlyGrown(split, state.version());
   }
 
   private void missing(String id) {

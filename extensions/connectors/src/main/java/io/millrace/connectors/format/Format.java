@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.connectors.internal.Numbers;
 import io.millrace.connectors.internal.Times;
+import io.millrace.connectors.internal.Values;
+import io.millrace.connectors.row.BadRowException;
 import io.millrace.connectors.row.Column;
-import io.millrace.connectors.row.ColumnType;
 import io.millrace.connectors.row.ColumnType.Kind;
 import io.millrace.connectors.row.RowType;
+import io.millrace.state.Codec;
 import io.millrace.status.MillraceException;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -19,13 +21,13 @@ import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
 import java.util.EnumSet;
-import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.zip.GZIPOutputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A file format, the Java type of its rows, and how its text is spelled. Immutable: each option
@@ -69,9 +71,7 @@ public final class Format<T> {
 
   /** Each line as a string, blank ones too. */
   public static Format<String> text() {
-    return text(
-        RowType.of(List.of(Column.required("value", ColumnType.STRING)))
-            .map(row -> (String) row[0], line -> new Object[] {line}));
+    return text(RowType.of("value", String.class).withCodec(Codec.string()));
   }
 
   /** Each line as a row of one string column. */
@@ -106,6 +106,29 @@ public final class Format<T> {
 
   public static <T> Format<T> jsonLines(RowType<T> type) {
     return new Format<>(Syntax.JSON_LINES, type, new Options());
+  }
+
+  /** Avro container files. Needs {@code org.apache.avro:avro}. */
+  public static <T extends Record> Format<T> avro(Class<T> type) {
+    return avro(RowType.of(type));
+  }
+
+  public static <T> Format<T> avro(RowType<T> type) {
+    need("Avro", "org.apache.avro.Schema", "org.apache.avro:avro:1.12.2");
+    return new Format<>(Syntax.AVRO, type, new Options());
+  }
+
+  /** Parquet. Needs {@code org.apache.parquet:parquet-column}, and nothing of Hadoop. */
+  public static <T extends Record> Format<T> parquet(Class<T> type) {
+    return parquet(RowType.of(type));
+  }
+
+  public static <T> Format<T> parquet(RowType<T> type) {
+    need(
+        "Parquet",
+        "org.apache.parquet.column.ColumnWriter",
+        "org.apache.parquet:parquet-column:1.18.2");
+    return new Format<>(Syntax.PARQUET, type, new Options());
   }
 
   /** Writes this separator, and reads only this one in place of comma, semicolon, tab or bar. */
@@ -204,6 +227,18 @@ public final class Format<T> {
     return type;
   }
 
+  /**
+   * Checks that a row could be written.
+   *
+   * @throws BadRowException if not
+   */
+  public void check(@Nullable Object[] row) {
+    if (syntax == Syntax.TEXT) {
+      TextOutput.line(row[0]);
+    }
+    Values.checked(row, type.columns(), !TEXTUAL.contains(syntax));
+  }
+
   /** How the names of written files end, such as {@code csv.gz}. */
   public String extension() {
     return syntax.extension + (options.gzip ? ".gz" : "");
@@ -221,6 +256,11 @@ public final class Format<T> {
    */
   public RowReader<T> open(Path file, RowReader.Position from, boolean complete)
       throws IOException {
+    if (syntax == Syntax.AVRO) {
+      return new AvroInput<>(file, type, options.spelling()).startAt(from);
+    } else if (syntax == Syntax.PARQUET) {
+      return new ParquetInput<>(file, type, options.spelling()).startAt(from);
+    }
     Lines lines = new Lines(file, options, complete);
     try {
       RowReader<T> reader =
@@ -242,7 +282,9 @@ public final class Format<T> {
     return switch (syntax) {
       case TEXT -> new TextOutput<>(out, type);
       case CSV -> new CsvOutput<>(out, type, options);
-      default -> new JsonOutput<>(out, type);
+      case JSON_LINES -> new JsonOutput<>(out, type);
+      case AVRO -> new AvroOutput<>(out, type);
+      case PARQUET -> new ParquetOutput<>(out, type);
     };
   }
 

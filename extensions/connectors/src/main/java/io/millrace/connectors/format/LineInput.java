@@ -44,4 +44,14 @@ abstract class LineInput<T> implements RowReader<T> {
   public final void close() throws IOException {
     lines.close();
   }
+
+  @Override
+  public final int size() {
+    return lines.end - lines.start;
+  }
+
+  @Override
+  public final boolean hasHeldBack() {
+    return lines.hasHeldBack();
+  }
 }

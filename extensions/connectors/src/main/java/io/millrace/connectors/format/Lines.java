@@ -105,6 +105,10 @@ final class Lines implements Closeable {
     return drained && fault == null;
   }
 
+  boolean hasHeldBack() {
+    return end < filled || beginning != null;
+  }
+
   long line() {
     return linesBefore + 1;
   }

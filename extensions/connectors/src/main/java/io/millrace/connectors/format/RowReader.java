@@ -41,6 +41,14 @@ public interface RowReader<T> extends Closeable {
   /** This row as the file has it, for a dead letter. */
   byte[] raw();
 
+  /** Roughly how many bytes this row holds. */
+  int size();
+
+  /** At the end: whether an unfinished last row was left, because the file may still grow. */
+  default boolean hasHeldBack() {
+    return false;
+  }
+
   /** The place after this row. */
   Position position();
 }

@@ -14,8 +14,11 @@ import java.nio.charset.CharacterCodingException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -162,7 +165,18 @@ public final class Values {
     return row;
   }
 
-  public static String text(ByteBuffer bytes) {
+  /** Bytes that are not UTF-8 stay bytes, and are then a fault of their row. */
+  public static Object textOrBytes(byte[] bytes) {
+    String text = new String(bytes, UTF_8);
+    return text.indexOf('\ufffd') < 0 || Arrays.equals(text.getBytes(UTF_8), bytes) ? text : bytes;
+  }
+
+  public static String uuid(byte[] bytes) {
+    ByteBuffer halves = ByteBuffer.wrap(bytes);
+    return new UUID(halves.getLong(), halves.getLong()).toString();
+  }
+
+  private static String text(ByteBuffer bytes) {
     try {
       return UTF_8.newDecoder().decode(bytes).toString();
     } catch (CharacterCodingException e) {
@@ -212,5 +226,23 @@ public final class Values {
           "has more digits than " + type + " holds: round it, or declare more with @Decimal");
     }
     return scaled;
+  }
+
+  /** Roughly how many bytes a value or a row holds. */
+  public static int size(@Nullable Object value) {
+    if (value instanceof String text) {
+      return Long.BYTES + text.length();
+    } else if (value instanceof Object[] row) {
+      int sum = Long.BYTES;
+      for (Object field : row) {
+        sum += size(field);
+      }
+      return sum;
+    } else if (value instanceof Collection<?> elements) {
+      return size(elements.toArray());
+    } else if (value instanceof Map<?, ?> fields) {
+      return size(fields.values());
+    }
+    return Long.BYTES + (value instanceof byte[] bytes ? bytes.length : 0);
   }
 }

@@ -168,11 +168,14 @@ final class RecordMapping {
     } else if (type == Byte.class) {
       return narrow(Integer::byteValue);
     }
+    return new Mapping(plain(type).orElseThrow(() -> unsupported(component)), null, null);
+  }
+
+  static Optional<ColumnType> plain(Class<?> type) {
     return Stream.of(Kind.values())
         .filter(kind -> kind.javaType() == type && kind != Kind.LIST && kind != Kind.STRUCT)
-        .map(kind -> new Mapping(new ColumnType(kind, 0, 0, List.of()), null, null))
-        .findFirst()
-        .orElseThrow(() -> unsupported(component));
+        .map(kind -> new ColumnType(kind, 0, 0, List.of()))
+        .findFirst();
   }
 
   private static Mapping constants(Class<?> type) {

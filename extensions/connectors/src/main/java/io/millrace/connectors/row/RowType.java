@@ -1,5 +1,6 @@
 package io.millrace.connectors.row;
 
+import io.millrace.state.Codec;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -22,12 +23,15 @@ public final class RowType<T> {
   private final Set<String> unread;
   private final Function<@Nullable Object[], T> fromRow;
   private final Function<T, @Nullable Object[]> toRow;
+  private final @Nullable Codec<T> codec;
 
   private RowType(
       List<Column> columns,
       Set<String> unread,
       Function<@Nullable Object[], T> fromRow,
-      Function<T, @Nullable Object[]> toRow) {
+      Function<T, @Nullable Object[]> toRow,
+      @Nullable Codec<T> codec) {
+    this.codec = codec;
     if (columns.isEmpty()) {
       throw new IllegalArgumentException("A row needs at least one column");
     }
@@ -44,17 +48,37 @@ public final class RowType<T> {
   public static <T extends Record> RowType<T> of(Class<T> type) {
     RecordMapping mapping = new RecordMapping(type, List.of());
     return new RowType<>(
-        mapping.columns(), Set.of(), row -> type.cast(mapping.fromRow(row)), mapping::toRow);
+        mapping.columns(),
+        Set.of(),
+        row -> type.cast(mapping.fromRow(row)),
+        mapping::toRow,
+        Codec.json(type));
   }
 
   /** Rows as arrays, with each value of its column's {@link ColumnType.Kind#javaType}, or null. */
   public static RowType<Object[]> of(List<Column> columns) {
-    return new RowType<>(columns, Set.of(), row -> row, row -> row);
+    return new RowType<>(columns, Set.of(), row -> row, row -> row, null);
+  }
+
+  /** One column, such as a key, of a class that a column holds: {@code String}, {@code Long}. */
+  public static <T> RowType<T> of(String column, Class<T> type) {
+    ColumnType held =
+        RecordMapping.plain(type)
+            .orElseThrow(
+                () ->
+                    new IllegalArgumentException(
+                        "No column holds a " + type.getName() + ". Put it in a record."));
+    return of(List.of(Column.required(column, held)))
+        .map(row -> type.cast(row[0]), value -> new Object[] {value});
+  }
+
+  public RowType<T> withCodec(Codec<T> other) {
+    return new RowType<>(columns, unread, fromRow, toRow, other);
   }
 
   /** These columns, held in another Java type. */
   public <U> RowType<U> map(Function<T, U> read, Function<U, T> write) {
-    return new RowType<>(columns, unread, fromRow.andThen(read), write.andThen(toRow));
+    return new RowType<>(columns, unread, fromRow.andThen(read), write.andThen(toRow), null);
   }
 
   /** Decodes only the named columns. A row keeps its width, with null in the others. */
@@ -64,7 +88,7 @@ public final class RowType<T> {
       throw new IllegalArgumentException(names + " are not all among the columns " + others);
     }
     others.removeAll(names);
-    return new RowType<>(columns, others, fromRow, toRow);
+    return new RowType<>(columns, others, fromRow, toRow, codec);
   }
 
   public List<Column> columns() {
@@ -87,5 +111,10 @@ public final class RowType<T> {
 
   public @Nullable Object[] toRow(T value) {
     return toRow.apply(value);
+  }
+
+  /** The codec that a stream of these rows starts with: JSON for a record, else a binary one. */
+  public Codec<T> codec() {
+    return codec != null ? codec : new RowCodec<>(this);
   }
 }

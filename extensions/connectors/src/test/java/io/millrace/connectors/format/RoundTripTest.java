@@ -32,12 +32,15 @@ class RoundTripTest {
         Format.csv(Flat.class),
         Format.csv(Flat.class).gzip().separator(';').decimalMark(',').nullText("null"),
         Format.csv(Flat.class).withoutHeader().separator('\t'),
+        Format.avro(Flat.class),
+        Format.parquet(Flat.class),
         Format.jsonLines(Flat.class),
         Format.jsonLines(Flat.class).gzip());
   }
 
   static List<Format<Nested>> nested() {
-    return List.of(Format.jsonLines(Nested.class));
+    return List.of(
+        Format.jsonLines(Nested.class), Format.avro(Nested.class), Format.parquet(Nested.class));
   }
 
   @ParameterizedTest

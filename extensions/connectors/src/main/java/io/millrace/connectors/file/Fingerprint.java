@@ -1,0 +1,37 @@
+package io.millrace.connectors.file;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.zip.CRC32C;
+
+/**
+ * Tells versions of a file apart by size and by the bytes at both ends. Not by modification time,
+ * which a copy or a restore changes.
+ */
+final class Fingerprint {
+  private static final int SAMPLE_BYTES = 1 << 16;
+
+  private Fingerprint() {}
+
+  /** Of the file's first {@code size} bytes. */
+  static String of(Path file, long size) throws IOException {
+    CRC32C crc = new CRC32C();
+    try (InputStream in = Files.newInputStream(file)) {
+      crc.update(in.readNBytes((int) Math.min(size, SAMPLE_BYTES)));
+      if (size > SAMPLE_BYTES) {
+        long tail = Math.min(size - SAMPLE_BYTES, SAMPLE_BYTES);
+        in.skipNBytes(size - SAMPLE_BYTES - tail);
+        crc.update(in.readNBytes((int) tail));
+      }
+    }
+    return size + ":" + Long.toHexString(crc.getValue());
+  }
+
+  /** Whether the file still begins with what it held then. */
+  static boolean startsWith(Path file, String earlier) throws IOException {
+    long size = Long.parseLong(earlier.substring(0, earlier.indexOf(':')));
+    return Files.size(file) >= size && of(file, size).equals(earlier);
+  }
+}

@@ -1,0 +1,161 @@
+package io.millrace.connectors.file;
+
+import io.millrace.connect.ConnectorException;
+import io.millrace.connect.Split;
+import java.io.IOException;
+import java.nio.file.FileSystemLoopException;
+import java.nio.file.FileVisitOption;
+import java.nio.file.FileVisitResult;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+
+/** Lists the files of a source, oldest first. Workers share it. */
+final class Listing {
+  private static final int MAX_FILES = 1_000_000;
+  private static final int MAX_DEPTH = 100;
+
+  /** As tools name what they have not finished, or keep for themselves. */
+  private static final Pattern LEFT_ALONE =
+      Pattern.compile(
+          "(?is)(?:[._]|~\\$).*|.*(?:~|\\.(?:tmp|temp|part|partial|filepart|crdownload|download|inprogress|swp|crc|_copying_))|#.*#|thumbs\\.db|desktop\\.ini");
+
+  private record Seen(Split split, long size, FileTime modified) {}
+
+  private final Path root;
+  private final Predicate<Path> wanted;
+
+  /** Spares reading the files that have not changed. */
+  private Map<String, Seen> seen = Map.of();
+
+  private boolean existed;
+
+  Listing(Path root, Predicate<Path> wanted) {
+    this.root = root;
+    this.wanted = wanted;
+  }
+
+  Path resolve(String id) {
+    return Files.isRegularFile(root) ? root : root.resolve(id);
+  }
+
+  synchronized List<Split> list(boolean once) {
+    Map<String, Seen> now = new HashMap<>();
+    try {
+      BasicFileAttributes attributes = Files.readAttributes(root, BasicFileAttributes.class);
+      existed = true;
+      if (attributes.isDirectory()) {
+        Files.walkFileTree(
+            root, EnumSet.of(FileVisitOption.FOLLOW_LINKS), Integer.MAX_VALUE, new Walk(now));
+      } else if (wanted.test(root.getFileName())) {
+        note(root, root.getFileName().toString(), attributes, now);
+      }
+    } catch (IOException e) {
+      throw e instanceof NoSuchFileException && (once || !existed)
+          ? ConnectorException.fatal(
+              "There is no file or folder " + root.toAbsolutePath() + ".", null)
+          : Failures.of("list", root, e);
+    }
+    if (once && now.isEmpty()) {
+      throw ConnectorException.fatal(
+          "No file to read in "
+              + root
+              + ". Check the glob, or watch() the folder for files to come.",
+          null);
+    }
+    seen = now;
+    return now.values().stream()
+        .sorted(Comparator.comparing(Seen::modified).thenComparing(file -> file.split().id()))
+        .map(Seen::split)
+        .toList();
+  }
+
+  private void note(Path file, String id, BasicFileAttributes attributes, Map<String, Seen> now)
+      throws IOException {
+    Seen known = seen.get(id);
+    if (known == null
+        || known.size() != attributes.size()
+        || !known.modified().equals(attributes.lastModifiedTime())) {
+      try {
+        known =
+            new Seen(
+                new Split(id, Fingerprint.of(file, attributes.size())),
+                attributes.size(),
+                attributes.lastModifiedTime());
+      } catch (NoSuchFileException e) {
+        return;
+      } catch (IOException e) {
+        throw Failures.of("read", file, e);
+      }
+    }
+    now.put(id, known);
+    if (now.size() > MAX_FILES) {
+      throw ConnectorException.fatal(
+          root + " has more than " + MAX_FILES + " files. Move away those that have been read.",
+          null);
+    }
+  }
+
+  private final class Walk extends SimpleFileVisitor<Path> {
+    private final Map<String, Seen> now;
+
+    Walk(Map<String, Seen> now) {
+      this.now = now;
+    }
+
+    @Override
+    public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
+      if (folder.getNameCount() - root.getNameCount() > MAX_DEPTH) {
+        throw ConnectorException.fatal(
+            root + " has folders more than " + MAX_DEPTH + " deep.", null);
+      }
+      // A link to a folder could show the same files under a second name.
+      return !folder.equals(root) && (isLeftAlone(folder) || Files.isSymbolicLink(folder))
+          ? FileVisitResult.SKIP_SUBTREE
+          : FileVisitResult.CONTINUE;
+    }
+
+    @Override
+    public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) throws IOException {
+      Path relative = root.relativize(file);
+      if (attributes.isRegularFile() && !isLeftAlone(file) && wanted.test(relative)) {
+        note(
+            file,
+            relative.toString().replace(root.getFileSystem().getSeparator(), "/"),
+            attributes,
+            now);
+      }
+      return FileVisitResult.CONTINUE;
+    }
+
+    @Override
+    public FileVisitResult visitFileFailed(Path file, IOException e) {
+      boolean harmless =
+          e instanceof NoSuchFileException
+              || e instanceof FileSystemLoopException
+              || isLeftAlone(file)
+              || file.endsWith("lost+found");
+      if (file.equals(root) || !harmless) {
+        throw Failures.of("list", file, e);
+      }
+      return FileVisitResult.CONTINUE;
+    }
+
+    /** A folder such as {@code _id=5} or {@code host=a.tmp} is a partition. */
+    private static boolean isLeftAlone(Path path) {
+      String name = String.valueOf(path.getFileName());
+      return LEFT_ALONE.matcher(name).matches()
+          && !(name.contains("=") && !name.startsWith(".") && Files.isDirectory(path));
+    }
+  }
+}

@@ -1,0 +1,116 @@
+package io.millrace.connectors.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.millrace.connectors.internal.Names;
+import io.millrace.connectors.internal.Spelling;
+import io.millrace.connectors.internal.Values;
+import io.millrace.connectors.row.RowType;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What the readers of Avro and Parquet share: rows of typed values, known by their number. */
+abstract class TypedInput<T> implements RowReader<T> {
+  final Path file;
+  private final RowType<T> type;
+  private final Spelling spelling;
+  private @Nullable Object[] fields = {};
+
+  /** For each column, its field in what {@link #read} returns; negative if it is not read. */
+  int[] fieldOf = {};
+
+  long row;
+
+  TypedInput(Path file, RowType<T> type, Spelling spelling) {
+    this.file = file;
+    this.type = type;
+    this.spelling = spelling;
+  }
+
+  /** The next row's fields, as {@link Values#convert} takes them; or null at the end. */
+  abstract @Nullable Object @Nullable [] read() throws IOException;
+
+  /** Reads the schema, and goes past this many rows. */
+  abstract void start(long rows) throws IOException;
+
+  final RowReader<T> startAt(Position from) throws IOException {
+    try {
+      start(from.line());
+      row = from.line();
+      return this;
+    } catch (IOException | RuntimeException e) {
+      close();
+      throw explained(e);
+    }
+  }
+
+  final void match(List<String> names) throws IOException {
+    fieldOf = Names.match(type.columns(), names);
+    String fault = Names.fault(type.columns(), fieldOf);
+    if (fault != null) {
+      throw new UnreadableFileException(file, fault + ". It has " + names + ".");
+    }
+    for (int i = 0; i < fieldOf.length; i++) {
+      fieldOf[i] = type.reads(i) ? fieldOf[i] : Names.ABSENT;
+    }
+  }
+
+  @Override
+  public final boolean next() throws IOException {
+    try {
+      @Nullable Object[] next = read();
+      if (next != null) {
+        fields = next;
+        row++;
+      }
+      return next != null;
+    } catch (IOException | RuntimeException e) {
+      throw explained(e);
+    }
+  }
+
+  @Override
+  public final T value() {
+    @Nullable Object[] values = new Object[fieldOf.length];
+    for (int i = 0; i < values.length; i++) {
+      if (fieldOf[i] >= 0) {
+        values[i] = Values.convert(fields[fieldOf[i]], type.columns().get(i), spelling);
+      }
+    }
+    return type.fromRow(values);
+  }
+
+  @Override
+  public final long line() {
+    return row;
+  }
+
+  @Override
+  public final byte[] raw() {
+    return Arrays.deepToString(fields).getBytes(UTF_8);
+  }
+
+  @Override
+  public final Position position() {
+    return new Position(0, row);
+  }
+
+  /** The libraries throw all kinds for damage, with messages that may quote the data. */
+  private IOException explained(Exception e) {
+    return e instanceof UnreadableFileException || e instanceof FileSystemException
+        ? (IOException) e
+        : new UnreadableFileException(
+            file,
+            "is cut short, damaged or in another format: reading failed after row %d (%s)."
+                .formatted(row, e.getClass().getSimpleName()));
+  }
+
+  @Override
+  public final int size() {
+    return Values.size(fields);
+  }
+}

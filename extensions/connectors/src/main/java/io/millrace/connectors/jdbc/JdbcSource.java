@@ -1,0 +1,131 @@
+package io.millrace.connectors.jdbc;
+
+import io.millrace.connect.Guarantee;
+import io.millrace.connect.SourceConnector;
+import io.millrace.connect.Split;
+import io.millrace.connect.SplitReader;
+import io.millrace.connectors.internal.Originals;
+import io.millrace.connectors.row.RowType;
+import io.millrace.state.Codec;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+
+/**
+ * Polls a table or view for rows with a higher value in one column. Immutable.
+ *
+ * <pre>{@code
+ * Source.from("orders", JdbcSource.polling(database, "orders", "id", RowType.of(Order.class)))
+ * }</pre>
+ *
+ * <p>The column is a whole number or a timestamp: unique, never null, and rising as rows are
+ * written. Each row is then read once. Deletes are not seen, nor updates that leave the column as
+ * it is, nor the rows of a transaction that takes longer than {@link #longestTransaction}.
+ */
+public final class JdbcSource<T> implements SourceConnector<T, String, T> {
+  private static final Duration MAX_WAIT = Duration.ofMinutes(10);
+
+  final Database database;
+  final String table;
+  final String column;
+  final RowType<T> type;
+  final Duration longestTransaction;
+  final Duration interval;
+
+  private JdbcSource(
+      Database database,
+      String table,
+      String column,
+      RowType<T> type,
+      Duration longestTransaction,
+      Duration interval) {
+    Session.refuseNested(type.columns());
+    this.database = database;
+    this.table = table;
+    this.column = column;
+    this.type = type;
+    this.longestTransaction = longestTransaction;
+    this.interval = interval;
+  }
+
+  /**
+   * Reads all rows, and then looks for more each second.
+   *
+   * @param table its exact name, with its schema and a dot in front if need be
+   */
+  public static <T> JdbcSource<T> polling(
+      Database database, String table, String increasingColumn, RowType<T> type) {
+    return new JdbcSource<>(
+        database, table, increasingColumn, type, Duration.ofSeconds(5), Duration.ofSeconds(1));
+  }
+
+  public JdbcSource<T> every(Duration interval) {
+    if (interval.isNegative()) {
+      throw new IllegalArgumentException("The interval cannot be negative: " + interval);
+    }
+    return new JdbcSource<>(database, table, column, type, longestTransaction, interval);
+  }
+
+  /**
+   * How long a writer may take from drawing a value to committing it, 5 s unless told. A row is
+   * read only when it has been visible this long, so that all lower ones are too.
+   */
+  public JdbcSource<T> longestTransaction(Duration time) {
+    if (time.isNegative() || time.compareTo(MAX_WAIT) > 0) {
+      throw new IllegalArgumentException(
+          "longestTransaction must be from zero to 10 minutes, not " + time);
+    }
+    return new JdbcSource<>(database, table, column, type, time, interval);
+  }
+
+  @Override
+  public String description() {
+    return "the table " + table + ", polled by " + column;
+  }
+
+  @Override
+  public Guarantee guarantee() {
+    return Guarantee.EXACTLY_ONCE;
+  }
+
+  @Override
+  public boolean isBounded() {
+    return false;
+  }
+
+  @Override
+  public List<Split> splits() {
+    return List.of(new Split(table + "." + column));
+  }
+
+  @Override
+  public SplitReader<T> open(Split split, Split.Position after, InstantSource clock) {
+    try {
+      return new TablePoller<>(this, Session.open(database, table), after, clock);
+    } catch (SQLException e) {
+      throw Database.failure("open the table " + table, e);
+    }
+  }
+
+  /** Rows have no key, unless {@code Source.from} is given a function for it. */
+  @Override
+  public Codec<String> keyCodec() {
+    return Codec.string();
+  }
+
+  @Override
+  public Codec<T> valueCodec() {
+    return type.codec();
+  }
+
+  @Override
+  public T value(T row) {
+    return row;
+  }
+
+  @Override
+  public byte[] original(T row) {
+    return Originals.json(type, row);
+  }
+}

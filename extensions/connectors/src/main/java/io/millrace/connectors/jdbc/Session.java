@@ -1,0 +1,177 @@
+package io.millrace.connectors.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.connect.ConnectorException;
+import io.millrace.connectors.internal.Names;
+import io.millrace.connectors.internal.Values;
+import io.millrace.connectors.row.Column;
+import io.millrace.connectors.row.ColumnType;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A connection, and what it has learned of one table. For one thread at a time. */
+final class Session implements AutoCloseable {
+  final Connection connection;
+  final boolean isPostgres;
+
+  /** Quoted. */
+  final String table;
+
+  private final String given;
+  private final String quote;
+  private final List<Field> fields = new ArrayList<>();
+
+  /** A column of the table. */
+  record Field(String name, String quoted, int sqlType, boolean hasZone) {}
+
+  private Session(Connection connection, String table) throws SQLException {
+    this.connection = connection;
+    this.given = table;
+    connection.setAutoCommit(true);
+    isPostgres = connection.getMetaData().getDatabaseProductName().equals("PostgreSQL");
+    quote = connection.getMetaData().getIdentifierQuoteString();
+    this.table = quotedTable(table);
+    try (PreparedStatement query = prepare("SELECT * FROM " + this.table + " WHERE 1 = 0");
+        ResultSet none = query.executeQuery()) {
+      ResultSetMetaData meta = none.getMetaData();
+      for (int i = 1; i <= meta.getColumnCount(); i++) {
+        // PostgreSQL's driver reports both kinds of timestamp as one type.
+        boolean zoned =
+            meta.getColumnType(i) == Types.TIMESTAMP_WITH_TIMEZONE
+                || meta.getColumnTypeName(i).equals("timestamptz");
+        fields.add(
+            new Field(
+                meta.getColumnName(i),
+                quoted(meta.getColumnName(i)),
+                meta.getColumnType(i),
+                zoned));
+      }
+    }
+  }
+
+  static Session open(Database database, String table) throws SQLException {
+    Connection connection = database.connect();
+    try {
+      return new Session(connection, table);
+    } catch (SQLException e) {
+      connection.close();
+      throw e;
+    }
+  }
+
+  static void refuseNested(List<Column> columns) {
+    for (Column column : columns) {
+      if (!column.type().children().isEmpty()) {
+        throw new IllegalArgumentException(
+            "A table cannot hold the %s in column '%s'. Flatten it, or make it text."
+                .formatted(column.type().kind(), column.name()));
+      }
+    }
+  }
+
+  /** A dot separates a schema from the table. */
+  String quotedTable(String name) {
+    return Stream.of(name.split("\\.", -1)).map(this::quoted).collect(Collectors.joining("."));
+  }
+
+  private String quoted(String name) {
+    return quote + name.replace(quote, quote + quote) + quote;
+  }
+
+  /** Each column's field; null for an optional one that the table lacks. */
+  List<@Nullable Field> find(List<Column> columns) {
+    List<String> names = fields.stream().map(Field::name).toList();
+    int[] found = Names.match(columns, names);
+    String fault = Names.fault(columns, found);
+    if (fault != null) {
+      throw ConnectorException.fatal(
+          "The table " + given + " " + fault + ". It has " + names + ".", null);
+    }
+    return IntStream.of(found).mapToObj(index -> index < 0 ? null : fields.get(index)).toList();
+  }
+
+  Field require(String column) {
+    return requireNonNull(find(List.of(Column.required(column, ColumnType.STRING))).get(0));
+  }
+
+  PreparedStatement prepare(String sql) throws SQLException {
+    PreparedStatement statement = connection.prepareStatement(sql);
+    statement.setQueryTimeout(Database.STATEMENT_TIMEOUT_SECONDS);
+    return statement;
+  }
+
+  /** Times without a zone are UTC, whatever the zones of the JVM and the server. */
+  void bind(PreparedStatement statement, int index, Field field, @Nullable Object value)
+      throws SQLException {
+    if (isPostgres && (value == null || value instanceof String)) {
+      // Untyped, so that text also goes into uuid, json and enum columns.
+      statement.setObject(index, value, Types.OTHER);
+    } else if (value == null) {
+      statement.setNull(index, field.sqlType());
+    } else if (value instanceof Instant || value instanceof LocalDateTime) {
+      OffsetDateTime utc =
+          value instanceof Instant instant
+              ? instant.atOffset(ZoneOffset.UTC)
+              : ((LocalDateTime) value).atOffset(ZoneOffset.UTC);
+      statement.setObject(index, field.hasZone() ? utc : utc.toLocalDateTime());
+    } else {
+      statement.setObject(index, value);
+    }
+  }
+
+  /** A value as {@link Values#convert} takes it. */
+  static @Nullable Object read(ResultSet rows, int index, Field field) throws SQLException {
+    if (field.hasZone()) {
+      OffsetDateTime time = rows.getObject(index, OffsetDateTime.class);
+      return time == null ? null : time.toInstant();
+    }
+    return switch (field.sqlType()) {
+      case Types.DATE -> rows.getObject(index, LocalDate.class);
+      case Types.TIME -> rows.getObject(index, LocalTime.class);
+      case Types.TIMESTAMP -> rows.getObject(index, LocalDateTime.class);
+      case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB -> rows.getBytes(index);
+      case Types.BIT,
+          Types.BOOLEAN,
+          Types.TINYINT,
+          Types.SMALLINT,
+          Types.INTEGER,
+          Types.BIGINT,
+          Types.REAL,
+          Types.FLOAT,
+          Types.DOUBLE,
+          Types.NUMERIC,
+          Types.DECIMAL ->
+          rows.getObject(index);
+      default -> rows.getString(index);
+    };
+  }
+
+  @Override
+  public void close() {
+    try (connection) {
+      // Some drivers commit on close.
+      if (!connection.getAutoCommit()) {
+        connection.rollback();
+      }
+    } catch (SQLException e) {
+      // The connection is broken, and the server rolls back.
+    }
+  }
+}
