@@ -35,7 +35,6 @@ final class Chart {
     text(
         MARGIN,
         2 * MARGIN,
-        "",
         "Thousands of input records a second. Each workload has its own scale, and each peer its faster kind of state.");
     int top = 3 * MARGIN + LINE;
     for (boolean nexmark : List.of(false, true)) {
@@ -71,15 +70,15 @@ final class Chart {
   /** Returns the baseline of its last line. */
   private int panel(String workload, int left, int top) {
     double most = Standings.throughput(standings.fastest(workload, any -> true).orElseThrow());
-    text(left, top, " class=\"name\"", workload);
+    double times = standings.times(workload, Standings::isPeer).orElseThrow();
     text(
-        left + NAME_WIDTH,
+        left,
         top,
-        "",
         String.format(
             Locale.ROOT,
-            "%.1f× the best peer",
-            standings.times(workload, Standings::isPeer).orElseThrow()));
+            "<tspan class=\"name\">%s</tspan><tspan dx=\"8\">%.1f× the best peer</tspan>",
+            workload.replace("&", "&amp;").replace("<", "&lt;"),
+            times));
     int baseline = top;
     for (Family family : Family.values()) {
       Optional<Result> best = standings.fastest(workload, each -> each.isOf(family.engine));
@@ -87,7 +86,7 @@ final class Chart {
         baseline += LINE;
         double rate = Standings.throughput(best.get());
         int width = (int) Math.max(1, Math.round(BAR_WIDTH * rate / most));
-        text(left, baseline, "", family.title);
+        text(left, baseline, family.title);
         body.append(
             String.format(
                 Locale.ROOT,
@@ -99,15 +98,13 @@ final class Chart {
         text(
             left + NAME_WIDTH + width + 5,
             baseline,
-            "",
             String.format(Locale.ROOT, "%,.0f", rate / 1e3));
       }
     }
     return baseline;
   }
 
-  private void text(int x, int y, String attributes, String text) {
-    String escaped = text.replace("&", "&amp;").replace("<", "&lt;");
-    body.append("<text x=\"" + x + "\" y=\"" + y + "\"" + attributes + ">" + escaped + "</text>\n");
+  private void text(int x, int y, String markup) {
+    body.append("<text x=\"" + x + "\" y=\"" + y + "\">" + markup + "</text>\n");
   }
 }

@@ -51,8 +51,13 @@ final class Cluster implements AutoCloseable {
     // Event times lie years back, and retention goes by them.
     create(topicsOf(inputs), Map.of("retention.ms", "-1"));
     loaded = List.of();
-    System.err.printf(
-        Locale.ROOT, "  Loading %,d records%n", inputs.stream().mapToLong(Input::records).sum());
+    for (Input input : inputs) {
+      System.err.printf(
+          Locale.ROOT,
+          "  Loading %,d records into %s%n",
+          input.records(),
+          String.join(" and ", input.topics()));
+    }
     try (var feed = new Feed(bootstrap)) {
       inputs.forEach(input -> input.send(feed));
     }

@@ -1,5 +1,8 @@
 package io.millrace.benchmarks.millrace;
 
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.config.Config;
 import io.millrace.status.Listener;
 import io.millrace.status.RunState;
 import io.millrace.status.TriggerProgress;
@@ -12,14 +15,22 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.consumer.ConsumerInterceptor;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The CPU time of an application in this JVM, from when it runs until its last commit. It counts
+ * The CPU time of an application in this JVM, from its first input until its last commit. It counts
  * Java threads and the collector's pauses, and so leaves out the JIT compiler. Safe for any thread.
  */
 final class Meter implements Listener {
   private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
   private static final long COLLECTOR = -1;
+
+  /** Kafka makes interceptors by their class name, so this is how one finds its meter. */
+  private static volatile @Nullable Meter latest;
 
   /** By thread, so that one that has ended still counts. */
   private final Map<Long, Long> latestNanos = new HashMap<>();
@@ -30,9 +41,39 @@ final class Meter implements Listener {
   private long rowsIn;
   private long rowsOut;
 
+  /** Starts a meter when a consumer first returns records. Kafka needs it to be public. */
+  public static final class Starter implements ConsumerInterceptor<Object, Object> {
+    private final Meter meter = requireNonNull(latest);
+
+    @Override
+    public ConsumerRecords<Object, Object> onConsume(ConsumerRecords<Object, Object> records) {
+      if (!records.isEmpty()) {
+        meter.start();
+      }
+      return records;
+    }
+
+    @Override
+    public void onCommit(Map<TopicPartition, OffsetAndMetadata> offsets) {}
+
+    @Override
+    public void configure(Map<String, ?> settings) {}
+
+    @Override
+    public void close() {}
+  }
+
+  /** The settings under which the next application starts this meter. */
+  Config attachTo(Config config) {
+    latest = this;
+    return config.with("kafka.consumer.interceptor.classes", Starter.class.getName());
+  }
+
   @Override
-  public synchronized void stateChanged(RunState from, RunState to) {
-    if (to == RunState.RUNNING && startNanos < 0) {
+  public void stateChanged(RunState from, RunState to) {}
+
+  private synchronized void start() {
+    if (startNanos < 0) {
       restart();
     }
   }

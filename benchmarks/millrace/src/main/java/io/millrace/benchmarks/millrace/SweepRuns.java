@@ -80,7 +80,7 @@ final class SweepRuns implements AutoCloseable {
         configOf(id, setup.width())
             .withWorkers(setup.workers())
             .withTrigger(Trigger.availableNow());
-    try (Millrace app = Millrace.start(topology.build(), config, meter)) {
+    try (Millrace app = Millrace.start(topology.build(), meter.attachTo(config), meter)) {
       if (!app.awaitTermination(PATIENCE)) {
         throw new IllegalStateException("It did not finish in " + PATIENCE);
       }
@@ -107,7 +107,8 @@ final class SweepRuns implements AutoCloseable {
             .toStream(),
         id);
     try (var producer = Clients.producer(bootstrap, Duration.ofSeconds(1));
-        Millrace unused = Millrace.start(topology.build(), configOf(id, width), meter)) {
+        Millrace unused =
+            Millrace.start(topology.build(), meter.attachTo(configOf(id, width)), meter)) {
       for (int round = 1; round <= 2 * COMMITS; round++) {
         for (int key = 0; key < LIVE_KEYS; key++) {
           // A record that is lost shows as a commit that never comes.
