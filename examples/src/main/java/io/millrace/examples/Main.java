@@ -12,6 +12,7 @@ import io.millrace.examples.demo.Demo;
 import io.millrace.examples.earthquakes.Earthquakes;
 import io.millrace.examples.fraud.CardFraud;
 import io.millrace.examples.orders.OrdersApp;
+import io.millrace.examples.wordcount.NetworkWordCount;
 import io.millrace.examples.wordcount.WordCount;
 import io.millrace.status.MillraceException;
 import java.io.IOException;
@@ -32,6 +33,7 @@ public final class Main {
       List.of(
           Demo.EXAMPLE,
           WordCount.EXAMPLE,
+          NetworkWordCount.EXAMPLE,
           Earthquakes.EXAMPLE,
           CardFraud.EXAMPLE,
           Clickstream.EXAMPLE,

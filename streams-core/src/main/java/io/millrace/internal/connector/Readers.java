@@ -70,9 +70,14 @@ public final class Readers<R> {
 
   /** Whether there are records to be had without waiting for new ones. */
   public boolean isBehind() {
-    return !ready.isEmpty()
-        || !waiting.isEmpty()
+    return hasBacklog() || !ready.isEmpty() || open.stream().anyMatch(Reading::isBehind);
+  }
+
+  /** The same, but not for a mere look at a split that had caught up. */
+  public boolean hasBacklog() {
+    return !waiting.isEmpty()
         || !failed.isEmpty()
+        || ready.stream().anyMatch(batch -> batch.size() > 0)
         || open.stream().anyMatch(reading -> reading.next == SplitReader.Next.MORE);
   }
 
@@ -100,7 +105,7 @@ public final class Readers<R> {
   public void catchUp() {
     open.stream()
         .filter(reading -> reading.next == SplitReader.Next.CAUGHT_UP)
-        .forEach(reading -> reading.next = SplitReader.Next.MORE);
+        .forEach(reading -> reading.triggered = true);
   }
 
   /** Makes each open split's next poll due. */
@@ -130,6 +135,7 @@ public final class Readers<R> {
           () -> fill(batch),
           filled -> {
             reading.next = filled.next;
+            reading.triggered = false;
             reading.readTo = filled.after(filled.size());
             ready.add(filled);
           },
@@ -167,7 +173,7 @@ public final class Readers<R> {
       return chosen;
     }
     for (Reading<R> reading : open) {
-      if (reading.next == SplitReader.Next.MORE
+      if (reading.isBehind()
           || (polls
               && reading.next == SplitReader.Next.CAUGHT_UP
               && nowMillis >= reading.pollMillis)) {

@@ -26,6 +26,9 @@ public final class Reading<R> {
   SplitReader.Next next = SplitReader.Next.MORE;
   long pollMillis;
 
+  /** Whether a trigger wants it read, although it had caught up. */
+  boolean triggered;
+
   /** Only jobs touch it. */
   @Nullable SplitReader<R> reader;
 
@@ -35,5 +38,9 @@ public final class Reading<R> {
     this.readTo = after;
     this.watermark = watermark;
     this.activeMillis = nowMillis;
+  }
+
+  boolean isBehind() {
+    return next == SplitReader.Next.MORE || triggered;
   }
 }

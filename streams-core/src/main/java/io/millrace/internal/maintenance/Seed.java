@@ -110,7 +110,9 @@ public final class Seed {
 
   private List<Partition> partitionsOf(Source.Spec<?, ?> source) {
     Map<String, TopicInfo> found = log.describe(source.topics());
-    if (source.pattern() != null || !found.keySet().containsAll(source.topics())) {
+    if (source.pattern() != null
+        || source.connected() != null
+        || !found.keySet().containsAll(source.topics())) {
       throw new MillraceException(heading + " from " + source.name() + ". Name topics that exist");
     }
     return source.topics().stream()

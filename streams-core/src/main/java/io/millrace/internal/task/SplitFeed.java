@@ -13,6 +13,7 @@ import io.millrace.internal.wire.SourceTime;
 import io.millrace.internal.wire.SplitState;
 import io.millrace.internal.wire.Watermarks;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
@@ -27,6 +28,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class SplitFeed<R, K, V> {
   private static final long MAX_RECONCILE_MILLIS = Duration.ofHours(1).toMillis();
+
+  /** The id settles a tie, or the task's progress would change with each turn of its splits. */
+  private static final Comparator<Reading<?>> LOWEST_FIRST =
+      Comparator.<Reading<?>>comparingLong(split -> split.watermark)
+          .thenComparing(split -> split.split.id());
 
   final SplitSource source;
   final int task;
@@ -55,6 +61,9 @@ final class SplitFeed<R, K, V> {
 
   /** Whether the next listing must be looked at even if it is like the last. */
   private boolean stale;
+
+  /** Whether a split that has failed is yet to be queued again. */
+  private boolean recovering;
 
   private long reconciledMillis;
 
@@ -120,6 +129,7 @@ final class SplitFeed<R, K, V> {
     if (readers.dropFailed()) {
       // The failure may be that the split has gone or changed.
       stale = true;
+      recovering = true;
       awaited = source.lister.request();
     }
     if (reading && !isBehind()) {
@@ -162,7 +172,7 @@ final class SplitFeed<R, K, V> {
 
   /** The splits that are left to catch up with. */
   long lag() {
-    return readers.isBehind() ? readers.unfinished() : 0;
+    return readers.hasBacklog() ? readers.unfinished() : 0;
   }
 
   long watermark() {
@@ -185,19 +195,17 @@ final class SplitFeed<R, K, V> {
     long own = watermark();
     Reading<R> holder = readers.firstWaiting();
     long lowestActive =
-        holder != null || !loaded || (stale && awaited != 0) || readers.hasFailed()
-            ? own
-            : Watermarks.NO_INPUT;
+        holder != null || !loaded || recovering || readers.hasFailed() ? own : Watermarks.NO_INPUT;
     long highest = Math.max(own, positions.highest.get());
     for (Reading<R> split : readers.open()) {
-      holder = holder == null || split.watermark < holder.watermark ? split : holder;
+      holder = holder == null || LOWEST_FIRST.compare(split, holder) < 0 ? split : holder;
       lowestActive =
           split.idle ? lowestActive : Math.min(lowestActive, Math.max(own, split.watermark));
       highest = Math.max(highest, split.watermark);
     }
     boolean holdsOthers =
         (node.isTable() && !loaded)
-            || (node.hasEventTime() && (!loaded || (reading && readers.isBehind())));
+            || (node.hasEventTime() && (!loaded || (reading && readers.hasBacklog())));
     String heldBy = holder == null ? node.label() + " in task " + task : holder.origin.toString();
     return new SourceTime(
         own, heldBy, lowestActive, holdsOthers ? own : Watermarks.NO_INPUT, highest);
@@ -234,6 +242,7 @@ final class SplitFeed<R, K, V> {
     }
     listing = now;
     awaited = 0;
+    recovering = false;
     if (readers.unfinished() == 0) {
       positions.highest.set(Math.max(positions.highest.get(), now.timeToFollow()));
     }

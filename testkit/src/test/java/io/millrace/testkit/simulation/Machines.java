@@ -95,7 +95,7 @@ final class Machines {
       }
       workedSinceLull |= worked;
       quietRounds = worked ? 0 : quietRounds + 1;
-      if (quietRounds >= (world.cluster.isRebalancing() ? 4 : 2)) {
+      if (quietRounds >= (!world.plan.readsKafka() ? 8 : world.cluster.isRebalancing() ? 4 : 2)) {
         if (!workedSinceLull && haveSettled()) {
           return;
         }

@@ -88,6 +88,9 @@ final class Producer {
   }
 
   void addPartitions() {
+    if (topics.isEmpty()) {
+      return;
+    }
     String name = world.anyOf(List.copyOf(topics.keySet()));
     Topic topic = topics.get(name);
     if (!topic.source.alreadyPartitioned()) {
@@ -101,6 +104,9 @@ final class Producer {
   /** Writes an earlier record again, in a transaction that closing the writer aborts. */
   LogWriter openTransaction() {
     LogWriter writer = world.observer.writer("upstream-" + world.story.size());
+    if (topics.isEmpty()) {
+      return writer;
+    }
     String name = world.anyOf(List.copyOf(topics.keySet()));
     List<LogRecord> earlier = world.records(name);
     if (!earlier.isEmpty()) {

@@ -10,6 +10,7 @@ import static io.millrace.testkit.windows.WindowKind.SLIDING;
 import static io.millrace.testkit.windows.WindowKind.SLIDING_ACROSS_SEGMENTS;
 import static io.millrace.testkit.windows.WindowKind.TUMBLING;
 
+import io.millrace.testkit.connect.Folder;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Function;
@@ -49,6 +50,9 @@ final class Scenarios {
           new Kind("sliding-windows", WindowsScenario.of(SLIDING, SLIDING_ACROSS_SEGMENTS)),
           new Kind("sessions", WindowsScenario.of(SESSION, SESSION_WITH_MAX_LENGTH)),
           new Kind("ordered-count-windows", WindowsScenario.of(COUNT)),
+          new Kind(
+              "bounded-connectors", random -> new ConnectorsScenario(Folder.Kind.BOUNDED, random)),
+          new Kind("unbounded-connectors", ConnectorsScenario::unbounded),
           new Kind("deduplication", DeduplicationScenario::new),
           new Kind("time-to-live", TimeToLiveScenario::new));
 

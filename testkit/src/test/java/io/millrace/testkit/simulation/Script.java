@@ -16,6 +16,9 @@ final class Script {
 
   record Barrier() implements Line {}
 
+  /** Something that happens outside Kafka. */
+  record Act(Runnable action) implements Line {}
+
   /** A value that is sent as these bytes, past the codec. */
   @SuppressWarnings("ArrayRecordComponent")
   record Raw(byte[] bytes) {}
@@ -65,5 +68,9 @@ final class Script {
   /** Has all that was sent so far processed before anything more is sent. */
   void barrier() {
     lines.add(new Barrier());
+  }
+
+  void act(Runnable action) {
+    lines.add(new Act(action));
   }
 }

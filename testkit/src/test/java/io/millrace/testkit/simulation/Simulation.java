@@ -111,9 +111,15 @@ final class Simulation {
   }
 
   void send(int most) {
-    for (int i = 0; i < most && script.lines.peek() instanceof Script.Send line; i++) {
+    for (int i = 0; i < most; i++) {
+      if (script.lines.peek() instanceof Script.Send line) {
+        producer.send(line);
+      } else if (script.lines.peek() instanceof Script.Act act) {
+        act.action().run();
+      } else {
+        return;
+      }
       script.lines.remove();
-      producer.send(line);
     }
   }
 

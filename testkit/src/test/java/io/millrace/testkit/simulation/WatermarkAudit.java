@@ -55,6 +55,7 @@ final class WatermarkAudit {
     for (Plan.PlannedOperator operator : world.plan.operators()) {
       for (Plan.PlannedInput input : operator.inputs()) {
         if (operator.tracked()
+            && world.plan.readsKafka()
             && input.exchanged()
             && input.operators().isEmpty()
             && input.sources().size() == 1
