@@ -6,11 +6,14 @@ import io.millrace.connect.SinkConnector;
 import io.millrace.connect.SinkWriter;
 import io.millrace.internal.exchange.WorkerContext;
 import io.millrace.internal.log.LogRecord;
+import io.millrace.internal.log.RecordBuffer;
 import io.millrace.internal.operator.Outbox;
 import io.millrace.internal.wire.SinkPack;
 import io.millrace.state.Codec;
 import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -24,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Drain<K, V> {
   private static final long DUE_CHECK_MILLIS = 100;
+  private static final int MAX_PACKS_PER_JOB = 1024;
   private static final int MAX_RECEIPT_BYTES = 1 << 20;
 
   /** Where a job has left the writer. Its receipt is empty unless there is one to publish. */
@@ -38,8 +42,11 @@ public final class Drain<K, V> {
   private final WorkerContext worker;
   private final Errand errand;
 
-  private List<LogRecord> queue = new ArrayList<>();
+  private final Deque<LogRecord> queue = new ArrayDeque<>();
   private long queuedBytes;
+
+  /** It starts again at one after a failure, so that a destination that fails often gets on. */
+  private int packsPerJob = MAX_PACKS_PER_JOB;
 
   // Each is the end of some pack, and none is above the one before.
   private long received;
@@ -86,7 +93,7 @@ public final class Drain<K, V> {
 
   public void receive(LogRecord pack) {
     queue.add(pack);
-    queuedBytes += pack.value() == null ? 0 : pack.value().length;
+    queuedBytes += bytesOf(pack);
     received = Math.max(received, pack.offset() + 1);
   }
 
@@ -152,9 +159,11 @@ public final class Drain<K, V> {
     if (isOpen && queue.isEmpty() && toPublish == null && !mustAsk) {
       return;
     }
-    List<LogRecord> packs = queue;
-    queue = new ArrayList<>();
-    queuedBytes = 0;
+    List<LogRecord> packs = new ArrayList<>();
+    while (!queue.isEmpty() && packs.size() < packsPerJob) {
+      queuedBytes -= bytesOf(queue.getFirst());
+      packs.add(queue.removeFirst());
+    }
     dueCheckMillis = nowMillis + DUE_CHECK_MILLIS;
     Report before = new Report(written, prepared, new byte[0]);
     long goal = required;
@@ -168,12 +177,17 @@ public final class Drain<K, V> {
     errand.abandon(this::closeWriter);
   }
 
+  private static int bytesOf(LogRecord pack) {
+    return RecordBuffer.bytesOf(pack.key(), pack.value(), pack.headers());
+  }
+
   private static boolean isRequired(long written, long prepared, long required) {
     return prepared < required && written >= required;
   }
 
   private void succeeded(Outbox.@Nullable Receipt justPublished, Report report) {
     isOpen = true;
+    packsPerJob = Math.min(MAX_PACKS_PER_JOB, 2 * packsPerJob);
     if (justPublished != null) {
       receipt = null;
       outbox.clear();
@@ -194,7 +208,8 @@ public final class Drain<K, V> {
   private void failed() {
     isOpen = false;
     written = prepared;
-    queue = new ArrayList<>();
+    queue.clear();
+    packsPerJob = 1;
     queuedBytes = 0;
     mustRewind = true;
   }

@@ -45,6 +45,10 @@ final class GlobalSplits<R, K, V> {
   private Readers<R> readers;
   private long listingTaken;
   private boolean loaded;
+  private long wallMillis;
+
+  /** Goes on when the wall clock is set back. */
+  private long steadyMillis;
 
   GlobalSplits(
       String label,
@@ -68,14 +72,16 @@ final class GlobalSplits<R, K, V> {
 
   /** Applies one batch. Says whether it got anywhere. */
   boolean step(long nowMillis) {
-    readers.settle(nowMillis);
-    lister.step(nowMillis, true, Watermarks.UNKNOWN);
+    steadyMillis += Math.max(0, nowMillis - wallMillis);
+    wallMillis = nowMillis;
+    readers.settle(steadyMillis);
+    lister.step(steadyMillis, true, Watermarks.UNKNOWN);
     if (lister.last().number() > listingTaken && !readers.hasFailed()) {
       listingTaken = lister.last().number();
       queue(lister.last().of(0));
     }
     if (!lister.isAwaited()) {
-      readers.readAhead(nowMillis, true, BATCH_BYTES, Watermarks.UNKNOWN);
+      readers.readAhead(steadyMillis, true, BATCH_BYTES, Watermarks.UNKNOWN);
     }
     RawBatch<R> batch = readers.first();
     boolean worked = batch != null && apply(batch, nowMillis);

@@ -2,15 +2,25 @@ package io.millrace.testkit.formats;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.connect.SinkBatch;
+import io.millrace.connect.Split;
 import io.millrace.internal.log.Committed;
+import io.millrace.internal.log.LogRecord;
+import io.millrace.internal.log.Partition;
+import io.millrace.internal.operator.Outbox;
 import io.millrace.internal.wire.AnchorNote;
 import io.millrace.internal.wire.ExchangeEntry;
 import io.millrace.internal.wire.MemberNote;
 import io.millrace.internal.wire.OffsetNote;
 import io.millrace.internal.wire.Progress;
 import io.millrace.internal.wire.ShareNote;
+import io.millrace.internal.wire.SinkPack;
+import io.millrace.internal.wire.SplitState;
+import io.millrace.internal.wire.Stamp;
 import io.millrace.internal.wire.Topics;
 import io.millrace.internal.wire.Watermarks;
+import io.millrace.state.Codec;
+import io.millrace.state.internal.ByteReader;
 import io.millrace.state.internal.ByteWriter;
 import java.util.HexFormat;
 import java.util.List;
@@ -68,6 +78,41 @@ class WireFormatsTest {
             + ("01" + "02690261027a" + "0100" + "0101");
     assertThat(HEX.formatHex(Samples.SHARE_NOTE.encode())).isEqualTo(recorded);
     assertThat(ShareNote.decode(HEX.parseHex(recorded))).isEqualTo(Samples.SHARE_NOTE);
+  }
+
+  @Test
+  void theStateOfConnectors() {
+    var split = new SplitState("v", new Split.Position(3, 64), -2, true, SplitState.LISTED);
+    String recorded = "01" + "0276" + "068001" + "03" + "01" + "01";
+    assertThat(HEX.formatHex(SplitState.CODEC.encode(split))).isEqualTo(recorded);
+    assertThat(SplitState.CODEC.decode(HEX.parseHex(recorded))).isEqualTo(split);
+
+    Outbox.Receipt receipt = Outbox.CODEC.decode(HEX.parseHex("01ac0272"));
+    assertThat(receipt.offset()).isEqualTo(300);
+    assertThat(HEX.formatHex(Outbox.CODEC.encode(receipt))).isEqualTo("01ac0272");
+  }
+
+  @Test
+  void aSinkConnectorsRecord() {
+    var pack = new SinkPack(3, SinkBatch.End.COMMIT);
+    assertThat(HEX.formatHex(pack.encode())).isEqualTo("010302");
+    assertThat(SinkPack.decode(HEX.parseHex("010302"))).isEqualTo(pack);
+
+    ByteWriter rows = new ByteWriter();
+    SinkPack.addRow(rows, 1, new byte[] {'k'}, null);
+    assertThat(HEX.formatHex(rows.toArray())).isEqualTo("02026b00");
+    assertThat(SinkPack.rows(rows.toArray(), Codec.string(), Codec.string()))
+        .containsExactly(new SinkBatch.Row<String, String>("k", null, 1));
+  }
+
+  @Test
+  void theStampOfASplitsRecord() {
+    var stamp =
+        new Stamp(1, 1, new LogRecord(Partition.ofSplit("s", "f"), 7, 1, null, null, List.of()));
+    ByteWriter out = new ByteWriter();
+    stamp.write(out);
+    assertThat(HEX.formatHex(out.toArray())).isEqualTo("0200" + "0204733a66" + "070000");
+    assertThat(Stamp.read(new ByteReader(out.toArray()))).isEqualTo(stamp);
   }
 
   @Test

@@ -34,7 +34,7 @@ final class ConnectorsScenario implements Scenario {
   private final Destination<String, Long> counts = Destination.storingOffsets();
   private final Destination<String, String> windows;
   private final List<KeyValue<String, Long>> sent = new ArrayList<>();
-  private boolean failing = true;
+  private int failuresLeft = 30;
 
   ConnectorsScenario(Folder.Kind kind, Random random) {
     this.kind = kind;
@@ -48,7 +48,8 @@ final class ConnectorsScenario implements Scenario {
     int odds = random.nextBoolean() ? 10 : 200;
     Runnable hazard =
         () -> {
-          if (failing && random.nextInt(odds) == 0) {
+          if (failuresLeft > 0 && random.nextInt(odds) == 0) {
+            failuresLeft--;
             throw ConnectorException.retriable("it is down", null);
           }
         };
@@ -115,7 +116,7 @@ final class ConnectorsScenario implements Scenario {
       // The simulator paces its faults by lines.
       files.values().forEach(lines -> lines.forEach(line -> script.act(() -> {})));
     }
-    script.act(() -> failing = false);
+    script.act(() -> failuresLeft = 0);
   }
 
   private Map<String, List<String>> anyFiles(String prefix, Random random, Script script) {
@@ -129,6 +130,12 @@ final class ConnectorsScenario implements Scenario {
           .add(row.key() + "," + row.value());
     }
     return files;
+  }
+
+  /** A writer rolls by the wall clock, which may have been set back. */
+  @Override
+  public Duration aftermath() {
+    return Duration.ofMinutes(5);
   }
 
   @Override
