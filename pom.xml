@@ -36,6 +36,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <kafka.version>4.4.0</kafka.version>
     <slf4j.version>2.0.17</slf4j.version>
+    <formatter>1.28.0</formatter>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:ArrayRecordComponent:OFF</errorprone>
 
     <!-- Examples and benchmarks set this, and are then left out of `mvn install`. -->
@@ -272,7 +273,7 @@
           <configuration>
             <java>
               <googleJavaFormat>
-                <version>1.28.0</version>
+                <version>${formatter}</version>
               </googleJavaFormat>
             </java>
           </configuration>
@@ -350,6 +351,17 @@
   </build>
 
   <profiles>
+    <!-- No version of google-java-format runs on both Java 17 and 25. These two format alike. -->
+    <profile>
+      <id>later-formatter</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <formatter>1.30.0</formatter>
+      </properties>
+    </profile>
+
     <!-- From Java 24 on, the JVM warns of RocksDB's and the compression codecs' native code. -->
     <profile>
       <id>native-access</id>
