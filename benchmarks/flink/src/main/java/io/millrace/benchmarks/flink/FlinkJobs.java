@@ -79,13 +79,13 @@ public final class FlinkJobs {
     // A type that would need Kryo is then an error.
     settings.put("pipeline.generic-types", "false");
     settings.put("taskmanager.memory.managed.size", "1g");
-    settings.put("io.tmp.dirs", job.stateDir().resolve("local").toString());
     settings.put(
         "execution.checkpointing.dir", job.stateDir().resolve("checkpoints").toUri().toString());
     // Output is committed at a checkpoint, so the interval bounds latency.
     settings.put("execution.checkpointing.interval", job.isLatency() ? "10ms" : "1s");
     if (job.isOnRocksDb(job.engine().startsWith(SQL) ? SQL : NAME)) {
       settings.put("state.backend.type", "rocksdb");
+      settings.put("state.backend.rocksdb.localdir", job.stateDir().resolve("local").toString());
       settings.put("execution.checkpointing.incremental", "true");
       settings.put("state.backend.rocksdb.use-bloom-filter", "true");
       settings.put("state.backend.rocksdb.timer-service.factory", "HEAP");
