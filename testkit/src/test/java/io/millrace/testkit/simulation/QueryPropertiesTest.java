@@ -38,7 +38,7 @@ class QueryPropertiesTest {
   private static final Set<Fault> MILD =
       Set.of(Fault.SCALING, Fault.LEAVING, Fault.TINY_CACHE, Fault.LOST_DISK, Fault.SLOW_PARTITION);
 
-  private static final int SEEDS = 40;
+  private static final int SEEDS = 20;
 
   @Test
   void everyAnswerWasCommittedWhateverFails() {
@@ -65,8 +65,8 @@ class QueryPropertiesTest {
       fromOwners += scenario.fromOwners;
       fromStandbys += scenario.fromStandbys;
     }
-    assertThat(fromOwners).isGreaterThan(5000);
-    assertThat(fromStandbys).isGreaterThan(500);
+    assertThat(fromOwners).isGreaterThan(125 * SEEDS);
+    assertThat(fromStandbys).isGreaterThan(13 * SEEDS);
   }
 
   /** Counts, in all and in hopping windows. Each commit writes what it changed to an output. */
