@@ -1,0 +1,226 @@
+package io.millrace.connectors.file;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
+
+import com.google.common.jimfs.Configuration;
+import com.google.common.jimfs.Jimfs;
+import io.millrace.Topology;
+import io.millrace.connect.Sink;
+import io.millrace.connect.Source;
+import io.millrace.connectors.format.Format;
+import io.millrace.connectors.format.Samples;
+import io.millrace.state.Codec;
+import io.millrace.status.BadRecord;
+import io.millrace.testkit.DeadLetter;
+import io.millrace.testkit.TestDriver;
+import io.millrace.testkit.TestOptions;
+import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class FileSourceTest {
+  record Row(long id, String text) {}
+
+  private static final Format<Row> CSV = Format.csv(Row.class);
+  private static final Duration A_WHILE = Duration.ofSeconds(4);
+
+  private final FileSystem memory = Jimfs.newFileSystem(Configuration.unix());
+  private final Path folder = memory.getPath("/work");
+
+  @AfterEach
+  void close() throws IOException {
+    memory.close();
+  }
+
+  private static Topology ids(FileSource<Row> source) {
+    var topology = Topology.builder();
+    topology.stream(Source.from("in", source))
+        .mapValues(Row::id)
+        .to(Sink.kafka("out", Codec.string(), Codec.longs()));
+    return topology.build();
+  }
+
+  private static List<Long> output(TestDriver driver) {
+    return driver.output("out", Codec.string(), Codec.longs()).values();
+  }
+
+  private static List<Long> afterAWhile(TestDriver driver) {
+    for (int second = 0; second < A_WHILE.toSeconds(); second++) {
+      driver.advanceClock(Duration.ofSeconds(1));
+    }
+    return output(driver);
+  }
+
+  private Path append(String name, String text) throws IOException {
+    Files.createDirectories(folder.resolve(name).getParent());
+    return Files.writeString(
+        folder.resolve(name), text, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+  }
+
+  @Test
+  void everyRowOfEveryFormatIsReadOnceWhateverFails() throws IOException {
+    List<Format<Row>> formats =
+        List.of(
+            CSV,
+            Format.jsonLines(Row.class).gzip(),
+            Format.avro(Row.class),
+            Format.parquet(Row.class));
+    FileSource<Row> source = FileSource.of(folder, CSV).glob("*.csv");
+    for (int i = 0; i < formats.size(); i++) {
+      Format<Row> format = formats.get(i);
+      List<Row> rows =
+          LongStream.range(300L * i, 300L * (i + 1))
+              .mapToObj(id -> new Row(id, "two\nlines"))
+              .toList();
+      Samples.write(format, rows, folder.resolve("rows." + format.extension()));
+      source = source.orGlob("*." + format.extension(), format);
+    }
+    for (int seed = 1; seed <= 5; seed++) {
+      try (var driver =
+          TestDriver.of(ids(source), TestOptions.defaults().seed(seed).withFaults())) {
+        driver.runToEnd();
+        assertThat(output(driver).stream().sorted())
+            .isEqualTo(LongStream.range(0, 1200).boxed().toList());
+      }
+    }
+  }
+
+  @Test
+  void oddNamesAndEqualOrOldTimesAreReadAndHiddenFilesAreNot() throws IOException {
+    for (String name :
+        List.of(
+            ".a.csv",
+            "_SUCCESS",
+            "b.csv.tmp",
+            "c.csv.part",
+            "~$d.csv",
+            "e.csv~",
+            "_temporary/f.csv")) {
+      append(name, "id,text\n-1,x\n");
+    }
+    FileTime longAgo = FileTime.fromMillis(0);
+    Files.setLastModifiedTime(append("a b.csv", "id,text\n1,x\n"), longAgo);
+    Files.setLastModifiedTime(append("k=v/[c]{d}.csv", "id,text\n2,x\n"), longAgo);
+    append("new.csv", "id,text\n3,x\n");
+    try (var driver = TestDriver.of(ids(FileSource.of(folder, CSV).watch()))) {
+      assertThat(afterAWhile(driver)).containsExactlyInAnyOrder(1L, 2L, 3L);
+      driver.crash();
+      Files.move(
+          Files.setLastModifiedTime(append(".moved", "id,text\n4,x\n"), longAgo),
+          folder.resolve("moved.csv"));
+      Files.setLastModifiedTime(folder.resolve("new.csv"), longAgo);
+      assertThat(afterAWhile(driver)).containsExactlyInAnyOrder(1L, 2L, 3L, 4L);
+      assertThat(driver.deadLetters()).isEmpty();
+    }
+  }
+
+  @Test
+  void aSlowWritersFileIsReadWholeAndNoRowInHalves() throws IOException {
+    try (var driver = TestDriver.of(ids(FileSource.of(folder, CSV).watch()))) {
+      for (String piece : List.of("", "te", "xt,id\na,1", "1\n\"b\n", "b\",22\r", "\n", "c,33")) {
+        append("slow.csv", piece);
+        assertThat(afterAWhile(driver)).isSubsetOf(11L, 22L);
+        driver.crash();
+      }
+      driver.run();
+      driver.advanceClock(Duration.ofMinutes(1));
+      assertThat(afterAWhile(driver)).containsExactly(11L, 22L, 33L);
+      assertThat(driver.deadLetters()).isEmpty();
+
+      append("slow.csv", "3\nd,44\n");
+      assertThat(afterAWhile(driver)).containsExactly(11L, 22L, 33L, 44L);
+      assertThat(driver.deadLetters())
+          .singleElement()
+          .asString()
+          .contains("offset 5", "was continued");
+    }
+  }
+
+  @Test
+  void aFileThatIsCutShortIsAwaitedAndThenStopsTheApplication() throws IOException {
+    byte[] whole =
+        Files.readAllBytes(
+            Samples.write(CSV.gzip(), List.of(new Row(1, "a")), folder.resolve(".whole")));
+    Files.write(folder.resolve("a.gz"), Arrays.copyOf(whole, 14));
+    try (var driver = TestDriver.of(ids(FileSource.of(folder, CSV).watch()))) {
+      assertThat(afterAWhile(driver)).isEmpty();
+      Files.write(folder.resolve("a.gz"), whole);
+      assertThat(afterAWhile(driver)).containsExactly(1L);
+      Files.write(folder.resolve("b.gz"), Arrays.copyOf(whole, 14));
+      afterAWhile(driver);
+      assertThatThrownBy(() -> driver.advanceClock(Duration.ofMinutes(1)))
+          .hasMessageContaining("b.gz is cut short");
+    }
+  }
+
+  @Test
+  void aRewrittenFileIsReportedAndNeverReadFromTheMiddle() throws IOException {
+    Path file = append("a.csv", "id,text\n1,x\n");
+    try (var driver = TestDriver.of(ids(FileSource.of(file, CSV).watch()))) {
+      afterAWhile(driver);
+      Files.writeString(file, "id,text\n77777777,x\n");
+      afterAWhile(driver);
+      append("a.csv", "8,x\n");
+      assertThat(afterAWhile(driver)).containsExactly(1L);
+      assertThat(driver.deadLetters())
+          .extracting(DeadLetter::reason)
+          .containsOnly(BadRecord.UNREAD);
+    }
+  }
+
+  @Test
+  void aBadRowIsADeadLetterWithItsFileAndLine() throws IOException {
+    append("in/a.csv", "Title\nid,text\n1,\"x\ny\"\nsecret,z\n2,z\n");
+    try (var driver = TestDriver.of(ids(FileSource.of(folder, CSV)))) {
+      driver.runToEnd();
+      assertThat(output(driver)).containsExactly(1L, 2L);
+      assertThat(driver.deadLetters())
+          .extracting(DeadLetter::topic, DeadLetter::offset, letter -> letter.value(Codec.string()))
+          .containsExactly(tuple("in:in/a.csv", 5L, "secret,z"));
+    }
+  }
+
+  @Test
+  void aWrongPathOrGlobIsNoEmptyResult() throws IOException {
+    append("a.csv", "id,text\n");
+    assertThatThrownBy(() -> FileSource.of(folder.resolve("typo"), CSV).watch().splits())
+        .hasMessageContaining("There is no file or folder");
+    assertThatThrownBy(() -> FileSource.of(folder, CSV).glob("*.cvs").splits())
+        .hasMessageContaining("Check the glob");
+  }
+
+  @Test
+  void aFileInAZipIsTheStaticSideOfAJoin() throws IOException {
+    try (FileSystem zip =
+        FileSystems.newFileSystem(folder.resolve("names.zip"), Map.of("create", "true"))) {
+      Format<Row> parquet = Format.parquet(Row.class);
+      Samples.write(
+          parquet, List.of(new Row(1, "one"), new Row(2, "two")), zip.getPath("/names.parquet"));
+      var topology = Topology.builder();
+      var names =
+          topology.globalTable(
+              Source.from(
+                  "names-file", FileSource.of(zip.getPath("/"), parquet), Row::id, Codec.longs()));
+      topology.stream(Source.kafka("events", Codec.longs(), Codec.string()))
+          .join(names, (id, event) -> id, (event, name) -> event + name.text())
+          .to(Sink.kafka("out", Codec.longs(), Codec.string()));
+      try (var driver = TestDriver.of(topology.build())) {
+        driver.input("events").send(2L, "is ");
+        assertThat(driver.output("out").values()).containsExactly("is two");
+      }
+    }
+  }
+}

@@ -1,0 +1,101 @@
+package io.millrace.connectors.format;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.millrace.connectors.format.Samples.Flat;
+import java.io.Closeable;
+import java.io.File;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.math.BigDecimal;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class DamageTest {
+  @TempDir Path folder;
+
+  static List<Format<Flat>> framed() {
+    return List.of(
+        Format.csv(Flat.class).gzip(),
+        Format.jsonLines(Flat.class).gzip(),
+        Format.avro(Flat.class),
+        Format.parquet(Flat.class));
+  }
+
+  @ParameterizedTest
+  @MethodSource("framed")
+  void aFileThatIsCutShortOrAlteredNeverPassesForWhole(Format<Flat> format) throws IOException {
+    Path file = Samples.write(format, Samples.many(100, 1, Samples::flat), folder.resolve("rows"));
+    byte[] whole = Files.readAllBytes(file);
+    for (int length : new int[] {5, whole.length / 2, whole.length - 17, whole.length - 1}) {
+      Files.write(file, Arrays.copyOf(whole, length));
+      assertThatThrownBy(() -> Samples.read(format, file))
+          .isInstanceOf(UnreadableFileException.class)
+          .hasMessageContaining("cut short");
+    }
+    whole[whole.length / 2] ^= 1;
+    Files.write(file, whole);
+    assertThatThrownBy(() -> Samples.read(format, file))
+        .isInstanceOf(UnreadableFileException.class);
+  }
+
+  @Test
+  void aRowThatDoesNotFitLeavesTheFileWhole() throws IOException {
+    record Price(String item, BigDecimal amount) {}
+    Price fine = new Price("b", new BigDecimal("0.100000000000000000"));
+    for (Format<Price> format : List.of(Format.avro(Price.class), Format.parquet(Price.class))) {
+      try (RowWriter<Price> writer = format.writer(Files.newOutputStream(folder.resolve("rows")))) {
+        assertThatThrownBy(() -> writer.write(new Price("a", new BigDecimal("1e-19"))))
+            .hasMessageContaining("@Decimal");
+        writer.write(fine);
+      }
+      assertThat(Samples.values(format, folder.resolve("rows"))).containsExactly(fine);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "csv, de.siegmar:fastcsv",
+    "avro, org.apache.avro:avro",
+    "parquet, org.apache.parquet:parquet-column"
+  })
+  void aMissingLibraryIsNamedAndHarmsNoOtherFormat(String format, String artifact)
+      throws Exception {
+    List<URL> kept = new ArrayList<>();
+    for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
+      if (!Path.of(entry).getFileName().toString().matches("(fastcsv|avro|parquet)-.*\\.jar")) {
+        kept.add(Path.of(entry).toUri().toURL());
+      }
+    }
+    try (var bare =
+        new URLClassLoader(kept.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
+      Class<?> formats = bare.loadClass(Format.class.getName());
+      Object json = formats.getMethod("jsonLines", Class.class).invoke(null, Samples.Flight.class);
+      ((Closeable)
+              formats
+                  .getMethod("writer", OutputStream.class)
+                  .invoke(json, OutputStream.nullOutputStream()))
+          .close();
+      ((Closeable)
+              formats
+                  .getMethod("open", Path.class)
+                  .invoke(json, Files.createFile(folder.resolve("empty"))))
+          .close();
+      assertThatThrownBy(
+              () -> formats.getMethod(format, Class.class).invoke(null, Samples.Flight.class))
+          .cause()
+          .hasMessageContaining("Add the dependency " + artifact);
+    }
+  }
+}

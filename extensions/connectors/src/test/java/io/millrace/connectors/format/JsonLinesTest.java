@@ -1,0 +1,72 @@
+package io.millrace.connectors.format;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class JsonLinesTest {
+  record Item(long itemId, Optional<String> name) {}
+
+  @TempDir Path folder;
+
+  private List<Object> read(String text) throws IOException {
+    return Samples.read(
+        Format.jsonLines(Item.class), Files.writeString(folder.resolve("in"), text));
+  }
+
+  @Test
+  void unknownFieldsBlankLinesAndOtherCasesDoNoHarm() throws IOException {
+    assertThat(
+            read(
+                "\ufeff{\"x\":[{}],\"ITEM_ID\":1}\r\n \r\n{\"Name\":\"b\",\"name\":\"a\",\"itemId\":\"2\"}"))
+        .containsExactly(new Item(1, Optional.empty()), new Item(2, Optional.of("a")));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      {"itemId":1.5} | whole number
+      {"itemId":1e999999999} | out of range
+      {"name":"secret"} | has no value
+      {"itemId":null} | has no value
+      {"itemId":1,"itemId":2} | twice
+      {"itemId":1,"name":{"secret":1}} | not a STRING
+      {"itemId":1}{"itemId":2} | one object a line
+      {"itemId":1,"name":"secret | not valid JSON
+      {"secret":1} | none of the fields
+      7 | not a JSON object
+      """)
+  void aBadRowNamesItsCauseAndNotItsContent(String line, String cause) throws IOException {
+    List<Object> rows = read("{\"itemId\":1}\n" + line + "\n{\"itemId\":3}\n");
+    assertThat(rows).hasSize(3).endsWith(new Item(3, Optional.empty()));
+    assertThat((String) rows.get(1))
+        .startsWith("line 2: ")
+        .contains(cause)
+        .doesNotContain("secret");
+  }
+
+  @Test
+  void deepNestingIsRefused() throws IOException {
+    assertThat(read("{\"x\":" + "[".repeat(100_000)))
+        .singleElement()
+        .asString()
+        .contains("deeper than 500");
+  }
+
+  @Test
+  void aJsonDocumentIsNotTakenForLines() {
+    assertThatThrownBy(() -> read("[\n{\"itemId\":1},\n{\"itemId\":2}\n]"))
+        .hasMessageContaining("one object a line");
+  }
+}

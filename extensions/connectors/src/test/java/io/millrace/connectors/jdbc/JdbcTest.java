@@ -1,0 +1,300 @@
+package io.millrace.connectors.jdbc;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.millrace.Topology;
+import io.millrace.connect.ConnectorException;
+import io.millrace.connect.Sink;
+import io.millrace.connect.SinkBatch;
+import io.millrace.connect.SinkConnector;
+import io.millrace.connect.SinkWriter;
+import io.millrace.connect.Source;
+import io.millrace.connect.Split;
+import io.millrace.connect.SplitReader;
+import io.millrace.connectors.format.Format;
+import io.millrace.connectors.format.Samples;
+import io.millrace.connectors.format.Samples.Flat;
+import io.millrace.connectors.row.RowType;
+import io.millrace.state.Codec;
+import io.millrace.status.Status;
+import io.millrace.testkit.TestDriver;
+import io.millrace.testkit.TestOptions;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class JdbcTest {
+  record Total(long totalCents) {}
+
+  record Order(long id, int cents) {}
+
+  private static Postgres postgres;
+
+  @BeforeAll
+  static void start() throws IOException {
+    postgres = Postgres.start();
+  }
+
+  @AfterAll
+  static void stop() throws IOException {
+    if (postgres != null) {
+      postgres.close();
+    }
+  }
+
+  @BeforeEach
+  void empty() throws SQLException {
+    postgres.sql(
+        "DROP SCHEMA public CASCADE; CREATE SCHEMA public; CREATE TABLE orders (id bigint, cents int);"
+            + " CREATE TABLE totals (customer text PRIMARY KEY, total_cents bigint CHECK (total_cents >= 0))");
+  }
+
+  private static JdbcSink<String, Total> totals(Database database, String table) {
+    return JdbcSink.upsert(
+        database, table, RowType.of("customer", String.class), RowType.of(Total.class));
+  }
+
+  private static JdbcSource<Order> orders() {
+    return JdbcSource.polling(postgres.database(), "orders", "id", RowType.of(Order.class))
+        .longestTransaction(Duration.ZERO);
+  }
+
+  private static <K, V> SinkWriter<K, V> open(SinkConnector<K, V> sink, long position)
+      throws IOException {
+    SinkWriter<K, V> writer =
+        sink.open(
+            new SinkConnector.Context(
+                "app", "db", 0, "s", position, false, InstantSource.system()));
+    writer.storedPosition();
+    return writer;
+  }
+
+  private static <K, V> void store(SinkWriter<K, V> writer, long from, K key, V value)
+      throws IOException {
+    writer.write(
+        new SinkBatch<>(
+            List.of(new SinkBatch.Row<>(key, value, 0)), from, from + 1, 0, SinkBatch.End.COMMIT));
+    writer.prepare();
+  }
+
+  private static <T> SplitReader.Next readInto(List<T> rows, SplitReader<T> reader)
+      throws IOException {
+    return reader.read(
+        new SplitReader.Batch<>() {
+          @Override
+          public void add(T row, int bytes, long number, long mark) {
+            rows.add(row);
+          }
+
+          @Override
+          public void addBad(String why, byte[] original, long number, long mark) {
+            throw new AssertionError(why);
+          }
+
+          @Override
+          public boolean isFull() {
+            return false;
+          }
+        });
+  }
+
+  private static <T> SplitReader<T> reader(JdbcSource<T> source) {
+    return source.open(source.splits().get(0), Split.Position.START, InstantSource.system());
+  }
+
+  @Test
+  void upsertsAndDeletesMatchAMapWhateverFails() throws SQLException {
+    var topology = Topology.builder();
+    topology
+        .table("t", Source.kafka("in", Codec.string(), Codec.json(Total.class)))
+        .to(Sink.into("db", totals(postgres.database(), "public.totals")));
+    Map<String, Long> expected = new HashMap<>();
+    Random random = new Random(1);
+    try (var driver =
+        TestDriver.of(topology.build(), TestOptions.defaults().seed(1).withFaults())) {
+      for (long n = 0; n < 200; n++) {
+        String key = "'); DROP TABLE totals; --" + random.nextInt(30);
+        Long value = random.nextInt(4) == 0 ? null : n;
+        expected.compute(key, (unused, old) -> value);
+        driver.input("in").send(key, value == null ? null : new Total(value));
+        if (n % 20 == 19) {
+          driver.run();
+        }
+      }
+    }
+    assertThat(postgres.sql("SELECT * FROM totals"))
+        .containsExactlyInAnyOrderElementsOf(
+            expected.entrySet().stream().map(row -> row.getKey() + "|" + row.getValue()).toList());
+  }
+
+  @Test
+  void aTableIsCopiedOnceThroughCrashesOfBothSides() throws Exception {
+    postgres.sql(
+        "CREATE TABLE copy (id bigint, cents int); INSERT INTO orders SELECT n, 1 FROM generate_series(-5, 4500) n");
+    var topology = Topology.builder();
+    topology.stream(Source.from("in", orders()))
+        .to(Sink.into("db", JdbcSink.insert(postgres.database(), "copy", RowType.of(Order.class))));
+    try (var driver = TestDriver.of(topology.build())) {
+      driver.run();
+      postgres.sql("INSERT INTO orders VALUES (5000, 1), (5001, NULL)");
+      postgres.crash();
+      try {
+        driver.advanceClock(Duration.ofSeconds(2));
+        assertThat(driver.status().tasks())
+            .flatMap(Status.Task::failures)
+            .anyMatch(failure -> failure.contains("SQLSTATE"));
+      } finally {
+        postgres.resume();
+      }
+      driver.advanceClock(Duration.ofSeconds(20));
+      driver.advanceClock(Duration.ofSeconds(20));
+      assertThat(postgres.sql("SELECT count(*) FROM copy")).containsExactly("4507");
+      driver.crash();
+      driver.advanceClock(Duration.ofSeconds(2));
+      assertThat(driver.deadLetters())
+          .singleElement()
+          .asString()
+          .contains("column 'cents' has no value");
+    }
+    assertThat(postgres.sql("SELECT count(*), count(DISTINCT id) FROM copy"))
+        .containsExactly("4507|4507");
+  }
+
+  @Test
+  void aZombieCannotWriteOverItsSuccessor() throws Exception {
+    try (var zombie = open(totals(postgres.database(), "totals"), 0);
+        var owner = open(totals(postgres.database(), "totals"), 0)) {
+      store(owner, 0, "a", new Total(1));
+      store(owner, 1, "a", new Total(2));
+      assertThatThrownBy(() -> store(zombie, 0, "a", new Total(1)))
+          .isInstanceOfSatisfying(
+              ConnectorException.class, e -> assertThat(e.isRetriable()).isTrue());
+    }
+    assertThat(postgres.sql("SELECT * FROM totals")).containsExactly("a|2");
+    assertThatThrownBy(() -> open(totals(postgres.database(), "totals"), 5))
+        .hasMessageContaining("lacks rows that it had committed");
+  }
+
+  @Test
+  void everyTypeComesBackFromATableWithAnAwkwardName() throws Exception {
+    postgres.sql(
+        """
+        CREATE TABLE "Odd ""name""; --" (n serial, "Text" text, flag bool, small int2, number int4, big int8, single float4,
+          wide float8, price numeric(7,2), total numeric, huge numeric, day date, time time, local timestamp,
+          instant timestamptz, cabin varchar(20), id uuid, blob bytea, note text)""");
+    String table = "Odd \"name\"; --";
+    Format<Flat> shape = Format.csv(Flat.class);
+    List<Flat> rows = Samples.many(300, 1, Samples::flat);
+    try (var writer = open(JdbcSink.insert(postgres.database(), table, shape.rowType()), 0)) {
+      writer.write(
+          new SinkBatch<>(
+              rows.stream().map(row -> new SinkBatch.Row<Object, Flat>(null, row, 0)).toList(),
+              0,
+              1,
+              0,
+              SinkBatch.End.COMMIT));
+      writer.prepare();
+    }
+    List<Flat> read = new ArrayList<>();
+    try (var reader =
+        reader(
+            JdbcSource.polling(postgres.database(), table, "n", shape.rowType())
+                .longestTransaction(Duration.ZERO))) {
+      readInto(read, reader);
+    }
+    assertThat(Samples.shown(shape, read)).isEqualTo(Samples.shown(shape, rows));
+  }
+
+  @Test
+  void aRowThatCommitsAfterAHigherOneIsNotMissed() throws Exception {
+    List<Order> rows = new ArrayList<>();
+    try (Connection slow = postgres.connect();
+        var reader = reader(orders().longestTransaction(Duration.ofSeconds(2)))) {
+      slow.setAutoCommit(false);
+      Postgres.sql(slow, "INSERT INTO orders VALUES (1, 0)");
+      postgres.sql("INSERT INTO orders VALUES (2, 0)");
+      SplitReader.Next next = readInto(rows, reader);
+      slow.commit();
+      while (next == SplitReader.Next.MORE) {
+        next = readInto(rows, reader);
+      }
+    }
+    assertThat(rows).extracting(Order::id).containsExactly(1L, 2L);
+  }
+
+  @Test
+  void aTimestampWillDoUntilItRepeats() throws Exception {
+    postgres.sql(
+        "ALTER TABLE orders ADD at timestamptz; INSERT INTO orders VALUES (1, 0, '2024-01-01 00:00:00.000002Z'), (2, 0, '2024-01-01 00:00:00.000001Z')");
+    var source =
+        JdbcSource.polling(postgres.database(), "orders", "at", RowType.of(Order.class))
+            .longestTransaction(Duration.ZERO)
+            .every(Duration.ZERO);
+    List<Order> rows = new ArrayList<>();
+    try (var reader = reader(source)) {
+      readInto(rows, reader);
+      assertThat(rows).extracting(Order::id).containsExactly(2L, 1L);
+      postgres.sql(
+          "INSERT INTO orders VALUES (3, 0, '2024-01-01 00:00:00.000002Z'), (4, 0, now())");
+      assertThatThrownBy(() -> readInto(rows, reader))
+          .hasMessageContaining("same value in two rows");
+    }
+  }
+
+  @Test
+  void failuresNameTheCauseAndNoSecret() throws Exception {
+    assertFatal(
+        () -> open(totals(Database.at(postgres.url() + "?user=test&password=secret"), "totals"), 0),
+        "password is wrong");
+    assertFatal(() -> open(totals(postgres.database(), "Totals"), 0), "no such table");
+    assertFatal(
+        () -> open(totals(postgres.database(), "orders"), 0), "lacks the columns [customer]");
+    try (var writer = open(totals(postgres.database(), "totals"), 0)) {
+      assertFatal(() -> store(writer, 0, "secret", new Total(-1)), "breaks a constraint");
+    }
+    assertThat(postgres.sql("SELECT next_offset FROM millrace_offsets")).containsExactly("0");
+    assertThatThrownBy(() -> Database.at("jdbc:other:password=secret"))
+        .hasMessageContaining("driver")
+        .hasMessageNotContaining("secret");
+  }
+
+  private static void assertFatal(ThrowingCallable call, String cause) {
+    assertThatThrownBy(call)
+        .hasMessageContaining(cause)
+        .hasMessageNotContaining("secret")
+        .hasNoCause()
+        .isInstanceOfSatisfying(
+            ConnectorException.class, e -> assertThat(e.isRetriable()).isFalse());
+  }
+
+  @Test
+  void anotherDatabaseGetsUpdatesAndInserts(@TempDir Path folder) throws Exception {
+    String url = "jdbc:duckdb:" + folder.resolve("db");
+    try (Connection duck = DriverManager.getConnection(url)) {
+      Postgres.sql(duck, "CREATE TABLE totals (customer text, total_cents bigint)");
+      try (var writer = open(totals(Database.at(url), "totals"), 0)) {
+        store(writer, 0, "a", new Total(1));
+        store(writer, 1, "b", new Total(2));
+        store(writer, 2, "a", new Total(3));
+        store(writer, 3, "b", null);
+      }
+      assertThat(Postgres.sql(duck, "SELECT * FROM totals")).containsExactly("a|3");
+    }
+  }
+}
