@@ -10,6 +10,8 @@ import io.millrace.examples.clicks.Clickstream;
 import io.millrace.examples.countries.UsersByCountry;
 import io.millrace.examples.demo.Demo;
 import io.millrace.examples.earthquakes.Earthquakes;
+import io.millrace.examples.flights.FlightsArchive;
+import io.millrace.examples.flights.FlightsEtl;
 import io.millrace.examples.fraud.CardFraud;
 import io.millrace.examples.orders.OrdersApp;
 import io.millrace.examples.wordcount.NetworkWordCount;
@@ -40,6 +42,8 @@ public final class Main {
           OrdersApp.EXAMPLE,
           OrderViews.EXAMPLE,
           UsersByCountry.EXAMPLE,
+          FlightsEtl.EXAMPLE,
+          FlightsArchive.EXAMPLE,
           Chaos.EXAMPLE);
 
   private Main() {}

@@ -92,7 +92,7 @@ public final class Postgres implements AutoCloseable {
     }
   }
 
-  static List<String> sql(Connection connection, String sql) throws SQLException {
+  public static List<String> sql(Connection connection, String sql) throws SQLException {
     List<String> rows = new ArrayList<>();
     try (Statement statement = connection.createStatement()) {
       ResultSet result = statement.execute(sql) ? statement.getResultSet() : null;
