@@ -17,5 +17,10 @@
       <groupId>io.millrace</groupId>
       <artifactId>millrace-examples</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -5,6 +5,7 @@ import io.millrace.benchmarks.workload.Backlog;
 import io.millrace.benchmarks.workload.Disruption;
 import io.millrace.benchmarks.workload.Latency;
 import io.millrace.benchmarks.workload.Query;
+import io.millrace.benchmarks.workload.Sales;
 import io.millrace.benchmarks.workload.Testkit;
 import io.millrace.benchmarks.workload.Workload;
 import io.millrace.examples.cli.Scratch;
@@ -104,13 +105,15 @@ public final class Main {
   private void compare(Cluster cluster, Workload workload, List<Runs> engines)
       throws IOException, InterruptedException {
     Trial trial =
-        workload instanceof Backlog backlog
-            ? new BacklogTrial(cluster, backlog)
-            : workload instanceof Testkit testkit
-                ? new DriverTrial(testkit)
-                : workload instanceof Query query
-                    ? new QueryTrial(cluster, query)
-                    : new LatencyTrial(cluster, (Latency) workload);
+        workload instanceof Sales sales
+            ? new FileTrial(cluster, sales, scratch.resolve("files"))
+            : workload instanceof Backlog backlog
+                ? new BacklogTrial(cluster, backlog)
+                : workload instanceof Testkit testkit
+                    ? new DriverTrial(testkit)
+                    : workload instanceof Query query
+                        ? new QueryTrial(cluster, query)
+                        : new LatencyTrial(cluster, (Latency) workload);
     if (workload instanceof Latency && !brokerIsWarm) {
       // Until its code for small commits is compiled, the broker's delay swamps any engine's.
       System.err.println("  Warming the broker up with runs that do not count:");

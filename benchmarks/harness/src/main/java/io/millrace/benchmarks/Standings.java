@@ -1,5 +1,6 @@
 package io.millrace.benchmarks;
 
+import io.millrace.benchmarks.job.FileJob;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -31,7 +32,11 @@ record Standings(List<Result> results) {
           "hop",
           4.0,
           "join",
-          3.0);
+          3.0,
+          FileJob.FROM_CSV,
+          2.0,
+          FileJob.TO_PARQUET,
+          2.0);
 
   /** How many times the best peer's throughput Millrace aims for; 0 if there is no target. */
   static double bestPeerTarget(String workload) {

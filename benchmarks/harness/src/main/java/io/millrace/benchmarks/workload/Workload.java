@@ -1,5 +1,6 @@
 package io.millrace.benchmarks.workload;
 
+import io.millrace.benchmarks.job.FileJob;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -38,6 +39,8 @@ public sealed interface Workload permits Backlog, Disruption, Latency, Query, Te
     all.put("table-join", TableJoin.of(shape, 4));
     all.put("foreign-key-join", ForeignKeyJoin.of(shape, 4));
     all.put("orders", new Orders(shape.seed(), shape.scaled(1_000_000), 10));
+    all.put(FileJob.FROM_CSV, new Sales(shape.seed(), shape.scaled(10_000_000), true));
+    all.put(FileJob.TO_PARQUET, new Sales(shape.seed(), shape.scaled(10_000_000), false));
     all.put("async", new AsyncMap(shape.series("input", 300_000, 100_000, Keys.UNIFORM)));
     all.putAll(Nexmark.all(shape));
     all.put("latency", Latency.of(shape, 1_000, true));

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.Millrace;
 import io.millrace.Topology;
 import io.millrace.benchmarks.job.DriverJob;
+import io.millrace.benchmarks.job.FileJob;
 import io.millrace.benchmarks.job.FirstInput;
 import io.millrace.benchmarks.job.Job;
 import io.millrace.benchmarks.job.PaddedSum;
@@ -64,6 +65,8 @@ public final class MillraceJobs {
       case "memory" ->
           config.withMemoryBudgetBytes(PaddedSum.BUDGET_BYTES).withWidth(Footprint.TASKS);
       case "latency-continuous" -> config.withTrigger(Trigger.continuous(Duration.ofSeconds(1)));
+      // So that the last files do not wait for their age.
+      case FileJob.TO_PARQUET -> config.withTrigger(Trigger.availableNow());
       default -> config;
     };
   }
@@ -85,6 +88,7 @@ public final class MillraceJobs {
   private static void reportFailure(Millrace app) {
     try {
       app.awaitTermination();
+      FileJob.ended();
     } catch (Exception e) {
       Job.fail(e);
     }

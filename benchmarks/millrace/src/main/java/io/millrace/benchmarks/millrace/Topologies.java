@@ -8,6 +8,7 @@ import io.millrace.EventStream;
 import io.millrace.OutputMode;
 import io.millrace.Topology;
 import io.millrace.benchmarks.job.Duplicates;
+import io.millrace.benchmarks.job.FileJob;
 import io.millrace.benchmarks.job.PaddedSum;
 import io.millrace.benchmarks.job.SlowService;
 import io.millrace.benchmarks.job.WindowSum;
@@ -24,6 +25,8 @@ import java.util.function.Consumer;
 final class Topologies {
   static final Map<String, Consumer<Topology.Builder>> BY_WORKLOAD =
       Map.ofEntries(
+          Map.entry(FileJob.FROM_CSV, FileTopologies::csvToKafka),
+          Map.entry(FileJob.TO_PARQUET, FileTopologies::kafkaToParquet),
           Map.entry("map", Topologies::map),
           Map.entry("sum", Topologies::sum),
           Map.entry("query", topology -> sum(topology.allowQueries("sum"))),

@@ -7,6 +7,7 @@ import static org.apache.spark.sql.functions.sum;
 import static org.apache.spark.sql.functions.unix_millis;
 import static org.apache.spark.sql.functions.window;
 
+import io.millrace.benchmarks.job.FileJob;
 import java.util.Map;
 import java.util.function.Function;
 import org.apache.spark.sql.Column;
@@ -25,6 +26,8 @@ final class Queries {
 
   static final Map<String, Function<Topics, DataStreamWriter<Row>>> BY_WORKLOAD =
       Map.ofEntries(
+          Map.entry(FileJob.FROM_CSV, FileQueries::csvToKafka),
+          Map.entry(FileJob.TO_PARQUET, FileQueries::kafkaToParquet),
           Map.entry("map", Queries::map),
           Map.entry("sum", topics -> runningSum(topics, col("key"), LARGE_BATCH)),
           Map.entry("sum-wide", topics -> runningSum(topics, col("key"), MEDIUM_BATCH)),

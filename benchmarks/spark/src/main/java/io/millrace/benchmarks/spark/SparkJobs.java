@@ -2,7 +2,9 @@ package io.millrace.benchmarks.spark;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.benchmarks.job.FileJob;
 import io.millrace.benchmarks.job.Job;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Set;
@@ -18,7 +20,8 @@ public final class SparkJobs {
   private static final String CLASSES = "org.apache.spark.sql.execution.streaming.";
 
   /** The workloads in which the kind of state store makes no difference. */
-  private static final Set<String> ONE_VARIANT = Set.of("map", "latency", "latency-50k");
+  private static final Set<String> ONE_VARIANT =
+      Set.of("map", FileJob.FROM_CSV, FileJob.TO_PARQUET, "latency", "latency-50k");
 
   private SparkJobs() {}
 
@@ -70,7 +73,8 @@ public final class SparkJobs {
   private static void reportFailure(StreamingQuery query) {
     try {
       query.awaitTermination();
-    } catch (StreamingQueryException e) {
+      FileJob.ended();
+    } catch (StreamingQueryException | IOException e) {
       Job.fail(e);
     }
   }
