@@ -15,6 +15,8 @@ final class Snapshot<V> {
   /** Offsets are ints, and one array for a very large map would be hard on the collector. */
   static final long MAX_MAP_BYTES = 1L << 30;
 
+  private static final int TOUCH_AHEAD = 64;
+
   /** A head, an offset and a reference. */
   private static final int BYTES_PER_ENTRY = 16;
 
@@ -112,6 +114,9 @@ final class Snapshot<V> {
     private final Snapshot<V> of;
     private int index;
 
+    /** Kept so that the compiler cannot drop the reads. */
+    int touched;
+
     private Reader(Snapshot<V> of, int index) {
       this.of = of;
       this.index = index;
@@ -119,7 +124,13 @@ final class Snapshot<V> {
 
     @Override
     public boolean next() {
-      return ++index < of.values.size();
+      if (++index % TOUCH_AHEAD == 0) {
+        // Values lie all over the heap. In a loop of its own, the waits for their headers overlap.
+        for (int i = Math.min(index + TOUCH_AHEAD, of.values.size()) - 1; i >= index; i--) {
+          touched += of.values.get(i) instanceof Long ? 1 : 0;
+        }
+      }
+      return index < of.values.size();
     }
 
     @Override
