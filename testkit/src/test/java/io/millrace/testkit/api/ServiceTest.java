@@ -77,6 +77,9 @@ class ServiceTest {
     TableView<String, Long> onB = b.table("n");
     OnBroker.awaitTasks(a, 1);
     OnBroker.awaitTasks(b, 1);
+    OnBroker.await(
+        () ->
+            a.status().instances().stream().filter(each -> each.tasks().size() == 1).count() == 2);
     for (int round = 0; round < 5; round++) {
       kafka.sendToBoth(kafka.in, KEYS);
     }
@@ -85,7 +88,8 @@ class ServiceTest {
             .filter(key -> !onA.locate(key).owner().orElseThrow().local())
             .findFirst()
             .orElseThrow();
-    OnBroker.await(() -> count(onB, ofB) == 10 && count(onA, ofB) == 10);
+    OnBroker.await(
+        () -> Stream.of(KEYS).allMatch(key -> count(onA, key) == 10 && count(onB, key) == 10));
 
     assertThat(onB.getOrStandby(ofB).staleness()).isZero();
     assertThat(onA.getOrStandby(ofB).staleness()).isPositive().isLessThan(OnBroker.PATIENCE);
@@ -125,9 +129,10 @@ class ServiceTest {
     for (Measure measure : List.of(Measure.SOURCE_RECORDS, Measure.OPERATOR_RECORDS_IN)) {
       assertThat(value(a, measure) + value(b, measure)).as(measure.id()).isEqualTo(600);
     }
-    assertThat(value(b, Measure.SINK_RECORDS))
-        .isEqualTo(value(b, Measure.OPERATOR_RECORDS_OUT))
-        .isEqualTo(value(b, Measure.RECORDS_OUT))
+    List<Metric> ofOneMoment = b.metrics();
+    assertThat(value(ofOneMoment, Measure.SINK_RECORDS))
+        .isEqualTo(value(ofOneMoment, Measure.OPERATOR_RECORDS_OUT))
+        .isEqualTo(value(ofOneMoment, Measure.RECORDS_OUT))
         .isGreaterThanOrEqualTo(10);
     assertThat(value(b, Measure.CACHE_HITS)).isPositive();
     assertThat(value(a, Measure.DISK_SIZE) + value(b, Measure.CACHE_SIZE)).isPositive();
@@ -186,7 +191,11 @@ class ServiceTest {
   }
 
   private static double value(Millrace app, Measure measure) {
-    return app.metrics().stream()
+    return value(app.metrics(), measure);
+  }
+
+  private static double value(List<Metric> metrics, Measure measure) {
+    return metrics.stream()
         .filter(metric -> metric.measure() == measure)
         .mapToDouble(Metric::value)
         .sum();
