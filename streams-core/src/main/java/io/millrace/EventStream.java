@@ -23,6 +23,7 @@ import io.millrace.state.Codec;
 import io.millrace.windowing.Aggregator;
 import io.millrace.windowing.Windows;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
@@ -247,6 +248,14 @@ public final class EventStream<K, V> {
   public <I> EventStream<K, V> deduplicateWithinWatermark(
       String name, Function<? super V, ? extends I> idOf, Codec<I> idCodec, Duration gap) {
     return Expiration.deduplicate(flow, name, idOf, idCodec, gap, true);
+  }
+
+  /**
+   * Moves each record's event time forward to a time taken from its value, such as a deadline. An
+   * earlier time leaves it as it is, since that could make the record late.
+   */
+  public EventStream<K, V> postpone(Function<? super V, Instant> timeOf) {
+    return new EventStream<>(TimeOperators.postpone(flow, timeOf));
   }
 
   /** Groups each key's records into windows. */

@@ -86,6 +86,7 @@ final class Processing {
     Node<?, ?> maker = input;
     while (maker instanceof StepNode<?, ?, ?, ?> step
         && step.keepsKey()
+        && !step.label().startsWith(TimeOperators.POSTPONE)
         && step.parents().size() == 1) {
       maker = step.parents().get(0);
     }

@@ -2,6 +2,7 @@ package io.millrace;
 
 import io.millrace.connect.Sink;
 import io.millrace.internal.operator.Step;
+import io.millrace.process.Change;
 import io.millrace.state.Codec;
 import java.time.Duration;
 import java.util.Optional;
@@ -137,6 +138,14 @@ public final class Table<K, V> {
    */
   public EventStream<K, V> toStream(OutputMode mode) {
     return new EventStream<>(TimeOperators.rows(flow, mode));
+  }
+
+  /**
+   * Each update with the row that it replaces. This keeps a copy of the rows, from when it is first
+   * deployed. The value codec is then unknown.
+   */
+  public EventStream<K, Change<V>> changes(String name) {
+    return new EventStream<>(Tables.changes(name, flow));
   }
 
   /** Writes the rows as they change, with a tombstone for a delete. */

@@ -10,9 +10,11 @@ import io.millrace.internal.operator.KeptRows;
 import io.millrace.internal.operator.OperatorSpec;
 import io.millrace.internal.operator.Readout;
 import io.millrace.internal.operator.Regroup;
+import io.millrace.internal.operator.RowChanges;
 import io.millrace.internal.operator.Upserts;
 import io.millrace.joins.internal.Both;
 import io.millrace.joins.internal.Owner;
+import io.millrace.process.Change;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.Key;
 import io.millrace.windowing.Aggregator;
@@ -78,6 +80,21 @@ final class Tables {
             false,
             (context, out) -> new KeptRows<>(context, keys, input, out));
     return rows.operator(name, keys, input, spec.readBy(Readout.Rows.of(values)), values);
+  }
+
+  static <K, V> Flow<K, Change<V>> changes(String name, Flow<K, V> table) {
+    String label = OperatorNode.label("changes", name);
+    Codec<K> keys = table.requireKeyCodec(label);
+    Codec<V> values = table.requireValueCodec(label);
+    Input<V> input = Input.table(values);
+    OperatorSpec<K, Change<V>> spec =
+        new OperatorSpec<>(
+            "changes",
+            "",
+            List.of(values),
+            false,
+            (context, out) -> new RowChanges<>(context, keys, input, out));
+    return table.operator(name, keys, input, spec, null);
   }
 
   /** Two operators: by the table's key, then by group. */

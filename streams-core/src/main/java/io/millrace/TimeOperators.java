@@ -10,14 +10,20 @@ import io.millrace.internal.operator.Input;
 import io.millrace.internal.operator.OperatorSpec;
 import io.millrace.internal.operator.Ordered;
 import io.millrace.internal.wire.Stamp;
+import io.millrace.internal.wire.Watermarks;
 import io.millrace.state.Codec;
+import io.millrace.status.BadRecordException;
 import io.millrace.windowing.Windows;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** Adds the operators that concern time and output modes to a topology. */
 final class TimeOperators {
+  static final String POSTPONE = "postpone";
+
   private TimeOperators() {}
 
   static Input.Lateness lateness(Windows windows) {
@@ -52,6 +58,21 @@ final class TimeOperators {
           if (!isLate.test(stamp)) {
             next.accept(key, value, stamp);
           }
+        });
+  }
+
+  static <K, V> Flow<K, V> postpone(Flow<K, V> flow, Function<? super V, Instant> timeOf) {
+    return flow.select(
+        POSTPONE,
+        (key, value, stamp, next) -> {
+          long time = value == null ? stamp.time() : timeOf.apply(value).toEpochMilli();
+          if (time >= Watermarks.TIME_LIMIT) {
+            throw new BadRecordException("its new time is over 35,000 years after 1970");
+          }
+          next.accept(
+              key,
+              value,
+              time <= stamp.time() ? stamp : new Stamp(time, stamp.watermark(), stamp.origin()));
         });
   }
 

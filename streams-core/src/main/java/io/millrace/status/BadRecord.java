@@ -7,7 +7,7 @@ public enum BadRecord {
   BAD_TIMESTAMP,
   NULL_KEY,
   LATE,
-  /** User code threw, or an output was too large, and the configuration says to go on. */
+  /** User code threw {@link BadRecordException}, or failed and the configuration says to go on. */
   FAILED,
   /** No record: a split of a source connector has changed or gone, and part of it is not read. */
   UNREAD

@@ -13,6 +13,7 @@ import io.millrace.internal.wire.Stamp;
 import io.millrace.process.Header;
 import io.millrace.state.internal.Key;
 import io.millrace.status.BadRecord;
+import io.millrace.status.BadRecordException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -70,6 +71,11 @@ public final class DeadLetters {
     } else {
       write(reason, operator, detail, origin, key, value.get());
     }
+  }
+
+  /** A record that a stateless stage has turned away. */
+  public void add(String operator, Stamp stamp, BadRecordException why) {
+    add(BadRecord.FAILED, operator, String.valueOf(why.getMessage()), stamp, null, why::contents);
   }
 
   void addLate(

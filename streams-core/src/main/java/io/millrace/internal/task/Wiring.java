@@ -18,6 +18,7 @@ import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.Stamp;
 import io.millrace.internal.wire.Watermarks;
 import io.millrace.state.internal.Store;
+import io.millrace.status.BadRecordException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -27,12 +28,15 @@ import org.jspecify.annotations.Nullable;
 /** Joins the plan's nodes up into the receivers of one worker's tasks. That worker owns it. */
 final class Wiring {
   /** Calls a step, and says which one it was if it throws. */
-  private record Stage<K, V, K2, V2>(String label, Step<K, V, K2, V2> step, Receiver<K2, V2> next)
+  private record Stage<K, V, K2, V2>(
+      String label, Step<K, V, K2, V2> step, Receiver<K2, V2> next, WorkerContext worker)
       implements Receiver<K, V> {
     @Override
     public void accept(@Nullable K key, @Nullable V value, Stamp stamp) {
       try {
         step.apply(key, value, stamp, next);
+      } catch (BadRecordException e) {
+        worker.deadLetters().add(label, stamp, e);
       } catch (Throwable e) {
         throw OperatorFailure.of(label, stamp, e);
       }
@@ -158,7 +162,7 @@ final class Wiring {
     }
 
     private <K, V, K2, V2> Receiver<K, V> stage(StepNode<K, V, K2, V2> node) {
-      return new Stage<>(node.label(), node.factory().create(worker), after(node));
+      return new Stage<>(node.label(), node.factory().create(worker), after(node), worker);
     }
 
     private void feed(Node<?, ?> parent, Receiver<?, ?> consumer) {
@@ -196,6 +200,7 @@ final class Wiring {
           tally.in++;
           callback.action().accept(key, value);
         },
-        (key, value, stamp) -> {});
+        (key, value, stamp) -> {},
+        worker);
   }
 }

@@ -9,6 +9,7 @@ import io.millrace.testkit.joins.Texts;
 import io.millrace.windowing.Aggregators;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 
 /** The ways to make a table: by versions, from a stream, by regrouping and by cogroup. */
@@ -28,6 +29,15 @@ final class TablesScenario implements Scenario {
         .aggregate("aggregated", Aggregators.sum(row -> row))
         .to(Sink.kafka("aggregated"));
 
+    versioned
+        .changes("changes")
+        .mapValues(
+            change ->
+                Objects.requireNonNullElse(change.after(), 0L)
+                    - Objects.requireNonNullElse(change.before(), 0L))
+        .withValueCodec(Codec.longs())
+        .reduce("rebuilt", Long::sum)
+        .to(Sink.kafka("rebuilt"));
     var credits = topology.stream(Source.kafka("credits", Codec.string(), Codec.longs()));
     var debits = topology.stream(Texts.source("debits"));
     credits.keyBy(n -> n % 7, Codec.longs()).toTable("last").to(Sink.kafka("last"));
@@ -66,6 +76,7 @@ final class TablesScenario implements Scenario {
       balances.merge(debit.key(), -Long.parseLong(debit.value()), Long::sum);
     }
     outcome.expectLatest("versioned", rows);
+    outcome.expectLatest("rebuilt", rows);
     outcome.expectLatest("sums", sums);
     outcome.expectLatest("aggregated", sums);
     outcome.expectLatest("last", last);
