@@ -15,12 +15,23 @@
 
   <properties>
     <module.name>io.millrace.sql</module.name>
+    <calcite.version>1.42.0</calcite.version>
   </properties>
 
   <dependencies>
     <dependency>
       <groupId>io.millrace</groupId>
       <artifactId>millrace-streams-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.calcite</groupId>
+      <artifactId>calcite-core</artifactId>
+      <version>${calcite.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.calcite</groupId>
+      <artifactId>calcite-babel</artifactId>
+      <version>${calcite.version}</version>
     </dependency>
     <dependency>
       <groupId>io.millrace</groupId>

@@ -1,0 +1,176 @@
+package io.millrace.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.Topology;
+import io.millrace.sql.internal.code.JavaFunction;
+import io.millrace.sql.internal.lower.Results;
+import io.millrace.sql.internal.plan.Planner;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.tools.RelBuilder;
+
+/**
+ * Tables, views and functions, and the queries over them, for one topology. A query becomes
+ * ordinary operators of that topology. One thread owns it, and it is done with once the topology is
+ * built.
+ *
+ * <pre>{@code
+ * var topology = Topology.builder();
+ * SqlSession.on(topology)
+ *     .table("orders", SqlTable.json("orders", Schema.parse("customer VARCHAR, cents BIGINT")))
+ *     .query("SELECT customer, SUM(cents) AS total FROM orders GROUP BY customer")
+ *     .writeTo("totals", OutputMode.UPDATE, Sink.kafka("customer-totals"));
+ * }</pre>
+ */
+public final class SqlSession {
+  private final Topology.Builder topology;
+  private final ZoneId zone;
+  private final Planner planner;
+  private final Map<String, DeclaredTable> tables = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final Set<String> queries = new HashSet<>();
+
+  private SqlSession(Topology.Builder topology, ZoneId zone) {
+    this.topology = requireNonNull(topology, "topology");
+    this.zone = zone;
+    this.planner = new Planner(zone);
+  }
+
+  /** A session in UTC, whatever the machine's zone. */
+  public static SqlSession on(Topology.Builder topology) {
+    return on(topology, ZoneOffset.UTC);
+  }
+
+  /**
+   * The zone gives a {@code TIMESTAMP_LTZ} its date, its hour, and its daily and monthly windows.
+   */
+  public static SqlSession on(Topology.Builder topology, ZoneId zone) {
+    return new SqlSession(topology, zone);
+  }
+
+  /** Declares a table. Its source is read only if a query uses it. */
+  public SqlSession table(String name, SqlTable table) {
+    DeclaredTable declared = new DeclaredTable(name, table, topology, zone);
+    planner.addTable(name, declared);
+    tables.put(name, declared);
+    return this;
+  }
+
+  /** Names a query. Each query that uses the view computes it for itself. */
+  public SqlSession view(String name, String query) {
+    return view(name, query(query));
+  }
+
+  public SqlSession view(String name, DataFrame rows) {
+    planner.addView(name, rows.planIn(this));
+    return this;
+  }
+
+  /**
+   * Declares a function, which is null if its argument is. It must be thread-safe, and always give
+   * the same result for the same argument. A row on which it throws is a dead letter.
+   */
+  public <A, R> SqlSession function(
+      String name, Class<R> result, Class<A> parameter, Function<? super A, ? extends R> body) {
+    return function(
+        name,
+        result,
+        List.of(parameter),
+        arguments -> body.apply(parameter.cast(arguments.get(0))));
+  }
+
+  /** The same with two parameters. */
+  public <A, B, R> SqlSession function(
+      String name,
+      Class<R> result,
+      Class<A> first,
+      Class<B> second,
+      BiFunction<? super A, ? super B, ? extends R> body) {
+    return function(
+        name,
+        result,
+        List.of(first, second),
+        arguments -> body.apply(first.cast(arguments.get(0)), second.cast(arguments.get(1))));
+  }
+
+  /** The same with any number. */
+  public <R> SqlSession function(
+      String name,
+      Class<R> result,
+      List<Class<?>> parameters,
+      Function<List<Object>, ? extends R> body) {
+    if (parameters.stream().anyMatch(Class::isPrimitive)) {
+      throw new SqlException(
+          "The function '" + name + "' has a primitive parameter. Use its boxed class");
+    }
+    planner.addFunction(
+        JavaFunction.of(
+            name, result, parameters, arguments -> body.apply(Arrays.asList(arguments))));
+    return this;
+  }
+
+  /**
+   * Parses and checks a query. Nothing is added to the topology until its result is written or
+   * converted.
+   */
+  public DataFrame query(String query) {
+    return new DataFrame(this, planner.plan(query));
+  }
+
+  /** All the rows of a table or a view. */
+  public DataFrame read(String name) {
+    return query("SELECT * FROM \"" + name.replace("\"", "\"\"") + '"');
+  }
+
+  RelBuilder relBuilder() {
+    return planner.relBuilder();
+  }
+
+  RexNode expression(String text, RelNode input) {
+    return planner.expression(text, input);
+  }
+
+  /** Changes a table's options, but not its columns. */
+  void redefine(String table, UnaryOperator<SqlTable> change) {
+    requireNonNull(tables.get(table), table).redefine(change);
+  }
+
+  ZoneId zone() {
+    return zone;
+  }
+
+  RelNode optimize(RelNode plan) {
+    return planner.optimize(plan);
+  }
+
+  /** Lowers a query that will never run, to see what it comes to. */
+  Results pretend(RelNode optimized, Schema schema) {
+    return new Results("query", null, zone, optimized, schema.rowType());
+  }
+
+  /** Adds a query to the topology. One that is refused leaves the topology as it was. */
+  <T> T add(String name, RelNode plan, Schema schema, Function<Results, T> lower) {
+    RelNode optimized = optimize(plan);
+    Results results = new Results(name, topology, zone, optimized, schema.rowType());
+    if (queries.contains(name)) {
+      throw new SqlException(
+          "There is a query called '"
+              + name
+              + "' already. Give each its own name: it names the state");
+    }
+    T unused = lower.apply(pretend(optimized, schema));
+    queries.add(name);
+    return lower.apply(results);
+  }
+}

@@ -1,0 +1,190 @@
+package io.millrace.sql.internal.code;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Range;
+import io.millrace.sql.internal.row.Types;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BinaryOperator;
+import java.util.stream.IntStream;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexShuttle;
+import org.apache.calcite.rex.RexUnknownAs;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.runtime.SqlFunctions;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.NlsString;
+import org.apache.calcite.util.Sarg;
+
+/**
+ * Rewrites an expression where Calcite's translation would go wrong in silence, or fail where it
+ * should not: whole numbers do not wrap round, decimals keep their declared scale, and {@code b <>
+ * 0 AND a / b > 1} does not divide by zero.
+ */
+final class Strictness extends RexShuttle {
+  private static final int MANY_POINTS = 8;
+  private static final Map<SqlOperator, SqlOperator> CHECKED =
+      Map.of(
+          SqlStdOperatorTable.PLUS, SqlStdOperatorTable.CHECKED_PLUS,
+          SqlStdOperatorTable.MINUS, SqlStdOperatorTable.CHECKED_MINUS,
+          SqlStdOperatorTable.MULTIPLY, SqlStdOperatorTable.CHECKED_MULTIPLY,
+          SqlStdOperatorTable.DIVIDE, SqlStdOperatorTable.CHECKED_DIVIDE,
+          SqlStdOperatorTable.UNARY_MINUS, SqlStdOperatorTable.CHECKED_UNARY_MINUS);
+
+  private final ZoneId zone;
+
+  Strictness(ZoneId zone) {
+    this.zone = zone;
+  }
+
+  @Override
+  public RexNode visitCall(RexCall original) {
+    if (original.isA(SqlKind.SEARCH)) {
+      return search(original);
+    }
+    RexCall call = (RexCall) super.visitCall(original);
+    RelDataType type = call.getType();
+    SqlOperator checked = CHECKED.get(call.getOperator());
+    if (checked != null && SqlTypeUtil.isIntType(type)) {
+      return Types.REX.makeCall(type, checked, call.getOperands());
+    }
+    if (checked != null && SqlTypeUtil.isDecimal(type)) {
+      return decimal(call);
+    }
+    if (call.getOperator().equals(SqlStdOperatorTable.ABS) && SqlTypeUtil.isIntType(type)) {
+      RexNode number = call.getOperands().get(0);
+      return Types.REX.makeCall(
+          type,
+          SqlStdOperatorTable.CASE,
+          List.of(
+              Types.REX.makeCall(
+                  SqlStdOperatorTable.LESS_THAN, number, Types.REX.makeZeroLiteral(type)),
+              Types.REX.makeCall(type, SqlStdOperatorTable.CHECKED_UNARY_MINUS, List.of(number)),
+              number));
+    }
+    return call.isA(SqlKind.AND) || call.isA(SqlKind.OR)
+        ? shortCircuit(call)
+        : Zones.inZone(call, zone);
+  }
+
+  /** Calcite divides to 16 digits, and keeps whatever scale comes out. */
+  private static RexNode decimal(RexCall call) {
+    int scale = call.getType().getScale();
+    int wholeDigits = call.getType().getPrecision() - scale;
+    BinaryOperator<BigDecimal> operation =
+        switch (call.getKind()) {
+          case PLUS -> BigDecimal::add;
+          case MINUS -> BigDecimal::subtract;
+          case TIMES -> BigDecimal::multiply;
+          case DIVIDE -> (a, b) -> a.divide(b, scale, RoundingMode.HALF_UP);
+          default -> (a, same) -> a.negate();
+        };
+    return calling(
+        call.getType(),
+        call.getOperands(),
+        values -> {
+          Object last = values[values.length - 1];
+          if (values[0] == null || last == null) {
+            return null;
+          }
+          BigDecimal result =
+              operation
+                  .apply(SqlFunctions.toBigDecimal(values[0]), SqlFunctions.toBigDecimal(last))
+                  .setScale(scale, RoundingMode.HALF_UP);
+          if (result.precision() - scale > wholeDigits && result.signum() != 0) {
+            throw new ArithmeticException("decimal overflow");
+          }
+          return result;
+        });
+  }
+
+  private static RexNode shortCircuit(RexCall call) {
+    List<RexNode> operands = call.getOperands();
+    int risky =
+        IntStream.range(1, operands.size())
+            .filter(i -> mayFail(operands.get(i)))
+            .findFirst()
+            .orElse(0);
+    if (risky == 0) {
+      return call;
+    }
+    boolean decisive = call.isA(SqlKind.OR);
+    List<RexNode> cases = new ArrayList<>();
+    for (RexNode operand : operands) {
+      cases.add(
+          Types.REX.makeCall(
+              decisive ? SqlStdOperatorTable.IS_TRUE : SqlStdOperatorTable.IS_FALSE, operand));
+      cases.add(Types.REX.makeLiteral(decisive));
+    }
+    cases.add(call);
+    return Types.REX.makeCall(call.getType(), SqlStdOperatorTable.CASE, cases);
+  }
+
+  private static boolean mayFail(RexNode expression) {
+    return expression instanceof RexCall call
+        && (!(call.isA(SqlKind.COMPARISON)
+                || call.isA(
+                    List.of(
+                        SqlKind.IS_NULL,
+                        SqlKind.IS_NOT_NULL,
+                        SqlKind.NOT,
+                        SqlKind.AND,
+                        SqlKind.OR)))
+            || call.getOperands().stream().anyMatch(Strictness::mayFail));
+  }
+
+  /** A long IN list is looked up, since a chain of tests would be slow or too large to compile. */
+  private RexNode search(RexCall call) {
+    RexNode operand = call.getOperands().get(0);
+    Sarg<?> sarg = requireNonNull(((RexLiteral) call.getOperands().get(1)).getValueAs(Sarg.class));
+    boolean whole = SqlTypeUtil.isIntType(operand.getType());
+    if (sarg.pointCount < MANY_POINTS
+        || !(whole || SqlTypeUtil.isCharacter(operand.getType()))
+        || !(sarg.isPoints() || sarg.isComplementedPoints())) {
+      return RexUtil.expandSearch(Types.REX, null, call).accept(this);
+    }
+    boolean listed = sarg.isPoints();
+    Set<Object> points = new HashSet<>();
+    for (Range<?> point : (listed ? sarg.rangeSet : sarg.rangeSet.complement()).asRanges()) {
+      Object value = point.lowerEndpoint();
+      points.add(
+          value instanceof NlsString text
+              ? text.getValue()
+              : ((BigDecimal) value).stripTrailingZeros());
+    }
+    Boolean ofNull = sarg.nullAs == RexUnknownAs.UNKNOWN ? null : sarg.nullAs.toBoolean();
+    return calling(
+        call.getType(),
+        List.of(operand.accept(this)),
+        values ->
+            values[0] == null
+                ? ofNull
+                : (Boolean)
+                    (listed
+                        == points.contains(
+                            whole
+                                ? BigDecimal.valueOf(((Number) values[0]).longValue())
+                                    .stripTrailingZeros()
+                                : values[0])));
+  }
+
+  static RexNode calling(RelDataType type, List<RexNode> arguments, JavaFunction.Body body) {
+    return Types.REX.makeCall(
+        type,
+        new JavaFunction("built-in", type, RexUtil.types(arguments), types -> body),
+        arguments);
+  }
+}

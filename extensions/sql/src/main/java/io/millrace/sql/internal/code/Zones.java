@@ -1,0 +1,106 @@
+package io.millrace.sql.internal.code;
+
+import io.millrace.sql.internal.row.JsonValues;
+import io.millrace.sql.internal.row.Types;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.zone.ZoneRules;
+import java.util.List;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.Stream;
+import org.apache.calcite.avatica.util.TimeUnitRange;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+
+/**
+ * Computes with a {@code TIMESTAMP_LTZ} in the session's zone: it is turned into the local time,
+ * and a result back again. Calcite does that for only some functions, and by way of text.
+ */
+final class Zones {
+  private Zones() {}
+
+  static RexNode inZone(RexCall call, ZoneId zone) {
+    boolean takesInstant =
+        call.getOperands().stream().anyMatch(operand -> isInstant(operand.getType()));
+    boolean givesInstant = isInstant(call.getType());
+    if (takesInstant && givesInstant && call.isA(SqlKind.CAST)) {
+      return call;
+    }
+    if (!(takesInstant || givesInstant) || !goesByCalendar(call)) {
+      return call;
+    }
+    if (call.isA(SqlKind.CAST)
+        && givesInstant
+        && SqlTypeUtil.isCharacter(call.getOperands().get(0).getType())) {
+      return Strictness.calling(
+          call.getType(),
+          call.getOperands(),
+          values ->
+              values[0] == null ? null : JsonValues.timestamp(((String) values[0]).strip(), zone));
+    }
+    List<RexNode> operands =
+        call.getOperands().stream()
+            .map(operand -> isInstant(operand.getType()) ? toLocal(operand, zone) : operand)
+            .toList();
+    RexNode local =
+        call.clone(
+            givesInstant ? like(call.getType(), SqlTypeName.TIMESTAMP) : call.getType(), operands);
+    return givesInstant
+        ? converting(
+            local,
+            call.getType(),
+            millis ->
+                LocalDateTime.ofInstant(Instant.ofEpochMilli(millis), ZoneOffset.UTC)
+                    .atZone(zone)
+                    .toInstant()
+                    .toEpochMilli())
+        : local;
+  }
+
+  private static boolean goesByCalendar(RexCall call) {
+    List<RexNode> operands = call.getOperands();
+    return switch (call.getKind()) {
+      case CAST ->
+          Stream.of(call.getType(), operands.get(0).getType())
+              .allMatch(type -> SqlTypeUtil.isDatetime(type) || SqlTypeUtil.isCharacter(type));
+      case FLOOR, CEIL -> true;
+      case EXTRACT ->
+          ((RexLiteral) operands.get(0)).getValueAs(TimeUnitRange.class) != TimeUnitRange.EPOCH;
+      case PLUS, MINUS ->
+          Stream.concat(Stream.of(call), operands.stream())
+              .anyMatch(node -> node.getType().getSqlTypeName().isYearMonth());
+      default -> false;
+    };
+  }
+
+  private static RexNode toLocal(RexNode instant, ZoneId zone) {
+    ZoneRules rules = zone.getRules();
+    return converting(
+        instant,
+        like(instant.getType(), SqlTypeName.TIMESTAMP),
+        millis -> millis + 1000L * rules.getOffset(Instant.ofEpochMilli(millis)).getTotalSeconds());
+  }
+
+  private static RexNode converting(RexNode time, RelDataType type, LongUnaryOperator convert) {
+    return Strictness.calling(
+        type,
+        List.of(time),
+        values -> values[0] == null ? null : convert.applyAsLong((Long) values[0]));
+  }
+
+  private static RelDataType like(RelDataType type, SqlTypeName name) {
+    return Types.FACTORY.createTypeWithNullability(
+        Types.FACTORY.createSqlType(name), type.isNullable());
+  }
+
+  private static boolean isInstant(RelDataType type) {
+    return type.getSqlTypeName() == SqlTypeName.TIMESTAMP_WITH_LOCAL_TIME_ZONE;
+  }
+}

@@ -1,0 +1,124 @@
+package io.millrace.sql.internal.plan;
+
+import io.millrace.sql.SqlException;
+import io.millrace.sql.internal.code.JavaFunction;
+import io.millrace.sql.internal.row.Types;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.sql.SqlFunction;
+import org.apache.calcite.sql.SqlFunctionCategory;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.SqlOperatorTable;
+import org.apache.calcite.sql.SqlSyntax;
+import org.apache.calcite.sql.fun.SqlLibrary;
+import org.apache.calcite.sql.fun.SqlLibraryOperatorTableFactory;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.validate.SqlNameMatcher;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The functions that a query may call. A name is looked for among the session's own, then the
+ * standard's, then other dialects' in turn, so that overloads of two dialects never mix.
+ */
+final class Operators implements SqlOperatorTable {
+  /** They mean nothing here, and would hide columns of their names. */
+  private static final Set<String> HIDDEN =
+      Set.of(
+          "USER",
+          "CURRENT_USER",
+          "SESSION_USER",
+          "SYSTEM_USER",
+          "CURRENT_ROLE",
+          "CURRENT_PATH",
+          "CURRENT_CATALOG",
+          "CURRENT_SCHEMA");
+
+  private static final List<SqlLibrary> DIALECTS =
+      List.of(SqlLibrary.POSTGRESQL, SqlLibrary.SPARK, SqlLibrary.BIG_QUERY);
+
+  private final List<SqlOperator> own = new ArrayList<>(WindowFunction.ALL);
+
+  Operators(ZoneId zone) {
+    own.add(dateFormat(zone));
+  }
+
+  void add(SqlFunction function) {
+    if (own.stream().anyMatch(other -> other.getName().equalsIgnoreCase(function.getName()))) {
+      throw new SqlException(
+          "There is a function called '" + function.getName() + "' already. Choose another name");
+    }
+    own.add(function);
+  }
+
+  @Override
+  public void lookupOperatorOverloads(
+      SqlIdentifier name,
+      @Nullable SqlFunctionCategory category,
+      SqlSyntax syntax,
+      List<SqlOperator> found,
+      SqlNameMatcher matcher) {
+    if (!name.isSimple() || HIDDEN.contains(name.getSimple().toUpperCase(Locale.ROOT))) {
+      return;
+    }
+    int before = found.size();
+    own.stream()
+        .filter(
+            operator ->
+                operator.getSyntax() == syntax
+                    && operator.getName().equalsIgnoreCase(name.getSimple()))
+        .forEach(found::add);
+    if (found.size() == before) {
+      SqlStdOperatorTable.instance()
+          .lookupOperatorOverloads(name, category, syntax, found, matcher);
+    }
+    for (int i = 0; found.size() == before && i < DIALECTS.size(); i++) {
+      SqlLibraryOperatorTableFactory.INSTANCE
+          .getOperatorTable(DIALECTS.get(i))
+          .lookupOperatorOverloads(name, category, syntax, found, matcher);
+    }
+  }
+
+  @Override
+  public List<SqlOperator> getOperatorList() {
+    return List.copyOf(own);
+  }
+
+  /** With the patterns of {@link DateTimeFormatter}, as in Spark and Flink. */
+  private static SqlOperator dateFormat(ZoneId zone) {
+    RelDataType text = Types.nullable(SqlTypeName.VARCHAR);
+    return new JavaFunction(
+        "DATE_FORMAT",
+        text,
+        List.of(Types.nullable(SqlTypeName.TIMESTAMP), text),
+        types -> {
+          ZoneId shownIn =
+              types.get(0).getSqlTypeName() == SqlTypeName.TIMESTAMP ? ZoneOffset.UTC : zone;
+          AtomicReference<Map.Entry<String, DateTimeFormatter>> last = new AtomicReference<>();
+          return arguments -> {
+            if (!(arguments[0] instanceof Long millis && arguments[1] instanceof String pattern)) {
+              return null;
+            }
+            Map.Entry<String, DateTimeFormatter> format = last.get();
+            if (format == null || !format.getKey().equals(pattern)) {
+              format =
+                  Map.entry(
+                      pattern,
+                      DateTimeFormatter.ofPattern(pattern, Locale.ENGLISH).withZone(shownIn));
+              last.set(format);
+            }
+            return format.getValue().format(Instant.ofEpochMilli(millis));
+          };
+        });
+  }
+}

@@ -1,0 +1,132 @@
+package io.millrace.sql.internal.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.windowing.Windows;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.TableFunctionScan;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlCallBinding;
+import org.apache.calcite.sql.SqlFunction;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.SqlWindowTableFunction;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.SqlOperandMetadata;
+import org.apache.calcite.sql.type.SqlReturnTypeInference;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.util.Util;
+
+/** {@code TUMBLE}, {@code HOP} and {@code SESSION}, whose columns have the type of the time's. */
+final class WindowFunction extends SqlWindowTableFunction {
+  static final List<SqlOperator> ALL =
+      Stream.of(SqlStdOperatorTable.TUMBLE, SqlStdOperatorTable.HOP, SqlStdOperatorTable.SESSION)
+          .<SqlOperator>map(WindowFunction::new)
+          .toList();
+
+  private WindowFunction(SqlFunction standard) {
+    super(
+        standard.getName(), (SqlOperandMetadata) requireNonNull(standard.getOperandTypeChecker()));
+  }
+
+  @Override
+  public SqlReturnTypeInference getRowTypeInference() {
+    return binding -> {
+      SqlCallBinding call = (SqlCallBinding) binding;
+      RelDataType rows = call.getValidator().getValidatedNodeType(call.operand(0));
+      SqlIdentifier time = ((SqlCall) call.operand(1)).operand(0);
+      return WindowScan.rowType(
+          rows, requireNonNull(rows.getField(Util.last(time.names), false, false)).getIndex());
+    };
+  }
+
+  /** The same windows, as the engine has them. */
+  static RelNode lower(TableFunctionScan scan, ZoneId zone) {
+    RexCall call = (RexCall) scan.getCall();
+    RelNode input = scan.getInput(0);
+    List<RexNode> operands =
+        call.getOperands().stream().filter(operand -> !operand.isA(SqlKind.DEFAULT)).toList();
+    int time = columns(operands.get(0), input).get(0);
+    boolean keyed = operands.get(1).isA(SqlKind.DESCRIPTOR);
+    List<RexNode> lengths = operands.subList(keyed ? 2 : 1, operands.size());
+    boolean local =
+        input.getRowType().getFieldList().get(time).getType().getSqlTypeName()
+            != SqlTypeName.TIMESTAMP;
+    try {
+      Windows windows =
+          switch (call.getOperator().getName()) {
+            case "TUMBLE" -> tumbling(lengths, local ? zone : ZoneOffset.UTC);
+            case "HOP" ->
+                Windows.hopping(length(lengths.get(1)), length(lengths.get(0)))
+                    .withOffset(lengths.size() > 2 ? length(lengths.get(2)) : Duration.ZERO);
+            default -> Windows.session(length(lengths.get(0)));
+          };
+      return WindowScan.of(
+          input, time, windows, keyed ? columns(operands.get(1), input) : List.of());
+    } catch (IllegalArgumentException e) {
+      throw Positions.refuse(
+          scan,
+          call.getOperator().getName().equals("HOP")
+                  && lengths.stream().allMatch(RexLiteral.class::isInstance)
+              ? "HOP takes the slide and then the size, both positive, and the size may be from 1 to 100,000 slides"
+              : String.valueOf(e.getMessage()));
+    }
+  }
+
+  private static Windows tumbling(List<RexNode> lengths, ZoneId zone) {
+    RexNode size = lengths.get(0);
+    if (lengths.size() == 1
+        && size.getType().getSqlTypeName().isYearMonth()
+        && size instanceof RexLiteral months
+        && Objects.equals(months.getValueAs(Long.class), 1L)) {
+      return Windows.monthly(zone);
+    }
+    if (lengths.size() == 1
+        && length(size).equals(Duration.ofDays(1))
+        && !zone.normalized().equals(ZoneOffset.UTC)) {
+      return Windows.daily(zone);
+    }
+    return Windows.tumbling(length(size))
+        .withOffset(lengths.size() > 1 ? length(lengths.get(1)) : Duration.ZERO);
+  }
+
+  private static Duration length(RexNode interval) {
+    if (interval instanceof RexLiteral literal
+        && !literal.isNull()
+        && !literal.getTypeName().isYearMonth()) {
+      return Duration.ofMillis(requireNonNull(literal.getValueAs(Long.class)));
+    }
+    throw new IllegalArgumentException(
+        "A window's length must be a constant, such as INTERVAL '10' SECOND, in days or less. TUMBLE also takes INTERVAL '1' MONTH");
+  }
+
+  private static List<Integer> columns(RexNode descriptor, RelNode input) {
+    return ((RexCall) descriptor)
+        .getOperands().stream()
+            .map(
+                column ->
+                    column instanceof RexInputRef ref
+                        ? ref.getIndex()
+                        : requireNonNull(
+                                input
+                                    .getRowType()
+                                    .getField(
+                                        requireNonNull(RexLiteral.stringValue(column)),
+                                        false,
+                                        false))
+                            .getIndex())
+            .toList();
+  }
+}

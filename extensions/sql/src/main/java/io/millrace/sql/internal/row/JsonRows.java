@@ -1,0 +1,246 @@
+package io.millrace.sql.internal.row;
+
+import io.millrace.sql.SqlException;
+import io.millrace.state.CodecException;
+import java.io.ByteArrayOutputStream;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.IntPredicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeField;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.StreamWriteFeature;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * Rows as JSON objects. It reads only the columns that are wanted, and skips the rest unparsed. A
+ * field's name may differ from its column's in case.
+ */
+public final class JsonRows {
+  static final JsonMapper MAPPER =
+      JsonMapper.builder()
+          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+          .disable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
+          .build();
+
+  private static final Pattern STEP =
+      Pattern.compile("\\.\"([^\"]+)\"|\\.([^.\\[\"]+)|\\[([0-9]{1,6})]");
+
+  /** A place in the document, with the columns that lie at it and below it. */
+  private static final class Place {
+    final List<Integer> columns = new ArrayList<>();
+
+    /** By a field's name, or an item's number. */
+    final Map<Object, Place> below = new LinkedHashMap<>();
+
+    /** The same, and in lower case too. */
+    final Map<Object, Place> spellings = new HashMap<>();
+
+    Place at(Object step) {
+      Place place = below.computeIfAbsent(step, unused -> new Place());
+      spellings.put(step, place);
+      if (step instanceof String name) {
+        spellings.putIfAbsent(name.toLowerCase(Locale.ROOT), place);
+      }
+      return place;
+    }
+
+    @Nullable Place field(String name) {
+      Place exact = spellings.get(name);
+      return exact != null ? exact : spellings.get(name.toLowerCase(Locale.ROOT));
+    }
+  }
+
+  private final RelDataType rowType;
+  private final Place all = new Place();
+  private final Place wanted = new Place();
+  private final JsonValues.ValueReader[] readers;
+  private final JavaValues.Conversion[] toJava;
+  private final int[] required;
+
+  /** A column without a path lies in the field of its name. */
+  public JsonRows(
+      RelDataType rowType, Map<String, String> paths, ZoneId zone, IntPredicate isWanted) {
+    this.rowType = rowType;
+    List<RelDataTypeField> fields = rowType.getFieldList();
+    readers =
+        fields.stream()
+            .map(field -> JsonValues.reader(field.getType(), field.getName(), zone))
+            .toArray(JsonValues.ValueReader[]::new);
+    toJava =
+        fields.stream()
+            .map(field -> JavaValues.toJava(field.getType()))
+            .toArray(JavaValues.Conversion[]::new);
+    required =
+        IntStream.range(0, fields.size())
+            .filter(isWanted)
+            .filter(i -> !fields.get(i).getType().isNullable())
+            .toArray();
+    for (RelDataTypeField field : fields) {
+      String path = paths.get(field.getName());
+      List<Object> steps = path == null ? List.of(field.getName()) : steps(path);
+      for (Place place : isWanted.test(field.getIndex()) ? List.of(all, wanted) : List.of(all)) {
+        Place end = place;
+        for (Object step : steps) {
+          end = end.at(step);
+        }
+        end.columns.add(field.getIndex());
+      }
+    }
+  }
+
+  public Object[] decode(byte[] json) {
+    try (JsonParser in = MAPPER.createParser(json)) {
+      if (in.nextToken() == null) {
+        throw new CodecException("it is empty");
+      }
+      if (!in.currentToken().isStructStart() && wanted.columns.isEmpty() && all.columns.isEmpty()) {
+        throw new CodecException("it is not a JSON object");
+      }
+      Object[] row = read(in);
+      if (in.nextToken() != null) {
+        throw new CodecException("it has more than one JSON value");
+      }
+      return row;
+    } catch (JacksonException e) {
+      throw new CodecException("it is not JSON");
+    }
+  }
+
+  public byte[] encode(Object[] row) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream(128);
+    try (JsonGenerator out = MAPPER.createGenerator(bytes)) {
+      write(out, all, row);
+    }
+    return bytes.toByteArray();
+  }
+
+  Object[] read(JsonParser in) {
+    Object[] row = new Object[readers.length];
+    visit(in, wanted, row);
+    for (int column : required) {
+      if (row[column] == null) {
+        throw new CodecException(
+            "the column '" + rowType.getFieldNames().get(column) + "' is null or missing");
+      }
+    }
+    return row;
+  }
+
+  private void visit(JsonParser in, @Nullable Place place, Object[] row) {
+    if (place == null) {
+      in.skipChildren();
+    } else if (place.columns.isEmpty()) {
+      descend(in, place, row);
+    } else if (place.columns.size() == 1 && place.below.isEmpty()) {
+      int column = place.columns.get(0);
+      row[column] = readers[column].read(in);
+    } else {
+      JsonNode shared = MAPPER.readTree(in);
+      place.columns.forEach(
+          column -> replay(shared, again -> row[column] = readers[column].read(again)));
+      if (!place.below.isEmpty()) {
+        replay(shared, again -> descend(again, place, row));
+      }
+    }
+  }
+
+  private void descend(JsonParser in, Place place, Object[] row) {
+    if (in.currentToken() == JsonToken.START_OBJECT) {
+      for (String name = in.nextName(); name != null; name = in.nextName()) {
+        in.nextToken();
+        visit(in, place.field(name), row);
+      }
+    } else if (in.currentToken() == JsonToken.START_ARRAY
+        && place.below.keySet().stream().anyMatch(Integer.class::isInstance)) {
+      for (int index = 0; in.nextToken() != JsonToken.END_ARRAY; index++) {
+        visit(in, place.below.get(index), row);
+      }
+    } else if (in.currentToken() != JsonToken.VALUE_NULL) {
+      throw new CodecException("it has no JSON object where the columns need one");
+    }
+  }
+
+  private static void replay(JsonNode value, Consumer<JsonParser> reader) {
+    try (JsonParser again = MAPPER.treeAsTokens(value)) {
+      again.nextToken();
+      reader.accept(again);
+    }
+  }
+
+  private void write(JsonGenerator out, @Nullable Place place, Object[] row) {
+    if (place == null) {
+      out.writeNull();
+    } else if (!place.columns.isEmpty()) {
+      int column = place.columns.get(0);
+      writeValue(out, toJava[column].apply(row[column]));
+    } else if (place.below.keySet().stream().anyMatch(Integer.class::isInstance)) {
+      out.writeStartArray();
+      int last =
+          place.below.keySet().stream()
+              .mapToInt(step -> step instanceof Integer index ? index : 0)
+              .max()
+              .orElseThrow();
+      IntStream.rangeClosed(0, last).forEach(index -> write(out, place.below.get(index), row));
+      out.writeEndArray();
+    } else {
+      out.writeStartObject();
+      place.below.forEach((name, below) -> write(out.writeName((String) name), below, row));
+      out.writeEndObject();
+    }
+  }
+
+  private static void writeValue(JsonGenerator out, @Nullable Object value) {
+    if (value == null) {
+      out.writeNull();
+    } else if (value instanceof String text) {
+      out.writeString(text);
+    } else if (value instanceof Long number) {
+      out.writeNumber(number);
+    } else if (value instanceof Integer number) {
+      out.writeNumber(number);
+    } else if (value instanceof Instant time) {
+      out.writeString(time.toString());
+    } else {
+      out.writePOJO(value);
+    }
+  }
+
+  private static List<Object> steps(String path) {
+    List<Object> steps = new ArrayList<>();
+    Matcher step = STEP.matcher(path);
+    for (int at = 1; at < path.length(); at = step.end()) {
+      if (!step.region(at, path.length()).lookingAt() || steps.size() == Types.MAX_NESTING) {
+        throw new SqlException(
+            "The path '"
+                + path
+                + "' must be like '$.orders[0].\"unit price\"', with at most "
+                + Types.MAX_NESTING
+                + " steps");
+      }
+      steps.add(
+          step.group(3) != null
+              ? (Object) Integer.valueOf(step.group(3))
+              : Objects.requireNonNullElse(step.group(1), step.group(2)));
+    }
+    return steps;
+  }
+}

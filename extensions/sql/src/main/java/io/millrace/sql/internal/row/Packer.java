@@ -1,0 +1,88 @@
+package io.millrace.sql.internal.row;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.math.BigInteger;
+import java.util.Arrays;
+
+/** Writes values so that their bytes sort as they do. One thread owns it. */
+public final class Packer {
+  static final int NULL = 0;
+  static final int PRESENT = 1;
+
+  /** A number starts with this plus its length, or if it is negative, one less and minus that. */
+  static final int POSITIVE = 0x80;
+
+  private byte[] bytes = new byte[32];
+  private int size;
+
+  public Packer put(int oneByte) {
+    reserve(1);
+    bytes[size++] = (byte) oneByte;
+    return this;
+  }
+
+  public Packer putLong(long number) {
+    int length = (Long.SIZE + 7 - Long.numberOfLeadingZeros(number < 0 ? ~number : number)) / 8;
+    reserve(length + 1);
+    bytes[size++] = (byte) (number < 0 ? POSITIVE - 1 - length : POSITIVE + length);
+    for (int shift = 8 * (length - 1); shift >= 0; shift -= 8) {
+      bytes[size++] = (byte) (number >> shift);
+    }
+    return this;
+  }
+
+  public Packer putBigInteger(BigInteger number) {
+    byte[] digits = number.toByteArray();
+    putLong(number.signum() < 0 ? -digits.length : digits.length);
+    reserve(digits.length);
+    System.arraycopy(digits, 0, bytes, size, digits.length);
+    size += digits.length;
+    return this;
+  }
+
+  /** UTF-8 has no byte of 255, so raising each by one frees 0 to end the text. */
+  public Packer putText(String text) {
+    byte[] encoded = text.getBytes(UTF_8);
+    reserve(encoded.length + 2);
+    bytes[size++] = PRESENT;
+    for (byte each : encoded) {
+      bytes[size++] = (byte) (each + 1);
+    }
+    bytes[size++] = 0;
+    return this;
+  }
+
+  /** A zero is followed by 1, and the end is two zeros. */
+  public Packer putBytes(byte[] raw) {
+    put(PRESENT);
+    for (byte each : raw) {
+      put(each);
+      if (each == 0) {
+        put(1);
+      }
+    }
+    return put(0).put(0);
+  }
+
+  public int size() {
+    return size;
+  }
+
+  /** Reverses the order of all that has been written since it had this size. */
+  public void invertFrom(int start) {
+    for (int i = start; i < size; i++) {
+      bytes[i] = (byte) ~bytes[i];
+    }
+  }
+
+  public byte[] toArray() {
+    return Arrays.copyOf(bytes, size);
+  }
+
+  private void reserve(int more) {
+    if (size + more > bytes.length) {
+      bytes = Arrays.copyOf(bytes, 2 * (size + more));
+    }
+  }
+}

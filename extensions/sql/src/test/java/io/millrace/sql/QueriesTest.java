@@ -1,0 +1,137 @@
+package io.millrace.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.OutputMode;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class QueriesTest {
+  @AutoClose
+  private final Fixture f =
+      new Fixture()
+          .json("t", "k VARCHAR, n INT, ts TIMESTAMP")
+          .json("u", "k VARCHAR, m BIGINT, ts TIMESTAMP");
+
+  @Test
+  void filtersAndProjects() {
+    f.write(
+        OutputMode.APPEND,
+        "SELECT UPPER(k), n + 1, CASE WHEN n > 2 THEN 'many' ELSE 'few' END FROM T WHERE N > 1");
+    f.send(
+        "t",
+        "{'k':'a','n':1,'ts':0}",
+        "{'k':'b','n':2,'ts':0}",
+        "{'n':3,'ts':0}",
+        "{'k':'c','ts':0}");
+
+    assertThat(f.written()).containsExactlyInAnyOrder("[B, 3, few]", "[null, 4, many]");
+  }
+
+  @Test
+  void nullIsAGroupOfItsOwn() {
+    f.write(
+        OutputMode.UPDATE,
+        "SELECT k, COUNT(*), COUNT(n), SUM(n), AVG(n), MAX(n) FROM t GROUP BY k");
+    f.send(
+        "t",
+        "{'k':'','n':1,'ts':0}",
+        "{'k':'','n':2,'ts':0}",
+        "{'n':3,'ts':0}",
+        "{'k':'c','ts':0}");
+
+    assertThat(f.latest())
+        .containsExactly(
+            "[, 2, 2, 3, 1.5, 2]", "[c, 1, 0, null, null, null]", "[null, 1, 1, 3, 3.0, 3]");
+  }
+
+  @Test
+  void anAggregateOfNoRowsHasItsRow() {
+    f.write(OutputMode.UPDATE, "SELECT COUNT(*), SUM(n) FROM t");
+    assertThat(f.latest()).containsExactly("[0, null]");
+
+    f.send("t", "{'n':3,'ts':0}");
+    assertThat(f.latest()).containsExactly("[1, 3]");
+  }
+
+  @Test
+  void hoppingWindowsAreFinalAndCanBeChained() {
+    f.write(
+        OutputMode.APPEND,
+        """
+        SELECT window_end, MAX(total) FROM TABLE(TUMBLE(
+          (SELECT k, window_time AS t, SUM(n) AS total
+           FROM TABLE(HOP(TABLE t, DESCRIPTOR(ts), INTERVAL '5' SECOND, INTERVAL '10' SECOND))
+           GROUP BY k, window_start, window_end, window_time),
+          DESCRIPTOR(t), INTERVAL '10' SECOND))
+        GROUP BY window_start, window_end""");
+    f.send("t", "{'k':'a','n':1,'ts':1000}", "{'k':'a','n':2,'ts':6000}");
+
+    assertThat(f.writtenAtTheEnd())
+        .containsExactlyInAnyOrder("[1970-01-01T00:00:10, 3]", "[1970-01-01T00:00:20, 2]");
+  }
+
+  @Test
+  void rowsThatFailAFilterStillHoldTheirSessionTogether() {
+    f.write(
+        OutputMode.APPEND,
+        """
+        SELECT k, window_end, COUNT(*), SUM(n)
+        FROM TABLE(SESSION(TABLE t PARTITION BY k, DESCRIPTOR(ts), INTERVAL '10' SECOND))
+        WHERE n > 0 GROUP BY k, window_start, window_end""");
+    f.send(
+        "t",
+        "{'k':'a','n':1,'ts':0}",
+        "{'k':'a','n':2,'ts':16000}",
+        "{'k':'a','n':-1,'ts':8000}",
+        "{'k':'b','n':0,'ts':9000}");
+
+    assertThat(f.writtenAtTheEnd()).containsExactly("[a, 1970-01-01T00:00:26, 2, 3]");
+  }
+
+  @Test
+  void aLeftIntervalJoinGivesNoUnmatchedRowBeforeItsMatch() {
+    f.write(
+        OutputMode.APPEND,
+        "SELECT n, m FROM t LEFT JOIN u ON t.k = u.k AND u.ts BETWEEN t.ts AND t.ts + INTERVAL '3' SECOND");
+    f.send("t", "{'k':'a','n':1,'ts':0}", "{'k':'b','n':2,'ts':0}", "{'n':3,'ts':0}")
+        .driver()
+        .run();
+    f.send("u", "{'k':'a','m':7,'ts':2000}", "{'k':'b','m':8,'ts':3001}", "{'m':9,'ts':0}");
+
+    assertThat(f.writtenAtTheEnd()).containsExactlyInAnyOrder("[1, 7]", "[2, null]", "[3, null]");
+  }
+
+  @Test
+  void completeModeGivesTheFirstRows() {
+    f.write(
+        OutputMode.COMPLETE,
+        "SELECT k, SUM(n) AS total FROM t GROUP BY k ORDER BY total DESC LIMIT 2");
+    f.send("t", "{'k':'a','n':1,'ts':0}", "{'k':'b','n':2,'ts':0}", "{'k':'c','n':3,'ts':0}");
+
+    assertThat(f.latest()).containsExactly("[b, 2]", "[c, 3]");
+  }
+
+  @Test
+  void notInIsUnknownOnceTheSubqueryHasANull() {
+    f.write(OutputMode.UPDATE, "SELECT n FROM t WHERE k NOT IN (SELECT k FROM u)");
+    f.send("t", "{'k':'a','n':1,'ts':0}", "{'k':'b','n':2,'ts':0}", "{'n':3,'ts':0}");
+    assertThat(f.latest()).containsExactly("[1]", "[2]", "[3]");
+
+    f.send("u", "{'k':'a','ts':0}");
+    assertThat(f.latest()).containsExactly("[2]");
+
+    f.send("u", "{'ts':0}");
+    assertThat(f.latest()).isEmpty();
+  }
+
+  @Test
+  void keepsEachKeysLatestRow() {
+    f.write(
+        OutputMode.UPDATE,
+        "SELECT k, n FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY k ORDER BY ts DESC) AS r FROM t) WHERE r <= 1");
+    f.send("t", "{'k':'a','n':1,'ts':5}", "{'k':'a','n':2,'ts':7}", "{'k':'a','n':3,'ts':6}");
+
+    assertThat(f.written()).containsExactly("[a, 1]", "[a, 2]");
+  }
+}
