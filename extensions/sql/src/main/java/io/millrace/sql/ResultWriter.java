@@ -46,7 +46,7 @@ record ResultWriter(SqlSession session, RelNode plan, Schema schema, @Nullable L
             }));
   }
 
-    @SuppressWarnings("NullAway") // A stream may have null keys.
+  @SuppressWarnings("NullAway") // A stream may have null keys.
   EventStream<Row, Change<Row>> changes(String name) {
     return session
         .add(name, plan, schema, Results::changes)
@@ -97,7 +97,7 @@ record ResultWriter(SqlSession session, RelNode plan, Schema schema, @Nullable L
         .withValueCodec(schema.json());
   }
 
-    @SuppressWarnings("NullAway") // A stream may have null keys, and tombstones.
+  @SuppressWarnings("NullAway") // A stream may have null keys, and tombstones.
   private EventStream<Row, Row> rows(Results.Output output) {
     Schema keys = keysOf(output);
     return output

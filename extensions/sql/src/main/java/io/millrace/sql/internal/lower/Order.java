@@ -39,7 +39,7 @@ final class Order implements Comparator<Object[]> {
       Object y = b[parts[i].getFieldIndex()];
       int order = formats[i].compare(x, y);
       if (order != 0) {
-        return (x == null || y == null ? nullsLast(parts[i]) : parts[i].direction.isDescending())
+        return ((x == null || y == null) ? nullsLast(parts[i]) : parts[i].direction.isDescending())
             ? -order
             : order;
       }

@@ -216,7 +216,7 @@ public final class Results {
         (unused, change) -> {
           Object[] oldKey = change.before() == null ? null : pick(change.before(), picked);
           if (change.after() == null) {
-            return List.of(KeyValue.of(oldKey, DELETED));
+            return List.of(KeyValue.of(requireNonNull(oldKey), DELETED));
           }
           KeyValue<Object[], Object[]> row =
               KeyValue.of(

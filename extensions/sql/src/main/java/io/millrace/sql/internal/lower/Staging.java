@@ -25,6 +25,7 @@ import tools.jackson.databind.json.JsonMapper;
  * Runs a relation's stage on its feed. A row on which an expression fails is a dead letter, and
  * counts as filtered out: its retraction fails in the same way, so the two still cancel.
  */
+@SuppressWarnings("NullAway") // A mapper's null is a tombstone, which stands for no row.
 final class Staging {
   /** A failure, and what goes on in spite of it. */
   record Failed(BadRecordException why, @Nullable Object instead) {}

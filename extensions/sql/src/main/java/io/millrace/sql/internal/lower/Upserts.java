@@ -17,7 +17,7 @@ import io.millrace.windowing.Aggregator;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
-import java.util.SortedMap;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -105,7 +105,7 @@ final class Upserts {
   static EventStream<Object, Change<Object[]>> allInOrder(Feed rows, String name) {
     int position = rows.fields().size() - 1;
     Format format = Format.ofRow(rows.types());
-    Codec<SortedMap<Long, Change<Object[]>>> codec =
+    Codec<NavigableMap<Long, Change<Object[]>>> codec =
         new Packed<>(
             "SQL positions " + rows.types().stream().map(Types::name).toList(),
             (out, all) -> {
@@ -113,14 +113,16 @@ final class Upserts {
               all.forEach((place, change) -> Codecs.write(out.putLong(place), format, change));
             },
             in -> {
-              SortedMap<Long, Change<Object[]>> all = new TreeMap<>();
+              NavigableMap<Long, Change<Object[]>> all = new TreeMap<>();
               LongStream.range(0, in.getLong())
                   .forEach(unused -> all.put(in.getLong(), Codecs.read(in, format)));
               return all;
             },
             TreeMap::new);
     Aggregator<
-            Change<Object[]>, SortedMap<Long, Change<Object[]>>, SortedMap<Long, Change<Object[]>>>
+            Change<Object[]>,
+            NavigableMap<Long, Change<Object[]>>,
+            NavigableMap<Long, Change<Object[]>>>
         latest =
             Aggregator.of(
                 codec,
@@ -137,7 +139,7 @@ final class Upserts {
         .changes()
         .aggregate(name, latest)
         .toStream()
-        .flatMapValues(SortedMap::values);
+        .flatMapValues(NavigableMap::values);
   }
 
   private static void count(MapState<Object[], Long> rows, Object @Nullable [] row, int by) {
