@@ -50,5 +50,9 @@
       <groupId>org.apache.parquet</groupId>
       <artifactId>parquet-column</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.millrace</groupId>
+      <artifactId>millrace-sql</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -1,6 +1,7 @@
 package io.millrace.benchmarks.millrace;
 
 import static java.time.Duration.ofSeconds;
+import static java.util.Objects.requireNonNull;
 
 import io.millrace.EventStream;
 import io.millrace.OutputMode;
@@ -17,6 +18,9 @@ import io.millrace.benchmarks.job.NexmarkEvents.Suggestion;
 import io.millrace.benchmarks.job.NexmarkQuery;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
+import io.millrace.sql.Schema;
+import io.millrace.sql.SqlSession;
+import io.millrace.sql.SqlTable;
 import io.millrace.state.Codec;
 import io.millrace.windowing.Windows;
 import java.time.Instant;
@@ -36,7 +40,25 @@ final class NexmarkTopologies {
     all.put(NexmarkQuery.Q3.typedWorkload(), NexmarkTopologies::suggestions);
     all.put(NexmarkQuery.Q5.typedWorkload(), NexmarkTopologies::hotItems);
     all.put(NexmarkQuery.Q8.typedWorkload(), NexmarkTopologies::newSellers);
+    for (NexmarkQuery query : NexmarkQuery.values()) {
+      all.put(query.workload(), topology -> inSql(topology, query));
+    }
     return Map.copyOf(all);
+  }
+
+  private static void inSql(Topology.Builder topology, NexmarkQuery query) {
+    SqlSession sql = SqlSession.on(topology);
+    for (String topic : query.topics()) {
+      Schema schema = Schema.parse(requireNonNull(NexmarkEvents.COLUMNS.get(topic)));
+      sql.table(
+          topic,
+          SqlTable.json(topic, schema).withWatermark("ts", ofSeconds(NexmarkEvents.DELAY_SECONDS)));
+    }
+    sql.query(query.sql())
+        .writeTo(
+            "query",
+            query.key().isEmpty() ? OutputMode.APPEND : OutputMode.UPDATE,
+            Sink.kafka("output"));
   }
 
   private static void suggestions(Topology.Builder topology) {

@@ -98,6 +98,7 @@ final class Operators {
     operators.addWindows();
     operators.addJoins();
     operators.addBatches();
+    operators.all.putAll(SqlOperators.byName());
     return operators.all;
   }
 
