@@ -33,6 +33,17 @@
       <artifactId>calcite-babel</artifactId>
       <version>${calcite.version}</version>
     </dependency>
+    <!-- Calcite brings these at run time; they are named here to compile against. -->
+    <dependency>
+      <groupId>org.codehaus.janino</groupId>
+      <artifactId>janino</artifactId>
+      <version>3.1.12</version>
+    </dependency>
+    <dependency>
+      <groupId>org.codehaus.janino</groupId>
+      <artifactId>commons-compiler</artifactId>
+      <version>3.1.12</version>
+    </dependency>
     <dependency>
       <groupId>io.millrace</groupId>
       <artifactId>millrace-testkit</artifactId>

@@ -163,7 +163,7 @@ public final class Topology {
     /**
      * Checks the topology.
      *
-     * @throws MillraceException with every mistake found, and its fix
+     * @throws io.millrace.status.MillraceException with every mistake found, and its fix
      */
     public Topology build() {
       List<Node<?, ?>> nodes = graph.finish();
