@@ -61,8 +61,8 @@ public final class ServerOptions {
 
   /**
    * Serves the state of an operator that the topology allows queries of. Its keys must have one of
-   * the codecs of {@link Codec}. For a value state of {@code process}, name it as {@code
-   * operator/state}.
+   * the codecs of {@link io.millrace.state.Codec}. For a value state of {@code process}, name it as
+   * {@code operator/state}.
    */
   public ServerOptions withState(String operator) {
     return withState(operator, Optional.empty());
