@@ -16,6 +16,17 @@
     <spark.version>4.3.0</spark.version>
   </properties>
 
+  <dependencyManagement>
+    <dependencies>
+      <!-- Spark's own version, to match the rest of its Parquet. -->
+      <dependency>
+        <groupId>org.apache.parquet</groupId>
+        <artifactId>parquet-column</artifactId>
+        <version>1.17.0</version>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>io.millrace</groupId>

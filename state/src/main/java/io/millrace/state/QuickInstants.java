@@ -5,31 +5,41 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.databind.BeanDescription;
+import tools.jackson.databind.BeanProperty;
 import tools.jackson.databind.DeserializationConfig;
 import tools.jackson.databind.DeserializationContext;
+import tools.jackson.databind.SerializationConfig;
+import tools.jackson.databind.SerializationContext;
 import tools.jackson.databind.ValueDeserializer;
+import tools.jackson.databind.ValueSerializer;
 import tools.jackson.databind.deser.ValueDeserializerModifier;
 import tools.jackson.databind.deser.std.DelegatingDeserializer;
 import tools.jackson.databind.ext.javatime.deser.InstantDeserializer;
+import tools.jackson.databind.ext.javatime.ser.InstantSerializer;
 import tools.jackson.databind.module.SimpleModule;
+import tools.jackson.databind.ser.ValueSerializerModifier;
+import tools.jackson.databind.ser.std.StdScalarSerializer;
 
 /**
- * Reads the usual form of an instant, {@code 2024-01-01T12:00:00.250Z}, directly. The general
- * parser takes longer over one such field than Jackson does over the rest of a small record. Any
- * other text, and any field with a format of its own, is left to Jackson.
+ * Reads and writes the usual form of an instant, {@code 2024-01-01T12:00:00.250Z}, directly. The
+ * general parser takes longer over one such field than Jackson does over the rest of a small
+ * record. Any other text, and any field with a format of its own, is left to Jackson.
  */
 final class QuickInstants extends SimpleModule {
   private static final long serialVersionUID = 1;
 
   private static final String UP_TO_SECONDS = "0000-00-00T00:00:00";
   private static final int NANO_DIGITS = 9;
+  private static final long SECOND_OF_YEAR_10000 = 253_402_300_800L;
 
   @Override
   public void setupModule(SetupContext context) {
     context.addDeserializerModifier(new Modifier());
+    context.addSerializerModifier(new WriteModifier());
   }
 
   /** Null unless the text has the usual form, and is a time that exists. */
@@ -55,6 +65,34 @@ final class QuickInstants extends SimpleModule {
           .toInstant(ZoneOffset.UTC);
     } catch (DateTimeException e) {
       return null;
+    }
+  }
+
+  /** The same text as {@link Instant#toString}. */
+  static String print(Instant instant) {
+    long second = instant.getEpochSecond();
+    if (second < 0 || second >= SECOND_OF_YEAR_10000) {
+      return instant.toString();
+    }
+    LocalDateTime time = LocalDateTime.ofEpochSecond(second, 0, ZoneOffset.UTC);
+    char[] text = (UP_TO_SECONDS + ".000000000Z").toCharArray();
+    int point = UP_TO_SECONDS.length();
+    int nanos = instant.getNano();
+    digits(text, 3, time.getYear());
+    digits(text, 6, time.getMonthValue());
+    digits(text, 9, time.getDayOfMonth());
+    digits(text, 12, time.getHour());
+    digits(text, 15, time.getMinute());
+    digits(text, 18, time.getSecond());
+    digits(text, point + NANO_DIGITS, nanos);
+    int end = point + (nanos == 0 ? 0 : nanos % 1_000_000 == 0 ? 4 : nanos % 1000 == 0 ? 7 : 10);
+    text[end] = 'Z';
+    return new String(text, 0, end + 1);
+  }
+
+  private static void digits(char[] text, int last, int number) {
+    for (int at = last, left = number; left > 0; at--, left /= 10) {
+      text[at] = (char) ('0' + left % 10);
     }
   }
 
@@ -107,6 +145,34 @@ final class QuickInstants extends SimpleModule {
     public Object deserialize(JsonParser parser, DeserializationContext context) {
       Instant quick = parser.hasToken(JsonToken.VALUE_STRING) ? parse(parser.getString()) : null;
       return quick != null ? quick : super.deserialize(parser, context);
+    }
+  }
+
+  private static final class WriteModifier extends ValueSerializerModifier {
+    private static final long serialVersionUID = 1;
+
+    @Override
+    public ValueSerializer<?> modifySerializer(
+        SerializationConfig config, BeanDescription.Supplier bean, ValueSerializer<?> found) {
+      return InstantSerializer.INSTANCE.equals(found) ? new Printer() : found;
+    }
+  }
+
+  private static final class Printer extends StdScalarSerializer<Instant> {
+    Printer() {
+      super(Instant.class);
+    }
+
+    @Override
+    public ValueSerializer<?> createContextual(
+        SerializationContext context, BeanProperty property) {
+      ValueSerializer<?> general = InstantSerializer.INSTANCE.createContextual(context, property);
+      return InstantSerializer.INSTANCE.equals(general) ? this : general;
+    }
+
+    @Override
+    public void serialize(Instant instant, JsonGenerator json, SerializationContext context) {
+      json.writeString(print(instant));
     }
   }
 }

@@ -1,5 +1,7 @@
 package io.millrace.connectors.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.millrace.connectors.internal.Names;
 import io.millrace.connectors.internal.Numbers;
 import io.millrace.connectors.internal.Spelling;
@@ -8,10 +10,15 @@ import io.millrace.connectors.row.Column;
 import io.millrace.connectors.row.RowType;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads CSV. An unquoted empty field is null, and a quoted one is the empty string. */
 final class CsvInput<T> extends LineInput<T> {
+  static final Pattern SUMMARY =
+      Pattern.compile("(?i) *(?:(?:grand )?totals?|sum|summe|gesamt):? *");
+
   private final CsvHeader header;
   private final CsvFields fields;
   private final Column[] columns;
@@ -63,9 +70,20 @@ final class CsvInput<T> extends LineInput<T> {
                     header.named(),
                     swallows ? ", over " + lines.linesInRow() + " lines: check its quotes" : "");
       }
+      if (lines.fault == null && lines.isLast() && isSummary()) {
+        lines.fault = "looks like a row of totals. If it is data, put its first field in quotes.";
+      }
       return true;
     }
     return false;
+  }
+
+  /** A label, and gaps where the columns cannot be added up. */
+  private boolean isSummary() {
+    String[] cells =
+        new String(lines.raw(), UTF_8).split(Pattern.quote("" + header.separator()), -1);
+    return SUMMARY.matcher(cells[0]).matches()
+        && Stream.of(cells).limit(header.named()).anyMatch(String::isBlank);
   }
 
   /** As in files that were joined end to end. */

@@ -103,6 +103,7 @@ final class CsvOutput<T> implements RowWriter<T> {
               || value.charAt(0) <= ' '
               || value.charAt(0) == '\ufeff'
               || value.charAt(value.length() - 1) <= ' '
+              || (field == 0 && CsvInput.SUMMARY.matcher(value).matches())
               || value.indexOf(';') >= 0
               || value.indexOf('\t') >= 0
               || value.equals(line > 1 ? type.columns().get(field).name() : null));

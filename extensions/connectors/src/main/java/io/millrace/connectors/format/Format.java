@@ -147,13 +147,18 @@ public final class Format<T> {
     return with("withoutHeader", Set.of(Syntax.CSV), copy -> copy.header = false);
   }
 
-  /** Writes null as this text, such as {@code NA}, and reads it as null unless it is quoted. */
+  /**
+   * Writes null as this text, such as {@code NA}, and reads it as null unless it is quoted. In JSON
+   * it is only read, where the column is not a string.
+   */
   public Format<T> nullText(String text) {
     if (text.chars().anyMatch(c -> "\"\r\n,;\t|".indexOf(c) >= 0)) {
       throw new IllegalArgumentException("The nullText cannot hold a quote, separator or line end");
     }
     return with(
-        "nullText", Set.of(Syntax.CSV), copy -> copy.nullText = text.isEmpty() ? null : text);
+        "nullText",
+        Set.of(Syntax.CSV, Syntax.JSON_LINES),
+        copy -> copy.nullText = text.isEmpty() ? null : text);
   }
 
   /**
@@ -266,7 +271,7 @@ public final class Format<T> {
       RowReader<T> reader =
           switch (syntax) {
             case CSV -> new CsvInput<>(lines, type, options);
-            case JSON_LINES -> new JsonInput<>(lines, type, options.spelling());
+            case JSON_LINES -> new JsonInput<>(lines, type, options);
             default -> new TextInput<>(lines, type);
           };
       lines.skipTo(from);

@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -46,6 +47,7 @@ final class JsonInput<T> extends LineInput<T> {
   private static final int MAX_REMEMBERED_NAMES = 10_000;
 
   private final Spelling spelling;
+  private final @Nullable String nullText;
   private final Column[] columns;
   private final boolean[] read;
   private final Names names;
@@ -53,9 +55,10 @@ final class JsonInput<T> extends LineInput<T> {
   private final boolean[] exactlyNamed;
   private boolean first = true;
 
-  JsonInput(Lines lines, RowType<T> type, Spelling spelling) {
+  JsonInput(Lines lines, RowType<T> type, Options options) {
     super(lines, type);
-    this.spelling = spelling;
+    spelling = options.spelling();
+    nullText = options.nullText;
     columns = type.columns().toArray(Column[]::new);
     names = new Names(type.columns().stream().map(Column::name).toList());
     read = new boolean[columns.length];
@@ -132,7 +135,9 @@ final class JsonInput<T> extends LineInput<T> {
         throw new BadRowException("is given twice").in(columns[i]);
       } else {
         exactlyNamed[i] = exact;
-        row[i] = value(parser, columns[i].type().kind());
+        Kind kind = columns[i].type().kind();
+        Object value = value(parser, kind);
+        row[i] = kind != Kind.STRING && Objects.equals(value, nullText) ? null : value;
       }
     }
     if (known == 0 && all > 0) {

@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 final class Lines implements Closeable {
   static final String NOT_UTF_8 = "is not UTF-8 text: save the file as UTF-8, or give its charset";
 
+  private static final int MAX_TRAILING_BYTES = 4096;
+
   final Path file;
   final boolean complete;
   byte[] bytes = new byte[1 << 16];
@@ -99,6 +101,18 @@ final class Lines implements Closeable {
   void unread() {
     end = start;
     linesInRow = 0;
+  }
+
+  /** Whether only blanks and separators follow this row. */
+  boolean isLast() throws IOException {
+    for (int ahead = 0; ahead < MAX_TRAILING_BYTES; ahead++) {
+      if (end + ahead == filled && !fill()) {
+        return true;
+      } else if (" \t\r\n,;".indexOf(bytes[end + ahead]) < 0) {
+        return false;
+      }
+    }
+    return false;
   }
 
   boolean reachedEnd() {

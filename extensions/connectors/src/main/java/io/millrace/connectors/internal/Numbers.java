@@ -80,7 +80,7 @@ public record Numbers(char mark, boolean doubtsPoint) {
     if (decimals == 0 || (decimals > 0 && trustsPoint)) {
       return given;
     }
-    String text = given.replace('\u2212', '-');
+    String text = withUsualSign(given);
     String byPoint =
         mark != ',' && WITH_POINT.matcher(text).matches()
             ? text.replaceAll("[ '\u2019,]", "")
@@ -101,6 +101,22 @@ public record Numbers(char mark, boolean doubtsPoint) {
         "is not a number"
             + (mark == UNDECLARED ? "" : " with the decimalMark '" + mark + "'")
             + " (if its text stands for no value, declare that with nullText)");
+  }
+
+  /** Also reads full-width characters, and the (5) and 5- of accounts. */
+  private static String withUsualSign(String given) {
+    char[] chars = given.replace('\u2212', '-').toCharArray();
+    for (int i = 0; i < chars.length; i++) {
+      if (chars[i] >= '\uff01' && chars[i] <= '\uff5e') {
+        chars[i] = (char) (chars[i] - '\uff01' + '!');
+      }
+    }
+    String text = new String(chars);
+    int last = text.length() - 1;
+    if (text.startsWith("(") && text.endsWith(")")) {
+      return "-" + text.substring(1, last);
+    }
+    return text.endsWith("-") ? "-" + text.substring(0, last) : text;
   }
 
   /** 0 for digits alone, the decimals of the likes of -12.5, and -1 for anything else. */

@@ -174,4 +174,17 @@ class CsvTest {
     assertThat(Samples.values(Format.csv(Airport.class), Path.of(data, "airports.csv")))
         .hasSize(3376);
   }
+
+  @Test
+  void aLastRowOfTotalsIsNotTakenForData() throws IOException {
+    record Firm(String name, String land, int staff) {}
+    Format<Firm> firms = Format.csv(Firm.class);
+    Firm total = new Firm("Total", null, 1);
+    assertThat(read(firms, "name,land,staff\nTotal,,1\nTotal,,1\n,,\n"))
+        .containsExactly(
+            total,
+            "line 3: looks like a row of totals. If it is data, put its first field in quotes.");
+    assertThat(Samples.values(firms, Samples.write(firms, List.of(total), folder.resolve("out"))))
+        .containsExactly(total);
+  }
 }

@@ -69,4 +69,12 @@ class JsonLinesTest {
     assertThatThrownBy(() -> read("[\n{\"itemId\":1},\n{\"itemId\":2}\n]"))
         .hasMessageContaining("one object a line");
   }
+
+  @Test
+  void declaredTextStandsForNoNumber() throws IOException {
+    record Reading(Double level, String place) {}
+    Path file = Files.writeString(folder.resolve("in"), "{\"level\":\"NA\",\"place\":\"NA\"}");
+    assertThat(Samples.read(Format.jsonLines(Reading.class).nullText("NA"), file))
+        .containsExactly(new Reading(null, "NA"));
+  }
 }
