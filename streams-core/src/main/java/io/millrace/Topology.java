@@ -80,7 +80,12 @@ public final class Topology {
     return List.copyOf(change.notes());
   }
 
-  /** For the testkit, which runs the engine itself. Not API: it may change in any release. */
+  /**
+   * For the testkit, which runs the engine itself. Not API: it may change in any release.
+   *
+   * @hidden
+   */
+  @SuppressWarnings("InvalidBlockTag") // Without the tag, Java 17's javadoc fails on the type.
   public Plan internalPlan() {
     return plan;
   }
