@@ -92,11 +92,12 @@ public final class EventStream<K, V> {
 
   /** Maps each value. The value codec is then unknown: see {@link #withValueCodec}. */
   public <R> EventStream<K, R> mapValues(Function<? super V, ? extends R> mapper) {
-    return mapValues((key, value) -> mapper.apply(value));
+    return mapValuesWithKey((key, value) -> mapper.apply(value));
   }
 
   /** The same, with the key to look at. */
-  public <R> EventStream<K, R> mapValues(BiFunction<? super K, ? super V, ? extends R> mapper) {
+  public <R> EventStream<K, R> mapValuesWithKey(
+      BiFunction<? super K, ? super V, ? extends R> mapper) {
     return new EventStream<>(flow.mapValues(mapper));
   }
 
@@ -135,11 +136,11 @@ public final class EventStream<K, V> {
 
   /** Gives each record a key taken from its value. */
   public <K2> EventStream<K2, V> keyBy(Function<? super V, ? extends K2> keyOf, Codec<K2> codec) {
-    return keyBy((key, value) -> keyOf.apply(value), codec);
+    return keyByWithKey((key, value) -> keyOf.apply(value), codec);
   }
 
   /** The same, with the old key to look at. */
-  public <K2> EventStream<K2, V> keyBy(
+  public <K2> EventStream<K2, V> keyByWithKey(
       BiFunction<? super K, ? super V, ? extends K2> keyOf, Codec<K2> codec) {
     Step<K, V, K2, V> step =
         withoutTombstones(

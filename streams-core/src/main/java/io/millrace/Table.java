@@ -37,11 +37,11 @@ public final class Table<K, V> {
 
   /** Maps each row; null deletes it. The value codec is then unknown. */
   public <R> Table<K, R> mapValues(Function<? super V, ? extends R> mapper) {
-    return mapValues((key, row) -> mapper.apply(row));
+    return mapValuesWithKey((key, row) -> mapper.apply(row));
   }
 
   /** The same, with the key to look at. */
-  public <R> Table<K, R> mapValues(BiFunction<? super K, ? super V, ? extends R> mapper) {
+  public <R> Table<K, R> mapValuesWithKey(BiFunction<? super K, ? super V, ? extends R> mapper) {
     return change(rows -> rows.mapValues(mapper));
   }
 
@@ -78,11 +78,11 @@ public final class Table<K, V> {
 
   /** Groups the rows by a key taken from each. A row for which that is null is in no group. */
   public <G> GroupedTable<G, V> groupBy(Function<? super V, ? extends G> groupOf, Codec<G> codec) {
-    return groupBy((key, row) -> groupOf.apply(row), codec);
+    return groupByWithKey((key, row) -> groupOf.apply(row), codec);
   }
 
   /** The same, with the key to look at. */
-  public <G> GroupedTable<G, V> groupBy(
+  public <G> GroupedTable<G, V> groupByWithKey(
       BiFunction<? super K, ? super V, ? extends G> groupOf, Codec<G> codec) {
     return new GroupedTable<>(flow, groupOf, codec);
   }

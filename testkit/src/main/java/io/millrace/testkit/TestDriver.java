@@ -6,10 +6,6 @@ import io.millrace.Topology;
 import io.millrace.config.Config;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
-import io.millrace.internal.graph.GlobalNode;
-import io.millrace.internal.graph.Node;
-import io.millrace.internal.graph.OperatorNode;
-import io.millrace.internal.graph.SinkNode;
 import io.millrace.internal.log.Fetched;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Partition;
@@ -47,7 +43,6 @@ import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.UUID;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -137,16 +132,7 @@ public final class TestDriver implements AutoCloseable {
   /** Writes to a topic with the codecs of the source that reads it. */
   @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
   public <K, V> TestInput<K, V> input(String topic) {
-    Source.Spec<K, V> source =
-        (Source.Spec<K, V>)
-            sources()
-                .filter(spec -> spec.reads(topic))
-                .findFirst()
-                .orElseThrow(
-                    () ->
-                        new IllegalArgumentException(
-                            "No source reads '%s'. The sources are %s"
-                                .formatted(topic, sources().map(Source.Spec::name).toList())));
+    Source.Spec<K, V> source = (Source.Spec<K, V>) new Parts(plan).sourceOf(topic);
     return input(topic, source.keyCodec(), source.valueCodec());
   }
 
@@ -165,17 +151,8 @@ public final class TestDriver implements AutoCloseable {
   /** Reads a topic with the codecs of the sink that writes it. */
   @SuppressWarnings("unchecked")
   public <K, V> TestOutput<K, V> output(String topic) {
-    for (Node<?, ?> node : plan.nodes()) {
-      if (node instanceof SinkNode<?, ?> end
-          && end.sink() instanceof Sink.Kafka<?, ?> sink
-          && topic.equals(sink.topic())) {
-        return (TestOutput<K, V>)
-            output(topic, requireNonNull(sink.keyCodec()), requireNonNull(sink.valueCodec()));
-      }
-    }
-    throw new IllegalArgumentException(
-        "No sink names '%s'. They name %s; for any other topic, give its codecs"
-            .formatted(topic, plan.sinkTopics()));
+    Sink.Kafka<K, V> sink = (Sink.Kafka<K, V>) new Parts(plan).sinkOf(topic);
+    return output(topic, requireNonNull(sink.keyCodec()), requireNonNull(sink.valueCodec()));
   }
 
   /** Reads a topic, which is created if need be, with these codecs. */
@@ -288,7 +265,7 @@ public final class TestDriver implements AutoCloseable {
    * queries, and the application need not run.
    */
   public <K, V> Map<K, V> state(String operator) {
-    return LoggedState.rows(operator(operator), changelog(operator), clock::millis);
+    return LoggedState.rows(new Parts(plan).operator(operator), changelog(operator), clock::millis);
   }
 
   private Queries queries() {
@@ -300,7 +277,7 @@ public final class TestDriver implements AutoCloseable {
    * stays.
    */
   public long stateBytes(String operator) {
-    return LoggedState.bytes(changelog(operator(operator).name()));
+    return LoggedState.bytes(changelog(new Parts(plan).operator(operator).name()));
   }
 
   /** The status of all running instances together. Counts start again when an instance does. */
@@ -475,20 +452,6 @@ public final class TestDriver implements AutoCloseable {
     return "instance-" + ++instancesMade;
   }
 
-  private OperatorNode<?, ?> operator(String name) {
-    return plan.operators().stream()
-        .filter(operator -> operator.name().equals(name))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new IllegalArgumentException(
-                    "No operator is named '%s'. The names are %s"
-                        .formatted(
-                            name,
-                            plan.operators().stream().map(Plan.PlannedOperator::name).toList())))
-        .node();
-  }
-
   private List<LogRecord> changelog(String operator) {
     run();
     return read(topics().changelog(operator), new HashMap<>());
@@ -498,14 +461,8 @@ public final class TestDriver implements AutoCloseable {
     return new Topics(config.applicationId());
   }
 
-  private Stream<Source.Spec<?, ?>> sources() {
-    return Stream.concat(
-        plan.sources().stream().map(source -> source.node().spec()),
-        plan.globalTables().stream().map(GlobalNode::spec));
-  }
-
   private void createTopics() {
-    sources().forEach(source -> source.topics().forEach(this::createIfMissing));
+    new Parts(plan).sources().forEach(source -> source.topics().forEach(this::createIfMissing));
     plan.sinkTopics().forEach(this::createIfMissing);
   }
 

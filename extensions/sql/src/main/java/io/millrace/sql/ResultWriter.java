@@ -87,7 +87,7 @@ record ResultWriter(SqlSession session, RelNode plan, Schema schema, @Nullable L
             in -> Objects.requireNonNullElse((Object[]) format.read(in), new Object[0]));
     return output
         .rows()
-        .keyBy((k, row) -> new Row(keys, k), keys.keyCodec())
+        .keyByWithKey((k, row) -> new Row(keys, k), keys.keyCodec())
         .withValueCodec(arrays)
         .updateStateByKey(
             name + "-result",

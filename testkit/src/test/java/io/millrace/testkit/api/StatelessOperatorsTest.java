@@ -36,13 +36,16 @@ class StatelessOperatorsTest {
         .containsExactly("a=x y", "c=");
     assertThat(through(in -> in.mapValues(value -> value + "!")))
         .containsExactly("a=x y!", "b=z!", "c=!");
-    assertThat(through(in -> in.mapValues((key, value) -> key + value)))
+    // With an overload for the key, a reference to an overloaded method would not compile.
+    assertThat(through(in -> in.mapValues(String::valueOf)))
+        .isEqualTo(through(in -> in.mapValues(value -> value)));
+    assertThat(through(in -> in.mapValuesWithKey((key, value) -> key + value)))
         .containsExactly("a=ax y", "b=bz", "c=c");
     assertThat(through(in -> in.map((key, value) -> KeyValue.of(value, key))))
         .containsExactly("x y=a", "z=b", "=c");
     assertThat(through(in -> in.keyBy(value -> "" + value.length(), Codec.string())))
         .containsExactly("3=x y", "1=z", "0=");
-    assertThat(through(in -> in.keyBy((key, value) -> key + key, Codec.string())))
+    assertThat(through(in -> in.keyByWithKey((key, value) -> key + key, Codec.string())))
         .containsExactly("aa=x y", "bb=z", "cc=");
     assertThat(through(in -> in.flatMapValues(StatelessOperatorsTest::words)))
         .containsExactly("a=x", "a=y", "b=z");
@@ -72,7 +75,7 @@ class StatelessOperatorsTest {
   @Test
   void aMapperThatReturnsNullMakesATombstoneWhichOnlySomeOperatorsPassOn() {
     UnaryOperator<EventStream<String, String>> deleteB =
-        in -> in.mapValues((key, value) -> key.equals("b") ? null : key);
+        in -> in.mapValuesWithKey((key, value) -> key.equals("b") ? null : key);
     assertThat(through(in -> deleteB.apply(in).mapValues(value -> value.concat("!"))))
         .containsExactly("a=a!", "b=null", "c=c!");
     assertThat(through(in -> deleteB.apply(in).filter((key, value) -> value == null)))

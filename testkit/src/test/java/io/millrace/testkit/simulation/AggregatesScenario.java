@@ -31,7 +31,7 @@ final class AggregatesScenario implements Scenario {
     sums.to(Sink.kafka("sums"));
     // A sum only rises, so the highest of its updates is its last.
     sums.toStream()
-        .keyBy((key, sum) -> key % 3, Codec.longs())
+        .keyByWithKey((key, sum) -> key % 3, Codec.longs())
         .updateStateByKey(
             "highest",
             Codec.longs(),

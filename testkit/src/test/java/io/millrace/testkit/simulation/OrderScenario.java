@@ -26,7 +26,7 @@ final class OrderScenario implements Scenario {
             .withValueCodec(Codec.string());
     places.reduce("merged", String::concat).to(Sink.kafka("merged"));
     places
-        .keyBy((key, place) -> key + "'", Codec.string())
+        .keyByWithKey((key, place) -> key + "'", Codec.string())
         .updateStateByKey(
             "whole",
             Codec.string(),

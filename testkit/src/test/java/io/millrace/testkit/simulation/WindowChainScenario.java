@@ -42,7 +42,7 @@ final class WindowChainScenario implements Scenario {
             .toStream(OutputMode.APPEND);
     small.to(Sink.kafka("small"));
     small
-        .keyBy((key, sum) -> group(key), Codec.string())
+        .keyByWithKey((key, sum) -> group(key), Codec.string())
         .mapValues(sum -> sum.value())
         .withValueCodec(Codec.longs())
         .window(Windows.tumbling(Duration.ofMillis(LARGE)))

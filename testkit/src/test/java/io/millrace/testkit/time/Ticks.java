@@ -52,7 +52,7 @@ final class Ticks {
   /** Writes each row as text: {@code a [0, 10) 2}. */
   static <R> void print(EventStream<String, WindowResult<R>> results) {
     results
-        .mapValues(
+        .mapValuesWithKey(
             (key, row) ->
                 row(
                     key,

@@ -59,7 +59,7 @@ class LockedDownClusterTest {
     makeCertificate();
     var topology = Topology.builder();
     topology.stream(Source.kafka("in", Codec.string(), Codec.longs()))
-        .keyBy((key, n) -> key + "'", Codec.string())
+        .keyByWithKey((key, n) -> key + "'", Codec.string())
         .reduce("sums", Long::sum)
         .to(Sink.kafka("out"));
     Topology built = topology.build();

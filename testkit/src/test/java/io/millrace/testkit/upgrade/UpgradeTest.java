@@ -192,7 +192,7 @@ class UpgradeTest {
     Codec<Long> cents = Codec.longs().convertedFrom(Codec.longs(), euros -> 100 * euros);
     var topology = Topology.builder();
     topology.stream(Source.kafka("in", Codec.string(), cents))
-        .keyBy((key, n) -> "all", Codec.string())
+        .keyByWithKey((key, n) -> "all", Codec.string())
         .updateStateByKey(
             "sums",
             cents,

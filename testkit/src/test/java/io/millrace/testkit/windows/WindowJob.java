@@ -76,7 +76,7 @@ public final class WindowJob {
             .mapValues(Event::id)
             .withValueCodec(Codec.longs());
     if (keying == Keying.REKEYED || (keying == Keying.NONE && isOrderedFirst())) {
-      ids = ids.keyBy(this::groupOf, Codec.string());
+      ids = ids.keyByWithKey(this::groupOf, Codec.string());
     }
     Consumer<EventStream<String, Long>> onLate = late -> late.to(Sink.kafka("late"));
     if (isOrderedFirst()) {

@@ -79,7 +79,7 @@ final class NexmarkTopologies {
         .window(Windows.hopping(ofSeconds(10), ofSeconds(2)))
         .count("bids")
         .toStream(OutputMode.APPEND)
-        .mapValues((id, bids) -> new HotItem(Long.parseLong(id), bids.value(), bids.start()))
+        .mapValuesWithKey((id, bids) -> new HotItem(Long.parseLong(id), bids.value(), bids.start()))
         .withValueCodec(Codec.json(HotItem.class))
         .keyBy(item -> Long.toString(item.start().toEpochMilli()), Codec.string())
         .reduce("hottest", HotItem::hotter)
@@ -96,7 +96,7 @@ final class NexmarkTopologies {
         .aggregate("activity", Windows.tumbling(ofSeconds(10)))
         .toStream(OutputMode.APPEND)
         .filter((id, window) -> window.value().didBoth())
-        .mapValues(
+        .mapValuesWithKey(
             (id, window) ->
                 new NewSeller(Long.parseLong(id), window.value().name(), window.start()))
         .to(output(NewSeller.class));

@@ -48,7 +48,7 @@ final class Staging {
           feed.with(
               stage.needsMetadata()
                   ? feed.stream().mapWithMetadata(this::row)
-                  : feed.stream().mapValues((key, value) -> row(key, value, null)),
+                  : feed.stream().mapValuesWithKey((key, value) -> row(key, value, null)),
               fields);
       case CHANGES -> {
         Format format = Format.ofRow(fields.stream().map(Field::type).toList());
@@ -97,7 +97,8 @@ final class Staging {
               .withValueCodec(rows)
               .toTable(relation.query().name("metadata"));
     } else {
-      Table<Object, Object> attempts = table.mapValues((key, value) -> attempt(key, value, null));
+      Table<Object, Object> attempts =
+          table.mapValuesWithKey((key, value) -> attempt(key, value, null));
       report(attempts.toStream());
       table = attempts.mapValues(value -> instead(value)).withValueCodec(rows);
     }

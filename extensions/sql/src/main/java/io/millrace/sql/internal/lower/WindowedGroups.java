@@ -137,7 +137,7 @@ record WindowedGroups(Query query, RelNode node, boolean early) {
                                     about)))
             .toList();
     EventStream<Object, KeyValue<Object, WindowResult<Totals>>> rowsByWindow =
-        results.mapValues((key, result) -> KeyValue.of(key, result));
+        results.mapValuesWithKey((key, result) -> KeyValue.of(key, result));
     Codec<Object> keys = requireNonNull(rows.keying()).codec();
     return new Feed(
         form,
