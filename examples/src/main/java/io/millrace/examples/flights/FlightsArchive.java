@@ -73,12 +73,15 @@ public final class FlightsArchive {
         own.createTopic("flights", 1);
         sendFlights(bootstrap, random);
       }
-      Config config =
-          Config.of("flights-archive", bootstrap)
-              .withStateDir(scratch.resolve("state"))
-              .withTrigger(EACH_MINUTE);
-      try (var app = Millrace.start(topology(folder), config)) {
-        Runtime.getRuntime().addShutdownHook(new Thread(app::close, "shutdown"));
+      Config config = Config.of("flights-archive", bootstrap).withTrigger(EACH_MINUTE);
+      try (var app =
+          Millrace.start(
+              topology(folder),
+              own == null ? config : config.withStateDir(scratch.resolve("state")))) {
+        // A broker of its own ends with the JVM, so there would be nothing to commit to.
+        if (own == null) {
+          Runtime.getRuntime().addShutdownHook(new Thread(app::close, "shutdown"));
+        }
         out.println("Writing to " + folder + " once a minute. Stop with Ctrl-C.");
         out.flush();
         for (long shown = 0; !app.awaitTermination(Duration.ofSeconds(5)); ) {

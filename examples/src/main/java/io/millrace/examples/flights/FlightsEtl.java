@@ -16,6 +16,7 @@ import io.millrace.examples.cli.Clients;
 import io.millrace.examples.cli.Example;
 import io.millrace.examples.cli.Scratch;
 import io.millrace.examples.cli.UsageException;
+import io.millrace.status.MillraceException;
 import io.millrace.status.Status;
 import io.millrace.testkit.EmbeddedKafka;
 import java.io.IOException;
@@ -52,6 +53,8 @@ public final class FlightsEtl {
           FlightsEtl::run);
 
   private static final int MAX_SHOWN = 100;
+  private static final String SPELLINGS =
+      "Other spellings are declared with --dates, --decimal-mark and --charset; see --help.";
 
   /** A flight as it is read, with its date in any spelling. */
   public record Flight(
@@ -132,6 +135,9 @@ public final class FlightsEtl {
       try (var app = Millrace.start(topology(source, FileSink.to(to, format)), config)) {
         app.awaitTermination();
         status = app.status();
+      } catch (MillraceException e) {
+        throw new IOException(
+            e.getMessage() + "\n" + SPELLINGS + " Empty " + to + " before the next run.", e);
       }
       Utils.delete(to.resolve("_millrace").toFile());
       report(status, bootstrap, id, from, out);
@@ -208,8 +214,7 @@ public final class FlightsEtl {
     if (bad > MAX_SHOWN) {
       out.printf("... and %d more%n", bad - MAX_SHOWN);
     }
-    out.println(
-        "Other spellings are declared with --dates, --decimal-mark and --charset. See --help.");
+    out.println(SPELLINGS);
     if (bad >= status.recordsIn()) {
       throw new IOException("no row could be read.");
     }
