@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,14 +21,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RowType<T> {
   private final List<Column> columns;
-  private final Set<String> unread;
+  private final IntPredicate isRead;
   private final Function<@Nullable Object[], T> fromRow;
   private final Function<T, @Nullable Object[]> toRow;
   private final @Nullable Codec<T> codec;
 
   private RowType(
       List<Column> columns,
-      Set<String> unread,
+      IntPredicate isRead,
       Function<@Nullable Object[], T> fromRow,
       Function<T, @Nullable Object[]> toRow,
       @Nullable Codec<T> codec) {
@@ -36,7 +37,7 @@ public final class RowType<T> {
       throw new IllegalArgumentException("A row needs at least one column");
     }
     this.columns = ColumnType.struct(columns).children();
-    this.unread = unread;
+    this.isRead = isRead;
     this.fromRow = fromRow;
     this.toRow = toRow;
   }
@@ -49,7 +50,7 @@ public final class RowType<T> {
     RecordMapping mapping = new RecordMapping(type, List.of());
     return new RowType<>(
         mapping.columns(),
-        Set.of(),
+        column -> true,
         row -> type.cast(mapping.fromRow(row)),
         mapping::toRow,
         Codec.json(type));
@@ -57,7 +58,7 @@ public final class RowType<T> {
 
   /** Rows as arrays, with each value of its column's {@link ColumnType.Kind#javaType}, or null. */
   public static RowType<Object[]> of(List<Column> columns) {
-    return new RowType<>(columns, Set.of(), row -> row, row -> row, null);
+    return new RowType<>(columns, column -> true, row -> row, row -> row, null);
   }
 
   /** One column, such as a key, of a class that a column holds: {@code String}, {@code Long}. */
@@ -73,12 +74,12 @@ public final class RowType<T> {
   }
 
   public RowType<T> withCodec(Codec<T> other) {
-    return new RowType<>(columns, unread, fromRow, toRow, other);
+    return new RowType<>(columns, isRead, fromRow, toRow, other);
   }
 
   /** These columns, held in another Java type. */
   public <U> RowType<U> map(Function<T, U> read, Function<U, T> write) {
-    return new RowType<>(columns, unread, fromRow.andThen(read), write.andThen(toRow), null);
+    return new RowType<>(columns, isRead, fromRow.andThen(read), write.andThen(toRow), null);
   }
 
   /** Decodes only the named columns. A row keeps its width, with null in the others. */
@@ -88,7 +89,12 @@ public final class RowType<T> {
       throw new IllegalArgumentException(names + " are not all among the columns " + others);
     }
     others.removeAll(names);
-    return new RowType<>(columns, others, fromRow, toRow, codec);
+    return only(column -> !others.contains(columns.get(column).name()));
+  }
+
+  /** The same by index. The predicate is asked only when a file is opened. */
+  public RowType<T> only(IntPredicate isRead) {
+    return new RowType<>(columns, isRead, fromRow, toRow, codec);
   }
 
   public List<Column> columns() {
@@ -97,7 +103,7 @@ public final class RowType<T> {
 
   /** Whether {@link #only} has left this column to be decoded. */
   public boolean reads(int column) {
-    return !unread.contains(columns.get(column).name());
+    return isRead.test(column);
   }
 
   /**
