@@ -18,10 +18,21 @@ public final class Arguments {
 
   /** Parses {@code words}, which must have exactly the named operands and only known options. */
   public Arguments(List<String> words, List<String> operandNames, Set<String> optionNames) {
+    this(words, operandNames, optionNames, Set.of());
+  }
+
+  /** The same, with options that take no value. */
+  public Arguments(
+      List<String> words, List<String> operandNames, Set<String> optionNames, Set<String> flags) {
     for (Iterator<String> rest = words.iterator(); rest.hasNext(); ) {
       String word = rest.next();
-      if (!word.startsWith("--")) {
+      // A query may start with a comment.
+      if (!word.startsWith("--") || word.startsWith("-- ")) {
         operands.add(word);
+        continue;
+      }
+      if (flags.contains(word)) {
+        options.put(word, List.of());
         continue;
       }
       String[] parts = word.split("=", 2);
@@ -45,6 +56,11 @@ public final class Arguments {
   /** The operand at this position. */
   public String operand(int index) {
     return operands.get(index);
+  }
+
+  /** Whether an option is given. */
+  public boolean has(String option) {
+    return options.containsKey(option);
   }
 
   /** Every value of an option that may be repeated. */
