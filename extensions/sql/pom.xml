@@ -45,6 +45,11 @@
       <version>3.1.12</version>
     </dependency>
     <dependency>
+      <groupId>org.duckdb</groupId>
+      <artifactId>duckdb_jdbc</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>io.millrace</groupId>
       <artifactId>millrace-testkit</artifactId>
       <scope>test</scope>

@@ -8,8 +8,10 @@ import io.millrace.connect.Source;
 import io.millrace.sql.internal.code.Field;
 import io.millrace.sql.internal.code.Reader;
 import io.millrace.sql.internal.lower.BaseTable;
+import io.millrace.sql.internal.plan.Plans;
 import io.millrace.sql.internal.row.JsonRows;
 import io.millrace.sql.internal.row.KeyCodec;
+import io.millrace.sql.internal.row.Types;
 import io.millrace.state.Codec;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -22,6 +24,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +48,25 @@ final class DeclaredTable extends BaseTable {
     this.table = table;
     this.topology = topology;
     this.zone = zone;
+  }
+
+  String name() {
+    return name;
+  }
+
+  SqlTable table() {
+    return table;
+  }
+
+  /** Another table under this name. */
+  DeclaredTable with(SqlTable other) {
+    return new DeclaredTable(name, other, topology, zone);
+  }
+
+  /** An expression on the columns, spelled with their names. */
+  String meaning(RexNode expression) {
+    return Plans.substitute(expression, i -> Types.REX.makeLiteral(table.columns.get(i).name()))
+        .toString();
   }
 
   void redefine(UnaryOperator<SqlTable> change) {
@@ -80,7 +102,7 @@ final class DeclaredTable extends BaseTable {
     used =
         used.union(columns)
             .union(ImmutableBitSet.of(Objects.requireNonNullElse(table.upsertKey, List.of())));
-    used = watermark == null ? used : used.set(watermark.column());
+    used = watermark == null ? used : used.union(watermark.inputs());
     if (table.origin instanceof SqlTable.Origin.Json json) {
       usedOfJson = json.schema().jsonRows(zone, used::get);
     }
@@ -187,7 +209,7 @@ final class DeclaredTable extends BaseTable {
             watermark.delay());
   }
 
-  private List<Field> fields() {
+  List<Field> fields() {
     List<Field> fields = new ArrayList<>();
     for (SqlTable.Column column : table.columns) {
       boolean isTime =

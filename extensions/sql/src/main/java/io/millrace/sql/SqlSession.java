@@ -13,12 +13,11 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.tools.RelBuilder;
 
 /**
@@ -38,7 +37,6 @@ public final class SqlSession {
   private final Topology.Builder topology;
   private final ZoneId zone;
   private final Planner planner;
-  private final Map<String, DeclaredTable> tables = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final Set<String> queries = new HashSet<>();
 
   private SqlSession(Topology.Builder topology, ZoneId zone) {
@@ -61,9 +59,7 @@ public final class SqlSession {
 
   /** Declares a table. Its source is read only if a query uses it. */
   public SqlSession table(String name, SqlTable table) {
-    DeclaredTable declared = new DeclaredTable(name, table, topology, zone);
-    planner.addTable(name, declared);
-    tables.put(name, declared);
+    planner.addTable(name, new DeclaredTable(name, table, topology, zone));
     return this;
   }
 
@@ -133,17 +129,40 @@ public final class SqlSession {
     return query("SELECT * FROM \"" + name.replace("\"", "\"\"") + '"');
   }
 
+  /** Declares a table whose rows are static or come to an end, and gives them. */
+  public DataFrame read(String name, SqlTable table) {
+    if (!new DeclaredTable(name, table, topology, zone).isBounded()) {
+      throw new SqlException("The table '" + name + "' never ends. Use readStream(...)");
+    }
+    return readStream(name, table);
+  }
+
+  /** Declares a table, and gives its rows as they come. */
+  public DataFrame readStream(String name, SqlTable table) {
+    return table(name, table).read(name);
+  }
+
   RelBuilder relBuilder() {
     return planner.relBuilder();
   }
 
-  RexNode expression(String text, RelNode input) {
-    return planner.expression(text, input);
+  /** A step of a data frame, over frames that it knows by these names. */
+  RelNode plan(SqlNode query, Map<String, RelNode> inputs, String step) {
+    return planner.plan(query, inputs, step);
   }
 
-  /** Changes a table's options, but not its columns. */
-  void redefine(String table, UnaryOperator<SqlTable> change) {
-    requireNonNull(tables.get(table), table).redefine(change);
+  /** The type of the first column of such a step. */
+  RelDataType typeOf(SqlNode query, Map<String, RelNode> inputs, String step) {
+    return planner.rowType(query, inputs, step).getFieldList().get(0).getType();
+  }
+
+  /** A table that queries in text do not see. */
+  RelNode scan(DeclaredTable table) {
+    return planner.scan(table.name(), table);
+  }
+
+  Topology build() {
+    return topology.build();
   }
 
   ZoneId zone() {

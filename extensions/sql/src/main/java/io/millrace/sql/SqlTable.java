@@ -21,6 +21,7 @@ import java.util.stream.Stream;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,7 +66,8 @@ public final class SqlTable {
     record Constant(List<Object[]> rows) implements Origin {}
   }
 
-  record Watermark(int column, Duration delay) {}
+  /** The inputs are the columns that must be decoded to know the time. */
+  record Watermark(int column, ImmutableBitSet inputs, Duration delay) {}
 
   final Origin origin;
   final List<Column> columns;
@@ -211,7 +213,8 @@ public final class SqlTable {
               + column
               + "' is neither");
     }
-    return new SqlTable(origin, columns, new Watermark(index, delay), upsertKey);
+    return new SqlTable(
+        origin, columns, new Watermark(index, ImmutableBitSet.of(index), delay), upsertKey);
   }
 
   /**
@@ -237,6 +240,12 @@ public final class SqlTable {
             columns.stream().map(Column::name).toList(),
             columns.stream().map(Column::type).toList()),
         Map.of());
+  }
+
+  SqlTable withComputedWatermark(Column time, ImmutableBitSet inputs, Duration delay) {
+    SqlTable wider = with(time).withWatermark(time.name(), delay);
+    return new SqlTable(
+        origin, wider.columns, new Watermark(columns.size(), inputs, delay), upsertKey);
   }
 
   private SqlTable withOrigin(

@@ -25,9 +25,11 @@ import org.apache.calcite.runtime.SqlFunctions;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.NlsString;
 import org.apache.calcite.util.Sarg;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Rewrites an expression where Calcite's translation would go wrong in silence, or fail where it
@@ -61,6 +63,36 @@ final class Strictness extends RexShuttle {
     if (checked != null && SqlTypeUtil.isIntType(type)) {
       return Types.REX.makeCall(type, checked, call.getOperands());
     }
+    if (call.isA(SqlKind.DIVIDE)
+        && SqlTypeUtil.isApproximateNumeric(type)
+        && call.getOperands().stream()
+            .allMatch(operand -> SqlTypeUtil.isIntType(operand.getType()))) {
+      return calling(type, call.getOperands(), Strictness::quotient);
+    }
+    if (call.isA(SqlKind.CAST)
+        && SqlTypeUtil.isCharacter(type)
+        && type.getPrecision() < 0
+        && SqlTypeUtil.isDecimal(call.getOperands().get(0).getType())) {
+      // Calcite drops the zero of 0.5.
+      int scale = call.getOperands().get(0).getType().getScale();
+      return calling(
+          type,
+          call.getOperands(),
+          values ->
+              values[0] instanceof BigDecimal number
+                  ? number.setScale(scale, RoundingMode.HALF_UP).toPlainString()
+                  : null);
+    }
+    if (call.isA(SqlKind.CAST)
+        && SqlTypeUtil.isNumeric(type)
+        && SqlTypeUtil.isBoolean(call.getOperands().get(0).getType())) {
+      RexNode bit =
+          calling(
+              Types.nullable(SqlTypeName.INTEGER),
+              call.getOperands(),
+              values -> values[0] instanceof Boolean truth ? (Object) (truth ? 1 : 0) : null);
+      return Types.REX.makeAbstractCast(type, bit, false);
+    }
     if (checked != null && SqlTypeUtil.isDecimal(type)) {
       return decimal(call);
     }
@@ -78,6 +110,16 @@ final class Strictness extends RexShuttle {
     return call.isA(SqlKind.AND) || call.isA(SqlKind.OR)
         ? shortCircuit(call)
         : Zones.inZone(call, zone);
+  }
+
+  private static @Nullable Object quotient(Object[] wholes) {
+    if (!(wholes[0] instanceof Number dividend && wholes[1] instanceof Number divisor)) {
+      return null;
+    }
+    if (divisor.longValue() == 0) {
+      throw new ArithmeticException("division by zero");
+    }
+    return dividend.doubleValue() / divisor.doubleValue();
   }
 
   /** Calcite divides to 16 digits, and keeps whatever scale comes out. */

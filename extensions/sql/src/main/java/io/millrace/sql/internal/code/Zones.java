@@ -76,6 +76,8 @@ final class Zones {
       case PLUS, MINUS ->
           Stream.concat(Stream.of(call), operands.stream())
               .anyMatch(node -> node.getType().getSqlTypeName().isYearMonth());
+      case EQUALS, NOT_EQUALS, LESS_THAN, LESS_THAN_OR_EQUAL, GREATER_THAN, GREATER_THAN_OR_EQUAL ->
+          !operands.stream().allMatch(operand -> isInstant(operand.getType()));
       default -> false;
     };
   }

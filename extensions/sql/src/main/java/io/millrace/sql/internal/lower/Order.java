@@ -12,12 +12,12 @@ import org.apache.calcite.rel.type.RelDataType;
 /**
  * An order of rows: by some fields, and then by the whole row, so that no tie is left to chance.
  */
-final class Order implements Comparator<Object[]> {
+public final class Order implements Comparator<Object[]> {
   private final RelFieldCollation[] parts;
   private final Format[] formats;
   private final Format whole;
 
-  Order(List<RelFieldCollation> parts, List<RelDataType> types) {
+  public Order(List<RelFieldCollation> parts, List<RelDataType> types) {
     this.parts = parts.toArray(RelFieldCollation[]::new);
     this.formats =
         parts.stream()

@@ -126,12 +126,7 @@ record Rankings(Lowering lowering) {
             .map(
                 part ->
                     new RexFieldCollation(
-                        RexInputRef.of(part.getFieldIndex(), sort.getRowType()),
-                        Set.of(
-                            part.direction.isDescending() ? SqlKind.DESCENDING : SqlKind.OTHER,
-                            part.nullDirection == RelFieldCollation.NullDirection.FIRST
-                                ? SqlKind.NULLS_FIRST
-                                : SqlKind.NULLS_LAST)))
+                        RexInputRef.of(part.getFieldIndex(), sort.getRowType()), flagsOf(part)))
             .toList();
     Relation top =
         top(
@@ -318,5 +313,13 @@ record Rankings(Lowering lowering) {
       }
     }
     return Range.all();
+  }
+
+  private static Set<SqlKind> flagsOf(RelFieldCollation part) {
+    SqlKind nulls =
+        part.nullDirection == RelFieldCollation.NullDirection.FIRST
+            ? SqlKind.NULLS_FIRST
+            : SqlKind.NULLS_LAST;
+    return part.direction.isDescending() ? Set.of(SqlKind.DESCENDING, nulls) : Set.of(nulls);
   }
 }

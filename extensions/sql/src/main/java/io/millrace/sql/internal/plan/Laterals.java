@@ -1,14 +1,18 @@
 package io.millrace.sql.internal.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.sql.internal.row.Types;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Correlate;
 import org.apache.calcite.rel.core.CorrelationId;
 import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Snapshot;
@@ -19,6 +23,7 @@ import org.apache.calcite.rel.logical.LogicalFilter;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Replaces windows, {@code UNNEST} and as-of joins by nodes of their own, which hold no
@@ -32,6 +37,20 @@ final class Laterals {
     if (node instanceof TableFunctionScan scan
         && ((RexCall) scan.getCall()).getOperator() instanceof WindowFunction) {
       return WindowFunction.lower(scan, zone);
+    }
+    if (node instanceof Project project) {
+      return WindowFunction.lowerGrouped(project, zone);
+    }
+    if (node instanceof Join join
+        && join.getJoinType() == JoinRelType.INNER
+        && join.getCondition().isAlwaysTrue()
+        && listOf(join.getRight()) != null) {
+      return new Unnest(
+          join.getLeft(),
+          requireNonNull(listOf(join.getRight())),
+          ((Uncollect) bare(join.getRight())).withOrdinality,
+          false,
+          join.getRowType());
     }
     return node instanceof Correlate correlate ? lateral(correlate) : node;
   }
@@ -60,15 +79,12 @@ final class Laterals {
           join.getRowType());
     }
     boolean keepsEmpty = join.getJoinType() == JoinRelType.LEFT;
-    if (right instanceof Uncollect items
-        && items.getInput() instanceof Project list
-        && list.getProjects().size() == 1
-        && list.getInput() instanceof Values
-        && (conditions.isEmpty() || !keepsEmpty)) {
+    RexNode list = listOf(right);
+    if (right instanceof Uncollect items && list != null && (conditions.isEmpty() || !keepsEmpty)) {
       RelNode rows =
           new Unnest(
               left,
-              Plans.joined(list.getProjects().get(0), outer, left),
+              Plans.joined(list, outer, left),
               items.withOrdinality,
               keepsEmpty,
               join.getRowType());
@@ -76,6 +92,36 @@ final class Laterals {
           ? rows
           : LogicalFilter.create(rows, RexUtil.flatten(Types.REX, condition));
     }
+    Double least = join.getCluster().getMetadataQuery().getMinRowCount(join.getRight());
+    if (join.getJoinType() == JoinRelType.INNER && least != null && least >= 1) {
+      // An aggregate of no rows is still a row, which Calcite keeps only in a left join.
+      RelNode outerJoin =
+          join.copy(
+              join.getTraitSet(),
+              left,
+              join.getRight(),
+              join.getCorrelationId(),
+              join.getRequiredColumns(),
+              JoinRelType.LEFT);
+      return RelOptUtil.createCastRel(outerJoin, join.getRowType(), false);
+    }
     return join;
+  }
+
+  /** The one list whose elements these rows are, if they are. */
+  private static @Nullable RexNode listOf(RelNode rows) {
+    return bare(rows) instanceof Uncollect items
+            && items.getInput() instanceof Project list
+            && list.getProjects().size() == 1
+            && list.getInput() instanceof Values
+        ? list.getProjects().get(0)
+        : null;
+  }
+
+  private static RelNode bare(RelNode node) {
+    return node instanceof Project project
+            && RexUtil.isIdentity(project.getProjects(), project.getInput().getRowType())
+        ? bare(project.getInput())
+        : node;
   }
 }

@@ -1,19 +1,12 @@
 package io.millrace.sql.internal.plan;
 
 import io.millrace.sql.SqlException;
-import io.millrace.sql.internal.code.JavaFunction;
-import io.millrace.sql.internal.row.Types;
-import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicReference;
-import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlFunctionCategory;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -23,8 +16,9 @@ import org.apache.calcite.sql.SqlSyntax;
 import org.apache.calcite.sql.fun.SqlLibrary;
 import org.apache.calcite.sql.fun.SqlLibraryOperatorTableFactory;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
-import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.validate.SqlNameMatcher;
+import org.apache.calcite.sql.validate.SqlNameMatchers;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,7 +44,7 @@ final class Operators implements SqlOperatorTable {
   private final List<SqlOperator> own = new ArrayList<>(WindowFunction.ALL);
 
   Operators(ZoneId zone) {
-    own.add(dateFormat(zone));
+    own.addAll(new Library(zone).functions());
   }
 
   void add(SqlFunction function) {
@@ -94,31 +88,15 @@ final class Operators implements SqlOperatorTable {
     return List.copyOf(own);
   }
 
-  /** With the patterns of {@link DateTimeFormatter}, as in Spark and Flink. */
-  private static SqlOperator dateFormat(ZoneId zone) {
-    RelDataType text = Types.nullable(SqlTypeName.VARCHAR);
-    return new JavaFunction(
-        "DATE_FORMAT",
-        text,
-        List.of(Types.nullable(SqlTypeName.TIMESTAMP), text),
-        types -> {
-          ZoneId shownIn =
-              types.get(0).getSqlTypeName() == SqlTypeName.TIMESTAMP ? ZoneOffset.UTC : zone;
-          AtomicReference<Map.Entry<String, DateTimeFormatter>> last = new AtomicReference<>();
-          return arguments -> {
-            if (!(arguments[0] instanceof Long millis && arguments[1] instanceof String pattern)) {
-              return null;
-            }
-            Map.Entry<String, DateTimeFormatter> format = last.get();
-            if (format == null || !format.getKey().equals(pattern)) {
-              format =
-                  Map.entry(
-                      pattern,
-                      DateTimeFormatter.ofPattern(pattern, Locale.ENGLISH).withZone(shownIn));
-              last.set(format);
-            }
-            return format.getValue().format(Instant.ofEpochMilli(millis));
-          };
-        });
+  static boolean isAggregate(String name) {
+    List<SqlOperator> found = new ArrayList<>();
+    new Operators(ZoneOffset.UTC)
+        .lookupOperatorOverloads(
+            new SqlIdentifier(name, SqlParserPos.ZERO),
+            null,
+            SqlSyntax.FUNCTION,
+            found,
+            SqlNameMatchers.withCaseSensitive(false));
+    return found.stream().anyMatch(SqlOperator::isAggregator);
   }
 }

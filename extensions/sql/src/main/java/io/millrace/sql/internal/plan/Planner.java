@@ -3,10 +3,11 @@ package io.millrace.sql.internal.plan;
 import io.millrace.sql.SqlException;
 import io.millrace.sql.internal.row.Types;
 import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.apache.calcite.config.CalciteConnectionConfig;
 import org.apache.calcite.config.CalciteConnectionProperty;
@@ -17,23 +18,24 @@ import org.apache.calcite.plan.RelOptTable;
 import org.apache.calcite.plan.hep.HepPlanner;
 import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.prepare.CalciteCatalogReader;
+import org.apache.calcite.prepare.RelOptTableImpl;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.RelRoot;
 import org.apache.calcite.rel.core.RelFactories;
 import org.apache.calcite.rel.hint.HintStrategyTable;
 import org.apache.calcite.rel.logical.LogicalProject;
+import org.apache.calcite.rel.logical.LogicalTableScan;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
-import org.apache.calcite.rel.type.RelDataTypeField;
-import org.apache.calcite.rex.RexInputRef;
-import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.runtime.CalciteContextException;
 import org.apache.calcite.schema.TemporalTable;
 import org.apache.calcite.schema.TranslatableTable;
 import org.apache.calcite.schema.impl.AbstractTable;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.type.SqlTypeCoercionRule;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
 import org.apache.calcite.sql2rel.SqlToRelConverter;
@@ -47,6 +49,7 @@ public final class Planner {
   private static final SqlValidator.Config VALIDATION =
       SqlValidator.Config.DEFAULT
           .withIdentifierExpansion(true)
+          .withTypeCoercionRules(SqlTypeCoercionRule.lenientInstance())
           .withConformance(Syntax.CONFORMANCE)
           .withDefaultNullCollation(NullCollation.LAST);
 
@@ -104,37 +107,70 @@ public final class Planner {
   }
 
   public RelNode plan(String query) {
+    Positions positions = Positions.inText(query);
     return guarded(
-        query,
+        positions,
         () -> {
-          Positions positions = new Positions(query);
-          SqlValidator validator = validator();
-          SqlNode valid = validator.validate(Syntax.query(query));
-          RelRoot root = converter(validator, positions).convertQuery(valid, false, true);
-          RelNode plan = Optimizer.flatten(positions.mark(root.project()), relBuilder(), zone);
-          return relBuilder().push(plan).rename(root.validatedRowType.getFieldNames()).build();
+          SqlNode parsed = Syntax.query(query);
+          // A column without a name is called what the query calls it.
+          Iterator<String> texts = Syntax.unnamed(parsed, query).iterator();
+          RelNode plan = plan(Syntax.finished(parsed), positions);
+          List<String> names = new ArrayList<>(plan.getRowType().getFieldNames());
+          names.replaceAll(
+              name -> SqlUtil.isGeneratedAlias(name) && texts.hasNext() ? texts.next() : name);
+          return relBuilder().push(plan).rename(SqlValidatorUtil.uniquify(names, false)).build();
         });
   }
 
-  /** A scalar expression on the columns of a plan. */
-  public RexNode expression(String text, RelNode input) {
-    return guarded(
-        text,
-        () -> {
-          Map<String, RelDataType> types = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-          Map<String, RexNode> columns = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-          for (RelDataTypeField field : input.getRowType().getFieldList()) {
-            types.put(field.getName(), field.getType());
-            columns.put(field.getName(), RexInputRef.of(field.getIndex(), input.getRowType()));
-          }
-          SqlValidator validator = validator();
-          SqlNode valid = validator.validateParameterizedExpression(Syntax.expression(text), types);
-          return converter(validator, new Positions(text)).convertExpression(valid, columns);
-        });
+  /** A step of a data frame: a query that has no text, over plans that it knows by these names. */
+  public RelNode plan(SqlNode query, Map<String, RelNode> inputs, String step) {
+    Positions positions = Positions.inStep(step);
+    return over(
+        inputs,
+        () ->
+            guarded(positions, () -> positions.markRest(plan(Syntax.finished(query), positions))));
+  }
+
+  /** The columns that such a step would have. */
+  public RelDataType rowType(SqlNode query, Map<String, RelNode> inputs, String step) {
+    SqlValidator validator = validator();
+    return over(
+        inputs,
+        () ->
+            guarded(
+                Positions.inStep(step),
+                () -> validator.getValidatedNodeType(validator.validate(Syntax.finished(query)))));
+  }
+
+  public RelNode scan(String name, Named table) {
+    return LogicalTableScan.create(
+        cluster,
+        RelOptTableImpl.create(
+            catalog, table.getRowType(Types.FACTORY), List.of(name), table, unused -> null),
+        List.of());
   }
 
   public RelNode optimize(RelNode plan) {
-    return guarded("", () -> Optimizer.optimize(Optimizer.flatten(plan, relBuilder(), zone)));
+    return guarded(
+        Positions.inText(""),
+        () -> Optimizer.optimize(Optimizer.flatten(plan, relBuilder(), zone)));
+  }
+
+  private RelNode plan(SqlNode query, Positions positions) {
+    SqlValidator validator = validator();
+    SqlNode valid = validator.validate(query);
+    RelRoot root = converter(validator, positions).convertQuery(valid, false, true);
+    RelNode plan = Optimizer.flatten(positions.mark(root.project()), relBuilder(), zone);
+    return relBuilder().push(plan).rename(root.validatedRowType.getFieldNames()).build();
+  }
+
+  private <T> T over(Map<String, RelNode> inputs, Supplier<T> planning) {
+    inputs.forEach(this::addView);
+    try {
+      return planning.get();
+    } finally {
+      inputs.keySet().forEach(names::removeTable);
+    }
   }
 
   private SqlValidator validator() {
@@ -163,14 +199,14 @@ public final class Planner {
     };
   }
 
-  private static <T> T guarded(String text, Supplier<T> planning) {
+  private static <T> T guarded(Positions positions, Supplier<T> planning) {
     try {
       return planning.get();
     } catch (SqlException e) {
       throw e;
     } catch (CalciteContextException e) {
       throw new SqlException(
-          Positions.describe(text, new SqlParserPos(e.getPosLine(), e.getPosColumn()))
+          positions.describe(new SqlParserPos(e.getPosLine(), e.getPosColumn()))
               + ": "
               + Util.first(e.getCause(), e).getMessage(),
           e);

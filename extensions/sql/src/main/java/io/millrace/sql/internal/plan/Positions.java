@@ -5,10 +5,12 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.hint.Hintable;
 import org.apache.calcite.rel.hint.RelHint;
 import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.parser.SqlParserUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,11 +21,24 @@ public final class Positions {
   static final String HINT = "AT";
   private static final int EXCERPT = 40;
 
-  private final String text;
+  private final Function<SqlParserPos, String> places;
   private final IdentityHashMap<RelNode, SqlParserPos> claimed = new IdentityHashMap<>();
 
-  Positions(String text) {
-    this.text = text;
+  private Positions(Function<SqlParserPos, String> places) {
+    this.places = places;
+  }
+
+  static Positions inText(String text) {
+    return new Positions(at -> describe(text, at));
+  }
+
+  /** All of a data frame's step is one place. */
+  static Positions inStep(String step) {
+    return new Positions(at -> "In " + step);
+  }
+
+  String describe(SqlParserPos at) {
+    return places.apply(at);
   }
 
   /** An error that points at the text of this node, or else of the nearest below it. */
@@ -64,6 +79,15 @@ public final class Positions {
     return rest.length() > EXCERPT ? rest.substring(0, EXCERPT) + "..." : rest;
   }
 
+  /** The text of a node, on one line. */
+  static String slice(String text, SqlParserPos at) {
+    int start = SqlParserUtil.lineColToIndex(text, at.getLineNum(), at.getColumnNum());
+    int end = SqlParserUtil.lineColToIndex(text, at.getEndLineNum(), at.getEndColumnNum()) + 1;
+    return start < 0 || end > text.length() || start >= end
+        ? "?"
+        : text.substring(start, end).replaceAll("\\s+", " ");
+  }
+
   /** Inner parts of a query claim their nodes first. */
   void claim(@Nullable RelNode node, SqlParserPos at) {
     if (node != null && at.getLineNum() > 0 && claimed.putIfAbsent(node, at) == null) {
@@ -75,7 +99,13 @@ public final class Positions {
     RelNode copy = Plans.withInputs(node, this::mark);
     SqlParserPos at = claimed.get(node);
     return at != null && copy instanceof Hintable hinted && hinted.getHints().isEmpty()
-        ? hinted.withHints(List.of(RelHint.builder(HINT).hintOption(describe(text, at)).build()))
+        ? hinted.withHints(List.of(RelHint.builder(HINT).hintOption(describe(at)).build()))
         : copy;
+  }
+
+  /** For a step, to which all nodes belong that have no place yet. */
+  RelNode markRest(RelNode plan) {
+    claim(plan, new SqlParserPos(1, 1));
+    return mark(plan);
   }
 }

@@ -2,24 +2,39 @@ package io.millrace.sql.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.sql.SqlException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.calcite.avatica.util.TimeUnit;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlCharStringLiteral;
 import org.apache.calcite.sql.SqlDescriptorOperator;
+import org.apache.calcite.sql.SqlFunction;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlIntervalLiteral;
 import org.apache.calcite.sql.SqlIntervalQualifier;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlNumericLiteral;
+import org.apache.calcite.sql.SqlOrderBy;
+import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.util.SqlShuttle;
+import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
 /** Rewrites other dialects' spellings as Calcite's. */
 final class Spellings extends SqlShuttle {
+  private static final int INTERVAL_DIGITS = 9;
+
   @Override
   public @Nullable SqlNode visit(SqlCall original) {
     SqlCall call = (SqlCall) requireNonNull(super.visit(original));
@@ -38,7 +53,9 @@ final class Spellings extends SqlShuttle {
     if (name.equals("DATE_TRUNC")
         && operands.size() == 2
         && operands.get(0) instanceof SqlCharStringLiteral unit) {
-      String upper = unit.getValueAs(String.class).toUpperCase(Locale.ROOT);
+      // Calcite's plain week starts on Sunday.
+      String upper =
+          unit.getValueAs(String.class).toUpperCase(Locale.ROOT).replaceFirst("^WEEK$", "ISOWEEK");
       SqlNode to =
           Stream.of(TimeUnit.values())
               .filter(known -> known.name().equals(upper))
@@ -47,6 +64,91 @@ final class Spellings extends SqlShuttle {
               .orElseGet(() -> new SqlIntervalQualifier(upper, at));
       return SqlStdOperatorTable.FLOOR.createCall(at, operands.get(1), to);
     }
-    return call;
+    if (call.getKind() == SqlKind.INTERVAL
+        && operands.get(0) instanceof SqlNumericLiteral count
+        && count.isInteger()
+        && operands.get(1) instanceof SqlIntervalQualifier unit
+        && unit.getStartUnit().compareTo(TimeUnit.SECOND) <= 0) {
+      // As a product, it would be no constant to a window or an interval join.
+      return interval(1, count.toValue(), unit, at);
+    }
+    if (call instanceof SqlSelect select && isAll(select.getGroup())) {
+      select.setGroupBy(
+          ordinals(
+              select, item -> !aggregates(item) && !(SqlUtil.stripAs(item) instanceof SqlLiteral)));
+    }
+    if (call instanceof SqlOrderBy sorted
+        && isAll(sorted.orderList)
+        && sorted.query instanceof SqlSelect select) {
+      return new SqlOrderBy(
+          at, select, ordinals(select, item -> true), sorted.offset, sorted.fetch);
+    }
+    if (Set.of("EXTRACT", "DATE_PART").contains(name)
+        && operands.get(0).toString().matches("(?i)\\W*dow\\W*")) {
+      return Synonyms.of("DAYOFWEEK", Util.skip(operands), at);
+    }
+    return call.getOperator() instanceof SqlFunction && call.getFunctionQuantifier() == null
+        ? Objects.requireNonNullElse(Synonyms.of(name, operands, at), call)
+        : call;
+  }
+
+  @Override
+  public @Nullable SqlNode visit(SqlLiteral literal) {
+    return literal.getValue() instanceof SqlIntervalLiteral.IntervalValue length
+            && length.getIntervalQualifier().useDefaultStartPrecision()
+        ? interval(
+            length.getSign(),
+            length.getIntervalLiteral(),
+            length.getIntervalQualifier(),
+            literal.getParserPosition())
+        : literal;
+  }
+
+  /** By the standard, a length has only two digits unless it declares more. */
+  private static SqlNode interval(
+      int sign, String length, SqlIntervalQualifier unit, SqlParserPos at) {
+    return SqlLiteral.createInterval(
+        sign,
+        length,
+        new SqlIntervalQualifier(
+            unit.getStartUnit(),
+            INTERVAL_DIGITS,
+            unit.getEndUnit(),
+            unit.getFractionalSecondPrecisionPreservingDefault(),
+            at),
+        at);
+  }
+
+  private static boolean isAll(@Nullable SqlNodeList keys) {
+    return keys != null
+        && keys.size() == 1
+        && keys.get(0) instanceof SqlIdentifier name
+        && name.names.equals(List.of("*"));
+  }
+
+  private static SqlNodeList ordinals(SqlSelect select, Predicate<SqlNode> wanted) {
+    SqlNodeList ordinals = new SqlNodeList(select.getParserPosition());
+    for (int i = 0; i < select.getSelectList().size(); i++) {
+      SqlNode item = select.getSelectList().get(i);
+      if (item instanceof SqlIdentifier name && name.isStar()) {
+        throw new SqlException(
+            "GROUP BY ALL and ORDER BY ALL need the columns named, in place of *");
+      }
+      if (wanted.test(item)) {
+        ordinals.add(
+            SqlLiteral.createExactNumeric(String.valueOf(i + 1), item.getParserPosition()));
+      }
+    }
+    return ordinals;
+  }
+
+  private static boolean aggregates(@Nullable SqlNode node) {
+    if (node instanceof SqlNodeList list) {
+      return list.stream().anyMatch(Spellings::aggregates);
+    }
+    return node instanceof SqlCall call
+        && !call.isA(SqlKind.QUERY)
+        && (Operators.isAggregate(call.getOperator().getName())
+            || call.getOperandList().stream().anyMatch(Spellings::aggregates));
   }
 }

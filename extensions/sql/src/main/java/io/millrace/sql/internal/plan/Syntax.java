@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.sql.SqlException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -13,6 +14,8 @@ import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.SqlWith;
 import org.apache.calcite.sql.parser.SqlAbstractParserImpl;
 import org.apache.calcite.sql.parser.SqlParseException;
 import org.apache.calcite.sql.parser.SqlParser;
@@ -20,17 +23,15 @@ import org.apache.calcite.sql.parser.babel.SqlBabelParserImpl;
 import org.apache.calcite.sql.validate.SqlConformance;
 import org.apache.calcite.sql.validate.SqlConformanceEnum;
 import org.apache.calcite.sql.validate.SqlDelegatingConformance;
+import org.apache.calcite.sql.validate.SqlValidatorUtil;
 import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
 /** Parses a query, within limits that keep its planning quick and off the end of the stack. */
-final class Syntax {
+public final class Syntax {
   private static final int MAX_LENGTH = 200_000;
-  private static final int MAX_PARENTHESES = 50;
+  static final int MAX_PARENTHESES = 50;
   private static final int MAX_DEPTH = 200;
-  private static final Pattern QUOTED_OR_BRACKET =
-      Pattern.compile(
-          "'[^']*+'|\"[^\"]*+\"|`([^`\"]++)`|--[^\n]*+|(?s:/\\*.*?(?:\\*/|\\z))|[()\\[\\]]");
 
   static final SqlConformance CONFORMANCE =
       new SqlDelegatingConformance(SqlConformanceEnum.LENIENT) {
@@ -51,7 +52,7 @@ final class Syntax {
   private Syntax() {}
 
   static SqlNode query(String text) {
-    SqlNode query = parse(text, SqlParser::parseStmt);
+    SqlNode query = template(text);
     if (!query.isA(SqlKind.QUERY)) {
       throw new SqlException(
           "Only a query can run here. Declare tables and views on the session, and write a result with writeTo(...)");
@@ -59,52 +60,68 @@ final class Syntax {
     return query;
   }
 
-  static SqlNode expression(String text) {
-    return parse(text, SqlParser::parseExpression);
-  }
-
-  private interface Rule {
-    SqlNode parse(SqlParser parser) throws SqlParseException;
-  }
-
-  private static SqlNode parse(String text, Rule rule) {
+  /** The same for one expression, perhaps with its alias. */
+  public static SqlNode selectItem(String text) {
+    SqlNode query;
     try {
-      SqlNode parsed = rule.parse(SqlParser.create(plain(text), CONFIG));
+      query = template("SELECT " + text);
+    } catch (SqlException e) {
+      throw new SqlException(
+          "In the expression '%s'%s"
+              .formatted(
+                  text, String.valueOf(e.getMessage()).replaceFirst("^Line \\d+, column \\d+", "")),
+          e);
+    }
+    if (query instanceof SqlSelect select
+        && select.getSelectList().size() == 1
+        && select.getOperandList().stream()
+                .filter(part -> part != null && !SqlNodeList.isEmptyList(part))
+                .count()
+            == 1) {
+      return select.getSelectList().get(0);
+    }
+    throw new SqlException("'" + text + "' is more than one expression");
+  }
+
+  /** The text of each expression in the outer select list that has no name. */
+  static List<String> unnamed(SqlNode query, String text) {
+    if (query instanceof SqlSelect select) {
+      return select.getSelectList().stream()
+          .filter(item -> SqlValidatorUtil.alias(item) == null)
+          .map(item -> Positions.slice(text, item.getParserPosition()))
+          .toList();
+    }
+    return query instanceof SqlWith with
+        ? unnamed(with.body, text)
+        : query.isA(SqlKind.SET_QUERY) || query.isA(Set.of(SqlKind.ORDER_BY))
+            ? unnamed(((SqlCall) query).operand(0), text)
+            : List.of();
+  }
+
+  static SqlNode finished(SqlNode parsed) {
+    checkDepth(parsed, 0);
+    return requireNonNull(parsed.accept(new Spellings()));
+  }
+
+  /** A query as it is written, to be filled in and then {@link #finished}. */
+  public static SqlNode template(String text) {
+    if (text.length() > MAX_LENGTH) {
+      throw new SqlException(
+          "A query may have at most 200,000 characters. Put long lists in a table");
+    }
+    if (text.isBlank()) {
+      throw new SqlException("The query is empty");
+    }
+    try {
+      SqlNode parsed = SqlParser.create(Respelling.forParser(text), CONFIG).parseStmt();
       checkDepth(parsed, 0);
-      return requireNonNull(parsed.accept(new Spellings()));
+      return Respelling.undo(parsed);
     } catch (SqlParseException e) {
       if (e.getCause() instanceof StackOverflowError) {
         throw tooDeep();
       }
       throw new SqlException(Positions.describe(text, e.getPos()) + ": " + explain(text, e), e);
     }
-  }
-
-  /** Without a last semicolon, and with double quotes for backticks. No position moves. */
-  private static String plain(String text) {
-    if (text.length() > MAX_LENGTH) {
-      throw new SqlException(
-          "A query may have at most 200,000 characters. Put long lists in a table");
-    }
-    StringBuilder plain = new StringBuilder(text.stripTrailing());
-    Matcher token = QUOTED_OR_BRACKET.matcher(text);
-    for (int open = 0; token.find(); ) {
-      char first = text.charAt(token.start());
-      open += first == '(' || first == '[' ? 1 : first == ')' || first == ']' ? -1 : 0;
-      if (open > MAX_PARENTHESES) {
-        throw tooDeep();
-      }
-      if (token.group(1) != null) {
-        plain.setCharAt(token.start(), '"');
-        plain.setCharAt(token.end() - 1, '"');
-      }
-    }
-    if (plain.isEmpty()) {
-      throw new SqlException("The query is empty");
-    }
-    return plain.charAt(plain.length() - 1) == ';'
-        ? plain.substring(0, plain.length() - 1)
-        : plain.toString();
   }
 
   private static void checkDepth(@Nullable SqlNode node, int depth) {
@@ -126,7 +143,7 @@ final class Syntax {
 
   private static String explain(String text, SqlParseException e) {
     String problem =
-        Util.first(e.getMessage(), "")
+        Respelling.undo(Util.first(e.getMessage(), ""))
             .lines()
             .findFirst()
             .orElse("")

@@ -2,6 +2,7 @@ package io.millrace.sql.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.sql.internal.row.Types;
 import io.millrace.windowing.Windows;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.TableFunctionScan;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
@@ -83,6 +85,35 @@ final class WindowFunction extends SqlWindowTableFunction {
               ? "HOP takes the slide and then the size, both positive, and the size may be from 1 to 100,000 slides"
               : String.valueOf(e.getMessage()));
     }
+  }
+
+  /** For {@code GROUP BY TUMBLE(time, size)}, whose key is the window's start. */
+  static RelNode lowerGrouped(Project keys, ZoneId zone) {
+    RexCall call =
+        (RexCall)
+            keys.getProjects().stream()
+                .filter(key -> key.isA(List.of(SqlKind.TUMBLE, SqlKind.HOP, SqlKind.SESSION)))
+                .findFirst()
+                .orElse(null);
+    if (call == null) {
+      return keys;
+    }
+    if (!call.isA(SqlKind.TUMBLE)
+        || call.getOperands().size() != 2
+        || !(call.getOperands().get(0) instanceof RexInputRef time)) {
+      throw Positions.refuse(
+          keys,
+          "Write these windows as FROM TABLE(HOP(TABLE t, DESCRIPTOR(time), ...)), or likewise with TUMBLE or SESSION");
+    }
+    boolean local = time.getType().getSqlTypeName() != SqlTypeName.TIMESTAMP;
+    Windows windows = tumbling(call.getOperands().subList(1, 2), local ? zone : ZoneOffset.UTC);
+    RelNode scan = WindowScan.of(keys.getInput(), time.getIndex(), windows, List.of());
+    RexNode start = RexInputRef.of(keys.getInput().getRowType().getFieldCount(), scan.getRowType());
+    List<RexNode> columns =
+        keys.getProjects().stream()
+            .map(key -> key.equals(call) ? Types.REX.ensureType(call.getType(), start, false) : key)
+            .toList();
+    return keys.copy(keys.getTraitSet(), scan, columns, keys.getRowType());
   }
 
   private static Windows tumbling(List<RexNode> lengths, ZoneId zone) {

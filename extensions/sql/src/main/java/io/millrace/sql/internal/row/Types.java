@@ -30,8 +30,12 @@ import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rel.type.RelDataTypeSystemImpl;
 import org.apache.calcite.rel.type.StructKind;
 import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.jspecify.annotations.Nullable;
 
 /** SQL's types as Millrace has them, and the Java types that stand for them. */
 public final class Types {
@@ -57,7 +61,26 @@ public final class Types {
         }
       };
 
-  public static final RexBuilder REX = new RexBuilder(FACTORY);
+  public static final RexBuilder REX =
+      new RexBuilder(FACTORY) {
+        /** Calcite would turn a constant to or from an instant at once, as if the zone were UTC. */
+        @Override
+        public RexNode makeCast(
+            SqlParserPos at,
+            RelDataType type,
+            RexNode value,
+            boolean matchNullability,
+            boolean safe,
+            RexLiteral format) {
+          SqlTypeName instant = SqlTypeName.TIMESTAMP_WITH_LOCAL_TIME_ZONE;
+          return value instanceof RexLiteral constant
+                  && !constant.isNull()
+                  && (type.getSqlTypeName() == instant)
+                      != (value.getType().getSqlTypeName() == instant)
+              ? makeAbstractCast(at, type, value, safe, format)
+              : super.makeCast(at, type, value, matchNullability, safe, format);
+        }
+      };
 
   private static final Map<Class<?>, SqlTypeName> BY_CLASS =
       Map.ofEntries(
@@ -200,6 +223,17 @@ public final class Types {
     @Override
     public boolean shouldConvertRaggedUnionTypesToVarying() {
       return true;
+    }
+
+    /** As in DuckDB and Spark, 7 / 2 is 3.5. */
+    @Override
+    public @Nullable RelDataType deriveDecimalDivideType(
+        RelDataTypeFactory types, RelDataType dividend, RelDataType divisor) {
+      return SqlTypeUtil.isIntType(dividend) && SqlTypeUtil.isIntType(divisor)
+          ? types.createTypeWithNullability(
+              types.createSqlType(SqlTypeName.DOUBLE),
+              dividend.isNullable() || divisor.isNullable())
+          : super.deriveDecimalDivideType(types, dividend, divisor);
     }
 
     @Override
