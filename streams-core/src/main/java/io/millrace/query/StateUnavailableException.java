@@ -12,6 +12,11 @@ public final class StateUnavailableException extends MillraceException {
     ELSEWHERE,
     /** This instance owns the task, and is restoring it. Try again, or ask a standby. */
     RESTORING,
+    /**
+     * A call to Kafka has failed, so this instance cannot tell whether it still owns the task. Try
+     * again, or accept a stale answer.
+     */
+    RETRYING,
     /** No owner is known, as in a rebalance. Try again, or ask a standby. */
     MOVING,
     /** This instance has stopped. */

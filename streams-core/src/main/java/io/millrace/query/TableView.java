@@ -19,7 +19,9 @@ public non-sealed interface TableView<K, V> extends StateView<K, V> {
   /** The key's row, if it has one. Its task must run here. */
   Optional<V> get(K key);
 
-  /** The same, from a standby if this instance has only that. */
+  /**
+   * The same, from a standby if this instance has only that, or from its last commit in an outage.
+   */
   Stale<Optional<V>> getOrStandby(K key);
 
   /**

@@ -19,7 +19,9 @@ public record Health(Condition condition, String reason) {
     STARTING,
     /** One of its tasks is replaying its changelogs. */
     RESTORING,
-    /** It keeps going back to its last commit, as in a broker outage. */
+    /** No broker has answered for some seconds. */
+    UNREACHABLE,
+    /** It keeps going back to its last commit, or a connector keeps failing. */
     RETRYING,
     STOPPING,
     STOPPED,

@@ -36,6 +36,13 @@ public enum Measure {
       "node"),
   SINK_RECORDS(
       "sink.records", Kind.COUNTER, "records", "Records that a sink has taken", "sink", "node"),
+  SINK_DELAY(
+      "sink.delay",
+      Kind.GAUGE,
+      "seconds",
+      "A sink connector has been given all output that is at least this old",
+      "sink",
+      "node"),
   SKIPPED_NULLS(
       "skipped.nulls",
       Kind.COUNTER,

@@ -7,8 +7,6 @@ import io.millrace.status.Measure;
 import io.millrace.status.RunState;
 import io.millrace.status.Stage;
 import io.millrace.status.Status;
-import java.time.temporal.ChronoUnit;
-import java.util.BitSet;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
@@ -16,6 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 
 /**
@@ -24,6 +23,8 @@ import java.util.stream.Collectors;
  * @param silentSinks why each sink got nothing, where others did or the reasons differ
  */
 record Diagnosis(Cause cause, String summary, String detail, List<String> silentSinks) {
+  private static final int SLOW_SINK_SECONDS = 10;
+
   /** What decides. Of the causes that may hold for one sink, the earlier is the more telling. */
   enum Cause {
     FAILED,
@@ -35,6 +36,7 @@ record Diagnosis(Cause cause, String summary, String detail, List<String> silent
     RESTORING,
     REBALANCING,
     NO_TASKS,
+    SINK_BEHIND,
     FLOWING,
     LATE,
     DEAD_LETTERED,
@@ -48,42 +50,50 @@ record Diagnosis(Cause cause, String summary, String detail, List<String> silent
     NO_INPUT
   }
 
-  private Diagnosis(Cause cause, String summary, String detail) {
+  Diagnosis(Cause cause, String summary, String detail) {
     this(cause, summary, detail, List.of());
   }
 
   static Diagnosis of(Interval recent, List<Stage> stages, Trigger trigger) {
-    Health health = recent.now().health();
-    if (recent.now().brokersSilent()
-        && health.live()
-        && health.condition() != Health.Condition.STOPPED) {
-      return new Diagnosis(
-          Cause.UNREACHABLE,
-          "Kafka cannot be reached",
-          "No broker answers. The instance keeps trying, and will go on from its last commit.");
+    return ofHealth(recent.now().health())
+        .or(() -> ofSlowSinks(recent.now(), stages))
+        .orElseGet(() -> ofFlow(recent, stages, trigger));
+  }
+
+  private static Diagnosis ofFlow(Interval recent, List<Stage> stages, Trigger trigger) {
+    Map<Stage, Diagnosis> silent = new LinkedHashMap<>();
+    stages.stream()
+        .filter(stage -> stage.kind() == Stage.Kind.SINK && recent.into(stage) == 0)
+        .forEach(sink -> silent.put(sink, Trail.ofPath(recent, Trail.upstreamOf(sink, stages))));
+    if (recent.written(stages) > 0) {
+      return flowing(recent, stages).besides(silent);
     }
-    return ofHealth(health)
+    return ofInstance(recent, trigger)
+        .or(() -> ofRejects(recent))
         .orElseGet(
             () -> {
-              Map<Stage, Diagnosis> silent = new LinkedHashMap<>();
-              stages.stream()
-                  .filter(stage -> stage.kind() == Stage.Kind.SINK && recent.into(stage) == 0)
-                  .forEach(sink -> silent.put(sink, ofPath(recent, upstreamOf(sink, stages))));
-              if (recent.written(stages) > 0) {
-                return flowing(recent, stages).besides(silent);
-              }
-              return ofInstance(recent, trigger)
-                  .or(() -> ofRejects(recent))
-                  .orElseGet(
-                      () -> {
-                        Diagnosis first =
-                            silent.values().stream()
-                                .min(Comparator.comparing(Diagnosis::cause))
-                                .orElseGet(() -> ofPath(recent, stages));
-                        silent.values().removeIf(first::equals);
-                        return first.besides(silent);
-                      });
+              Diagnosis first =
+                  silent.values().stream()
+                      .min(Comparator.comparing(Diagnosis::cause))
+                      .orElseGet(() -> Trail.ofPath(recent, stages));
+              silent.values().removeIf(first::equals);
+              return first.besides(silent);
             });
+  }
+
+  /** A connector's records count as written once they wait for it in Kafka. */
+  private static Optional<Diagnosis> ofSlowSinks(Reading now, List<Stage> stages) {
+    ToDoubleFunction<Stage> delay = stage -> now.get(Measure.SINK_DELAY, stage.id());
+    return stages.stream()
+        .max(Comparator.comparingDouble(delay))
+        .filter(sink -> delay.applyAsDouble(sink) >= SLOW_SINK_SECONDS)
+        .map(
+            sink ->
+                new Diagnosis(
+                    Cause.SINK_BEHIND,
+                    "The " + sink.label() + " is behind",
+                    "Its destination is slow, and lacks up to %d s of output. That waits in Kafka, and input is held back once there is much of it."
+                        .formatted(Math.round(delay.applyAsDouble(sink)))));
   }
 
   private Diagnosis besides(Map<Stage, Diagnosis> silent) {
@@ -109,6 +119,7 @@ record Diagnosis(Cause cause, String summary, String detail, List<String> silent
         switch (health.condition()) {
           case FAILED -> new Diagnosis(Cause.FAILED, "This instance has failed", reason);
           case STUCK -> new Diagnosis(Cause.STUCK, "A worker is stuck", reason);
+          case UNREACHABLE -> new Diagnosis(Cause.UNREACHABLE, "Kafka cannot be reached", reason);
           case RETRYING ->
               new Diagnosis(
                   Cause.RETRYING, "Calls to Kafka, a connector or a codec are failing", reason);
@@ -221,83 +232,7 @@ record Diagnosis(Cause cause, String summary, String detail, List<String> silent
                 "A stream skips those, unless its codec is optional()."));
   }
 
-  /** Follows the records towards a sink, and names the stage where they stop. */
-  private static Diagnosis ofPath(Interval recent, List<Stage> path) {
-    List<Stage> sources = path.stream().filter(stage -> stage.kind() == Stage.Kind.SOURCE).toList();
-    if (sources.stream().allMatch(source -> recent.outOf(source) == 0)) {
-      boolean timed = path.stream().anyMatch(stage -> recent.now().watermark(stage).isPresent());
-      return new Diagnosis(
-          Cause.NO_INPUT,
-          "There is no input",
-          "This instance has had nothing new from "
-              + sources.stream().map(Stage::label).collect(Collectors.joining(" or "))
-              + "."
-              + (timed
-                  ? " Event time moves only with records, so open windows stay open, unless a source has advanceWhenQuiet."
-                  : ""));
-    }
-    return path.stream()
-        .filter(
-            stage ->
-                stage.kind() == Stage.Kind.OPERATOR
-                    && recent.into(stage) > 0
-                    && recent.outOf(stage) == 0)
-        .map(operator -> ofOperator(recent, operator))
-        .min(Comparator.comparing(Diagnosis::cause))
-        .orElseGet(
-            () ->
-                new Diagnosis(
-                    Cause.FILTERED,
-                    "Records are read, but none gets through",
-                    "A filter or another stateless step drops them."));
-  }
-
-  private static Diagnosis ofOperator(Interval recent, Stage operator) {
-    Status.Watermark watermark = recent.now().watermark(operator).orElse(null);
-    if (watermark == null) {
-      return new Diagnosis(
-          Cause.ABSORBED,
-          "The " + operator.label() + " emits nothing",
-          "It got "
-              + records(recent.into(operator))
-              + ", and had no result. Their keys may belong to other instances.");
-    }
-    String time =
-        watermark
-            .time()
-            .map(at -> "is at " + at.truncatedTo(ChronoUnit.SECONDS))
-            .orElse("has not started");
-    boolean moves =
-        watermark.time().isPresent()
-            && !watermark
-                .time()
-                .equals(recent.before().watermark(operator).flatMap(Status.Watermark::time));
-    return moves
-        ? new Diagnosis(
-            Cause.WINDOWS_OPEN,
-            "The " + operator.label() + " is waiting for event time",
-            "Its watermark " + time + " and moving, but has closed nothing lately.")
-        : new Diagnosis(
-            Cause.WATERMARK_HELD,
-            "Event time is held back by " + watermark.heldBy(),
-            "The watermark of the "
-                + operator.label()
-                + " "
-                + time
-                + ", and moves only when all its partitions have later records or have gone idle.");
-  }
-
-  /** Upstream first. A stage's id is its place in the list, from 1. */
-  private static List<Stage> upstreamOf(Stage sink, List<Stage> stages) {
-    BitSet reached = new BitSet();
-    reached.set(sink.id());
-    for (int id = sink.id(); id > 0; id = reached.previousSetBit(id - 1)) {
-      stages.get(id - 1).inputs().forEach(edge -> reached.set(edge.from()));
-    }
-    return reached.stream().mapToObj(id -> stages.get(id - 1)).toList();
-  }
-
-  private static String records(double count) {
+  static String records(double count) {
     return String.format(Locale.ROOT, "%,.0f record%s", count, count == 1 ? "" : "s");
   }
 }

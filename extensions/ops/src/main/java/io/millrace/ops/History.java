@@ -32,8 +32,7 @@ final class History {
     recent.add(first);
   }
 
-  /** Returns what the new point is made from. */
-  synchronized Interval add(Reading now) {
+  synchronized void add(Reading now) {
     Interval last = new Interval(recent.get(Math.max(0, recent.size() - SMOOTHED_PERIODS)), now);
     points.add(
         new Point(
@@ -49,7 +48,6 @@ final class History {
     if (recent.size() > RECENT_PERIODS) {
       recent.remove(0);
     }
-    return last;
   }
 
   synchronized List<Point> points() {

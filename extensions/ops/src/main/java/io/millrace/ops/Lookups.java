@@ -88,6 +88,9 @@ final class Lookups {
           .filter(Status.Instance::local)
           .forEach(own -> found.put("instance", own.id()));
       return Reply.json(200, found);
+    } catch (IllegalArgumentException e) {
+      // A handle's own messages hold no state: a key of another type, or too many windows.
+      throw new Reply.Refusal(400, String.valueOf(e.getMessage()));
     } catch (StateUnavailableException e) {
       Optional<Status.Instance> owner = e.location().owner().filter(instance -> !instance.local());
       if (forwardedFor != null || owner.isEmpty()) {

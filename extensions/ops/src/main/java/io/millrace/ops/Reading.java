@@ -17,16 +17,11 @@ import java.util.Optional;
  * @param nanos on a clock that only goes forward
  */
 record Reading(
-    Instant time,
-    long nanos,
-    Health health,
-    Status status,
-    boolean brokersSilent,
-    Map<Reading.Id, Double> values) {
+    Instant time, long nanos, Health health, Status status, Map<Reading.Id, Double> values) {
   /** A metric: of a stage, or with 0 of the whole instance. */
   record Id(Measure measure, int stage) {}
 
-  static Reading of(Millrace app, boolean brokersSilent) {
+  static Reading of(Millrace app) {
     Map<Id, Double> values = new HashMap<>();
     for (Metric metric : app.metrics()) {
       values.merge(
@@ -34,8 +29,7 @@ record Reading(
           metric.value(),
           Double::sum);
     }
-    return new Reading(
-        Instant.now(), System.nanoTime(), app.health(), app.status(), brokersSilent, values);
+    return new Reading(Instant.now(), System.nanoTime(), app.health(), app.status(), values);
   }
 
   double get(Measure measure) {

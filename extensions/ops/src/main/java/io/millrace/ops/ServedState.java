@@ -7,6 +7,7 @@ import io.millrace.query.StateView;
 import io.millrace.query.TableView;
 import io.millrace.query.WindowView;
 import io.millrace.state.Codec;
+import io.millrace.state.OptionalCodec;
 import io.millrace.status.MillraceException;
 import io.millrace.windowing.WindowResult;
 import java.time.Instant;
@@ -63,12 +64,10 @@ final class ServedState<K, V> {
         .orElse(Map.of());
   }
 
-  @SuppressWarnings("unchecked") // Encoding it checks its type.
+  @SuppressWarnings("unchecked") // The handle checks its type.
   private K key(String text) {
     try {
-      K key = (K) requireNonNull(keyOf.apply(text));
-      var unused = view.keyCodec().encode(key);
-      return key;
+      return (K) requireNonNull(keyOf.apply(text));
     } catch (RuntimeException e) {
       throw new Reply.Refusal(
           400, "That is not a key of this operator, whose keys are " + view.keyCodec().format());
@@ -77,10 +76,25 @@ final class ServedState<K, V> {
 
   /** A JSON codec decides what is shown, since its mapper may rename or hide fields. */
   private Object json(V value) {
-    return view.valueCodec()
-        .map(Codec::withoutConversion)
-        .filter(codec -> codec.format().equals("json"))
-        .<Object>map(codec -> new RawValue(new String(codec.encode(value), UTF_8)))
-        .orElse(value);
+    try {
+      return view.valueCodec().map(codec -> json(codec.withoutConversion(), value)).orElse(value);
+    } catch (IllegalArgumentException e) {
+      // Or it would pass for the client's mistake, and its message be shown.
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static <T> Object json(Codec<T> codec, T value) {
+    if (codec instanceof OptionalCodec<?> optional) {
+      return jsonIfAny(optional, (Optional<?>) value);
+    }
+    return codec.format().equals("json")
+        ? new RawValue(new String(codec.encode(value), UTF_8))
+        : value;
+  }
+
+  @SuppressWarnings("unchecked") // The value is of that codec.
+  private static <T> Object jsonIfAny(OptionalCodec<T> codec, Optional<?> value) {
+    return value.map(held -> json(codec.present(), (T) held));
   }
 }

@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
-import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -113,7 +112,6 @@ public final class StatusServer implements AutoCloseable {
     timers.shutdownNow();
     requests.close();
     http.stop(0);
-    Optional.ofNullable(shown).ifPresent(Watched::close);
   }
 
   private void listen() {

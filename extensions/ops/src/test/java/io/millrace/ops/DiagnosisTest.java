@@ -2,7 +2,6 @@ package io.millrace.ops;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.config.Config;
 import io.millrace.ops.Diagnosis.Cause;
 import io.millrace.process.Trigger;
 import io.millrace.status.BadRecord;
@@ -12,9 +11,6 @@ import io.millrace.status.Measure;
 import io.millrace.status.RunState;
 import io.millrace.status.Stage;
 import io.millrace.status.Status;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -40,7 +36,6 @@ class DiagnosisTest {
 
   private final Map<Reading.Id, Double> rises = new HashMap<>();
   private final Map<BadRecord, Long> deadLetters = new HashMap<>();
-  private boolean brokersSilent;
   private Health health = new Health(Condition.READY, "");
   private RunState state = RunState.RUNNING;
   private List<Status.Task> tasks = withLag(0);
@@ -55,6 +50,8 @@ class DiagnosisTest {
             Cause.FAILED,
             Condition.STUCK,
             Cause.STUCK,
+            Condition.UNREACHABLE,
+            Cause.UNREACHABLE,
             Condition.RETRYING,
             Cause.RETRYING,
             Condition.RESTORING,
@@ -71,19 +68,12 @@ class DiagnosisTest {
   }
 
   @Test
-  void silentBrokersAreNotTakenForNoInputButAFailureComesFirst() throws IOException {
-    try (var silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
-        var probe =
-            new BrokerProbe(
-                Config.of("shop", "127.0.0.1:" + silent.getLocalPort()), Duration.ofMillis(50))) {
-      assertThat(probe.isUnanswered()).isFalse();
-      probe.ask();
-      OnBroker.await(probe::isUnanswered);
-    }
-    brokersSilent = true;
-    check(Cause.UNREACHABLE);
-    health = new Health(Condition.FAILED, "");
-    check(Cause.FAILED);
+  void aSlowConnectorIsNamedAlthoughItsRecordsCountAsWritten() {
+    rise(Measure.SINK_RECORDS, 3, 10);
+    rise(Measure.SINK_DELAY, 3, 2);
+    check(Cause.FLOWING);
+    rise(Measure.SINK_DELAY, 3, 40);
+    check(Cause.SINK_BEHIND, "minutes is behind", "40 s");
   }
 
   @Test
@@ -180,8 +170,7 @@ class DiagnosisTest {
 
   private Diagnosis diagnose() {
     Reading before =
-        new Reading(
-            NOON, 0, health, reading(0, Map.of(), watermarkAt(NOON)).status(), false, Map.of());
+        new Reading(NOON, 0, health, reading(0, Map.of(), watermarkAt(NOON)).status(), Map.of());
     return Diagnosis.of(
         new Interval(before, reading(10, deadLetters, watermarks)), STAGES, trigger);
   }
@@ -190,12 +179,7 @@ class DiagnosisTest {
     Status status =
         new Status(state, tasks, List.of(), List.of(), marks, 0, 0, 0, 0, letters, 0, 0);
     return new Reading(
-        NOON,
-        Duration.ofSeconds(second).toNanos(),
-        health,
-        status,
-        brokersSilent,
-        Map.copyOf(rises));
+        NOON, Duration.ofSeconds(second).toNanos(), health, status, Map.copyOf(rises));
   }
 
   private void read(int records) {

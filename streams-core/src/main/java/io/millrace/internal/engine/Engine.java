@@ -37,6 +37,7 @@ public final class Engine {
   private final Lifecycle lifecycle;
   private final List<Thread> threads = new ArrayList<>();
   private final Monitor monitor;
+  private final Contact contact;
   private final Beans beans;
   private final AtomicInteger workersLeft;
   private final CountDownLatch ended = new CountDownLatch(1);
@@ -46,12 +47,14 @@ public final class Engine {
       Environment environment,
       ExecutorService background,
       Listener listener,
+      Contact contact,
       LongSupplier diskBytes) {
+    this.contact = contact;
     this.environment = environment;
     this.background = background;
     this.lifecycle = new Lifecycle(listener);
     List<Worker> workers = instance.workers();
-    this.monitor = new Monitor(instance, lifecycle, diskBytes);
+    this.monitor = new Monitor(instance, lifecycle, contact, diskBytes);
     this.beans = new Beans(instance.deployment().config().applicationId(), monitor::metrics);
     this.workersLeft = new AtomicInteger(workers.size());
     for (Worker worker : workers) {
@@ -68,7 +71,7 @@ public final class Engine {
 
   public static Engine start(Plan plan, Config config, Listener listener) {
     RocksStorage storage = null;
-    Log log = null;
+    KafkaLog log = null;
     try {
       storage = storage(config);
       log = KafkaLog.connect(config);
@@ -82,7 +85,9 @@ public final class Engine {
               environment,
               background,
               listener,
+              new Contact("millrace-" + config.applicationId() + "-contact", log::ping),
               storage::diskBytes);
+      engine.contact.start();
       engine.threads.forEach(Thread::start);
       return engine;
     } catch (RuntimeException e) {
@@ -134,6 +139,7 @@ public final class Engine {
     monitor.ended(index);
     // Only the last worker closes what they share, so nothing is closed while in use.
     if (workersLeft.decrementAndGet() == 0) {
+      contact.close();
       background.shutdown();
       guarded(this::awaitConnectors);
       guarded(environment.log()::close);

@@ -1,5 +1,6 @@
 package io.millrace.internal.engine;
 
+import io.millrace.connect.Sink;
 import io.millrace.internal.exchange.Counts;
 import io.millrace.internal.exchange.Tally;
 import io.millrace.internal.graph.Node;
@@ -8,12 +9,14 @@ import io.millrace.internal.graph.SinkNode;
 import io.millrace.internal.graph.SourceNode;
 import io.millrace.internal.plan.Drawing;
 import io.millrace.internal.plan.Plan;
+import io.millrace.internal.worker.Worker;
 import io.millrace.status.BadRecord;
 import io.millrace.status.Health;
 import io.millrace.status.Measure;
 import io.millrace.status.Metric;
 import io.millrace.status.Stage;
 import io.millrace.status.Status;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -24,12 +27,14 @@ import java.util.Map;
 /** Works out an instance's metrics from its workers' snapshots. One thread uses it, once. */
 final class Metrics {
   private final List<Metric> all = new ArrayList<>();
+  private final List<Worker.Snapshot> snapshots;
   private final Status status;
   private final Counts counts = new Counts();
 
   private Metrics(Vitals vitals) {
     this.status = vitals.status();
-    vitals.snapshots().forEach(snapshot -> counts.add(snapshot.counts()));
+    this.snapshots = vitals.snapshots();
+    snapshots.forEach(snapshot -> counts.add(snapshot.counts()));
   }
 
   /** The plan alone decides which there are, and in which order. */
@@ -83,8 +88,11 @@ final class Metrics {
     Tally tally = counts.of(node);
     if (node instanceof SourceNode) {
       count(Measure.SOURCE_RECORDS, tally.in, name, id);
-    } else if (node instanceof SinkNode) {
+    } else if (node instanceof SinkNode<?, ?> sink) {
       count(Measure.SINK_RECORDS, tally.in, name, id);
+      if (sink.sink() instanceof Sink.Connected<?, ?> connected) {
+        add(Measure.SINK_DELAY, sinkDelaySeconds(connected.name()), name, id);
+      }
     } else if (node instanceof OperatorNode<?, ?> operator) {
       count(Measure.OPERATOR_RECORDS_IN, tally.in, name, id);
       count(Measure.OPERATOR_RECORDS_OUT, tally.out, name, id);
@@ -92,6 +100,14 @@ final class Metrics {
         add(Measure.WATERMARK_DELAY, delaySeconds(name, now), name, id);
       }
     }
+  }
+
+  private double sinkDelaySeconds(String sink) {
+    return snapshots.stream()
+        .mapToDouble(
+            worker -> worker.sinkDelays().getOrDefault(sink, Duration.ZERO).toMillis() / 1e3)
+        .max()
+        .orElse(0);
   }
 
   private double delaySeconds(String operator, Instant now) {

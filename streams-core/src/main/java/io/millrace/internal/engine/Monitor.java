@@ -41,6 +41,7 @@ public final class Monitor implements Vantage {
 
   private final Deployment deployment;
   private final Lifecycle lifecycle;
+  private final Contact contact;
   private final Mirrors mirrors;
   private final LongSupplier diskBytes;
   private final AtomicReferenceArray<Timed<Worker.Snapshot>> reports;
@@ -49,7 +50,8 @@ public final class Monitor implements Vantage {
   private @Nullable Timed<List<Metric>> metrics;
   private @Nullable Timed<Long> disk;
 
-  Monitor(Instance instance, Lifecycle lifecycle, LongSupplier diskBytes) {
+  Monitor(Instance instance, Lifecycle lifecycle, Contact contact, LongSupplier diskBytes) {
+    this.contact = contact;
     this.deployment = instance.deployment();
     this.lifecycle = lifecycle;
     this.mirrors = instance.mirrors();
@@ -122,6 +124,11 @@ public final class Monitor implements Vantage {
   }
 
   @Override
+  public boolean isCutOff() {
+    return contact.isLost();
+  }
+
+  @Override
   public long nowMillis() {
     return System.currentTimeMillis();
   }
@@ -134,7 +141,11 @@ public final class Monitor implements Vantage {
             .max()
             .orElse(0);
     return new Vitals(
-        lifecycle.state(), snapshots(), lifecycle.failure(), Duration.ofNanos(stepNanos));
+        lifecycle.state(),
+        snapshots(),
+        lifecycle.failure(),
+        Duration.ofNanos(stepNanos),
+        isCutOff());
   }
 
   private List<Worker.Snapshot> snapshots() {

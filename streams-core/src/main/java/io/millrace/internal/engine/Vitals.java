@@ -18,12 +18,14 @@ import org.jspecify.annotations.Nullable;
  * What is known of an instance at one moment, and what follows for its health.
  *
  * @param stepAge the time since its slowest worker last reported
+ * @param cutOff whether the brokers have stopped answering
  */
 public record Vitals(
     RunState state,
     List<Worker.Snapshot> snapshots,
     @Nullable MillraceException failure,
-    Duration stepAge) {
+    Duration stepAge,
+    boolean cutOff) {
 
   public Status status() {
     return Instance.status(state, snapshots);
@@ -50,6 +52,12 @@ public record Vitals(
     }
     if (state == RunState.STOPPING) {
       return new Health(Condition.STOPPING, "It is handing its tasks over and stopping");
+    }
+    if (cutOff) {
+      return new Health(
+          Condition.UNREACHABLE,
+          "No broker has answered for over %d s. It keeps trying, and will go on from its last commit"
+              .formatted(Contact.MAX_UNANSWERED));
     }
     return retrying().or(this::failingConnector).or(this::restoring).orElseGet(this::untroubled);
   }
@@ -85,8 +93,11 @@ public record Vitals(
             task ->
                 new Health(
                     Condition.RESTORING,
-                    "Task %d is %d%% restored"
-                        .formatted(task.id(), (int) (100 * task.restored()))));
+                    task.lag() == 0
+                        ? "Task %d has read its changelogs, and is getting ready to run"
+                            .formatted(task.id())
+                        : "Task %d is %d%% restored"
+                            .formatted(task.id(), (int) (100 * task.restored()))));
   }
 
   /** Every instance takes part in a rebalance, so that must not make them all unready at once. */

@@ -46,6 +46,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.slf4j.Logger;
@@ -54,6 +55,7 @@ import org.slf4j.LoggerFactory;
 /** A connection to a Kafka cluster. Thread-safe. Its owner closes what it opens from it. */
 public final class KafkaLog implements Log {
   private static final Logger LOG = LoggerFactory.getLogger(KafkaLog.class);
+  private static final int PING_TIMEOUT_MS = 10_000;
   private static final Duration RETRY_PAUSE = Duration.ofMillis(10);
 
   private final Clients clients;
@@ -65,7 +67,7 @@ public final class KafkaLog implements Log {
   }
 
   /** Connects, or fails as fatal within the configured start-up timeout. */
-  public static Log connect(Config config) {
+  public static KafkaLog connect(Config config) {
     String action = "connect to Kafka at " + config.bootstrapServers();
     Clients clients = new Clients(config);
     Admin admin = attempt(action, clients::admin);
@@ -86,6 +88,20 @@ public final class KafkaLog implements Log {
               .formatted(action, timeoutMs),
           e);
     }
+  }
+
+  /** Does not wait. Runs the action, on the client's thread, if a broker answers or refuses. */
+  public void ping(Runnable answered) {
+    var unused =
+        admin
+            .describeCluster(new DescribeClusterOptions().timeoutMs(PING_TIMEOUT_MS))
+            .nodes()
+            .whenComplete(
+                (nodes, failure) -> {
+                  if (!(failure instanceof RetriableException)) {
+                    answered.run();
+                  }
+                });
   }
 
   @Override

@@ -9,6 +9,7 @@ import io.millrace.query.Stale;
 import io.millrace.query.StateUnavailableException;
 import io.millrace.query.StateUnavailableException.Reason;
 import io.millrace.state.Codec;
+import io.millrace.state.CodecUnavailableException;
 import io.millrace.state.internal.Image;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.backend.StorageException;
@@ -53,11 +54,15 @@ abstract class Finder<K, V> {
   }
 
   final Key encode(K key) {
+    requireNonNull(key, "key");
     try {
-      return Key.of(keys.encode(requireNonNull(key, "key")));
-    } catch (ClassCastException e) {
+      return Key.of(keys.encode(key));
+    } catch (CodecUnavailableException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      // Each codec has its own way to refuse another type.
       throw new IllegalArgumentException(
-          "%s has keys of the format '%s', and was asked for a %s"
+          "%s has keys of the format '%s', whose codec refuses this %s. Check the handle's key type"
               .formatted(label, keys.format(), key.getClass().getName()),
           e);
     }
@@ -84,6 +89,12 @@ abstract class Finder<K, V> {
         Thread.yield();
       } catch (StorageException e) {
         throw new MillraceException(label + " cannot be read: " + e.getMessage(), e);
+      } catch (StateUnavailableException | CodecUnavailableException e) {
+        throw e;
+      } catch (RuntimeException e) {
+        // Only the class: the message may quote the state.
+        throw new MillraceException(
+            label + " cannot be read: a codec or function threw " + e.getClass().getName(), e);
       }
     }
     throw new MillraceException(
@@ -97,7 +108,7 @@ abstract class Finder<K, V> {
       boolean running = mirror.isRunning();
       long freshMillis = mirror.freshMillis();
       Image image = mirror.overlay().image();
-      if (image != null && running) {
+      if (image != null && running && !(orStandby && vantage.isCutOff())) {
         return new Stale<>(image, Duration.ZERO);
       }
       if (image != null && orStandby) {
@@ -105,7 +116,8 @@ abstract class Finder<K, V> {
             image, Duration.ofMillis(Math.max(1, vantage.nowMillis() - freshMillis)));
       }
     }
-    throw unavailable(locate(task));
+    throw unavailable(
+        locate(task), mirror != null && mirror.isStranded() && mirror.overlay().image() != null);
   }
 
   private Location locate(int task) {
@@ -116,17 +128,20 @@ abstract class Finder<K, V> {
         all.stream().filter(instance -> instance.standbys().contains(task)).toList());
   }
 
-  private StateUnavailableException unavailable(Location location) {
+  private StateUnavailableException unavailable(Location location, boolean stranded) {
     Status.Instance owner = location.owner().orElse(null);
+    Reason whenOwn = stranded ? Reason.RETRYING : Reason.RESTORING;
     Reason reason =
         vantage.hasStopped()
             ? Reason.STOPPED
-            : owner == null ? Reason.MOVING : owner.local() ? Reason.RESTORING : Reason.ELSEWHERE;
+            : owner == null ? Reason.MOVING : owner.local() ? whenOwn : Reason.ELSEWHERE;
     String why =
         switch (reason) {
           case STOPPED -> "this instance has stopped";
           case MOVING -> "it has no known owner at the moment. Try again";
           case RESTORING -> "this instance is restoring it. Try again";
+          case RETRYING ->
+              "calls to Kafka are failing, so another instance may have taken it over. Try again, or use getOrStandby for its last commit here";
           case ELSEWHERE ->
               "it runs on the instance "
                   + requireNonNull(owner).id()

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Keeps an {@link Overlay} in step with one operator's state in one task: from its seals while the
  * task runs, and from its changelog while it follows. The task's worker owns it. Queries use only
- * its last three methods, from any thread.
+ * its last four methods, from any thread.
  */
 public final class Mirror {
   /** A seal's changes, on their way through the committer's thread. */
@@ -27,6 +27,7 @@ public final class Mirror {
   private final Replica replica;
   private Batch unsealed = new Batch();
   private volatile boolean running;
+  private volatile boolean stranded;
 
   /** How much of the batch that is being replayed is shown. */
   private int shown;
@@ -105,6 +106,24 @@ public final class Mirror {
       overlay.withdraw();
     }
     shown = 0;
+  }
+
+  /**
+   * Follows each commit of its worker, on any thread. The group accepted it, so nobody else had run
+   * the task by the time of its seal.
+   */
+  public void confirm(long sealedMillis) {
+    freshMillis = sealedMillis;
+  }
+
+  /** Its worker has let go of the task, and adds nothing more. */
+  void strand() {
+    stranded = true;
+    running = false;
+  }
+
+  boolean isStranded() {
+    return stranded;
   }
 
   public Overlay overlay() {

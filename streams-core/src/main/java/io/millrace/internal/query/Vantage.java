@@ -15,5 +15,10 @@ public interface Vantage {
 
   boolean hasStopped();
 
+  /** Whether no broker answers, so that other instances may have taken its tasks unnoticed. */
+  default boolean isCutOff() {
+    return false;
+  }
+
   long nowMillis();
 }

@@ -282,7 +282,7 @@ public final class Connectors {
     return sink.lag() > maxLag;
   }
 
-  private static Stream<SinkFeed> sinksOf(Task task) {
+  static Stream<SinkFeed> sinksOf(Task task) {
     return task.exchangeFeeds.stream().filter(SinkFeed.class::isInstance).map(SinkFeed.class::cast);
   }
 }

@@ -10,6 +10,7 @@ import io.millrace.internal.log.Partition;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.query.Mirror;
 import io.millrace.internal.query.Mirrors;
+import io.millrace.internal.query.Stranded;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,17 +61,18 @@ public final class Publisher implements AutoCloseable {
     }
     probes.settle(Duration.ZERO);
     List<Shown> followed = new ArrayList<>();
-    long bytes = 0;
-    for (Shown each : shown()) {
+    List<Shown> shown = shown();
+    // Not from the last step's figure: layers that are kept over the share would ask for
+    // checkpoints without end, and one with nothing new to write drops none.
+    boolean small = runningBytes(shown) <= shareBytes / 2;
+    for (Shown each : shown) {
       Task task = each.task();
       Shard shard = each.shard();
       mirrors.put(shard.operatorName(), task.id, each.mirror());
       if (task.writesInFlight == 0) {
-        each.mirror().overlay().afterWrite(task.isRunning() && chargedBytes <= shareBytes / 2);
+        each.mirror().overlay().afterWrite(task.isRunning() && small);
       }
-      if (task.isRunning()) {
-        bytes += each.mirror().overlay().bytes();
-      } else if (!task.isOwned()) {
+      if (!task.isOwned()) {
         followed.add(each);
         // The last stable offset lies between two transactions.
         if (shard.unfetched == 0 && !shard.waiting) {
@@ -78,6 +80,7 @@ public final class Publisher implements AutoCloseable {
         }
       }
     }
+    long bytes = runningBytes(shown);
     worker.cache().charge(bytes - chargedBytes);
     chargedBytes = bytes;
     if (!followed.isEmpty() && !probes.isBusy() && worker.steadyMillis() >= nextProbeMillis) {
@@ -94,11 +97,14 @@ public final class Publisher implements AutoCloseable {
   public <T> Supplier<T> showingAfter(Supplier<T> commit) {
     List<Mirror.Sealed> sealed =
         shown().stream().flatMap(each -> Stream.ofNullable(each.mirror().seal())).toList();
+    List<Mirror> running = shown().stream().map(Shown::mirror).filter(Mirror::isRunning).toList();
+    long sealedMillis = worker.nowMillis();
     return () -> {
       // Made ready first, so that a value can be read as soon as its output can.
       List<Runnable> ready = sealed.stream().map(Mirror.Sealed::prepare).toList();
       T result = commit.get();
       ready.forEach(Runnable::run);
+      running.forEach(mirror -> mirror.confirm(sealedMillis));
       return result;
     };
   }
@@ -107,6 +113,13 @@ public final class Publisher implements AutoCloseable {
   @Override
   public void close() {
     shown().forEach(each -> each.mirror().overlay().close());
+  }
+
+  /** In place of closing: leaves what it shows to be read. Says whether there is anything. */
+  public boolean leaveTo(Stranded stranded) {
+    List<Shown> shown = shown();
+    shown.forEach(each -> stranded.keep(each.mirror()));
+    return !shown.isEmpty();
   }
 
   /** Off the worker's thread, so that a standby's trouble never holds up a running task. */
@@ -131,6 +144,14 @@ public final class Publisher implements AutoCloseable {
             }
           }
         });
+  }
+
+  private static long runningBytes(List<Shown> shown) {
+    long bytes = 0;
+    for (Shown each : shown) {
+      bytes += each.task().isRunning() ? each.mirror().overlay().bytes() : 0;
+    }
+    return bytes;
   }
 
   private List<Shown> shown() {

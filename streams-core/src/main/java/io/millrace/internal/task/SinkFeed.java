@@ -7,6 +7,7 @@ import io.millrace.internal.exchange.Exchange;
 import io.millrace.internal.log.Committed;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.log.LogRecord;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,16 @@ final class SinkFeed extends ExchangeFeed {
   private final Exchange exchange;
   private long knownEnd;
   private long endCheckMillis;
+
+  /** Where its topic ended at a time. A busy one is always a little ahead of the writer. */
+  private long goal;
+
+  private long goalMillis = Long.MAX_VALUE;
+
+  /** All that was committed before this has been written. */
+  private long caughtUpMillis;
+
+  private long delayMillis;
 
   SinkFeed(Exchange exchange, int task, @Nullable Committed committed, Drain<?, ?> drain) {
     super(exchange, task, committed);
@@ -43,6 +54,25 @@ final class SinkFeed extends ExchangeFeed {
   @Override
   long lag() {
     return drain.unwritten() + Math.max(super.lag(), knownEnd - position);
+  }
+
+  String name() {
+    return exchange.planned().name();
+  }
+
+  /** The writer has all the output that is at least this old. */
+  Duration delay() {
+    return Duration.ofMillis(delayMillis);
+  }
+
+  private void measureDelay(long nowMillis) {
+    long lag = lag();
+    if (lag == 0 || drain.written() >= goal) {
+      caughtUpMillis = lag == 0 ? nowMillis : Math.min(goalMillis, nowMillis);
+      goal = drain.written() + lag;
+      goalMillis = nowMillis;
+    }
+    delayMillis = nowMillis - caughtUpMillis;
   }
 
   /** Whether it has received all that this worker has committed to it. */
@@ -71,6 +101,7 @@ final class SinkFeed extends ExchangeFeed {
       endCheckMillis = nowMillis + END_CHECK_MILLIS;
       knownEnd = requireNonNull(log.endOffsets(List.of(partition)).get(partition));
     }
+    measureDelay(nowMillis);
     return worked;
   }
 }

@@ -14,14 +14,18 @@ import io.millrace.internal.wire.MemberNote;
 import io.millrace.state.internal.backend.Backend;
 import io.millrace.state.internal.backend.Storage;
 import io.millrace.status.Status;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BinaryOperator;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -29,7 +33,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The tasks of one worker, from being given to being let go. That worker owns them. */
-public final class Tasks implements AutoCloseable {
+public final class Tasks {
   private static final Logger LOG = LoggerFactory.getLogger(Tasks.class);
 
   final WorkerContext worker;
@@ -171,19 +175,27 @@ public final class Tasks implements AutoCloseable {
     closeRetired();
   }
 
-  /** Drops all that is not committed. No write may be in flight. */
-  @Override
-  public void close() {
+  /** Drops all that is not committed. No write may be in flight. The taker closes each backend. */
+  public void closeAll(Consumer<Backend> takeBackend) {
     connectors.close();
     retired.addAll(all.values());
     all.clear();
-    retired.forEach(task -> task.backend.close());
+    retired.forEach(task -> takeBackend.accept(task.backend));
     retired.clear();
   }
 
   /** Of the tasks that it owns, or of those that it follows. */
   public List<Status.Task> status(boolean owned) {
     return all.values().stream().filter(task -> task.isOwned() == owned).map(Task::status).toList();
+  }
+
+  /** For each sink connector by name, how far back its slowest writer here may be. */
+  public Map<String, Duration> sinkDelays() {
+    return running.stream()
+        .flatMap(Connectors::sinksOf)
+        .collect(
+            Collectors.toMap(
+                SinkFeed::name, SinkFeed::delay, BinaryOperator.maxBy(Comparator.naturalOrder())));
   }
 
   Collection<Task> all() {

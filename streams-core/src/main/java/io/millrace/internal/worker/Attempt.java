@@ -13,6 +13,7 @@ import io.millrace.internal.log.Membership;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.query.Mirrors;
+import io.millrace.internal.query.Stranded;
 import io.millrace.internal.task.Checkpoint;
 import io.millrace.internal.task.GlobalTables;
 import io.millrace.internal.task.Intake;
@@ -24,6 +25,7 @@ import io.millrace.internal.task.Sealer;
 import io.millrace.internal.task.Tasks;
 import io.millrace.internal.task.Timekeeper;
 import io.millrace.state.internal.Cache;
+import io.millrace.state.internal.backend.Backend;
 import io.millrace.status.Status;
 import java.time.Duration;
 import java.util.List;
@@ -304,11 +306,20 @@ final class Attempt implements AutoCloseable {
   @Override
   public void close() {
     publisher.close();
+    release(Backend::close);
+  }
+
+  /** Closes, but leaves the committed state open if queries read it. */
+  void closeLeaving(Stranded stranded) {
+    release(publisher.leaveTo(stranded) ? stranded::keep : Backend::close);
+  }
+
+  private void release(Consumer<Backend> takeBackend) {
     context.calls().cancel();
     commits.abandon();
     stores.abandon();
     replays.abandon();
-    tasks.close();
+    tasks.closeAll(takeBackend);
     writer.close();
     intake.close();
     if (appender != null) {

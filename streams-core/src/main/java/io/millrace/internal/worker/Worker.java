@@ -7,6 +7,7 @@ import io.millrace.internal.log.Membership;
 import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.query.Mirrors;
+import io.millrace.internal.query.Stranded;
 import io.millrace.internal.task.GlobalTables;
 import io.millrace.internal.task.Participation;
 import io.millrace.internal.wire.MemberNote;
@@ -40,6 +41,7 @@ public final class Worker {
       List<Status.Task> tasks,
       List<Status.Task> standbys,
       List<Status.Watermark> watermarks,
+      Map<String, Duration> sinkDelays,
       Counts counts,
       long cachedBytes,
       Duration jobAge,
@@ -55,6 +57,7 @@ public final class Worker {
   private final Recovery recovery;
   private final Counts committed = new Counts();
   private final Participation participation = new Participation();
+  private final Stranded stranded = new Stranded();
   private final Reporter reporter;
   private final Seat seat;
   private @Nullable Attempt attempt;
@@ -213,6 +216,7 @@ public final class Worker {
           List.of(),
           List.of(),
           List.of(),
+          Map.of(),
           counts,
           0,
           Duration.ZERO,
@@ -224,6 +228,7 @@ public final class Worker {
         attempt.tasks().status(true),
         attempt.tasks().status(false),
         attempt.watermarks(),
+        attempt.tasks().sinkDelays(),
         counts,
         attempt.cachedBytes(),
         attempt.jobAge(),
@@ -237,6 +242,8 @@ public final class Worker {
   }
 
   private boolean takeUpShare() {
+    // Only after a broker has answered does it get here.
+    stranded.release();
     Set<Integer> followed = seat.orders().followed();
     if (!seat.isAdmitted()) {
       return false;
@@ -274,7 +281,11 @@ public final class Worker {
     boolean onData =
         failure instanceof OperatorFailure || failure.getCause() instanceof CorruptDataException;
     RuntimeException cause = onData ? unlessDropped(failure) : failure;
-    dropAttempt();
+    if (cause instanceof LogException ofLog && ofLog.isRetriable()) {
+      endAttempt(ended -> ended.closeLeaving(stranded));
+    } else {
+      dropAttempt();
+    }
     seat.fenceAgain();
     recovery.after(cause);
     committed.retries++;
@@ -301,10 +312,15 @@ public final class Worker {
   }
 
   private void dropAttempt() {
-    Attempt dropped = attempt;
+    stranded.release();
+    endAttempt(Attempt::close);
+  }
+
+  private void endAttempt(Consumer<Attempt> close) {
+    Attempt ended = attempt;
     attempt = null;
-    if (dropped != null) {
-      dropped.close();
+    if (ended != null) {
+      close.accept(ended);
     }
   }
 
@@ -329,6 +345,8 @@ public final class Worker {
     @Override
     public void keepOnly(Set<Integer> share, Membership.Ticket ticket) {
       guarded(current -> current.keepOnly(share, ticket));
+      // Another worker here may be waiting for those folders.
+      stranded.release();
     }
 
     @Override

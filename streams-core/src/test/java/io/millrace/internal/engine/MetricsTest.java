@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.OutputMode;
 import io.millrace.Topology;
+import io.millrace.connect.Guarantee;
 import io.millrace.connect.Sink;
+import io.millrace.connect.SinkConnector;
+import io.millrace.connect.SinkWriter;
 import io.millrace.connect.Source;
 import io.millrace.internal.exchange.Counts;
 import io.millrace.internal.worker.Directory;
@@ -23,6 +26,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -46,6 +50,7 @@ class MetricsTest {
         tasks,
         List.of(new Status.Task(2, false, 20, 1, Optional.empty())),
         List.of(new Status.Watermark("w", watermark, "in-0")),
+        Map.of("db", Duration.ofMillis(1500)),
         new Counts(),
         0,
         jobAge,
@@ -59,9 +64,9 @@ class MetricsTest {
         .window(Windows.tumbling(Duration.ofSeconds(1)))
         .count("w")
         .toStream(OutputMode.APPEND)
-        .to(Sink.kafka("out"));
+        .to(Sink.into("db", new Nowhere<>()));
     var workers = List.of(worker(List.of(RUNNING, RESTORING), watermark, Duration.ZERO, null));
-    Vitals vitals = new Vitals(RunState.REBALANCING, workers, null, Duration.ZERO);
+    Vitals vitals = new Vitals(RunState.REBALANCING, workers, null, Duration.ZERO, false);
     return Metrics.of(
         topology.build().internalPlan(),
         vitals,
@@ -81,14 +86,24 @@ class MetricsTest {
         .containsOnlyKeys(Measure.values())
         .containsAllEntriesOf(
             Map.of(
-                Measure.LIVE, 1.0,
-                Measure.READY, 0.0,
-                Measure.LAG, 7.0,
-                Measure.RESTORE_LAG, 300.0,
-                Measure.STANDBY_LAG, 20.0,
-                Measure.RESTORE_PROGRESS, 0.25,
-                Measure.TASKS_RUNNING, 1.0,
-                Measure.WATERMARK_DELAY, 2.5));
+                Measure.LIVE,
+                1.0,
+                Measure.READY,
+                0.0,
+                Measure.LAG,
+                7.0,
+                Measure.SINK_DELAY,
+                1.5,
+                Measure.RESTORE_LAG,
+                300.0,
+                Measure.STANDBY_LAG,
+                20.0,
+                Measure.RESTORE_PROGRESS,
+                0.25,
+                Measure.TASKS_RUNNING,
+                1.0,
+                Measure.WATERMARK_DELAY,
+                2.5));
     assertThat(values(metrics(Optional.empty())).get(Measure.WATERMARK_DELAY)).isNaN();
   }
 
@@ -110,7 +125,7 @@ class MetricsTest {
 
   private static Health health(RunState state, Duration stepAge, Duration jobAge, Trouble trouble) {
     var workers = List.of(worker(List.of(RUNNING), Optional.empty(), jobAge, trouble));
-    return new Vitals(state, workers, null, stepAge).health(STUCK);
+    return new Vitals(state, workers, null, stepAge, false).health(STUCK);
   }
 
   @Test
@@ -148,5 +163,53 @@ class MetricsTest {
             measure.unit(),
             String.join(", ", measure.tags()),
             measure.description());
+  }
+
+  @Test
+  void silentBrokersEndReadinessUntilAnyQuestionIsAnswered() {
+    List<Runnable> questions = new ArrayList<>();
+    try (var contact = new Contact("contact", questions::add)) {
+      for (int i = 0; i <= Contact.MAX_UNANSWERED; i++) {
+        assertThat(contact.isLost()).isFalse();
+        contact.ask();
+      }
+      assertThat(contact.isLost()).isTrue();
+      questions.get(3).run();
+      assertThat(contact.isLost()).isFalse();
+    }
+    var workers = List.of(worker(List.of(RUNNING), Optional.empty(), Duration.ZERO, null));
+    assertThat(
+            new Vitals(RunState.RUNNING, workers, null, Duration.ZERO, true)
+                .health(STUCK)
+                .condition())
+        .isEqualTo(Condition.UNREACHABLE);
+  }
+
+  @Test
+  void aTaskThatHasReadAllIsNotCalledRestoredBeforeItRuns() {
+    var writing = new Status.Task(0, true, 0, 1, Optional.empty());
+    var workers = List.of(worker(List.of(writing), Optional.empty(), Duration.ZERO, null));
+    assertThat(
+            new Vitals(RunState.STARTING, workers, null, Duration.ZERO, false)
+                .health(STUCK)
+                .reason())
+        .isEqualTo("Task 0 has read its changelogs, and is getting ready to run");
+  }
+
+  private static final class Nowhere<K, V> implements SinkConnector<K, V> {
+    @Override
+    public String description() {
+      return "nowhere";
+    }
+
+    @Override
+    public Guarantee guarantee() {
+      return Guarantee.AT_LEAST_ONCE;
+    }
+
+    @Override
+    public SinkWriter<K, V> open(Context context) {
+      return batch -> {};
+    }
   }
 }

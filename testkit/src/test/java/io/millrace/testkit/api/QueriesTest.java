@@ -27,10 +27,12 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -285,6 +287,32 @@ class QueriesTest {
           .containsExactly(new WindowResult<>(march, march.plus(Duration.ofDays(31)), 2L));
       assertThat(driver.<String, Long>windows("visits").get("k", Instant.MIN, Instant.MAX))
           .containsExactly(new WindowResult<>(march, march.plusSeconds(3600), 1L));
+    }
+  }
+
+  record Id(long number) {}
+
+  @Test
+  void aKeyOfAnotherTypeAndAFailingFunctionAreNamedWithoutTheState() {
+    AtomicReference<String> text = new AtomicReference<>("1");
+    topology.stream(NUMBERS)
+        .keyBy(Id::new, Codec.json(Id.class))
+        .aggregate(
+            "ids",
+            Aggregator.<Long>count().withFinish(n -> Long.valueOf(text.get()), Codec.longs()));
+    try (var driver = driver(TestOptions.defaults(), "ids")) {
+      driver.input("in").send("k", 7L);
+      TableView<Object, Long> ids = driver.table("ids");
+      assertThat(ids.get(new Id(7))).contains(1L);
+      for (Object wrong : List.of(7L, "{\"number\":7}", Map.of("number", 7))) {
+        assertThatThrownBy(() -> ids.get(wrong))
+            .isInstanceOf(IllegalArgumentException.class)
+            .hasMessageContainingAll("'ids'", "'json'", wrong.getClass().getName(), "key type");
+      }
+      text.set("private");
+      assertThatThrownBy(() -> ids.get(new Id(7)))
+          .hasMessageContainingAll("'ids'", "NumberFormatException")
+          .hasMessageNotContaining("private");
     }
   }
 }

@@ -10,6 +10,7 @@ import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
 import io.millrace.internal.engine.Vitals;
 import io.millrace.internal.query.Queries;
+import io.millrace.query.Stale;
 import io.millrace.query.StateUnavailableException;
 import io.millrace.query.StateUnavailableException.Reason;
 import io.millrace.query.TableView;
@@ -45,7 +46,8 @@ class QueryStepsTest extends ByHand {
             RunState.RUNNING,
             SteppedInstance.snapshots(List.of(machine.instance)),
             null,
-            Duration.ZERO)
+            Duration.ZERO,
+            false)
         .health(Duration.ofMinutes(1));
   }
 
@@ -116,6 +118,35 @@ class QueryStepsTest extends ByHand {
 
     machines.settle();
     assertThat(health(machine).ready()).isTrue();
+  }
+
+  @Test
+  void inAnOutageTheLastCommitIsReadWithItsAgeButNotAsCurrent() {
+    count(CONFIG, table -> table);
+    Machine machine = start("a");
+    send(0, "k", 0);
+    machines.settle();
+    send(0, "k", 0);
+    long began = world.clock.millis();
+    for (int i = 0; i < 60; i++) {
+      machine.connection.failCall(1);
+      world.clock.advance(1000);
+      machine.instance.workers().get(0).step(Duration.ZERO);
+      machine.instance.runJob(true);
+    }
+
+    assertThat(health(machine).condition()).isEqualTo(Condition.RETRYING);
+    assertThat(counts(machine).getOrStandby("k").value()).contains(1L);
+    assertThat(counts(machine).getOrStandby("k").staleness().toMillis())
+        .isGreaterThanOrEqualTo(world.clock.millis() - began);
+    assertThatThrownBy(() -> counts(machine).get("k"))
+        .isInstanceOfSatisfying(
+            StateUnavailableException.class,
+            e -> assertThat(e.reason()).isEqualTo(Reason.RETRYING));
+
+    machines.settle();
+    assertThat(counts(machine).getOrStandby("k"))
+        .isEqualTo(new Stale<>(Optional.of(2L), Duration.ZERO));
   }
 
   @Test

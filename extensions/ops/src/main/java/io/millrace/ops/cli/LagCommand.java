@@ -7,6 +7,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 import picocli.CommandLine.Command;
@@ -42,6 +45,7 @@ final class LagCommand extends ApplicationCommand {
       Map<TopicPartition, Long> ends = cluster.offsets(partitions, OffsetSpec.latest());
       List<List<?>> rows = new ArrayList<>();
       List<TopicPartition> gone = new ArrayList<>();
+      Map<String, Long> bySink = new TreeMap<>();
       long total = 0;
       for (TopicPartition partition : partitions) {
         long start = requireNonNull(starts.get(partition));
@@ -49,6 +53,7 @@ final class LagCommand extends ApplicationCommand {
         long position = positions.getOrDefault(partition, start);
         long lag = Math.max(0, end - Math.max(start, position));
         total += lag;
+        sinkOf(cluster, partition).ifPresent(sink -> bySink.merge(sink, lag, Long::sum));
         rows.add(List.of(partition.topic(), partition.partition(), position, end, lag));
         if ((position < start || position > end)
             && !is(cluster, partition, Application.Role.EXCHANGE)) {
@@ -56,6 +61,11 @@ final class LagCommand extends ApplicationCommand {
         }
       }
       terminal.say("'" + cluster.id() + "' has " + Text.count(total, "offset") + " left to read");
+      bySink.forEach(
+          (sink, lag) ->
+              terminal.say(
+                  "Of those, the sink '%s' has yet to publish %s"
+                      .formatted(sink, Text.count(lag, "offset"))));
       terminal.table(List.of("TOPIC", "PARTITION", "POSITION", "END", "LAG"), rows);
       gone.forEach(
           partition ->
@@ -85,6 +95,19 @@ final class LagCommand extends ApplicationCommand {
               }
             });
     return positions;
+  }
+
+  /** The sink connector whose output waits in this partition, if any. */
+  private static Optional<String> sinkOf(Cluster cluster, TopicPartition partition) {
+    return cluster.application.operators().stream()
+        .filter(operator -> operator.kind().equals("outbox"))
+        .map(Application.Operator::name)
+        .filter(
+            name ->
+                partition
+                    .topic()
+                    .matches(Pattern.quote(cluster.id() + "-" + name) + "-exchange(-\\d+)?"))
+        .findAny();
   }
 
   private static boolean is(Cluster cluster, TopicPartition partition, Application.Role role) {

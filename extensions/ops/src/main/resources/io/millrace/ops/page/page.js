@@ -92,12 +92,13 @@ function renderCharts(history) {
 function renderRestores({ tasks, standbys }) {
   const bar = (what) => (task) => {
     const left = task.timeLeft ? `, about ${task.timeLeft.replace(/^PT|\.\d+/g, '').toLowerCase()}` : '';
+    const progress = `${Math.floor(100 * task.restored)}%, ${short(task.lag)} offsets left${left}`;
     return html(
       'div',
       { class: 'restore' },
       `${what} ${task.id}`,
       html('progress', { value: task.restored, 'aria-label': `${what} ${task.id}` }),
-      html('span', { class: 'muted' }, `${Math.floor(100 * task.restored)}%, ${short(task.lag)} offsets left${left}`),
+      html('span', { class: 'muted' }, task.lag > 0 ? progress : 'All read, getting ready to run'),
     );
   };
   const bars = [
