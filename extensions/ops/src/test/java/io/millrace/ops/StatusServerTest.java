@@ -5,12 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.sun.net.httpserver.HttpServer;
 import io.millrace.Millrace;
 import io.millrace.OutputMode;
 import io.millrace.Topology;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
+import io.millrace.process.KeyedState;
 import io.millrace.state.Codec;
 import io.millrace.status.RunState;
 import io.millrace.windowing.Windows;
@@ -22,6 +24,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
@@ -32,6 +36,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Two instances on the broker, each with its server. */
 class StatusServerTest {
@@ -42,7 +47,16 @@ class StatusServerTest {
   private static final List<String> KEYS =
       List.of("a", "b", "c", "d", "", "a b+c&d=/é?#%", HOSTILE);
 
+  private static final Codec<Locale> LOCALES =
+      Codec.of(
+          "locale",
+          locale -> locale.toLanguageTag().getBytes(UTF_8),
+          bytes -> Locale.forLanguageTag(new String(bytes, UTF_8)));
+
   record Tag(String text, long number) {}
+
+  @JsonIgnoreProperties("text")
+  interface WithoutText {}
 
   @TempDir static Path folder;
   private static OnBroker broker;
@@ -69,7 +83,20 @@ class StatusServerTest {
         .keyBy(tag -> (long) tag.text().length(), Codec.longs())
         .reduce("tags", (first, second) -> second)
         .to(Sink.foreach((key, value) -> {}));
-    Stream.of("counts", "unlisted", "decades", "tags").forEach(topology::allowQueries);
+    var mapper = JsonMapper.builder().addMixIn(Tag.class, WithoutText.class).build();
+    var shown = KeyedState.value("shown", Codec.json(Tag.class, mapper).optional());
+    var hidden = KeyedState.value("hidden", Codec.string());
+    in.keyBy(text -> Locale.UK, LOCALES)
+        .process(
+            "places",
+            Codec.longs(),
+            (key, text, context) -> {
+              context.state(shown).set(Optional.of(new Tag(text, 7)));
+              context.state(hidden).set(text);
+            },
+            shown,
+            hidden);
+    Stream.of("counts", "unlisted", "decades", "tags", "places").forEach(topology::allowQueries);
     Topology built = topology.build();
 
     for (String name : List.of("a", "b")) {
@@ -79,7 +106,9 @@ class StatusServerTest {
                   .withToken(TOKEN)
                   .withState("counts")
                   .withState("decades")
-                  .withState("tags"));
+                  .withState("tags")
+                  .withState(
+                      "places/shown", tag -> new Locale.Builder().setLanguageTag(tag).build()));
       servers.add(server);
       apps.add(
           broker.start(
@@ -164,6 +193,29 @@ class StatusServerTest {
         .isEqualTo(404);
     assertThat(lookUp(1, "tags", "" + HOSTILE.length()).json().at("/value/number").asLong())
         .isEqualTo(Long.MAX_VALUE);
+  }
+
+  @Test
+  void aProcessorsListedStateIsServedByItsOwnKeysAndAsItsCodecWritesIt() {
+    await(() -> lookUp(0, "places/shown", "en-GB").code() == 200);
+    for (int server = 0; server < 2; server++) {
+      assertThat(lookUp(server, "places/shown", "en-GB").json().get("value"))
+          .hasToString("{\"number\":7}");
+      assertThat(lookUp(server, "places/shown", "fr").code()).isEqualTo(404);
+      assertThat(lookUp(server, "places/shown", "?").code()).isEqualTo(400);
+      assertThat(lookUp(server, "places/hidden", "en-GB").code()).isEqualTo(400);
+      assertThat(lookUp(server, "places", "en-GB").code()).isEqualTo(400);
+    }
+    assertThatThrownBy(
+            () ->
+                StatusServer.start(apps.get(0), ServerOptions.onPort(0).withState("places/shown")))
+        .hasMessageContaining("Pass withState a function");
+    try (var mistyped =
+        StatusServer.start(
+            apps.get(0), ServerOptions.onPort(0).withState("places/shown", text -> text))) {
+      assertThat(Answer.get(mistyped, "/api/state/places/shown?key=en-GB").body())
+          .contains("'locale'", "java.lang.String");
+    }
   }
 
   @Test

@@ -47,12 +47,22 @@ final class Metrics {
     metrics.add(Measure.RATE_OUT, rates.out());
     metrics.add(Measure.STEP_AGE, vitals.stepAge().toMillis() / 1e3);
     metrics.count(Measure.DISK_SIZE, diskBytes);
+    plan.nodes().forEach(metrics::countThroughOutbox);
     metrics.addTotals();
     metrics.addTasks();
     for (Stage stage : new Drawing(plan).stages()) {
       metrics.addNode(plan.nodes().get(stage.id() - 1), stage.name(), "" + stage.id(), now);
     }
     return List.copyOf(metrics.all);
+  }
+
+  /** A connector's records are packed and counted for its sink, though they wait in its outbox. */
+  private void countThroughOutbox(Node<?, ?> node) {
+    if (node instanceof SinkNode<?, ?> sink && sink.sink() instanceof Sink.Connected) {
+      Tally outbox = counts.of(sink.parents().get(0));
+      outbox.in = counts.of(sink).in;
+      outbox.out = outbox.in;
+    }
   }
 
   private void addTotals() {
