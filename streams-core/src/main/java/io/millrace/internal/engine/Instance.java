@@ -1,25 +1,15 @@
 package io.millrace.internal.engine;
 
 import io.millrace.config.Config;
-import io.millrace.internal.exchange.Counts;
 import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.plan.Tuning;
 import io.millrace.internal.query.Mirrors;
 import io.millrace.internal.task.GlobalTables;
-import io.millrace.internal.worker.Directory;
 import io.millrace.internal.worker.Environment;
 import io.millrace.internal.worker.Worker;
-import io.millrace.status.RunState;
-import io.millrace.status.Status;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.function.BinaryOperator;
-import java.util.function.Function;
 
 /** An application instance with no threads of its own: whoever holds it steps its workers. */
 public record Instance(Deployment deployment, List<Worker> workers, Mirrors mirrors) {
@@ -45,42 +35,5 @@ public record Instance(Deployment deployment, List<Worker> workers, Mirrors mirr
       workers.forEach(Worker::abort);
       throw Worker.explain(e);
     }
-  }
-
-  /** The status of an instance whose workers have these snapshots. */
-  public static Status status(RunState state, List<Worker.Snapshot> snapshots) {
-    Counts counts = new Counts();
-    snapshots.forEach(snapshot -> counts.add(snapshot.counts()));
-    Map<String, Status.Watermark> lowest = new LinkedHashMap<>();
-    BinaryOperator<Status.Watermark> lower =
-        BinaryOperator.minBy(
-            Comparator.comparing(watermark -> watermark.time().orElse(Instant.MIN)));
-    snapshots.forEach(
-        snapshot ->
-            snapshot
-                .watermarks()
-                .forEach(watermark -> lowest.merge(watermark.operator(), watermark, lower)));
-    return new Status(
-        state,
-        inOrder(snapshots, Worker.Snapshot::tasks),
-        inOrder(snapshots, Worker.Snapshot::standbys),
-        Directory.latest(snapshots.stream().map(Worker.Snapshot::directory)).instances(),
-        List.copyOf(lowest.values()),
-        counts.recordsIn,
-        counts.recordsOut,
-        counts.skippedNulls,
-        counts.late,
-        Map.copyOf(counts.deadLetters),
-        counts.commits,
-        snapshots.stream().mapToLong(Worker.Snapshot::cachedBytes).sum());
-  }
-
-  private static List<Status.Task> inOrder(
-      List<Worker.Snapshot> snapshots, Function<Worker.Snapshot, List<Status.Task>> tasks) {
-    return snapshots.stream()
-        .map(tasks)
-        .flatMap(List::stream)
-        .sorted(Comparator.comparingInt(Status.Task::id))
-        .toList();
   }
 }

@@ -75,22 +75,30 @@ public final class Drawing {
     String name = node.label();
     if (node instanceof SourceNode<?, ?> source) {
       kind = Stage.Kind.SOURCE;
-      name = source.spec().name();
+      name = nameOf(source.spec());
     } else if (node instanceof GlobalNode<?, ?> table) {
       kind = Stage.Kind.GLOBAL_TABLE;
-      name = table.spec().name();
+      name = nameOf(table.spec());
     } else if (node instanceof OperatorNode<?, ?> operator) {
       kind = Stage.Kind.OPERATOR;
       name = operator.name();
-    } else if (node instanceof SinkNode) {
+    } else if (node instanceof SinkNode<?, ?> sink) {
       kind = Stage.Kind.SINK;
-      name = name.replaceFirst("^sink ", "");
+      name =
+          sink.sink() instanceof Sink.Connected<?, ?> to
+              ? to.name()
+              : name.replaceFirst("^sink ", "");
     }
     List<Stage.Edge> inputs =
         IntStream.range(0, node.parents().size())
             .mapToObj(i -> new Stage.Edge(id(node.parents().get(i)), isExchanged(node, i)))
             .toList();
     return new Stage(id(node), kind, name, node.label(), detail(node), inputs);
+  }
+
+  /** Without the quotes that errors put around a connector's. */
+  private static String nameOf(Source.Spec<?, ?> source) {
+    return source.connected() == null ? source.name() : source.connected().name();
   }
 
   private int id(Node<?, ?> node) {

@@ -268,10 +268,13 @@ final class Attempt implements AutoCloseable {
     log.purge(consumed);
   }
 
+  /** Call before leaving the group, after which other instances may run the tasks. */
+  void endQueries() {
+    publisher.close();
+  }
+
   /** Brings the backends up to date. Follows {@link #commitAll} at once. */
   void storeAll() {
-    // Other instances may run the tasks by now.
-    publisher.close();
     checkpoints.storeAll();
     replayer.finish();
   }

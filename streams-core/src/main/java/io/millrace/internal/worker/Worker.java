@@ -152,6 +152,7 @@ public final class Worker {
       Membership.Ticket ticket = seat.ticket();
       if (attempt != null && ticket != null) {
         attempt.commitAll(ticket);
+        attempt.endQueries();
         seat.close();
         attempt.storeAll();
       }

@@ -3,7 +3,7 @@ package io.millrace.testkit.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.config.Config;
-import io.millrace.internal.engine.Instance;
+import io.millrace.internal.engine.Vitals;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.plan.Tuning;
@@ -210,7 +210,7 @@ public final class Fleet {
   }
 
   public Status status() {
-    return Instance.status(
+    return Vitals.status(
         isEmpty() || hasFinishedRun() ? RunState.STOPPED : RunState.RUNNING,
         SteppedInstance.snapshots(List.copyOf(running.values())));
   }

@@ -5,7 +5,7 @@ import io.millrace.Topology;
 import io.millrace.config.Config;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
-import io.millrace.internal.engine.Instance;
+import io.millrace.internal.engine.Vitals;
 import io.millrace.internal.plan.Tuning;
 import io.millrace.state.Codec;
 import io.millrace.status.RunState;
@@ -121,7 +121,7 @@ abstract class ByHand {
   }
 
   Status status(Machine machine) {
-    return Instance.status(RunState.RUNNING, SteppedInstance.snapshots(List.of(machine.instance)));
+    return Vitals.status(RunState.RUNNING, SteppedInstance.snapshots(List.of(machine.instance)));
   }
 
   Set<Integer> running(Machine machine) {

@@ -3,7 +3,7 @@ package io.millrace.testkit.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.config.Config;
-import io.millrace.internal.engine.Instance;
+import io.millrace.internal.engine.Vitals;
 import io.millrace.internal.plan.Tuning;
 import io.millrace.internal.worker.Worker;
 import io.millrace.status.RunState;
@@ -107,7 +107,7 @@ final class Machines {
     }
     throw new AssertionError(
         "It does not finish, although the faults have stopped: "
-            + Instance.status(RunState.RUNNING, SteppedInstance.snapshots(instances())));
+            + Vitals.status(RunState.RUNNING, SteppedInstance.snapshots(instances())));
   }
 
   /** At rest, each task has as many standbys as there is room for, and none is behind. */

@@ -7,7 +7,8 @@ const STEP = { width: 92, height: 26, chars: 13 };
 
 /** Draws the stages from left to right. They come upstream first. */
 export function drawGraph(graph, stages) {
-  const boxes = layOut(stages);
+  // No record passes the operator that keeps a source connector's positions.
+  const boxes = layOut(stages.filter((stage) => stage.kind !== 'OPERATOR' || stage.inputs.length > 0));
   const all = [...boxes.values()];
   const width = Math.max(...all.map((box) => box.x + box.width)) + 1;
   const height = (Math.max(...all.map((box) => box.lane)) + 1) * LANE;

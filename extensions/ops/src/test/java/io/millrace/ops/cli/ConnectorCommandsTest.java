@@ -24,6 +24,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -50,6 +51,13 @@ class ConnectorCommandsTest {
       Millrace app = broker.start(topology(), broker.config("a").withWidth(1));
       await(() -> app.status().recordsIn() == 3 && sum(app, Measure.SINK_DELAY) > 0.1);
 
+      assertThat(
+              app.metrics().stream()
+                  .flatMap(
+                      metric ->
+                          Stream.ofNullable(
+                              metric.tags().getOrDefault("source", metric.tags().get("sink")))))
+          .containsOnly("words", "db");
       assertThat(sum(app, Measure.LAG)).isPositive();
       assertThat(sum(app, Measure.OPERATOR_RECORDS_IN)).isEqualTo(2);
       assertThat(Run.on(broker, "lag").succeeded())
