@@ -36,6 +36,10 @@
     </dependency>
     <dependency>
       <groupId>io.millrace</groupId>
+      <artifactId>millrace-sql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.millrace</groupId>
       <artifactId>millrace-testkit</artifactId>
     </dependency>
     <dependency>

@@ -44,7 +44,7 @@ public final class MillraceJobs {
       return;
     }
 
-    Millrace app = Millrace.start(topologyOf(job.workload()), configOf(job).with(Job.settings()));
+    Millrace app = Millrace.start(topologyOf(job), configOf(job).with(Job.settings()));
     if (job.workload().equals("scale")) {
       Runtime.getRuntime().addShutdownHook(new Thread(app::close));
     }
@@ -71,11 +71,18 @@ public final class MillraceJobs {
     };
   }
 
-  private static Topology topologyOf(String workload) {
+  private static Topology topologyOf(Job job) {
+    String workload = job.workload();
     if (workload.equals("orders")) {
       return OrdersApp.topology();
     }
     Topology.Builder topology = Topology.builder();
+    if (job.engine().equals(SqlTopologies.ENGINE)) {
+      requireNonNull(
+              SqlTopologies.BY_WORKLOAD.get(workload), "Only sum, hop and join are written in SQL")
+          .accept(topology);
+      return topology.build();
+    }
     requireNonNull(
             (workload.startsWith("nexmark")
                     ? NexmarkTopologies.BY_WORKLOAD

@@ -9,6 +9,7 @@ import java.math.RoundingMode;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -56,6 +57,13 @@ final class Strictness extends RexShuttle {
   public RexNode visitCall(RexCall original) {
     if (original.isA(SqlKind.SEARCH)) {
       return search(original);
+    }
+    RexNode listed =
+        original.isA(SqlKind.OR) && original.getOperands().size() >= MANY_POINTS
+            ? asSearch(original)
+            : original;
+    if (listed.isA(SqlKind.SEARCH)) {
+      return search((RexCall) listed);
     }
     RexCall call = (RexCall) super.visitCall(original);
     RelDataType type = call.getType();
@@ -191,7 +199,7 @@ final class Strictness extends RexShuttle {
   /** A long IN list is looked up, since a chain of tests would be slow or too large to compile. */
   private RexNode search(RexCall call) {
     RexNode operand = call.getOperands().get(0);
-    Sarg<?> sarg = requireNonNull(((RexLiteral) call.getOperands().get(1)).getValueAs(Sarg.class));
+    Sarg<?> sarg = sargOf(call);
     boolean whole = SqlTypeUtil.isIntType(operand.getType());
     if (sarg.pointCount < MANY_POINTS
         || !(whole || SqlTypeUtil.isCharacter(operand.getType()))
@@ -228,5 +236,39 @@ final class Strictness extends RexShuttle {
         type,
         new JavaFunction("built-in", type, RexUtil.types(arguments), types -> body),
         arguments);
+  }
+
+  /**
+   * The same alternatives as one search, if they all compare one text or whole number with
+   * constants.
+   */
+  private static RexNode asSearch(RexCall any) {
+    Set<RexNode> operands = new HashSet<>();
+    Set<RexNode> constants = new LinkedHashSet<>();
+    for (RexNode each : any.getOperands()) {
+      if (!(each instanceof RexCall test
+          && test.isA(SqlKind.EQUALS)
+          && test.getOperands().get(1) instanceof RexLiteral constant
+          && !constant.isNull())) {
+        return any;
+      }
+      operands.add(test.getOperands().get(0));
+      constants.add(constant);
+    }
+    RexNode operand = operands.iterator().next();
+    boolean plain =
+        SqlTypeUtil.isIntType(operand.getType()) || SqlTypeUtil.isCharacter(operand.getType());
+    RexNode search =
+        operands.size() == 1 && plain ? Types.REX.makeIn(operand, List.copyOf(constants)) : any;
+    // Fewer points would be expanded into these alternatives again.
+    return search instanceof RexCall call
+            && call.isA(SqlKind.SEARCH)
+            && sargOf(call).pointCount >= MANY_POINTS
+        ? search
+        : any;
+  }
+
+  private static Sarg<?> sargOf(RexCall search) {
+    return requireNonNull(((RexLiteral) search.getOperands().get(1)).getValueAs(Sarg.class));
   }
 }

@@ -309,7 +309,8 @@ final class Aggregates {
               fields.indexOf(argument),
               call.distinct(),
               argument == null ? call.type() : argument.getType(),
-              call.type()));
+              call.type(),
+              call.gathered()));
     }
     int liveField = live == null ? -1 : fields.size();
     if (live != null) {

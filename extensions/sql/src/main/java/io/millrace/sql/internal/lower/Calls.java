@@ -4,12 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.sql.internal.plan.Positions;
 import io.millrace.sql.internal.row.Types;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.calcite.rel.RelFieldCollation;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
@@ -30,7 +36,8 @@ final class Calls {
       @Nullable RexNode argument,
       boolean distinct,
       RelDataType type,
-      UnaryOperator<RexNode> finish) {}
+      UnaryOperator<RexNode> finish,
+      Gathered.@Nullable Finish gathered) {}
 
   private Calls() {}
 
@@ -43,6 +50,8 @@ final class Calls {
     RelDataType type = call.getType();
     SqlKind kind = call.getAggregation().getKind();
     UnaryOperator<RexNode> finish = result -> result;
+    Gathered.Finish gathered = null;
+    List<RelFieldCollation> order = call.getCollation().getFieldCollations();
     switch (kind) {
       case COUNT -> {
         if (arguments.size() > 1) {
@@ -82,6 +91,59 @@ final class Calls {
         type = argument.getType();
         finish = pair -> Types.REX.makeFieldAccess(pair, 1);
       }
+      case COVAR_POP, COVAR_SAMP -> {
+        arguments.forEach(
+            each -> conditions.add(Types.REX.makeCall(SqlStdOperatorTable.IS_NOT_NULL, each)));
+        argument = Types.REX.makeCall(SqlStdOperatorTable.ROW, arguments);
+        type = Types.of(Double.class);
+      }
+      case PERCENTILE_CONT, PERCENTILE_DISC -> {
+        argument = columns.get(order.get(0).getFieldIndex());
+        boolean continuous = kind == SqlKind.PERCENTILE_CONT;
+        if (continuous && !SqlTypeUtil.isDecimal(type) && !SqlTypeUtil.isApproximateNumeric(type)) {
+          throw Positions.refuse(
+              node,
+              "PERCENTILE_CONT has the type of its ORDER BY, which would round it. CAST that to DOUBLE");
+        }
+        type =
+            continuous && !SqlTypeUtil.isDecimal(type)
+                ? Types.of(Double.class)
+                : argument.getType();
+        argument = Lowering.cast(argument, type);
+        gathered =
+            Gathered.percentile(
+                constant(node, call, 0, BigDecimal.class),
+                order.get(0).direction.isDescending(),
+                continuous,
+                type);
+      }
+      case LISTAGG, STRING_AGG, ARRAY_AGG -> {
+        boolean text = kind != SqlKind.ARRAY_AGG;
+        RexNode item =
+            text
+                ? Lowering.cast(requireNonNull(argument), Types.of(String.class))
+                : requireNonNull(argument);
+        if (text) {
+          conditions.add(Types.REX.makeCall(SqlStdOperatorTable.IS_NOT_NULL, item));
+        }
+        List<RexNode> parts =
+            Stream.concat(
+                    order.stream().map(part -> columns.get(part.getFieldIndex())), Stream.of(item))
+                .toList();
+        argument = Types.REX.makeCall(SqlStdOperatorTable.ROW, parts);
+        type =
+            text
+                ? Types.of(String.class)
+                : Types.FACTORY.createArrayType(Types.nullable(item.getType()), -1);
+        gathered =
+            Gathered.listing(
+                new Order(
+                    IntStream.range(0, order.size())
+                        .mapToObj(i -> order.get(i).withFieldIndex(i))
+                        .toList(),
+                    RexUtil.types(parts)),
+                !text ? null : arguments.size() > 1 ? constant(node, call, 1, String.class) : ",");
+      }
       case LITERAL_AGG -> {
         kind = SqlKind.COUNT;
         type = Types.FACTORY.createSqlType(SqlTypeName.BIGINT);
@@ -91,7 +153,7 @@ final class Calls {
           throw Positions.refuse(
               node,
               call.getAggregation().getName()
-                  + " is not supported. There are COUNT, SUM, AVG, MIN, MAX, ARG_MIN, ARG_MAX, ANY_VALUE, BOOL_AND, BOOL_OR, and the variances and deviations");
+                  + " is not supported. There are COUNT, SUM, AVG, MIN, MAX, ARG_MIN, ARG_MAX, ANY_VALUE, BOOL_AND, BOOL_OR, LISTAGG, ARRAY_AGG, and the percentiles, variances, covariances and deviations");
     }
     if (!conditions.isEmpty()) {
       argument =
@@ -101,7 +163,12 @@ final class Calls {
     }
     boolean distinct = call.isDistinct() && kind != SqlKind.MIN && kind != SqlKind.MAX;
     return new Plain(
-        kind, argument, distinct, kind == SqlKind.COUNT ? type : Types.nullable(type), finish);
+        kind,
+        argument,
+        distinct,
+        kind == SqlKind.COUNT ? type : Types.nullable(type),
+        finish,
+        gathered);
   }
 
   static RexNode onlyIf(RexNode condition, RexNode value) {
@@ -110,5 +177,17 @@ final class Calls {
         Types.nullable(value.getType()),
         SqlStdOperatorTable.CASE,
         List.of(holds, value, Relation.absent(value.getType())));
+  }
+
+  private static <T> T constant(Aggregate node, AggregateCall call, int argument, Class<T> type) {
+    if (node.getInput() instanceof Project project
+        && RexUtil.removeCast(project.getProjects().get(call.getArgList().get(argument)))
+            instanceof RexLiteral literal
+        && !literal.isNull()) {
+      return requireNonNull(literal.getValueAs(type));
+    }
+    throw Positions.refuse(
+        node,
+        call.getAggregation().getName() + " needs a constant as its argument " + (argument + 1));
   }
 }

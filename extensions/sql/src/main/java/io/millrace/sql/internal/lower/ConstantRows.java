@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.ListIterator;
 
 /** A bounded source of rows that are in memory. */
-record ConstantRows(List<Object[]> rows, List<Field> fields)
+public record ConstantRows(List<Object[]> rows, List<Field> fields)
     implements SourceConnector<Object[], String, Object[]> {
   private static final int BYTES_PER_FIELD = 16;
 

@@ -27,7 +27,8 @@ final class Folds {
       int argument,
       boolean distinct,
       RelDataType argumentType,
-      RelDataType resultType) {}
+      RelDataType resultType,
+      Gathered.@Nullable Finish gathered) {}
 
   final List<Call> calls;
   final Fold[] folds;
@@ -106,9 +107,14 @@ final class Folds {
 
   private static Fold fold(Call call, Fold.Layout layout) {
     RelDataType type = call.argumentType();
+    if (call.gathered() != null) {
+      return new Gathered(layout, type, call.gathered());
+    }
     boolean mean = call.kind() == SqlKind.AVG;
     return switch (call.kind()) {
       case COUNT -> new Fold.Count(layout);
+      case COVAR_POP, COVAR_SAMP ->
+          new Fold.Borrowed<>(layout, Moments.covariance(call.kind() == SqlKind.COVAR_SAMP));
       case MIN, MAX, SINGLE_VALUE ->
           new Fold.Extreme(
               layout, type, call.kind() == SqlKind.MAX, call.kind() == SqlKind.SINGLE_VALUE);

@@ -4,10 +4,13 @@ import io.millrace.sql.internal.row.Packed;
 import io.millrace.sql.internal.row.Unpacker;
 import io.millrace.state.Codec;
 import io.millrace.windowing.Aggregator;
+import io.millrace.windowing.Aggregators;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlKind;
@@ -33,10 +36,52 @@ record Moments(long count, long notFinite, BigDecimal sum, BigDecimal squares) {
   /** For {@code SUM}, {@code AVG}, and the variances and deviations. */
   static Aggregator<Object, Moments, Object> aggregator(SqlKind kind, RelDataType result) {
     boolean squared = kind != SqlKind.SUM && kind != SqlKind.AVG;
+    return summing(squared).withFinish(all -> all.finish(kind, result));
+  }
+
+  /**
+   * For rows of two numbers. It is half of what the variance of their sums has more than their own.
+   */
+  static Aggregator<Object, ?, Object> covariance(boolean sample) {
+    Aggregator<Object, Moments, Moments> xs = ofPairs(pair -> pair[0]);
+    Aggregator<Object, Moments, Moments> ys = ofPairs(pair -> pair[1]);
+    Aggregator<Object, Moments, Moments> sums =
+        ofPairs(pair -> of(pair[0], 1, false).sum.add(of(pair[1], 1, false).sum));
+    return Aggregators.<Object, Object>combine(
+        List.of(xs, ys, sums),
+        all -> {
+          Moments x = all.of(xs);
+          Moments y = all.of(ys);
+          if (sample && x.count == 1) {
+            return Optional.empty();
+          }
+          BigDecimal divisor =
+              BigDecimal.valueOf(2 * x.count)
+                  .multiply(BigDecimal.valueOf(sample ? x.count - 1 : x.count));
+          return x.notFinite + y.notFinite > 0
+              ? Double.NaN
+              : all.of(sums)
+                  .spread()
+                  .subtract(x.spread())
+                  .subtract(y.spread())
+                  .divide(divisor, MathContext.DECIMAL128)
+                  .doubleValue();
+        });
+  }
+
+  private static Aggregator<Object, Moments, Moments> ofPairs(Function<Object[], Object> part) {
+    return summing(true).from(pair -> part.apply((Object[]) pair));
+  }
+
+  private static Aggregator<Object, Moments, Moments> summing(boolean squared) {
     return Aggregator.<Object, Moments>of(
             CODEC, () -> NONE, (all, value) -> all.plus(of(value, 1, squared)), Moments::plus)
-        .withRetract((all, value) -> all.plus(of(value, -1, squared)))
-        .withFinish(all -> all.finish(kind, result));
+        .withRetract((all, value) -> all.plus(of(value, -1, squared)));
+  }
+
+  /** The variance, times the square of the count. */
+  private BigDecimal spread() {
+    return squares.multiply(BigDecimal.valueOf(count)).subtract(sum.multiply(sum));
   }
 
   private static Moments of(Object value, int sign, boolean squared) {
@@ -74,9 +119,7 @@ record Moments(long count, long notFinite, BigDecimal sum, BigDecimal squares) {
       result = sum.divide(n, type.getScale(), RoundingMode.HALF_UP);
     } else if (kind != SqlKind.SUM) {
       result =
-          squares
-              .multiply(n)
-              .subtract(sum.multiply(sum))
+          spread()
               .divide(n.multiply(sample ? n.subtract(BigDecimal.ONE) : n), MathContext.DECIMAL128);
       result =
           kind == SqlKind.STDDEV_POP || kind == SqlKind.STDDEV_SAMP

@@ -38,7 +38,7 @@ final class Optimizer {
   static RelNode optimize(RelNode flat) {
     RelNode plan =
         apply(
-            flat,
+            CountedSets.rewrite(flat),
             CoreRules.UNION_TO_DISTINCT,
             CoreRules.INTERSECT_TO_DISTINCT,
             CoreRules.MINUS_TO_DISTINCT,

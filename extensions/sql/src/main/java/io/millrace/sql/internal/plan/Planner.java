@@ -54,7 +54,9 @@ public final class Planner {
           .withDefaultNullCollation(NullCollation.LAST);
 
   private static final HintStrategyTable HINTS =
-      HintStrategyTable.builder().hintStrategy(Positions.HINT, (hint, node) -> true).build();
+      HintStrategyTable.builder()
+          .hintStrategy(Positions.HINT, (hint, node) -> hint.inheritPath.isEmpty())
+          .build();
 
   private static final SqlToRelConverter.Config CONVERSION =
       SqlToRelConverter.config()
@@ -160,7 +162,7 @@ public final class Planner {
     SqlValidator validator = validator();
     SqlNode valid = validator.validate(query);
     RelRoot root = converter(validator, positions).convertQuery(valid, false, true);
-    RelNode plan = Optimizer.flatten(positions.mark(root.project()), relBuilder(), zone);
+    RelNode plan = Optimizer.flatten(root.project(), relBuilder(), zone);
     return relBuilder().push(plan).rename(root.validatedRowType.getFieldNames()).build();
   }
 
@@ -185,7 +187,8 @@ public final class Planner {
           SqlNode query, boolean top, @Nullable RelDataType target) {
         RelRoot root = super.convertQueryRecursive(query, top, target);
         positions.claim(root.rel, query.getParserPosition());
-        return root;
+        // What follows copies the nodes.
+        return top ? root.withRel(positions.mark(root.rel)) : root;
       }
 
       @Override

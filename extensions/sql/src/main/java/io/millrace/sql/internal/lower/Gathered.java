@@ -1,0 +1,151 @@
+package io.millrace.sql.internal.lower;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.sql.internal.row.Format;
+import io.millrace.sql.internal.row.Packed;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import org.apache.calcite.rel.type.RelDataType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A function that needs all its values, such as a median. They lie in the accumulator, so unlike
+ * the others, storing and finishing it costs as much as the group has distinct values.
+ */
+final class Gathered extends Fold {
+  /** Gives the result of some values, in ascending order, each with how often it came. */
+  interface Finish extends Function<NavigableMap<Object, Long>, Object> {}
+
+  private final int slot;
+  private final Format format;
+  private final Finish finish;
+
+  Gathered(Layout layout, RelDataType type, Finish finish) {
+    Format values = Format.of(type);
+    this.format = values;
+    this.finish = finish;
+    this.slot =
+        layout.object(
+            new Packed<TreeMap<Object, Long>>(
+                "",
+                (out, counts) -> {
+                  out.putLong(counts.size());
+                  counts.forEach(
+                      (value, count) -> {
+                        values.write(out, value);
+                        out.putLong(count);
+                      });
+                },
+                in -> {
+                  TreeMap<Object, Long> counts = new TreeMap<>(values);
+                  LongStream.range(0, in.getLong())
+                      .forEach(unused -> counts.put(values.read(in), in.getLong()));
+                  return counts;
+                },
+                TreeMap::new));
+  }
+
+  /**
+   * The value at a fraction of the way through, or if it is continuous, between the two around
+   * that.
+   */
+  static Finish percentile(
+      BigDecimal fraction, boolean descending, boolean continuous, RelDataType type) {
+    return ascending -> {
+      NavigableMap<Object, Long> counts = descending ? ascending.descendingMap() : ascending;
+      long size = counts.values().stream().mapToLong(Long::longValue).sum();
+      if (!continuous) {
+        return at(
+            counts,
+            fraction
+                    .multiply(BigDecimal.valueOf(size))
+                    .setScale(0, RoundingMode.CEILING)
+                    .longValue()
+                - 1);
+      }
+      BigDecimal place = fraction.multiply(BigDecimal.valueOf(size - 1));
+      BigDecimal part = place.remainder(BigDecimal.ONE);
+      Number low = (Number) at(counts, place.longValue());
+      if (part.signum() == 0) {
+        return low;
+      }
+      Number high = (Number) at(counts, place.longValue() + 1);
+      return low instanceof BigDecimal exact
+          ? exact
+              .add(((BigDecimal) high).subtract(exact).multiply(part))
+              .setScale(type.getScale(), RoundingMode.HALF_UP)
+          : (Object)
+              (low.doubleValue() + (high.doubleValue() - low.doubleValue()) * part.doubleValue());
+    };
+  }
+
+  /** For rows whose last field is the item: a list, or with a separator one text. */
+  static Finish listing(Order order, @Nullable String separator) {
+    return counts -> {
+      List<@Nullable Object> items = new ArrayList<>();
+      counts.keySet().stream()
+          .map(Object[].class::cast)
+          .sorted(order)
+          .forEach(
+              row ->
+                  items.addAll(
+                      Collections.nCopies(
+                          Math.toIntExact(requireNonNull(counts.get(row))), row[row.length - 1])));
+      return separator == null
+          ? items
+          : items.stream().map(String::valueOf).collect(Collectors.joining(separator));
+    };
+  }
+
+  @Override
+  void add(Totals totals, Object value, int sign) {
+    counts(totals)
+        .compute(
+            value,
+            (unused, count) ->
+                Objects.requireNonNullElse(count, 0L) + sign <= 0
+                    ? null
+                    : Objects.requireNonNullElse(count, 0L) + sign);
+  }
+
+  @Override
+  void merge(Totals into, Totals from) {
+    counts(from).forEach((value, count) -> counts(into).merge(value, count, Long::sum));
+  }
+
+  @Override
+  @Nullable Object result(Totals totals) {
+    NavigableMap<Object, Long> counts = counts(totals);
+    return counts.isEmpty() ? null : finish.apply(counts);
+  }
+
+  private static Object at(NavigableMap<Object, Long> counts, long index) {
+    long passed = 0;
+    for (Map.Entry<Object, Long> each : counts.entrySet()) {
+      passed += each.getValue();
+      if (passed > index) {
+        return each.getKey();
+      }
+    }
+    return counts.lastKey();
+  }
+
+  @SuppressWarnings("unchecked")
+  private NavigableMap<Object, Long> counts(Totals totals) {
+    if (totals.objects[slot] == null) {
+      totals.objects[slot] = new TreeMap<Object, Long>(format);
+    }
+    return (NavigableMap<Object, Long>) totals.objects[slot];
+  }
+}

@@ -1,0 +1,82 @@
+package io.millrace.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.millrace.OutputMode;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class RefusalsTest {
+  private final Fixture f =
+      new Fixture()
+          .json("t", "k VARCHAR, n INT, ts TIMESTAMP")
+          .json("u", "k VARCHAR, at TIMESTAMP");
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+      APPEND   | SELECT nope FROM t | Line 1, column 8 | 'nope' not found
+      APPEND   | SELECT k, from FROM t | Line 1, column | quote it
+      APPEND   | SELECT * FROM (SELECT k, SUM(n) FROM t GROUP BY k) | Line 1, column 16 | group by a window
+      APPEND   | SELECT * FROM t LEFT JOIN u ON t.k = u.k | Line 1, column | bound both sides' times
+      APPEND   | SELECT COUNT(*) FROM TABLE(TUMBLE(TABLE u, DESCRIPTOR(at), INTERVAL '1' HOUR)) GROUP BY window_end | Line 1 | watermark
+      UPDATE   | SELECT k FROM t ORDER BY n | Line 1 | Add a LIMIT
+      COMPLETE | SELECT k FROM t | Line 1 | OutputMode.APPEND
+      UPDATE   | SELECT * FROM TABLE(SESSION(TABLE t, DESCRIPTOR(ts), INTERVAL '1' HOUR)) | Line 1 | only be aggregated
+      UPDATE   | SELECT * FROM TABLE(HOP(TABLE t, DESCRIPTOR(ts), INTERVAL '2' HOUR, INTERVAL '1' HOUR)) | Line 1 | slide and then the size
+      UPDATE   | SELECT * FROM t JOIN u FOR SYSTEM_TIME AS OF t.ts ON t.k = u.k | Line 1 | upsert(...)
+      UPDATE   | SELECT k, COUNT(*) * RAND() FROM t GROUP BY k | Line 1 | could not be retracted
+      UPDATE   | DELETE FROM t | Only a query | writeTo
+      """)
+  void saysWhereAndWhatToDo(OutputMode mode, String query, String where, String fix) {
+    assertThatThrownBy(() -> f.write(mode, query))
+        .isInstanceOf(SqlException.class)
+        .hasMessageStartingWith(where)
+        .hasMessageContaining(fix);
+  }
+
+  @Test
+  void aRefusedQueryLeavesTheTopologyAsItWas() {
+    assertThatThrownBy(() -> f.write(OutputMode.APPEND, "SELECT k, SUM(n) FROM t GROUP BY k"))
+        .isInstanceOf(SqlException.class);
+    f.write(OutputMode.APPEND, "SELECT k FROM u");
+    assertThatThrownBy(() -> f.write(OutputMode.APPEND, "SELECT k FROM t"))
+        .hasMessageContaining("called 'q' already");
+
+    assertThat(f.topology.build().describe().text()).doesNotContain("source t", "aggregate");
+  }
+
+  @Test
+  void lengthAndNestingAreLimitedAboveWhatQueriesNeed() {
+    assertThatThrownBy(() -> f.sql.query("SELECT 1" + " ".repeat(200_000)))
+        .hasMessageContaining("200,000");
+    assertThatThrownBy(() -> f.sql.query("SELECT " + "(".repeat(5000) + 1 + ")".repeat(5000)))
+        .hasMessageContaining("nest");
+    assertThatThrownBy(() -> f.sql.query("SELECT n" + " + n".repeat(1000) + " FROM t"))
+        .hasMessageContaining("nest");
+
+    String many =
+        IntStream.range(0, 2000).mapToObj(i -> "'v" + i + "'").collect(Collectors.joining(", "));
+    try (f) {
+      f.write(
+          OutputMode.APPEND, "SELECT n" + " + n".repeat(99) + " FROM t WHERE k IN (" + many + ")");
+      assertThat(f.send("t", "{'k':'v77','n':1,'ts':0}", "{'k':'w','n':2,'ts':0}").written())
+          .containsExactly("[100]");
+    }
+  }
+
+  @Test
+  void explainsAPlanAndItsState() {
+    DataFrame totals = f.sql.query("SELECT k, SUM(n) AS total FROM t GROUP BY k");
+
+    assertThat(totals.schema()).hasToString("k VARCHAR, total BIGINT");
+    assertThat(totals.explain()).contains("Aggregate", "State: query-aggregate", "Rows: updated");
+  }
+}

@@ -1,0 +1,157 @@
+package io.millrace.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.millrace.OutputMode;
+import io.millrace.Topology;
+import io.millrace.sql.internal.row.Format;
+import io.millrace.sql.internal.row.KeyCodec;
+import io.millrace.sql.internal.row.Packed;
+import io.millrace.sql.internal.row.Unpacker;
+import io.millrace.state.Codec;
+import java.math.BigDecimal;
+import java.time.LocalDate;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.calcite.plan.RelOptUtil;
+import org.junit.jupiter.api.Test;
+
+class StateTest {
+  private static final String TOTALS = "SELECT k, SUM(n), MAX(m) FROM t WHERE n > 0 GROUP BY k";
+  private static final String WINDOWS =
+      "SELECT COUNT(*) FROM TABLE(TUMBLE(TABLE t, DESCRIPTOR(ts), INTERVAL '1' HOUR)) GROUP BY window_end";
+  private static final String JOIN = "SELECT t.n, u.n FROM t JOIN u ON t.k = u.k";
+  private static final String TOP =
+      "SELECT k, n FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY k ORDER BY n) AS r FROM t) WHERE r <= 3";
+  private static final String CHAIN =
+      "SELECT s, COUNT(*) FROM (SELECT COUNT(DISTINCT n) AS s FROM t GROUP BY k) WHERE s > 1 GROUP BY s";
+
+  @Test
+  void stateStaysPutWhenFiltersAndProjectionsAreEdited() {
+    try (Fixture f = fixture(TOTALS)) {
+      f.send("t", "{'k':'a','n':1,'m':9,'ts':0}").driver().run();
+      f.driver()
+          .restart(
+              fixture(
+                      "SELECT MAX(m) AS most, 10 * SUM(n), k FROM t WHERE k = 'a' AND m < 5 GROUP BY k HAVING SUM(n) > 1")
+                  .topology
+                  .build());
+      f.send("t", "{'k':'a','n':2,'m':1,'ts':0}");
+
+      assertThat(f.driver().output("out", Codec.string(), Codec.string()).latest().get("a"))
+          .startsWith("{\"most\":9,")
+          .contains(":30,");
+    }
+    assertThat(manifest("SELECT u.n + t.n AS total FROM t JOIN u ON t.k = u.k WHERE t.m > 3"))
+        .isEqualTo(manifest(JOIN));
+    assertThat(manifest(WINDOWS.replace("GROUP", "WHERE m = 1 GROUP")))
+        .isEqualTo(manifest(WINDOWS));
+  }
+
+  @Test
+  void anyOtherChangeMeetsTheManifest() {
+    assertRefused(TOTALS, "SUM(n)", "SUM(m)");
+    assertRefused(TOTALS, "MAX", "MIN");
+    assertRefused(TOTALS, "SUM(n)", "SUM(n * 2)");
+    assertRefused(TOTALS, "k", "UPPER(k)");
+    assertRefused(WINDOWS, "HOUR", "MINUTE");
+    assertRefused(JOIN, "JOIN", "LEFT JOIN");
+    assertRefused(JOIN, "t.k = u.k", "t.k = LOWER(u.k)");
+    assertRefused(TOP, "BY n", "BY n DESC");
+    assertRefused(TOP, "3", "4");
+    // Rows that the old filter kept out would be retracted without having been added.
+    assertRefused(CHAIN, "s > 1", "s > 0");
+  }
+
+  @Test
+  void rowsAndKeysKeepTheirBytes() {
+    Schema schema =
+        Schema.parse(
+            "a BOOLEAN, b INT, c BIGINT, d DOUBLE, e DECIMAL(5, 2), f VARCHAR, g VARBINARY, h DATE, i ARRAY<INT>, j MAP<VARCHAR, INT>, k ROW(x INT), l INT");
+    Row row =
+        Row.of(
+            schema,
+            true,
+            -2,
+            256L,
+            1.0,
+            new BigDecimal("1.5"),
+            "é",
+            new byte[] {0, 7},
+            LocalDate.ofEpochDay(3),
+            List.of(1),
+            Map.of("a", 0),
+            Map.of("x", 5),
+            null);
+    Format format = Format.of(schema.rowType());
+    Codec<Object[]> rows = Packed.immutable("", format::writeColumns, format::readColumns);
+    String golden =
+        "01 02 7efe 820100 883ff0000000000000 81020096 01c4aa00 010001070000 8103 0101810100 01010162008000 018105 00"
+            .replace(" ", "");
+
+    assertThat(HexFormat.of().formatHex(rows.encode(row.held()))).isEqualTo(golden);
+    assertThat(new Row(schema, rows.decode(HexFormat.of().parseHex(golden)))).isEqualTo(row);
+    assertThat(schema.json().decode(schema.json().encode(row))).isEqualTo(row);
+    assertThat(key("a VARCHAR", "ab")).isEqualTo("6162");
+    assertThat(key("a VARCHAR", (Object) null)).isEqualTo("ff");
+    assertThat(key("a BIGINT", 1L)).isEqualTo("0000000000000001");
+    assertThat(key("a VARCHAR, b INT", "a", null)).isEqualTo("010101620000");
+  }
+
+  @Test
+  void bytesSortAsTheirValuesDo() {
+    Random random = new Random(1);
+    Map<String, Supplier<Object>> values =
+        Map.of(
+            "BIGINT", () -> random.nextLong() >> random.nextInt(64),
+            "DOUBLE", () -> Double.longBitsToDouble(random.nextLong()),
+            "DECIMAL(38, 2)", () -> BigDecimal.valueOf(random.nextLong() >> random.nextInt(64), 2),
+            "VARCHAR",
+                () ->
+                    Character.toString(new int[] {0, 'a', 0xFFFD, 0x1F600}[random.nextInt(4)])
+                        .repeat(random.nextInt(3)));
+    values.forEach(
+        (type, next) -> {
+          Format format =
+              Format.of(Schema.parse("a " + type).rowType().getFieldList().get(0).getType());
+          for (int i = 0; i < 2000; i++) {
+            Object a = next.get();
+            Object b = next.get();
+            assertThat(format.read(new Unpacker(format.bytesOf(a)))).isEqualTo(a);
+            assertThat(Integer.signum(Arrays.compareUnsigned(format.bytesOf(a), format.bytesOf(b))))
+                .isEqualTo(Integer.signum(format.compare(a, b)));
+          }
+        });
+  }
+
+  private static String key(String columns, Object... values) {
+    KeyCodec codec = new KeyCodec(RelOptUtil.getFieldTypeList(Schema.parse(columns).rowType()));
+    return HexFormat.of()
+        .formatHex(
+            codec.encode(KeyCodec.keyOf(values, IntStream.range(0, values.length).toArray())));
+  }
+
+  private static void assertRefused(String query, String part, String edited) {
+    Topology changed = fixture(query.replace(part, edited)).topology.build();
+    String deployed = manifest(query);
+    assertThatThrownBy(() -> changed.checkUpgradeFrom(deployed), edited)
+        .hasMessageContaining("cannot take over");
+  }
+
+  private static String manifest(String query) {
+    return fixture(query).topology.build().manifest();
+  }
+
+  private static Fixture fixture(String query) {
+    return new Fixture()
+        .json("t", "k VARCHAR, n INT, m INT, ts TIMESTAMP")
+        .json("u", "k VARCHAR, n INT")
+        .write(OutputMode.UPDATE, query);
+  }
+}
