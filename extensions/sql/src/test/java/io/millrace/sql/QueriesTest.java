@@ -3,6 +3,10 @@ package io.millrace.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.OutputMode;
+import io.millrace.connect.Sink;
+import io.millrace.connect.Source;
+import io.millrace.state.Codec;
+import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -133,5 +137,102 @@ class QueriesTest {
     f.send("t", "{'k':'a','n':1,'ts':5}", "{'k':'a','n':2,'ts':7}", "{'k':'a','n':3,'ts':6}");
 
     assertThat(f.written()).containsExactly("[a, 1]", "[a, 2]");
+  }
+
+  @Test
+  void eachDistinctValueOfAFinalWindowIsAKeyOfItsOwn() {
+    String windows =
+        " FROM TABLE(HOP(TABLE t, DESCRIPTOR(ts), INTERVAL '5' SECOND, INTERVAL '10' SECOND)) GROUP BY window_start, window_end";
+    f.write(
+        OutputMode.APPEND,
+        "SELECT COUNT(DISTINCT k), COUNT(DISTINCT n) FILTER (WHERE n > 1), AVG(n), COUNT(*)"
+            + windows);
+    f.sql
+        .query("SELECT COUNT(DISTINCT k), COUNT(*)" + windows)
+        .writeTo("one", OutputMode.APPEND, Sink.kafka("one"));
+    f.sql
+        .query("SELECT COUNT(DISTINCT k), COUNT(*)" + windows)
+        .writeTo("early", OutputMode.UPDATE, Sink.kafka("early"));
+    f.send(
+        "t",
+        "{'k':'a','n':1,'ts':1000}",
+        "{'k':'a','n':2,'ts':6000}",
+        "{'k':'b','n':2,'ts':7000}",
+        "{'ts':7000}");
+    List<String> counts = List.of("[1, 1]", "[2, 4]", "[2, 3]");
+    assertThat(f.driver().output("early").latest().values())
+        .map(String::valueOf)
+        .containsExactlyInAnyOrderElementsOf(counts);
+
+    assertThat(f.writtenAtTheEnd())
+        .containsExactlyInAnyOrder(
+            "[1, 0, 1.0, 1]", "[2, 1, 1.6666666666666667, 4]", "[2, 1, 2.0, 3]");
+    assertThat(f.driver().output("one").values())
+        .map(String::valueOf)
+        .containsExactlyInAnyOrderElementsOf(counts);
+    assertThat(f.sql.query("SELECT COUNT(DISTINCT k)" + windows).explain())
+        .contains("query-windows-2");
+  }
+
+  @Test
+  void anIntervalJoinWithAnotherConditionCanBeWindowed() {
+    f.write(
+        OutputMode.APPEND,
+        """
+        SELECT window_start, COUNT(*), SUM(m) FROM TABLE(TUMBLE(
+          (SELECT t.ts, m FROM t LEFT JOIN u
+           ON t.k = u.k AND u.ts > t.ts AND u.ts < t.ts + INTERVAL '5' SECOND AND m > n),
+          DESCRIPTOR(ts), INTERVAL '10' SECOND))
+        GROUP BY window_start, window_end""");
+    f.send(
+        "t",
+        "{'k':'a','n':1,'ts':9000}",
+        "{'k':'a','n':9,'ts':9000}",
+        "{'k':'a','n':1,'ts':12000}");
+    f.send(
+        "u",
+        "{'k':'a','m':7,'ts':12000}",
+        "{'k':'a','m':5,'ts':13999}",
+        "{'k':'a','m':2,'ts':14000}");
+
+    assertThat(f.writtenAtTheEnd())
+        .containsExactlyInAnyOrder("[1970-01-01T00:00, 3, 12]", "[1970-01-01T00:00:10, 2, 7]");
+    assertThat(f.driver().deadLetters()).isEmpty();
+  }
+
+  @Test
+  void aMergedSessionIsDeletedInUpdateMode() {
+    f.write(
+        OutputMode.UPDATE,
+        "SELECT k, window_start, COUNT(*) FROM TABLE(SESSION(TABLE t PARTITION BY k, DESCRIPTOR(ts), INTERVAL '10' SECOND)) GROUP BY k, window_start, window_end");
+    f.send("t", "{'k':'a','ts':0}", "{'k':'a','ts':16000}");
+    assertThat(f.latest()).hasSize(2);
+
+    f.send("t", "{'k':'a','ts':8000}");
+    assertThat(f.latest()).containsExactly("[a, 1970-01-01T00:00, 3]");
+  }
+
+  @Test
+  void theEarliestRowOfEachKeyIsFinal() {
+    f.write(
+        OutputMode.APPEND,
+        "SELECT k, n FROM t QUALIFY ROW_NUMBER() OVER (PARTITION BY k ORDER BY ts) = 1");
+    f.send("t", "{'k':'a','n':1,'ts':5}", "{'k':'a','n':2,'ts':4}", "{'k':'a','n':3,'ts':6}");
+
+    assertThat(f.writtenAtTheEnd()).containsExactly("[a, 2]");
+  }
+
+  @Test
+  void aKeyedTopicNeedsNoExchange() {
+    Source<String, Long> source =
+        Source.kafka("in", Codec.string(), Codec.longs()).alreadyPartitioned();
+    f.sql.table("keyed", SqlTable.of(source, Long.class).withKey("k", String.class));
+    f.write(OutputMode.UPDATE, "SELECT k, SUM(value) FROM keyed GROUP BY k");
+    f.driver().input("in").send("a", 2L);
+
+    assertThat(f.latest()).containsExactly("[a, 2]");
+    assertThat(f.topology.build().describe().text())
+        .contains("q-aggregate")
+        .doesNotContain("exchange");
   }
 }

@@ -128,15 +128,17 @@ record Feed(
 
   /** Keyed by some fields. A change that moves a row to another key becomes two. */
   Feed keyBy(List<Integer> key) {
-    return keying != null && keying.fields().equals(key)
-        ? this
-        : keyBy(key, new KeyCodec(key.stream().map(types()::get).toList()));
+    return keyBy(
+        key,
+        keying != null && keying.fields().equals(key)
+            ? keying.codec()
+            : new KeyCodec(key.stream().map(types()::get).toList()));
   }
 
   Feed keyBy(List<Integer> key, Codec<Object> codec) {
     Keying wanted = new Keying(key, codec);
     if (wanted.equals(keying)) {
-      return this;
+      return with(stream.withKeyCodec(codec), fields);
     }
     int[] columns = key.stream().mapToInt(Integer::intValue).toArray();
     if (appends()) {

@@ -8,6 +8,7 @@ import io.millrace.sql.SqlException;
 import io.millrace.sql.internal.code.Field;
 import io.millrace.sql.internal.code.Stage;
 import io.millrace.sql.internal.plan.AsOfJoin;
+import io.millrace.sql.internal.plan.DistinctInWindows;
 import io.millrace.sql.internal.plan.Plans;
 import io.millrace.sql.internal.plan.Positions;
 import io.millrace.sql.internal.plan.Unnest;
@@ -198,7 +199,14 @@ final class Lowering {
     String text = RelOptUtil.toString(aggregate);
     Relation known = aggregates.get(text);
     if (known == null) {
-      known = new Aggregates(this, aggregate, aggregate.equals(last)).lower();
+      boolean early = aggregate.equals(last);
+      // The first of two levels gives only final rows, which is too late to show any early.
+      RelNode split = early ? aggregate : DistinctInWindows.split(aggregate);
+      known =
+          split instanceof Aggregate whole
+                  && whole.containsDistinctCall() == aggregate.containsDistinctCall()
+              ? new Aggregates(this, aggregate, early).lower()
+              : lower(split, ImmutableBitSet.range(split.getRowType().getFieldCount()));
       aggregates.put(text, known);
     }
     return known;
