@@ -146,3 +146,14 @@ SELECT qty FROM orders INTERSECT SELECT v FROM marks
 
 -- EXCEPT
 SELECT customer FROM orders EXCEPT SELECT id FROM customers
+
+-- Median and percentiles
+SELECT product, MEDIAN(qty), PERCENTILE_CONT(0.9) WITHIN GROUP (ORDER BY weight),
+  PERCENTILE_DISC(0.25) WITHIN GROUP (ORDER BY qty)
+FROM orders GROUP BY product
+
+-- Joining the texts of a group
+SELECT customer, STRING_AGG(product, ',' ORDER BY product) FROM orders GROUP BY customer
+
+-- Aggregates of an upsert table without a group
+SELECT COUNT(*), COUNT(DISTINCT region), MAX(credit), MEDIAN(id) FROM customers

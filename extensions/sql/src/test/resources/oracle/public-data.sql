@@ -79,3 +79,9 @@ select net, date_trunc('hour', time), count(*), max(mag) from quakes group by al
 
 -- Earthquakes by alert, which is mostly null
 select alert, count(*), count(felt), avg(coordinates[3]) as depth from quakes group by alert
+
+-- Delays by weekday
+select dayname(date) as weekday, median(delay), quantile_cont(delay, 0.9) from flights group by all
+
+-- Distance and delay
+select corr(distance, delay), covar_pop(distance, delay), count_if(delay > 60) from flights

@@ -74,3 +74,9 @@ SELECT id FROM orders WHERE qty < ANY (SELECT v FROM marks)
 
 -- LATERAL
 SELECT c.id, o.n, o.m FROM customers c, LATERAL (SELECT SUM(qty) AS n, COUNT(*) AS m FROM orders WHERE customer = c.id) o
+
+-- EXCEPT ALL
+SELECT v FROM marks EXCEPT ALL SELECT qty FROM orders
+
+-- INTERSECT ALL
+SELECT v FROM marks INTERSECT ALL SELECT qty FROM orders

@@ -100,14 +100,12 @@ final class Calls {
       case PERCENTILE_CONT, PERCENTILE_DISC -> {
         argument = columns.get(order.get(0).getFieldIndex());
         boolean continuous = kind == SqlKind.PERCENTILE_CONT;
-        if (continuous && !SqlTypeUtil.isDecimal(type) && !SqlTypeUtil.isApproximateNumeric(type)) {
-          throw Positions.refuse(
-              node,
-              "PERCENTILE_CONT has the type of its ORDER BY, which would round it. CAST that to DOUBLE");
+        if (continuous && !SqlTypeUtil.isNumeric(argument.getType())) {
+          throw Positions.refuse(node, "PERCENTILE_CONT takes only numbers. Use PERCENTILE_DISC");
         }
         type =
-            continuous && !SqlTypeUtil.isDecimal(type)
-                ? Types.of(Double.class)
+            continuous
+                ? Types.FACTORY.getTypeSystem().deriveAvgAggType(Types.FACTORY, argument.getType())
                 : argument.getType();
         argument = Lowering.cast(argument, type);
         gathered =

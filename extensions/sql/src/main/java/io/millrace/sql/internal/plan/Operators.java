@@ -1,6 +1,7 @@
 package io.millrace.sql.internal.plan;
 
 import io.millrace.sql.SqlException;
+import io.millrace.sql.internal.row.Types;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -10,15 +11,19 @@ import java.util.Set;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlFunctionCategory;
 import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlOperatorTable;
 import org.apache.calcite.sql.SqlSyntax;
+import org.apache.calcite.sql.fun.SqlBasicAggFunction;
 import org.apache.calcite.sql.fun.SqlLibrary;
 import org.apache.calcite.sql.fun.SqlLibraryOperatorTableFactory;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.type.OperandTypes;
 import org.apache.calcite.sql.validate.SqlNameMatcher;
 import org.apache.calcite.sql.validate.SqlNameMatchers;
+import org.apache.calcite.util.Optionality;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,10 +46,25 @@ final class Operators implements SqlOperatorTable {
   private static final List<SqlLibrary> DIALECTS =
       List.of(SqlLibrary.POSTGRESQL, SqlLibrary.SPARK, SqlLibrary.BIG_QUERY);
 
+  /** Calcite's has the type of its values, so the median of 1 and 2 would be whole. */
+  static final SqlOperator PERCENTILE_CONT =
+      SqlBasicAggFunction.create(
+              SqlKind.PERCENTILE_CONT,
+              call ->
+                  Types.nullable(
+                      Types.FACTORY
+                          .getTypeSystem()
+                          .deriveAvgAggType(Types.FACTORY, call.getCollationType())),
+              OperandTypes.UNIT_INTERVAL_NUMERIC_LITERAL)
+          .withFunctionType(SqlFunctionCategory.SYSTEM)
+          .withGroupOrder(Optionality.MANDATORY)
+          .withPercentile(true);
+
   private final List<SqlOperator> own = new ArrayList<>(WindowFunction.ALL);
 
   Operators(ZoneId zone) {
     own.addAll(new Library(zone).functions());
+    own.add(PERCENTILE_CONT);
   }
 
   void add(SqlFunction function) {

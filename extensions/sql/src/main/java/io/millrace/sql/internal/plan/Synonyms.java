@@ -19,6 +19,7 @@ final class Synonyms {
       COUNT 0 COUNT(*)
       COUNT_IF 1 COUNTIF($1)
       MEAN 1 AVG($1)
+      CORR 2 COVAR_POP($1, $2) / NULLIF(SQRT(COVAR_POP($1, $1 + 0 * $2) * COVAR_POP($2, $2 + 0 * $1)), 0)
       MAX_BY 2 ARG_MAX($1, $2)
       MIN_BY 2 ARG_MIN($1, $2)
       MEDIAN 1 PERCENTILE_CONT(0.5) WITHIN GROUP (ORDER BY $1)

@@ -250,6 +250,12 @@ public final class Types {
       return widened(types, argument, SqlTypeName.DOUBLE, MORE_DIGITS_FOR_A_MEAN);
     }
 
+    @Override
+    public RelDataType deriveCovarType(
+        RelDataTypeFactory types, RelDataType first, RelDataType second) {
+      return types.createTypeWithNullability(types.createSqlType(SqlTypeName.DOUBLE), true);
+    }
+
     private static RelDataType widened(
         RelDataTypeFactory types, RelDataType argument, SqlTypeName unlessDecimal, int moreDigits) {
       int room = MAX_DIGITS / 2 - 1;
