@@ -12,11 +12,13 @@ import io.millrace.sql.internal.row.Unpacker;
 import io.millrace.state.Codec;
 import java.math.BigDecimal;
 import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.calcite.plan.RelOptUtil;
@@ -67,6 +69,21 @@ class StateTest {
     assertRefused(TOP, "3", "4");
     // Rows that the old filter kept out would be retracted without having been added.
     assertRefused(CHAIN, "s > 1", "s > 0");
+  }
+
+  @Test
+  void theZoneOfADateIsPartOfItsMeaning() {
+    Function<String, Topology> daily =
+        zone ->
+            new Fixture(ZoneId.of(zone))
+                .json("t", "ts TIMESTAMP_LTZ")
+                .write(OutputMode.UPDATE, "SELECT COUNT(*) FROM t GROUP BY CAST(ts AS DATE)")
+                .topology
+                .build();
+    String deployed = daily.apply("UTC").manifest();
+
+    assertThatThrownBy(() -> daily.apply("Asia/Tokyo").checkUpgradeFrom(deployed))
+        .hasMessageContaining("cannot take over");
   }
 
   @Test
@@ -128,6 +145,31 @@ class StateTest {
                 .isEqualTo(Integer.signum(format.compare(a, b)));
           }
         });
+  }
+
+  @Test
+  void accumulatorsAndJoinedRowsKeepTheirBytes() {
+    try (Fixture totals = fixture(TOTALS);
+        Fixture join = fixture(JOIN)) {
+      totals.send("t", "{'k':'a','n':3,'m':9,'ts':0}").driver().run();
+      join.send("t", "{'k':'a','n':3,'ts':0}").driver().run();
+
+      assertThat(changelog(totals, "q-aggregate"))
+          .anyMatch(
+              value -> value.endsWith("01" + "8101" + "8101" + "81018103" + "80" + "010181090000"));
+      assertThat(changelog(join, "q-join"))
+          .anyMatch(value -> value.endsWith("01" + "016200" + "8103"));
+    }
+  }
+
+  private static List<String> changelog(Fixture f, String operator) {
+    return f
+        .driver()
+        .output("test-" + operator + "-changelog", Codec.bytes(), Codec.bytes())
+        .values()
+        .stream()
+        .map(HexFormat.of()::formatHex)
+        .toList();
   }
 
   private static String key(String columns, Object... values) {

@@ -17,6 +17,7 @@ import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,7 +94,7 @@ record Relation(Query query, Feed feed, List<RexNode> conditions, List<RexNode> 
   }
 
   String meaning(RexNode onColumns) {
-    return Codecs.meaning(onFields(onColumns), feed.fields());
+    return meaningOf(onFields(onColumns));
   }
 
   Field.@Nullable Lead lead(RexNode onColumns) {
@@ -150,7 +151,7 @@ record Relation(Query query, Feed feed, List<RexNode> conditions, List<RexNode> 
                 column ->
                     new Field(
                         column.getType(),
-                        Codecs.meaning(column, feed.fields()),
+                        meaningOf(column),
                         null,
                         Leads.of(column, feed.fields(), query.zone())))
             .toList();
@@ -163,12 +164,25 @@ record Relation(Query query, Feed feed, List<RexNode> conditions, List<RexNode> 
             : Codecs.shorten(
                 feed.selection()
                     + conditions.stream()
-                        .map(condition -> " where " + Codecs.meaning(condition, feed.fields()))
+                        .map(condition -> " where " + meaningOf(condition))
                         .collect(Collectors.joining()));
     return applied
         .keyed(keying == null || key == null ? null : new Feed.Keying(key, keying.codec()))
         .identified(identity())
         .selected(selection);
+  }
+
+  /** What is computed of an instant, such as its date, may depend on the session's zone. */
+  private String meaningOf(RexNode onFields) {
+    boolean zoned =
+        onFields instanceof RexCall
+            && Plans.refs(List.of(onFields)).asList().stream()
+                .anyMatch(
+                    field ->
+                        feed.fields().get(field).type().getSqlTypeName()
+                            == SqlTypeName.TIMESTAMP_WITH_LOCAL_TIME_ZONE);
+    return Codecs.meaning(onFields, feed.fields())
+        + (zoned ? " in " + query.zone().normalized() : "");
   }
 
   private boolean isPlain() {

@@ -88,14 +88,23 @@ final class Spellings extends SqlShuttle {
       return Synonyms.of("DAYOFWEEK", Util.skip(operands), at);
     }
     return call.getOperator() instanceof SqlFunction && call.getFunctionQuantifier() == null
-        ? unrounded(Objects.requireNonNullElse(Synonyms.of(name, operands, at), call)) : unrounded(call);
+        ? unrounded(Objects.requireNonNullElse(Synonyms.of(name, operands, at), call))
+        : unrounded(call);
   }
 
   /** The parser picks Calcite's own percentile, and validation does not look it up again. */
   private static SqlNode unrounded(SqlNode node) {
-    if (node instanceof SqlCall within && within.getKind() == SqlKind.WITHIN_GROUP && within.getOperandList().get(0) instanceof SqlCall function && function.getKind() == SqlKind.PERCENTILE_CONT) {
+    if (node instanceof SqlCall within
+        && within.getKind() == SqlKind.WITHIN_GROUP
+        && within.getOperandList().get(0) instanceof SqlCall function
+        && function.getKind() == SqlKind.PERCENTILE_CONT) {
       SqlParserPos at = within.getParserPosition();
-      return within.getOperator().createCall(at, Operators.PERCENTILE_CONT.createCall(at, function.getOperandList()), within.operand(1));
+      return within
+          .getOperator()
+          .createCall(
+              at,
+              Operators.PERCENTILE_CONT.createCall(at, function.getOperandList()),
+              within.operand(1));
     }
     return node;
   }
