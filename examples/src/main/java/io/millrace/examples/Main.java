@@ -14,6 +14,7 @@ import io.millrace.examples.flights.FlightsArchive;
 import io.millrace.examples.flights.FlightsEtl;
 import io.millrace.examples.fraud.CardFraud;
 import io.millrace.examples.orders.OrdersApp;
+import io.millrace.examples.sql.SqlCommand;
 import io.millrace.examples.wordcount.NetworkWordCount;
 import io.millrace.examples.wordcount.WordCount;
 import io.millrace.status.MillraceException;
@@ -44,6 +45,7 @@ public final class Main {
           UsersByCountry.EXAMPLE,
           FlightsEtl.EXAMPLE,
           FlightsArchive.EXAMPLE,
+          SqlCommand.EXAMPLE,
           Chaos.EXAMPLE);
 
   private Main() {}

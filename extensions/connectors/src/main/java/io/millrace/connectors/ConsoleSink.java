@@ -53,6 +53,11 @@ public final class ConsoleSink<K, V> implements SinkConnector<K, V> {
     return new ConsoleSink<>(requireNonNull(out, "out"), maxRows);
   }
 
+  /** The text of one table of records or maps, for a program that prints it itself. */
+  public static String layOut(List<?> rows) {
+    return TextTable.of(rows.stream().map(row -> new SinkBatch.Row<>(null, row, 0)).toList());
+  }
+
   @Override
   public String description() {
     return "a table on the console";
