@@ -22,7 +22,7 @@ public final class Parity {
 
       Runs the same random inputs through Millrace's test driver and the peer's, for each
       aggregate, window and join that both have, and compares the final results. With Spark,
-      it compares every batch of each DStream operator, and of the three output modes.
+      it compares every batch of each DStream operator, and of data frames in each output mode.
 
         PEER       kafka-streams or spark
         --seed N   the first seed; the default is 1

@@ -17,6 +17,10 @@ public record BatchScript(List<List<Row>> left, List<List<Row>> right) {
   /** How far rows may be out of order, which is also the length of a window of event time. */
   public static final int DELAY_SECONDS = 5;
 
+  /** A static table, in SQL that both engines take. */
+  public static final String NAMES =
+      "SELECT * FROM (VALUES ('k0', 'a b'), ('k1', 'c'), ('k1', 'd')) AS names (key, name)";
+
   /** A record, with its event time in seconds. None is late. */
   public record Row(String key, long value, long second) implements Serializable {}
 

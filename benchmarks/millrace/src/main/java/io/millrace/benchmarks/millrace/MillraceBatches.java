@@ -44,6 +44,7 @@ public final class MillraceBatches {
           runBatches(script, results);
           for (OutputMode mode : OutputMode.values()) {
             runMode(script, mode, results);
+            MillraceFrames.run(script, mode, results);
           }
           return results;
         });
