@@ -6,6 +6,7 @@ import io.millrace.connect.Source;
 import io.millrace.connect.Split;
 import io.millrace.connectors.file.FileSource;
 import io.millrace.connectors.format.Format;
+import io.millrace.connectors.format.RowReader;
 import io.millrace.connectors.row.BadRowException;
 import io.millrace.connectors.row.Column;
 import io.millrace.connectors.row.ColumnType;
@@ -18,13 +19,16 @@ import io.millrace.sql.SqlTable;
 import io.millrace.state.Codec;
 import io.millrace.state.CodecException;
 import io.millrace.status.MillraceException;
+import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
@@ -99,6 +103,30 @@ record FileTable(TableOption option, Path root, String glob) {
         option.schema(),
         isUsed ->
             source(spelled(format(extension, all.only(isUsed)), arguments).zone(zone), follows));
+  }
+
+  /** The size of a file. A folder is taken to be large. */
+  long bytes() {
+    return Files.isDirectory(root) ? Long.MAX_VALUE : root.toFile().length();
+  }
+
+  /** The rows of one file as a static table, unless any is bad: reporting that is the engine's. */
+  Optional<SqlTable> load(Arguments arguments, ZoneId zone) {
+    if (option.needsJson()) {
+      return Optional.empty();
+    }
+    String extension = arguments.optional("--format").orElseGet(this::extension);
+    Format<Object[]> format =
+        spelled(format(extension, RowType.of(columns(option.schema()))), arguments).zone(zone);
+    try (RowReader<Object[]> reader = format.open(root)) {
+      List<Object[]> rows = new ArrayList<>();
+      while (reader.next()) {
+        rows.add(reader.value());
+      }
+      return Optional.of(SqlTable.of(option.schema(), rows));
+    } catch (IOException | BadRowException | IllegalArgumentException e) {
+      return Optional.empty();
+    }
   }
 
   private <T> Source<String, T> source(Format<T> format, boolean follows) {

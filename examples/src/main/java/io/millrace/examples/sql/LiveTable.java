@@ -25,6 +25,9 @@ final class LiveTable {
   private static final int ROWS = 30;
   private static final String CLEAR_SCREEN = "\033[H\033[2J";
 
+  /** Set by {@code examples/run}. */
+  private static final boolean ON_TERMINAL = Boolean.getBoolean("millrace.terminal");
+
   private final List<Schema.Column> columns;
   private final ZoneId zone;
   private final OutputStream out;
@@ -49,7 +52,7 @@ final class LiveTable {
                 ? ""
                 : "the %s %d of %d rows\n".formatted(appended > 0 ? "last" : "first", ROWS, count));
     if (!table.equals(drawn)) {
-      out.write((System.console() == null ? table + "\n" : CLEAR_SCREEN + table).getBytes(UTF_8));
+      out.write((ON_TERMINAL ? CLEAR_SCREEN + table : table + "\n").getBytes(UTF_8));
       out.flush();
       drawn = table;
     }

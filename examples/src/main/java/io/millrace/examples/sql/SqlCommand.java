@@ -25,6 +25,7 @@ import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -63,6 +64,9 @@ public final class SqlCommand {
 
   /** Over files that end, no row need be late. */
   private static final Duration ANY_DISORDER = Duration.ofDays(365_000);
+
+  private static final long LARGE_BYTES = 1 << 20;
+  private static final long MAX_STATIC_BYTES = 64 << 20;
 
   private final Arguments arguments;
   private final List<TableOption> tables;
@@ -134,7 +138,8 @@ public final class SqlCommand {
     if (option.topic().isEmpty()) {
       FileTable files = FileTable.of(option);
       badRows.locate(option.sourceName(), (split, line) -> files.fileOf(split) + ":" + line);
-      return files.table(arguments, zone, arguments.has("--follow"));
+      return (isLookedUp(files) ? files.load(arguments, zone) : Optional.<SqlTable>empty())
+          .orElseGet(() -> files.table(arguments, zone, arguments.has("--follow")));
     }
     String topic = option.topic().get();
     Properties settings =
@@ -151,6 +156,21 @@ public final class SqlCommand {
     return SqlTable.json(
         option.schema(),
         rows -> Source.from(option.sourceName(), new TopicSource(partitions, rows)));
+  }
+
+  /**
+   * A join with a static table keeps no state, where one of two streams keeps every row of both.
+   */
+  private boolean isLookedUp(FileTable files) {
+    return !arguments.has("--follow")
+        && files.bytes() <= MAX_STATIC_BYTES
+        && columns("--watermark", files.option()).isEmpty()
+        && columns("--key", files.option()).isEmpty()
+        && tables.stream()
+            .anyMatch(
+                other ->
+                    other.topic().isPresent()
+                        || FileTable.of(other).bytes() > Math.max(LARGE_BYTES, files.bytes()));
   }
 
   private void print(DataFrame query, OutputStream out) throws IOException {

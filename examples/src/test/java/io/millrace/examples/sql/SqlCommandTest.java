@@ -75,6 +75,24 @@ class SqlCommandTest {
   }
 
   @Test
+  void aSmallFileBesideALargeOneIsStillCheckedRowByRow() throws Exception {
+    Path large = Files.writeString(folder.resolve("large.csv"), "code\n" + "SFO\n".repeat(300_000));
+    String[] words = {
+      "--table",
+      flights(),
+      "--table",
+      "t(code VARCHAR)=" + large,
+      "--skip-bad-rows",
+      "SELECT sum(delay) s FROM t JOIN flights ON code = origin"
+    };
+
+    assertThat(run(words)).isEqualTo("s\n900000\n");
+    Files.writeString(folder.resolve("flights.csv"), "origin,delay\nLAX,1\nSFO,soon\n");
+    assertThat(run(words)).isEqualTo("s\n\n");
+    assertThat(err.toString()).contains("flights.csv:3: ");
+  }
+
+  @Test
   void sessionsEndWithTheFileWhateverItsOrder() throws Exception {
     Path file =
         Files.writeString(
