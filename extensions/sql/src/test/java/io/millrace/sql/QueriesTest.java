@@ -6,6 +6,7 @@ import io.millrace.OutputMode;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
 import io.millrace.state.Codec;
+import io.millrace.testkit.TestOptions;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -234,5 +235,19 @@ class QueriesTest {
     assertThat(f.topology.build().describe().text())
         .contains("q-aggregate")
         .doesNotContain("exchange");
+  }
+
+  @Test
+  void anInnerIntervalJoinGivesBothSidesKeys() {
+    f.with(TestOptions.defaults().instances(2))
+        .write(
+            OutputMode.APPEND,
+            "SELECT t.k, u.k, n, m FROM t JOIN u ON t.k = u.k AND n + 6 = m AND u.ts BETWEEN t.ts AND t.ts + INTERVAL '3' SECOND");
+    f.send("t", "{'k':'a','n':1,'ts':0}", "{'k':'b','n':2,'ts':0}", "{'n':3,'ts':0}")
+        .driver()
+        .run();
+    f.send("u", "{'k':'a','m':7,'ts':3000}", "{'k':'b','m':8,'ts':3001}", "{'m':9,'ts':0}");
+
+    assertThat(f.writtenAtTheEnd()).containsExactly("[a, a, 1, 7]");
   }
 }

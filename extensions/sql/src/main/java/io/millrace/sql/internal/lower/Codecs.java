@@ -31,6 +31,25 @@ final class Codecs {
         "SQL rows " + describe(feed), format::writeColumns, format::readColumns);
   }
 
+  /** Leaves out so many first fields, which come back as nulls. */
+  static Codec<Object[]> rowsWithout(int skipped, Feed feed) {
+    Format[] formats = feed.types().stream().map(Format::of).toArray(Format[]::new);
+    return Packed.immutable(
+        "SQL rows without " + skipped + " of " + describe(feed),
+        (out, row) -> {
+          for (int i = skipped; i < formats.length; i++) {
+            formats[i].write(out, row[i]);
+          }
+        },
+        in -> {
+          Object[] row = new Object[formats.length];
+          for (int i = skipped; i < row.length; i++) {
+            row[i] = formats[i].read(in);
+          }
+          return row;
+        });
+  }
+
   static Codec<Change<Object[]>> changes(Feed feed) {
     Format format = Format.ofRow(feed.types());
     return Packed.immutable(

@@ -6,6 +6,7 @@ import io.millrace.EventStream;
 import io.millrace.joins.Within;
 import io.millrace.process.KeyValue;
 import io.millrace.sql.internal.code.Field;
+import io.millrace.sql.internal.code.Reader;
 import io.millrace.sql.internal.row.KeyCodec;
 import io.millrace.state.Codec;
 import java.time.Duration;
@@ -104,7 +105,11 @@ record IntervalJoins(Query query, Pairing pairing, Bounds bounds) {
             right.fields().stream().map(field -> field.afterDelay(bounds.before())).toList());
     String name = query.name("interval-join");
     Feed.Identity identity = pairing.identity(left.identity(), right.identity());
-    if (pairing.kind == JoinRelType.INNER || bounds.rest().isEmpty()) {
+    if (pairing.kind == JoinRelType.INNER) {
+      Feed results = inner(name, left, right, fields).keyed(left.keying());
+      return pairing.relation(query, results.identified(identity), pairing.restOn(fields));
+    }
+    if (bounds.rest().isEmpty()) {
       Feed results =
           Feed.appending(direct(name, left, right), fields)
               .keyed(pairing.kind.generatesNullsOnLeft() ? null : left.keying());
@@ -112,6 +117,27 @@ record IntervalJoins(Query query, Pairing pairing, Bounds bounds) {
     }
     return pairing.relation(
         query, Feed.appending(tested(name, left, right), fields).identified(identity), List.of());
+  }
+
+  /** Both rows of a pair have the record's key, so neither stores it. */
+  private Feed inner(String name, Feed left, Feed right, List<Field> fields) {
+    int keys = pairing.key().size();
+    List<Field> reading = new ArrayList<>(fields);
+    for (int index : pairing.key()) {
+      Reader reader = (key, value, about) -> KeyCodec.column(requireNonNull(key), index, keys);
+      for (int field : List.of(index, left.fields().size() + index)) {
+        reading.set(field, fields.get(field).withReader(reader));
+      }
+    }
+    return Feed.appending(
+        left.rows()
+            .withValueCodec(Codecs.rowsWithout(keys, left))
+            .join(
+                name,
+                right.rows().withValueCodec(Codecs.rowsWithout(keys, right)),
+                within(),
+                Pairing::concat),
+        reading);
   }
 
   private EventStream<Object, Object[]> direct(String name, Feed left, Feed right) {
@@ -126,7 +152,7 @@ record IntervalJoins(Query query, Pairing pairing, Bounds bounds) {
               l.outerJoin(name, r, within, (a, b) -> pairing.pair(a.orElse(null), b.orElse(null)));
           case SEMI -> l.semiJoin(name, r, within).mapValues(row -> pairing.pair(row, null));
           case ANTI -> l.antiJoin(name, r, within).mapValues(row -> pairing.pair(row, null));
-          default -> l.join(name, r, within, Pairing::concat);
+          default -> throw new IllegalStateException("not an outer, semi or anti join");
         };
     Predicate<Object[]> hasNullKey = pairing.hasNullKey;
     if (pairing.showsAlone(true) && pairing.kind != JoinRelType.SEMI) {
