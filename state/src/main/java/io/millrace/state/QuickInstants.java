@@ -1,5 +1,6 @@
 package io.millrace.state;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -12,7 +13,6 @@ import tools.jackson.databind.BeanDescription;
 import tools.jackson.databind.BeanProperty;
 import tools.jackson.databind.DeserializationConfig;
 import tools.jackson.databind.DeserializationContext;
-import tools.jackson.databind.SerializationConfig;
 import tools.jackson.databind.SerializationContext;
 import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.ValueSerializer;
@@ -21,7 +21,7 @@ import tools.jackson.databind.deser.std.DelegatingDeserializer;
 import tools.jackson.databind.ext.javatime.deser.InstantDeserializer;
 import tools.jackson.databind.ext.javatime.ser.InstantSerializer;
 import tools.jackson.databind.module.SimpleModule;
-import tools.jackson.databind.ser.ValueSerializerModifier;
+import tools.jackson.databind.module.SimpleSerializers;
 import tools.jackson.databind.ser.std.StdScalarSerializer;
 
 /**
@@ -39,7 +39,7 @@ final class QuickInstants extends SimpleModule {
   @Override
   public void setupModule(SetupContext context) {
     context.addDeserializerModifier(new Modifier());
-    context.addSerializerModifier(new WriteModifier());
+    context.addSerializers(new SimpleSerializers().addSerializer(Instant.class, new Printer()));
   }
 
   /** Null unless the text has the usual form, and is a time that exists. */
@@ -148,16 +148,6 @@ final class QuickInstants extends SimpleModule {
     }
   }
 
-  private static final class WriteModifier extends ValueSerializerModifier {
-    private static final long serialVersionUID = 1;
-
-    @Override
-    public ValueSerializer<?> modifySerializer(
-        SerializationConfig config, BeanDescription.Supplier bean, ValueSerializer<?> found) {
-      return InstantSerializer.INSTANCE.equals(found) ? new Printer() : found;
-    }
-  }
-
   private static final class Printer extends StdScalarSerializer<Instant> {
     Printer() {
       super(Instant.class);
@@ -166,8 +156,9 @@ final class QuickInstants extends SimpleModule {
     @Override
     public ValueSerializer<?> createContextual(
         SerializationContext context, BeanProperty property) {
-      ValueSerializer<?> general = InstantSerializer.INSTANCE.createContextual(context, property);
-      return InstantSerializer.INSTANCE.equals(general) ? this : general;
+      return JsonFormat.Value.empty().equals(findFormatOverrides(context, property, Instant.class))
+          ? this
+          : InstantSerializer.INSTANCE.createContextual(context, property);
     }
 
     @Override

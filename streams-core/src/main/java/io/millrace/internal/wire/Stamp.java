@@ -6,6 +6,7 @@ import io.millrace.process.Header;
 import io.millrace.process.Metadata;
 import io.millrace.state.internal.ByteReader;
 import io.millrace.state.internal.ByteWriter;
+import io.millrace.state.internal.CorruptDataException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -68,7 +69,7 @@ public record Stamp(long time, long watermark, @Nullable LogRecord origin) {
     }
     Partition partition =
         kind == 2
-            ? Partition.ofSplit(in.readString())
+            ? splitOf(in.readString())
             : new Partition(in.readString(), in.readBelow(Integer.MAX_VALUE));
     long offset = in.readUnsigned();
     long timestamp = time - in.readSigned();
@@ -79,5 +80,12 @@ public record Stamp(long time, long watermark, @Nullable LogRecord origin) {
     }
     return new Stamp(
         time, watermark, new LogRecord(partition, offset, timestamp, null, null, headers));
+  }
+
+  private static Partition splitOf(String name) {
+    if (name.indexOf(':') < 0) {
+      throw new CorruptDataException("a split's name lacks its source");
+    }
+    return Partition.ofSplit(name);
   }
 }
