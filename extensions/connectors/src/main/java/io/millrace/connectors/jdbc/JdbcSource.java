@@ -69,7 +69,8 @@ public final class JdbcSource<T> implements SourceConnector<T, String, T> {
 
   /**
    * How long a writer may take from drawing a value to committing it, 5 s unless told. A row is
-   * read only when it has been visible this long, so that all lower ones are too.
+   * read only when it has been visible this long, so that all lower ones are too. In PostgreSQL
+   * this need only last until the writer's first write to the table: its commit is awaited.
    */
   public JdbcSource<T> longestTransaction(Duration time) {
     if (time.isNegative() || time.compareTo(MAX_WAIT) > 0) {

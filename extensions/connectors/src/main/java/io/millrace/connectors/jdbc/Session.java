@@ -7,6 +7,7 @@ import io.millrace.connectors.internal.Names;
 import io.millrace.connectors.internal.Values;
 import io.millrace.connectors.row.Column;
 import io.millrace.connectors.row.ColumnType;
+import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -38,8 +39,8 @@ final class Session implements AutoCloseable {
   private final String quote;
   private final List<Field> fields = new ArrayList<>();
 
-  /** A column of the table. */
-  record Field(String name, String quoted, int sqlType, boolean hasZone) {}
+  /** A column of the table, which rounds numbers to so many decimals. */
+  record Field(String name, String quoted, int sqlType, boolean hasZone, int decimals) {}
 
   private Session(Connection connection, String table) throws SQLException {
     this.connection = connection;
@@ -61,9 +62,21 @@ final class Session implements AutoCloseable {
                 meta.getColumnName(i),
                 quoted(meta.getColumnName(i)),
                 meta.getColumnType(i),
-                zoned));
+                zoned,
+                decimals(meta, i)));
       }
     }
+  }
+
+  private static int decimals(ResultSetMetaData meta, int column) throws SQLException {
+    return switch (meta.getColumnType(column)) {
+      case Types.TINYINT, Types.SMALLINT, Types.INTEGER, Types.BIGINT -> 0;
+      case Types.NUMERIC, Types.DECIMAL ->
+          meta.getPrecision(column) > 0 && meta.getScale(column) >= 0
+              ? meta.getScale(column)
+              : Integer.MAX_VALUE;
+      default -> Integer.MAX_VALUE;
+    };
   }
 
   static Session open(Database database, String table) throws SQLException {
@@ -120,7 +133,15 @@ final class Session implements AutoCloseable {
   /** Times without a zone are UTC, whatever the zones of the JVM and the server. */
   void bind(PreparedStatement statement, int index, Field field, @Nullable Object value)
       throws SQLException {
-    if (isPostgres && (value == null || value instanceof String)) {
+    if (losesDigits(field, value)) {
+      throw ConnectorException.fatal(
+          "The column %s of %s would round a value or cut off its time of day. Widen the column; then round values in the application if that is meant."
+              .formatted(field.name(), given),
+          null);
+    }
+    if (value instanceof LocalDate date && field.hasZone()) {
+      statement.setObject(index, date.atStartOfDay().atOffset(ZoneOffset.UTC));
+    } else if (isPostgres && (value == null || value instanceof String)) {
       // Untyped, so that text also goes into uuid, json and enum columns.
       statement.setObject(index, value, Types.OTHER);
     } else if (value == null) {
@@ -134,6 +155,21 @@ final class Session implements AutoCloseable {
     } else {
       statement.setObject(index, value);
     }
+  }
+
+  /** A double is not exact anyway, so it may be rounded to decimals, but not to a whole number. */
+  private static boolean losesDigits(Field field, @Nullable Object value) {
+    if (value instanceof BigDecimal number) {
+      return number.scale() > field.decimals()
+          && number.stripTrailingZeros().scale() > field.decimals();
+    } else if (value instanceof Double || value instanceof Float) {
+      return field.decimals() == 0 && ((Number) value).doubleValue() % 1 != 0;
+    } else if (field.sqlType() != Types.DATE) {
+      return false;
+    }
+    Object local =
+        value instanceof Instant instant ? LocalDateTime.ofInstant(instant, ZoneOffset.UTC) : value;
+    return local instanceof LocalDateTime time && !time.toLocalTime().equals(LocalTime.MIDNIGHT);
   }
 
   /** A value as {@link Values#convert} takes it. */

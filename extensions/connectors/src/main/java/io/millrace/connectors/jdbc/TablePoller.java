@@ -19,12 +19,11 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.time.InstantSource;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
@@ -38,21 +37,19 @@ import org.slf4j.LoggerFactory;
  * last one's value, with a timestamp in microseconds.
  *
  * <p>Transactions commit out of order, so the highest value that a poll sees becomes the ceiling
- * for reading only once the longest transaction has passed.
+ * for reading only once the {@link Horizon} has reached it.
  */
 final class TablePoller<T> implements SplitReader<T> {
   private static final int PAGE_ROWS = 2000;
   private static final long NONE = Long.MIN_VALUE;
   private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
-  private record Sighting(long highest, long nanos) {}
-
   private final JdbcSource<T> source;
   private final Session session;
   private final InstantSource clock;
   private final Field increasing;
   private final List<@Nullable Field> fields;
-  private final Deque<Sighting> sightings = new ArrayDeque<>();
+  private final Horizon horizon;
   private long count;
   private long last;
   private long ceiling = NONE;
@@ -63,6 +60,7 @@ final class TablePoller<T> implements SplitReader<T> {
     this.source = source;
     this.session = session;
     this.clock = clock;
+    horizon = new Horizon(session, source.longestTransaction);
     count = after.number();
     last = count == 0 ? NONE : after.mark();
     try {
@@ -81,14 +79,12 @@ final class TablePoller<T> implements SplitReader<T> {
   public Next read(Batch<T> batch) {
     try {
       if (clock.millis() >= nextPollMillis) {
+        sight(nextPollMillis == Long.MIN_VALUE);
         nextPollMillis = clock.millis() + source.interval.toMillis();
-        sight();
       }
-      // The database's transactions take real time, also under a test's clock.
-      while (!sightings.isEmpty()
-          && System.nanoTime() - sightings.getFirst().nanos()
-              >= source.longestTransaction.toNanos()) {
-        ceiling = Math.max(ceiling, sightings.removeFirst().highest());
+      OptionalLong safe = horizon.advance();
+      if (safe.isPresent()) {
+        ceiling = Math.max(ceiling, safe.getAsLong());
         hasCeiling = true;
       }
       if (!hasCeiling) {
@@ -105,20 +101,22 @@ final class TablePoller<T> implements SplitReader<T> {
     }
   }
 
-  private void sight() throws SQLException {
+  private void sight(boolean first) throws SQLException {
     try (PreparedStatement query =
             session.prepare("SELECT MAX(" + increasing.quoted() + ") FROM " + session.table);
         ResultSet row = query.executeQuery()) {
       row.next();
       long highest = markOf(Session.read(row, 1, increasing));
-      if (highest != NONE && highest < last && !hasCeiling && sightings.isEmpty()) {
+      if (highest != NONE && highest < last && first) {
         LoggerFactory.getLogger(JdbcSource.class)
             .warn(
                 "All of {} is below what has been read. If it was refilled, give the source a new name.",
                 source.description());
       }
       hasCeiling |= highest <= last;
-      sightings.add(new Sighting(highest, System.nanoTime()));
+      if (highest > last) {
+        horizon.saw(highest);
+      }
     }
   }
 

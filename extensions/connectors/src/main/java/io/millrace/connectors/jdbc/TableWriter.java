@@ -128,9 +128,11 @@ final class TableWriter<K, V> implements SinkWriter<K, V> {
     }
     try {
       if (session.isPostgres) {
-        // A process that freezes now must not hold its locks against its successor.
+        // A process that freezes now must not hold its locks against its successor. And the
+        // server reads a time in text in the zone of the session, which is this JVM's.
         try (PreparedStatement limit =
-            session.prepare("SET LOCAL idle_in_transaction_session_timeout = '10s'")) {
+            session.prepare(
+                "SET LOCAL idle_in_transaction_session_timeout = '10s'; SET LOCAL TIME ZONE 'UTC'")) {
           limit.execute();
         }
       }

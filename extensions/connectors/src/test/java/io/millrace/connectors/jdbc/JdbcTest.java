@@ -21,23 +21,30 @@ import io.millrace.status.Status;
 import io.millrace.testkit.TestDriver;
 import io.millrace.testkit.TestOptions;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import javax.sql.DataSource;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.postgresql.ds.PGSimpleDataSource;
 
 class JdbcTest {
   record Total(long totalCents) {}
@@ -236,6 +243,60 @@ class JdbcTest {
       }
     }
     assertThat(rows).extracting(Order::id).containsExactly(1L, 2L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"orders", "seen"})
+  void aWriterIsAwaitedHoweverLongItTakes(String table) throws Exception {
+    postgres.sql("CREATE VIEW seen AS SELECT * FROM orders");
+    var source =
+        JdbcSource.polling(postgres.database(), table, "id", RowType.of(Order.class))
+            .longestTransaction(Duration.ZERO);
+    List<Order> rows = new ArrayList<>();
+    try (Connection slow = postgres.connect();
+        var reader = reader(source)) {
+      slow.setAutoCommit(false);
+      Postgres.sql(slow, "INSERT INTO orders VALUES (1, 0)");
+      postgres.sql("INSERT INTO orders VALUES (2, 0)");
+      SplitReader.Next next = readInto(rows, reader);
+      assertThat(rows).isEmpty();
+      slow.commit();
+      while (next == SplitReader.Next.MORE) {
+        next = readInto(rows, reader);
+      }
+    }
+    assertThat(rows).extracting(Order::id).containsExactly(1L, 2L);
+  }
+
+  @Test
+  void noColumnRoundsOrShiftsAValueInSilence() throws Exception {
+    postgres.sql("CREATE TABLE t (price numeric(7,2), whole int, day date, at timestamptz)");
+    assertFatal(
+        () -> insert("price", BigDecimal.class, new BigDecimal("1.005")), "price of t would round");
+    assertFatal(() -> insert("whole", Double.class, 1.5), "whole of t would round");
+    assertFatal(() -> insert("day", Instant.class, Instant.ofEpochSecond(1)), "time of day");
+    insert("price", BigDecimal.class, new BigDecimal("1.500"));
+    insert("at", LocalDate.class, LocalDate.EPOCH);
+    insert("at", String.class, "1970-01-01 00:00");
+    assertThat(postgres.sql("SELECT sum(price), count(*) FILTER (WHERE at = 'epoch') FROM t"))
+        .containsExactly("1.50|2");
+  }
+
+  /** In a session that is far from UTC. */
+  private static <V> void insert(String column, Class<V> type, V value) throws Exception {
+    DataSource pool =
+        new PGSimpleDataSource() {
+          @Override
+          public Connection getConnection() throws SQLException {
+            Connection connection = postgres.connect();
+            Postgres.sql(
+                connection, "SET TIME ZONE 'Asia/Tokyo'; DROP TABLE IF EXISTS millrace_offsets");
+            return connection;
+          }
+        };
+    try (var writer = open(JdbcSink.insert(Database.of(pool), "t", RowType.of(column, type)), 0)) {
+      store(writer, 0, null, value);
+    }
   }
 
   @Test

@@ -1,0 +1,106 @@
+package io.millrace.connectors.jdbc;
+
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Says up to which value a table can be read without passing a row that is yet to commit. A value
+ * is safe once it has been visible for the longest transaction and, in PostgreSQL, once all who
+ * were writing to the table at that time have finished. For one thread at a time.
+ */
+final class Horizon {
+  /**
+   * The lock is taken before a serial is drawn. A view's or a parent's rows may be in any table.
+   */
+  private static final String WRITERS =
+      "SELECT l.virtualtransaction FROM pg_locks l, pg_class written, pg_class polled"
+          + " WHERE l.mode = 'RowExclusiveLock' AND l.relation = written.oid"
+          + " AND l.database = (SELECT oid FROM pg_database WHERE datname = current_database())"
+          + " AND polled.oid = to_regclass(?) AND written.relkind IN ('r', 'p')"
+          + " AND (written.oid = polled.oid OR polled.relkind <> 'r' OR polled.relhassubclass)";
+
+  /** Reading the locks briefly holds up the server's own use of them. */
+  private static final long LOOK_AGAIN_NANOS = Duration.ofMillis(200).toNanos();
+
+  private static final long WARN_NANOS = Duration.ofMinutes(1).toNanos();
+
+  /** The database's transactions take real time, also under a test's clock. */
+  private record Sighting(long highest, long nanos) {}
+
+  private final Session session;
+  private final long waitNanos;
+  private final Deque<Sighting> young = new ArrayDeque<>();
+  private final Set<String> awaited = new HashSet<>();
+
+  /** The highest value that is old enough, and has not been held against the writers. */
+  private OptionalLong aged = OptionalLong.empty();
+
+  /** What is safe when the awaited writers have finished. */
+  private OptionalLong candidate = OptionalLong.empty();
+
+  private long lookedNanos;
+  private long warnedNanos;
+
+  Horizon(Session session, Duration longestTransaction) {
+    this.session = session;
+    this.waitNanos = longestTransaction.toNanos();
+  }
+
+  void saw(long highest) {
+    young.add(new Sighting(highest, System.nanoTime()));
+  }
+
+  /** A value that has become safe since the last call. */
+  OptionalLong advance() throws SQLException {
+    long now = System.nanoTime();
+    while (!young.isEmpty() && now - young.getFirst().nanos() >= waitNanos) {
+      aged = OptionalLong.of(young.removeFirst().highest());
+    }
+    if (candidate.isEmpty() && aged.isPresent()) {
+      candidate = aged;
+      aged = OptionalLong.empty();
+      awaited.addAll(writers());
+      warnedNanos = now;
+    } else if (!awaited.isEmpty() && now - lookedNanos >= LOOK_AGAIN_NANOS) {
+      awaited.retainAll(writers());
+      if (!awaited.isEmpty() && now - warnedNanos >= WARN_NANOS) {
+        warnedNanos = now;
+        LoggerFactory.getLogger(JdbcSource.class)
+            .warn(
+                "Reading {} waits for open transactions that may add earlier rows: {} in pg_locks",
+                session.table,
+                awaited);
+      }
+    }
+    if (!awaited.isEmpty()) {
+      return OptionalLong.empty();
+    }
+    OptionalLong safe = candidate;
+    candidate = OptionalLong.empty();
+    return safe;
+  }
+
+  private Set<String> writers() throws SQLException {
+    Set<String> writers = new HashSet<>();
+    if (session.isPostgres) {
+      try (PreparedStatement query = session.prepare(WRITERS)) {
+        query.setString(1, session.table);
+        try (ResultSet rows = query.executeQuery()) {
+          while (rows.next()) {
+            writers.add(rows.getString(1));
+          }
+        }
+      }
+    }
+    lookedNanos = System.nanoTime();
+    return writers;
+  }
+}
