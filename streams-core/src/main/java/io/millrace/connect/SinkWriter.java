@@ -57,7 +57,8 @@ public interface SinkWriter<K, V> extends Closeable {
   /**
    * Makes visible what a committed receipt lists. After a failure a later writer gets the same
    * receipt before its first batch, perhaps on another machine or while the first is still at it,
-   * so doing it twice must do no harm.
+   * so doing it twice must do no harm. In the complete mode, the first writer after a restart gets
+   * the last receipt even if it has been published.
    */
   default void publish(byte[] receipt) throws IOException {}
 

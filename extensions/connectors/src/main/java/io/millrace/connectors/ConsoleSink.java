@@ -8,12 +8,9 @@ import io.millrace.connect.SinkConnector;
 import io.millrace.connect.SinkWriter;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Prints a table for each commit, at least once, on the instance that runs task 0. In the append
@@ -55,7 +52,8 @@ public final class ConsoleSink<K, V> implements SinkConnector<K, V> {
 
   /** The text of one table of records or maps, for a program that prints it itself. */
   public static String layOut(List<?> rows) {
-    return TextTable.of(rows.stream().map(row -> new SinkBatch.Row<>(null, row, 0)).toList());
+    return TextTable.of(
+        rows.stream().map(row -> TextTable.cells(new SinkBatch.Row<>(null, row, 0))).toList());
   }
 
   @Override
@@ -75,10 +73,12 @@ public final class ConsoleSink<K, V> implements SinkConnector<K, V> {
 
   @Override
   public SinkWriter<K, V> open(Context context) {
-    return context.complete() ? new AllRows(context) : new Changes(context);
+    return context.complete()
+        ? new AllRows<>(maxRows, (first, count) -> print(context, first, count))
+        : new Changes(context);
   }
 
-  private void print(Context context, List<SinkBatch.Row<K, V>> first, long count) {
+  private void print(Context context, List<Map<String, String>> first, long count) {
     String title =
         context.sink() + " at " + context.clock().instant().truncatedTo(ChronoUnit.SECONDS);
     out.accept(
@@ -103,7 +103,7 @@ public final class ConsoleSink<K, V> implements SinkConnector<K, V> {
       first.addAll(batch.rows().subList(0, Math.min(batch.rows().size(), maxRows - first.size())));
       count += batch.rows().size();
       if (batch.end() == SinkBatch.End.COMMIT) {
-        print(context, first, count);
+        print(context, first.stream().map(TextTable::cells).toList(), count);
         first.clear();
         count = 0;
       }
@@ -113,44 +113,5 @@ public final class ConsoleSink<K, V> implements SinkConnector<K, V> {
     public boolean isDue() {
       return count == 0;
     }
-  }
-
-  /** A commit replaces the rows of the tasks that are in it, and leaves the others'. */
-  private final class AllRows implements SinkWriter<K, V> {
-    private final Context context;
-    private final Map<Integer, List<SinkBatch.Row<K, V>>> arriving = new HashMap<>();
-    private final Map<Integer, List<SinkBatch.Row<K, V>>> byTask = new TreeMap<>();
-
-    AllRows(Context context) {
-      this.context = context;
-    }
-
-    @Override
-    public void write(SinkBatch<K, V> batch) {
-      arriving.computeIfAbsent(batch.task(), task -> new ArrayList<>()).addAll(batch.rows());
-      if (batch.end() != SinkBatch.End.NOTHING) {
-        byTask.put(batch.task(), arriving.remove(batch.task()));
-      }
-      if (batch.end() == SinkBatch.End.COMMIT) {
-        List<SinkBatch.Row<K, V>> rows =
-            byTask.values().stream()
-                .flatMap(List::stream)
-                .filter(row -> row.value() != null)
-                .sorted((one, other) -> compare(one.key(), other.key()))
-                .toList();
-        print(context, rows.subList(0, Math.min(rows.size(), maxRows)), rows.size());
-      }
-    }
-
-    @Override
-    public boolean isDue() {
-      return arriving.isEmpty();
-    }
-  }
-
-  private static int compare(@Nullable Object one, @Nullable Object other) {
-    return one instanceof Number first && other instanceof Number second
-        ? Double.compare(first.doubleValue(), second.doubleValue())
-        : String.valueOf(one).compareTo(String.valueOf(other));
   }
 }

@@ -21,12 +21,13 @@ final class TextTable {
 
   private TextTable() {}
 
-  static String of(List<? extends SinkBatch.Row<?, ?>> rows) {
+  /** Each row is as {@link #cells} gives it. */
+  static String of(List<Map<String, String>> cells) {
     Map<String, Integer> widths = new LinkedHashMap<>();
-    if (rows.stream().anyMatch(row -> row.key() != null)) {
+    if (cells.stream().anyMatch(row -> row.containsKey(KEY))) {
       widths.put(KEY, KEY.length());
     }
-    List<Map<String, String>> cells = rows.stream().map(TextTable::cells).toList();
+
     cells.forEach(
         row ->
             row.forEach(
@@ -44,7 +45,8 @@ final class TextTable {
     return out.append(rule).toString();
   }
 
-  private static Map<String, String> cells(SinkBatch.Row<?, ?> row) {
+  /** The text of each column, escaped and cut to length. */
+  static Map<String, String> cells(SinkBatch.Row<?, ?> row) {
     Map<String, String> cells = new LinkedHashMap<>();
     if (row.key() != null) {
       cells.put(KEY, text(row.key()));

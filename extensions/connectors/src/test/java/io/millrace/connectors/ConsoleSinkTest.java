@@ -76,7 +76,7 @@ class ConsoleSinkTest {
   }
 
   @Test
-  void completeShowsTheRowsOfAllTasksOnEveryInstance() {
+  void completeShowsTheRowsOfAllTasksOnEveryInstanceAndAfterARestart() {
     topology.stream(in).count("n").toStream(OutputMode.COMPLETE).to(console(20));
     try (var driver = TestDriver.of(topology.build(), TestOptions.defaults().instances(2))) {
       List.of("e", "d", "c", "b", "a").forEach(key -> driver.input("in").send(key, 0L));
@@ -85,6 +85,13 @@ class ConsoleSinkTest {
       driver.run();
       assertThat(lastTable().lines().skip(3).limit(6).map(line -> line.replaceAll("[ |+-]", "")))
           .containsExactly("a1", "b1", "c2", "d1", "e1", "");
+      driver.restart();
+      driver.run();
+      driver.loseLocalState();
+      driver.input("in").send("a", 0L);
+      driver.run();
+      assertThat(lastTable().lines().skip(3).limit(6).map(line -> line.replaceAll("[ |+-]", "")))
+          .containsExactly("a2", "b1", "c2", "d1", "e1", "");
     }
   }
 

@@ -42,6 +42,9 @@ public final class Drain<K, V> {
   private final WorkerContext worker;
   private final Errand errand;
 
+  /** In the complete mode, where a writer must know of tasks that it will not hear from again. */
+  private final boolean keepsReceipt;
+
   private final Deque<LogRecord> queue = new ArrayDeque<>();
   private long queuedBytes;
 
@@ -84,7 +87,9 @@ public final class Drain<K, V> {
     this.outbox = outbox;
     this.worker = worker;
     this.errand = new Errand(label, errands);
-    this.receipt = outbox.receipt();
+    this.keepsReceipt = contextAt.apply(committed).complete();
+    Outbox.Receipt stored = outbox.receipt();
+    this.receipt = stored != null && (keepsReceipt || stored.offset() > committed) ? stored : null;
     this.published = committed;
     this.prepared = receipt == null ? committed : Math.max(committed, receipt.offset());
     this.written = prepared;
@@ -190,7 +195,9 @@ public final class Drain<K, V> {
     packsPerJob = Math.min(MAX_PACKS_PER_JOB, 2 * packsPerJob);
     if (justPublished != null) {
       receipt = null;
-      outbox.clear();
+      if (!keepsReceipt) {
+        outbox.clear();
+      }
       published = prepared;
     }
     written = report.written();
