@@ -28,7 +28,7 @@ class FlightsTest {
   void theEtlKeepsLateFlightsShowsBadRowsAndRefusesASecondRun() throws Exception {
     Path from = Files.createDirectory(folder.resolve("in"));
     Files.writeString(
-        from.resolve("a.csv"),
+        from.resolve("a\t.Csv"),
         """
         Flights
 
@@ -41,20 +41,33 @@ class FlightsTest {
         "{\"date\":\"2001/01/02 07:00\",\"delay\":16,\"distance\":933,\"origin\":\"SAN\",\"destination\":\"PDX\"}";
     Files.writeString(from.resolve("b.jsonl"), late);
     Path to = folder.resolve("out");
+    Path anothers = Files.createDirectories(to.resolve("_millrace/another-sink"));
     String[] words = {
       "flights-etl", "--from", from.toString(), "--to", to.toString(), "--format", "jsonl"
     };
 
     Command first = Command.run(words);
+    assertThat(anothers).exists();
     assertThat(first.exitCode()).as(first.err()).isZero();
     assertThat(first.out())
-        .contains("4 rows read, 2 written, 1 bad", "a.csv:6: column 'date'", "dayFirst");
+        .contains("4 rows read, 2 written, 1 bad", "a?.Csv:6: column 'date'", "dayFirst");
     assertThat(Command.run(words).err()).contains("is not empty");
     assertThat(files(to, ".jsonl"))
         .flatMap(Files::readAllLines)
         .containsExactlyInAnyOrder(
             late,
             "{\"date\":\"2001/01/01 01:10\",\"delay\":95,\"distance\":2399,\"origin\":\"HNL\",\"destination\":\"SFO\"}");
+  }
+
+  @Test
+  void anEmptyFolderIsNoFailureButOneOfOtherFilesIs() throws Exception {
+    Path from = Files.createDirectory(folder.resolve("in"));
+    String[] words = {
+      "flights-etl", "--from", from.toString(), "--to", folder + "/out", "--format", "csv"
+    };
+    assertThat(Command.run(words).out()).contains("0 rows read");
+    Files.writeString(from.resolve("flights.xlsx"), "");
+    assertThat(Command.run(words).err()).contains("reads .csv and .jsonl").doesNotContain("glob");
   }
 
   @Test

@@ -2,6 +2,7 @@ package io.millrace.examples.flights;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.millrace.Maintenance;
 import io.millrace.Millrace;
 import io.millrace.Topology;
 import io.millrace.config.Config;
@@ -19,6 +20,7 @@ import io.millrace.examples.cli.UsageException;
 import io.millrace.status.MillraceException;
 import io.millrace.status.Status;
 import io.millrace.testkit.EmbeddedKafka;
+import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.charset.Charset;
@@ -119,10 +121,22 @@ public final class FlightsEtl {
         };
     FileSource<Flight> source =
         FileSource.of(from, spelled(Format.csv(Flight.class), arguments))
-            .glob("*.{csv,CSV,tsv}{,.gz}")
+            .glob("*.[cCtT][sS][vV]{,.gz}")
             .orGlob(
                 "*.{jsonl,JSONL,ndjson}{,.gz}", spelled(Format.jsonLines(Flight.class), arguments));
-    checkFolders(source, from, to);
+    checkFolders(from, to);
+    if (isEmpty(from)) {
+      out.println("0 rows read: " + from + " is empty");
+      return;
+    }
+    try {
+      source.splits();
+    } catch (ConnectorException e) {
+      throw new IOException(
+          String.valueOf(e.getMessage()).replaceFirst(" Check the glob.*", "")
+              + " This example reads .csv and .jsonl files.",
+          e);
+    }
 
     Optional<String> given = arguments.optional("--bootstrap");
     try (var scratch = new Scratch();
@@ -139,8 +153,25 @@ public final class FlightsEtl {
         throw new IOException(
             e.getMessage() + "\n" + SPELLINGS + " Empty " + to + " before the next run.", e);
       }
-      Utils.delete(to.resolve("_millrace").toFile());
-      report(status, bootstrap, id, from, out);
+      // Only its own: another application may have files waiting there.
+      Utils.delete(to.resolve("_millrace").resolve(id + "-delayed").toFile());
+      var unused = to.resolve("_millrace").toFile().delete();
+      long bad = status.deadLetters().values().stream().mapToLong(Long::longValue).sum();
+      out.printf(
+          "%d rows read, %d written, %d bad%n", status.recordsIn(), status.recordsOut(), bad);
+      if (bad > 0) {
+        showBadRows(bootstrap, id, from, out);
+        out.print(bad > MAX_SHOWN ? "... and " + (bad - MAX_SHOWN) + " more\n" : "");
+        out.println(SPELLINGS);
+      }
+      if (own == null && bad > MAX_SHOWN) {
+        out.println("All bad rows are in the topic " + id + "-dead-letters.");
+      } else if (own == null) {
+        Maintenance.reset(config);
+      }
+      if (bad > 0 && bad >= status.recordsIn()) {
+        throw new IOException("no row could be read.");
+      }
     }
   }
 
@@ -169,8 +200,7 @@ public final class FlightsEtl {
         .orElse(numbered);
   }
 
-  private static void checkFolders(FileSource<Flight> source, Path from, Path to)
-      throws IOException {
+  private static void checkFolders(Path from, Path to) throws IOException {
     if (!Files.exists(from)) {
       throw new UsageException("There is no folder " + from + ".");
     } else if (to.toFile().getCanonicalFile().toPath().startsWith(from.toRealPath())) {
@@ -178,49 +208,40 @@ public final class FlightsEtl {
           "--to must be outside --from, or the output would be read as input.");
     } else if (Files.exists(to) && !Files.isDirectory(to)) {
       throw new UsageException(to + " is a file, not a folder.");
-    }
-    try {
-      source.splits();
-    } catch (ConnectorException e) {
-      throw new IOException(e.getMessage() + " This example reads .csv and .jsonl files.", e);
-    }
-    try (Stream<Path> entries = Files.list(Files.createDirectories(to))) {
-      if (entries.anyMatch(entry -> !entry.getFileName().toString().matches("[._].*"))) {
-        throw new UsageException(
-            to
-                + " is not empty, and a second run would double its rows. Empty it, or name another folder.");
-      }
+    } else if (!isEmpty(Files.createDirectories(to))) {
+      throw new UsageException(
+          to
+              + " is not empty, and a second run would double its rows. Empty it, or name another folder.");
     }
   }
 
-  private static void report(Status status, String bootstrap, String id, Path from, PrintWriter out)
-      throws IOException {
-    long bad = status.deadLetters().values().stream().mapToLong(Long::longValue).sum();
-    out.printf("%d rows read, %d written, %d bad%n", status.recordsIn(), status.recordsOut(), bad);
-    if (bad == 0) {
-      return;
+  private static boolean isEmpty(Path folder) throws IOException {
+    if (!Files.isDirectory(folder)) {
+      return false;
     }
+    try (Stream<Path> entries = Files.list(folder)) {
+      return entries.allMatch(entry -> entry.getFileName().toString().matches("[._].*"));
+    }
+  }
+
+  private static void showBadRows(String bootstrap, String id, Path from, PrintWriter out) {
     try (var reader = Clients.reader(bootstrap, List.of(id + "-dead-letters"))) {
       var ends = reader.endOffsets(reader.assignment());
       for (int shown = 0; shown < MAX_SHOWN && !Clients.hasReached(reader, ends); ) {
         for (var letter : reader.poll(Duration.ofMillis(100))) {
           if (shown++ < MAX_SHOWN) {
-            Path file = Files.isDirectory(from) ? from.resolve(header(letter, "split")) : from;
+            String file =
+                from + (Files.isDirectory(from) ? File.separator + header(letter, "split") : "");
             out.printf("%s:%s: %s%n", file, header(letter, "position"), header(letter, "detail"));
           }
         }
       }
     }
-    if (bad > MAX_SHOWN) {
-      out.printf("... and %d more%n", bad - MAX_SHOWN);
-    }
-    out.println(SPELLINGS);
-    if (bad >= status.recordsIn()) {
-      throw new IOException("no row could be read.");
-    }
   }
 
+  /** A file's name must not control the terminal. */
   private static String header(ConsumerRecord<?, ?> letter, String name) {
-    return new String(letter.headers().lastHeader("millrace." + name).value(), UTF_8);
+    return new String(letter.headers().lastHeader("millrace." + name).value(), UTF_8)
+        .replaceAll("[\\p{Cc}\\p{Cf}]", "?");
   }
 }
