@@ -68,10 +68,13 @@ final class SocketLines implements SplitReader<byte[]> {
         split(count, batch);
         return socket.getInputStream().available() > 0 ? Next.MORE : Next.CAUGHT_UP;
       }
-      if (line.size() > 0) {
-        endLine(batch);
-      }
       ended = ConnectorException.retriable(address + " has closed the connection", null);
+      if (line.size() == 0) {
+        // A read that succeeds would end the pause, though the server may hang up at once each
+        // time.
+        throw ended;
+      }
+      endLine(batch);
     } catch (SocketTimeoutException quiet) {
       return Next.CAUGHT_UP;
     } catch (IOException e) {

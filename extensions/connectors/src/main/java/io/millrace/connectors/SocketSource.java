@@ -1,17 +1,16 @@
 package io.millrace.connectors;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.connect.Guarantee;
 import io.millrace.connect.SourceConnector;
 import io.millrace.connect.Split;
 import io.millrace.connect.SplitReader;
+import io.millrace.connectors.internal.Values;
 import io.millrace.state.Codec;
 import io.millrace.state.CodecException;
 import java.io.IOException;
 import java.time.InstantSource;
-import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -92,8 +91,7 @@ public final class SocketSource implements SourceConnector<byte[], String, Strin
 
   @Override
   public String value(byte[] line) {
-    String text = new String(line, UTF_8);
-    if (text.indexOf('\ufffd') >= 0 && !Arrays.equals(text.getBytes(UTF_8), line)) {
+    if (!(Values.textOrBytes(line) instanceof String text)) {
       throw new CodecException("it is not UTF-8 text");
     }
     return text.startsWith("\ufeff") ? text.substring(1) : text;

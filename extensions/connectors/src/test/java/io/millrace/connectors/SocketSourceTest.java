@@ -2,6 +2,7 @@ package io.millrace.connectors;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.millrace.Topology;
@@ -94,6 +95,15 @@ class SocketSourceTest {
         }
       }
       assertThat(lines).containsExactly("first", "second");
+    }
+  }
+
+  @Test
+  void aHangUpFailsTheFirstReadSoThatThePauseGrows() throws IOException {
+    try (var server = new ServerSocket(0, 1, LOOPBACK);
+        var reader = SocketLines.connect(LOOPBACK.getHostAddress(), server.getLocalPort(), 10, 0)) {
+      server.accept().close();
+      assertThatThrownBy(() -> reader.read(null)).hasMessageContaining("has closed the connection");
     }
   }
 
