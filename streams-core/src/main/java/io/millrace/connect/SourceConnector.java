@@ -45,7 +45,8 @@ public interface SourceConnector<R, K, V> {
 
   /**
    * Whether a split with a new version has only had records added, so that it can be read on from
-   * its position. It is called on the worker, once for each change.
+   * its position. It is called on the worker, once for each change. If that cannot be told now,
+   * throw a retriable {@link ConnectorException}: false gives the split up for good.
    */
   default boolean hasOnlyGrown(Split split, String earlierVersion) {
     return false;

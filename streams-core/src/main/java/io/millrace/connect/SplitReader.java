@@ -21,6 +21,15 @@ public interface SplitReader<R> extends Closeable {
      * availableNow} run and the loading of a table each read up to this.
      */
     CAUGHT_UP,
+    /**
+     * The same, but records are being held back for a limited time, as those of a file that may not
+     * be whole. An {@code availableNow} run and the loading of a table wait for them.
+     */
+    PENDING,
+    /**
+     * The split's version is no longer the listed one. It is closed, and goes on as next listed.
+     */
+    CHANGED,
     /** Nothing, ever. The split is not opened again. */
     END
   }

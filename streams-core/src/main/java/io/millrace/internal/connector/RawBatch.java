@@ -65,6 +65,11 @@ public final class RawBatch<R> implements SplitReader.Batch<R> {
     return next;
   }
 
+  /** Whether its reader is closed after it. */
+  boolean isLast() {
+    return next == SplitReader.Next.END || next == SplitReader.Next.CHANGED;
+  }
+
   public @Nullable Bad bad(int index) {
     return records[index] instanceof Bad bad ? bad : null;
   }

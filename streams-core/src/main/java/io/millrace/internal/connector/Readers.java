@@ -81,6 +81,11 @@ public final class Readers<R> {
         || open.stream().anyMatch(reading -> reading.next == SplitReader.Next.MORE);
   }
 
+  /** Whether a split is holding records back. */
+  public boolean isPending() {
+    return open.stream().anyMatch(reading -> reading.next == SplitReader.Next.PENDING);
+  }
+
   public Optional<String> trouble() {
     return errand.trouble();
   }
@@ -104,7 +109,10 @@ public final class Readers<R> {
   /** Has each open split read until it has caught up again. */
   public void catchUp() {
     open.stream()
-        .filter(reading -> reading.next == SplitReader.Next.CAUGHT_UP)
+        .filter(
+            reading ->
+                reading.next == SplitReader.Next.CAUGHT_UP
+                    || reading.next == SplitReader.Next.PENDING)
         .forEach(reading -> reading.triggered = true);
   }
 
@@ -153,7 +161,7 @@ public final class Readers<R> {
 
   public void firstIsDone() {
     RawBatch<R> batch = ready.removeFirst();
-    if (batch.next == SplitReader.Next.END) {
+    if (batch.isLast()) {
       open.remove(batch.reading);
     }
   }
@@ -173,10 +181,10 @@ public final class Readers<R> {
       return chosen;
     }
     for (Reading<R> reading : open) {
-      if (reading.isBehind()
-          || (polls
-              && reading.next == SplitReader.Next.CAUGHT_UP
-              && nowMillis >= reading.pollMillis)) {
+      boolean polled =
+          reading.next == SplitReader.Next.PENDING
+              || (polls && reading.next == SplitReader.Next.CAUGHT_UP);
+      if (reading.isBehind() || (polled && nowMillis >= reading.pollMillis)) {
         open.remove(reading);
         open.add(reading);
         return reading;
@@ -194,7 +202,7 @@ public final class Readers<R> {
         reading.reader = connector.open(reading.split, batch.after(0), errands.clock);
       }
       batch.next = requireNonNull(reading.reader.read(batch));
-      goesOn = batch.next != SplitReader.Next.END;
+      goesOn = !batch.isLast();
       return batch;
     } finally {
       if (!goesOn) {

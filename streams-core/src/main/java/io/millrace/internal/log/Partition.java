@@ -20,6 +20,7 @@ public record Partition(String topic, int number) {
 
   @Override
   public String toString() {
-    return isSplit() ? topic : topic + "-" + number;
+    // A split may be named after a file, which must not forge a line of the log.
+    return isSplit() ? topic.replaceAll("[\\p{Cc}\\p{Cf}]", "?") : topic + "-" + number;
   }
 }

@@ -75,7 +75,7 @@ final class GlobalSplits<R, K, V> {
     steadyMillis += Math.max(0, nowMillis - wallMillis);
     wallMillis = nowMillis;
     readers.settle(steadyMillis);
-    lister.step(steadyMillis, true, Watermarks.UNKNOWN);
+    lister.step(steadyMillis, loaded, Watermarks.UNKNOWN);
     if (lister.last().number() > listingTaken && !readers.hasFailed()) {
       listingTaken = lister.last().number();
       queue(lister.last().of(0));
@@ -88,7 +88,7 @@ final class GlobalSplits<R, K, V> {
     if (readers.dropFailed()) {
       lister.request();
     }
-    if (!loaded && !lister.isAwaited() && !readers.isBehind()) {
+    if (!loaded && !lister.isAwaited() && !readers.isBehind() && !readers.isPending()) {
       loaded = true;
       return true;
     }
@@ -156,6 +156,9 @@ final class GlobalSplits<R, K, V> {
     Split split = batch.reading.split;
     known.put(split.id(), new Known(split.version(), batch.after(batch.size()), ended));
     readers.firstIsDone();
+    if (batch.next() == SplitReader.Next.CHANGED && (!loaded || !lister.isWatching())) {
+      lister.request();
+    }
     return batch.size() > 0 || ended;
   }
 }

@@ -56,6 +56,12 @@ final class SplitDecoder<R, K, V> {
     return value == null ? null : source.keyOf().apply(value);
   }
 
+  /** For a call on the worker's thread, which is retried from the last commit. */
+  static RuntimeException failure(String label, ConnectorException e) {
+    String message = label + " failed: " + e.getMessage();
+    return e.isRetriable() ? LogException.retriable(message, e) : new MillraceException(message, e);
+  }
+
   /** Sends a batch's record on, and returns the watermark that it vouches for. */
   long process(RawBatch<R> batch, int index, long watermark, Receiver<K, V> next) {
     events.count();
@@ -78,10 +84,7 @@ final class SplitDecoder<R, K, V> {
     } catch (CodecUnavailableException e) {
       throw e;
     } catch (ConnectorException e) {
-      String message = events.node().label() + " failed: " + e.getMessage();
-      throw e.isRetriable()
-          ? LogException.retriable(message, e)
-          : new MillraceException(message, e);
+      throw failure(events.node().label(), e);
     } catch (Throwable e) {
       OperatorFailure.rethrowIfTheJvms(e);
       return events.undecodable(

@@ -132,7 +132,8 @@ final class SplitFeed<R, K, V> {
       recovering = true;
       awaited = source.lister.request();
     }
-    if (reading && !isBehind()) {
+    boolean mustHaveAll = isLoadingTable() || worker.deployment().isRun();
+    if (reading && !isBehind() && !(mustHaveAll && readers.isPending())) {
       worked |= !loaded;
       loaded = true;
       reading = !paced;
@@ -204,8 +205,7 @@ final class SplitFeed<R, K, V> {
       highest = Math.max(highest, split.watermark);
     }
     boolean holdsOthers =
-        (node.isTable() && !loaded)
-            || (node.hasEventTime() && (!loaded || (reading && readers.hasBacklog())));
+        isLoadingTable() || (node.hasEventTime() && (!loaded || (reading && readers.hasBacklog())));
     String heldBy = holder == null ? node.label() + " in task " + task : holder.origin.toString();
     return new SourceTime(
         own, heldBy, lowestActive, holdsOthers ? own : Watermarks.NO_INPUT, highest);
@@ -213,6 +213,10 @@ final class SplitFeed<R, K, V> {
 
   void close() {
     readers.close();
+  }
+
+  private boolean isLoadingTable() {
+    return node.isTable() && !loaded;
   }
 
   /** Whether the source's splits are fixed, and all are other tasks'. */
@@ -226,8 +230,11 @@ final class SplitFeed<R, K, V> {
   @SuppressWarnings("ReferenceEquality") // A listing that has not changed is the same map.
   private boolean takeListing() {
     Lister.Listing now = source.lister.last();
+    // A table loads what was there at first, or files that keep coming could hold it up for good.
     boolean wanted =
-        awaited != 0 ? now.number() >= awaited : listing != null && source.lister.isWatching();
+        awaited != 0
+            ? now.number() >= awaited
+            : listing != null && source.lister.isWatching() && !isLoadingTable();
     if (!wanted || now == listing || readers.hasFailed()) {
       return false;
     }
@@ -281,6 +288,12 @@ final class SplitFeed<R, K, V> {
     }
     if (whole) {
       readers.firstIsDone();
+      if (batch.next() == SplitReader.Next.CHANGED) {
+        stale = true;
+        if (isLoadingTable() || !source.lister.isWatching()) {
+          awaited = source.lister.request();
+        }
+      }
     }
     noteRecords(index - first);
     return index > first || ended;
@@ -297,7 +310,7 @@ final class SplitFeed<R, K, V> {
 
   private boolean raisePromise() {
     long before = positions.promised.get();
-    if (listing == null || (node.isTable() && !loaded && before == Watermarks.UNKNOWN)) {
+    if (listing == null || (isLoadingTable() && before == Watermarks.UNKNOWN)) {
       return false;
     }
     if (loaded) {

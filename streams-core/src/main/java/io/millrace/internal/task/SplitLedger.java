@@ -2,6 +2,7 @@ package io.millrace.internal.task;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.connect.ConnectorException;
 import io.millrace.connect.Split;
 import io.millrace.internal.connector.Reading;
 import io.millrace.internal.exchange.WorkerContext;
@@ -87,8 +88,14 @@ record SplitLedger(SourceNode<?, ?> node, SplitPositions positions, WorkerContex
   }
 
   private boolean hasOnlyGrown(Split split, SplitState state) {
-    return state.position().mark() != GIVEN_UP
-        && requireNonNull(node.spec().connected()).connector().hasOnlyGrown(split, state.version());
+    try {
+      return state.position().mark() != GIVEN_UP
+          && requireNonNull(node.spec().connected())
+              .connector()
+              .hasOnlyGrown(split, state.version());
+    } catch (ConnectorException e) {
+      throw SplitDecoder.failure(node.label(), e);
+    }
   }
 
   private void missing(String id) {

@@ -192,12 +192,12 @@ class SourceConnectorsTest {
   @Test
   void aRowThatUserCodeFailsOnIsNamedAndCanBeDeadLettered() {
     var builder = Topology.builder();
-    builder.stream(Source.from("in", bounded.put("a", "k,1", "k,0", "k,2")))
+    builder.stream(Source.from("in", bounded.put("a\n", "k,1", "k,0", "k,2")))
         .mapValues(n -> 2 / n)
         .to(Sink.kafka("out", Codec.string(), Codec.longs()));
     Topology topology = builder.build();
     try (var driver = TestDriver.of(topology)) {
-      assertThatThrownBy(driver::runToEnd).hasMessageContaining("offset 2 of in:a:");
+      assertThatThrownBy(driver::runToEnd).hasMessageContaining("offset 2 of in:a?:");
     }
     try (var driver =
         TestDriver.of(

@@ -88,15 +88,29 @@ final class Shop {
   Shop settle() {
     for (int quiet = 0, round = 0; quiet < 8; round++) {
       assertThat(round).isLessThan(10_000);
-      boolean worked = false;
-      for (SteppedInstance instance : running) {
-        worked |= instance.workers().get(0).step(Duration.ZERO);
-        worked |= instance.runJob(true);
-      }
+      boolean worked = step();
       quiet = worked ? 0 : quiet + 1;
       clock.advance(worked ? 0 : 100);
     }
     return this;
+  }
+
+  /** For a sink that is not due: it is asked again and again, so nothing ever settles. */
+  Shop workForFiveSeconds() {
+    for (int round = 0; round < 250; round++) {
+      step();
+      clock.advance(20);
+    }
+    return this;
+  }
+
+  private boolean step() {
+    boolean worked = false;
+    for (SteppedInstance instance : running) {
+      worked |= instance.workers().get(0).step(Duration.ZERO);
+      worked |= instance.runJob(true);
+    }
+    return worked;
   }
 
   void stopNewest() {

@@ -19,6 +19,8 @@ import io.millrace.internal.plan.Tuning;
 import io.millrace.internal.upgrade.Gate;
 import io.millrace.state.Codec;
 import io.millrace.status.MillraceException;
+import io.millrace.testkit.connect.Destination;
+import io.millrace.testkit.connect.Folder;
 import io.millrace.windowing.WindowResult;
 import io.millrace.windowing.Windows;
 import java.io.IOException;
@@ -237,6 +239,45 @@ class UpgradeTest {
     assertThat(shop.log.topics())
         .containsExactlyInAnyOrder("in", "out", "shop-meta", "shop-progress", "shop-dead-letters");
     shop.run(version((t, in) -> in.count("stage")));
+  }
+
+  @Test
+  void aSinkPublishesAllBeforeALiveUpgradeDropsIt() {
+    Destination<String, Long> files = Destination.publishing(Duration.ofHours(1));
+    Topology before = version((t, in) -> in.to(Sink.into("files", files)));
+    Topology after =
+        version(
+            (t, in) -> {
+              t.dropState("files");
+              in.to(Sink.kafka("out"));
+            });
+    shop.start(before).start(before).workForFiveSeconds();
+    IntStream.range(0, 30).forEach(i -> shop.send("k" + i, i));
+    shop.workForFiveSeconds();
+    assertThat(files.values()).isEmpty();
+    shop.start(after).workForFiveSeconds().send("later", 99);
+    assertThat(shop.workForFiveSeconds().out()).isEqualTo(Map.of("later", 99L));
+    assertThat(files.values()).hasSize(30).doesNotHaveDuplicates();
+    assertThat(files.openWriters).hasValue(0);
+  }
+
+  @Test
+  void aSinkAndASourceKeepEveryRowThroughAResize() {
+    Folder folder = new Folder(Folder.Kind.WATCHED);
+    Destination<String, Long> files = Destination.publishing(Duration.ofSeconds(30));
+    var builder = Topology.builder();
+    builder.stream(Source.from("lines", folder)).to(Sink.into("files", files));
+    Topology topology = builder.build();
+    IntStream.range(0, 9).forEach(i -> folder.put("f" + i, "k," + i));
+    shop.config = shop.config.withWidth(2);
+    shop.start(topology).workForFiveSeconds().stop();
+    shop.offline(offline -> offline.drain(topology.internalPlan()));
+    shop.offline(offline -> new Resize(offline, topology.internalPlan()).to(3));
+    shop.config = shop.config.withWidth(3);
+    folder.put("new", "k,9");
+    shop.start(topology).workForFiveSeconds().clock.advance(25_000);
+    shop.workForFiveSeconds();
+    assertThat(files.values()).hasSize(10).doesNotHaveDuplicates();
   }
 
   @Test

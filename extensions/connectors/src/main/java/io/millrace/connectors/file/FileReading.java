@@ -11,16 +11,17 @@ import io.millrace.connectors.format.UnreadableFileException;
 import io.millrace.connectors.row.BadRowException;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads one version of one file, and decodes its rows off the worker's thread. In a watched folder
- * it waits while the file may be incomplete, and ends if the file changes: the next listing brings
+ * it waits while the file may be incomplete, and stops if the file changes: the next listing brings
  * the new version, to be read on from the same position.
  */
 final class FileReading<T> implements SplitReader<T> {
@@ -38,8 +39,7 @@ final class FileReading<T> implements SplitReader<T> {
   private @Nullable RowReader<T> rows;
   private boolean complete;
   private boolean reachedTail;
-  private @Nullable FileTime modified;
-  private long size;
+  private @Nullable BasicFileAttributes known;
   private long unchangedSinceMillis;
 
   FileReading(
@@ -62,20 +62,25 @@ final class FileReading<T> implements SplitReader<T> {
   @Override
   public Next read(Batch<T> batch) {
     try {
-      if (rows == null) {
+      boolean opens = rows == null;
+      if (opens) {
         if (hasChanged()) {
           // It is listed again, so that the version that is stored is the one that was read.
           if (patience == null) {
-            throw ConnectorException.retriable(file + " is being written.", null);
+            throw beingWritten();
           }
-          return Next.END;
+          return Next.CHANGED;
         }
         complete = patience == null || isQuietFor(patience.finish());
         if (patience != null && !complete && (reachedTail || !isQuietFor(patience.settle()))) {
-          return Next.CAUGHT_UP;
+          return Next.PENDING;
         }
       }
-      return readRows(batch);
+      try {
+        return readRows(batch);
+      } finally {
+        checkUndisturbed(opens);
+      }
     } catch (IOException e) {
       throw Failures.of("read", file, e);
     }
@@ -116,23 +121,55 @@ final class FileReading<T> implements SplitReader<T> {
   private Next waitAtTail() throws IOException {
     close();
     reachedTail = true;
-    return Next.CAUGHT_UP;
+    return Next.PENDING;
   }
 
   private boolean hasChanged() throws IOException {
     BasicFileAttributes now = Files.readAttributes(file, BasicFileAttributes.class);
-    if (now.size() == size && now.lastModifiedTime().equals(modified)) {
+    if (isAsKnown(now)) {
       return false;
     }
-    size = now.size();
-    modified = now.lastModifiedTime();
+    known = now;
     unchangedSinceMillis = clock.millis();
-    return !Fingerprint.of(file, size).equals(version);
+    return !Fingerprint.of(file, now).equals(version);
+  }
+
+  /** Voids a batch that may end in half a row, or mix what the file held with what it holds now. */
+  private void checkUndisturbed(boolean justOpened) throws IOException {
+    BasicFileAttributes now;
+    try {
+      now = Files.readAttributes(file, BasicFileAttributes.class);
+    } catch (NoSuchFileException e) {
+      // What has been deleted or replaced stays whole for as long as it is open.
+      return;
+    }
+    boolean harmless =
+        isSameFile(now)
+            ? isAsKnown(now) || (!complete && Fingerprint.startsWith(file, version))
+            : !justOpened;
+    if (!harmless) {
+      throw beingWritten();
+    }
+  }
+
+  private boolean isSameFile(BasicFileAttributes now) {
+    return known != null && Objects.equals(now.fileKey(), known.fileKey());
+  }
+
+  private boolean isAsKnown(BasicFileAttributes now) {
+    return known != null
+        && isSameFile(now)
+        && now.size() == known.size()
+        && now.lastModifiedTime().equals(known.lastModifiedTime());
+  }
+
+  private ConnectorException beingWritten() {
+    return ConnectorException.retriable(file + " is being written.", null);
   }
 
   /** By its own time, or by watching it, since a file server's clock may be ahead. */
   private boolean isQuietFor(Duration time) {
-    long age = System.currentTimeMillis() - requireNonNull(modified).toMillis();
+    long age = System.currentTimeMillis() - requireNonNull(known).lastModifiedTime().toMillis();
     return Math.max(age, clock.millis() - unchangedSinceMillis) >= time.toMillis();
   }
 

@@ -134,17 +134,17 @@ public final class FileSource<T> implements SourceConnector<T, String, T> {
 
   @Override
   public boolean hasOnlyGrown(Split split, String earlierVersion) {
+    Path file = listing.resolve(split.id());
     try {
-      return Fingerprint.startsWith(listing.resolve(split.id()), earlierVersion);
+      return Fingerprint.startsWith(file, earlierVersion);
     } catch (IOException e) {
-      // Opening it will fail too, and is tried again or reported.
-      return false;
+      throw Failures.of("read", file, e);
     }
   }
 
   @Override
   public SplitReader<T> open(Split split, Split.Position after, InstantSource clock) {
-    Format<T> format = formatOf(choices, path.getFileSystem().getPath(split.id()));
+    Format<T> format = formatOf(choices, listing.relative(split.id()));
     return new FileReading<>(
         listing.resolve(split.id()),
         split.version(),

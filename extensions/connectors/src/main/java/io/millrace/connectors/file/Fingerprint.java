@@ -4,19 +4,25 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.zip.CRC32C;
 
 /**
- * Tells versions of a file apart by size and by the bytes at both ends. Not by modification time,
- * which a copy or a restore changes.
+ * A file's version: its size, the bytes at both ends, and its modification time. The time shows an
+ * edit in the middle, for which a table reads it again. A stream ignores the time, which a copy or
+ * a restore changes.
  */
 final class Fingerprint {
   private static final int SAMPLE_BYTES = 1 << 16;
 
   private Fingerprint() {}
 
+  static String of(Path file, BasicFileAttributes attributes) throws IOException {
+    return content(file, attributes.size()) + attributes.lastModifiedTime().toMillis();
+  }
+
   /** Of the file's first {@code size} bytes. */
-  static String of(Path file, long size) throws IOException {
+  private static String content(Path file, long size) throws IOException {
     CRC32C crc = new CRC32C();
     try (InputStream in = Files.newInputStream(file)) {
       crc.update(in.readNBytes((int) Math.min(size, SAMPLE_BYTES)));
@@ -26,12 +32,12 @@ final class Fingerprint {
         crc.update(in.readNBytes((int) tail));
       }
     }
-    return size + ":" + Long.toHexString(crc.getValue());
+    return size + ":" + Long.toHexString(crc.getValue()) + ":";
   }
 
   /** Whether the file still begins with what it held then. */
   static boolean startsWith(Path file, String earlier) throws IOException {
     long size = Long.parseLong(earlier.substring(0, earlier.indexOf(':')));
-    return Files.size(file) >= size && of(file, size).equals(earlier);
+    return Files.size(file) >= size && earlier.startsWith(content(file, size));
   }
 }

@@ -3,10 +3,12 @@ package io.millrace.connectors.file;
 import io.millrace.connect.ConnectorException;
 import io.millrace.connect.Split;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.FileSystemLoopException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
@@ -19,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Lists the files of a source, oldest first. Workers share it. */
 final class Listing {
@@ -30,13 +33,14 @@ final class Listing {
       Pattern.compile(
           "(?is)(?:[._]|~\\$).*|.*(?:~|\\.(?:tmp|temp|part|partial|filepart|crdownload|download|inprogress|swp|crc|_copying_))|#.*#|thumbs\\.db|desktop\\.ini");
 
-  private record Seen(Split split, long size, FileTime modified) {}
+  /** The path within the folder is kept only if the id does not lead back to it. */
+  private record Seen(Split split, long size, FileTime modified, @Nullable Path relative) {}
 
   private final Path root;
   private final Predicate<Path> wanted;
 
   /** Spares reading the files that have not changed. */
-  private Map<String, Seen> seen = Map.of();
+  private volatile Map<String, Seen> seen = Map.of();
 
   private boolean existed;
 
@@ -46,7 +50,32 @@ final class Listing {
   }
 
   Path resolve(String id) {
-    return Files.isRegularFile(root) ? root : root.resolve(id);
+    return Files.isRegularFile(root) ? root : root.resolve(relative(id));
+  }
+
+  Path relative(String id) {
+    Seen known = seen.get(id);
+    try {
+      return known != null && known.relative() != null
+          ? known.relative()
+          : root.getFileSystem().getPath(id);
+    } catch (InvalidPathException e) {
+      throw ConnectorException.retriable("The file " + id + " has gone from " + root + ".", null);
+    }
+  }
+
+  /** The same in every locale, though the JVM cannot spell a name that is not in its own. */
+  private String idOf(Path file) {
+    String name = root.relativize(file).toString();
+    if (isSpelled(name) || file.toUri().isOpaque()) {
+      return name.replace(root.getFileSystem().getSeparator(), "/");
+    }
+    URI relative = root.toUri().relativize(file.toUri());
+    return isSpelled(relative.getPath()) ? relative.getPath() : relative.getRawPath();
+  }
+
+  private static boolean isSpelled(String name) {
+    return name.indexOf('\ufffd') < 0;
   }
 
   synchronized List<Split> list(boolean once) {
@@ -89,9 +118,10 @@ final class Listing {
       try {
         known =
             new Seen(
-                new Split(id, Fingerprint.of(file, attributes.size())),
+                new Split(id, Fingerprint.of(file, attributes)),
                 attributes.size(),
-                attributes.lastModifiedTime());
+                attributes.lastModifiedTime(),
+                isSpelled(file.toString()) ? null : root.relativize(file));
       } catch (NoSuchFileException e) {
         return;
       } catch (IOException e) {
@@ -129,11 +159,7 @@ final class Listing {
     public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) throws IOException {
       Path relative = root.relativize(file);
       if (attributes.isRegularFile() && !isLeftAlone(file) && wanted.test(relative)) {
-        note(
-            file,
-            relative.toString().replace(root.getFileSystem().getSeparator(), "/"),
-            attributes,
-            now);
+        note(file, idOf(file), attributes, now);
       }
       return FileVisitResult.CONTINUE;
     }
