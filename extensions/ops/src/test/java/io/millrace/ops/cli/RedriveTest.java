@@ -48,6 +48,9 @@ class RedriveTest {
             return new String(bytes, UTF_8);
           });
 
+  /** Not so early that the broker's retention deletes the record during the test. */
+  private static final long EARLIER = System.currentTimeMillis() - 3_600_000;
+
   private OnBroker broker;
 
   @BeforeEach
@@ -66,7 +69,7 @@ class RedriveTest {
         new ProducerRecord<>(
             broker.in,
             1,
-            1234L,
+            EARLIER,
             new byte[] {(byte) 0xff, 0x1b},
             "!\u001b[2J\r\u202e".getBytes(UTF_8),
             List.<Header>of(
@@ -111,13 +114,14 @@ class RedriveTest {
 
     assertThat(Run.on(broker, "redrive", "--yes").succeeded())
         .contains("Sent 1 record", "2 letters: NULL_KEY", "2 letters: not read from a Kafka topic");
-    assertThat(added(originals)).containsExactly(find(originals, "at 1234;"));
+    assertThat(added(originals)).containsExactly(find(originals, "at " + EARLIER + ";"));
     assertThat(Run.on(broker, "redrive", "--yes", "--reason", "NULL_KEY,UNDECODABLE").succeeded())
         .contains("Sent 1 record", "twice");
     assertThat(Run.on(broker, "redrive", "--yes", "--reason", "NULL_KEY,UNDECODABLE").succeeded())
         .contains("nothing to redrive");
     assertThat(added(originals))
-        .containsExactlyInAnyOrder(find(originals, "at 1234;"), find(originals, "keyless"));
+        .containsExactlyInAnyOrder(
+            find(originals, "at " + EARLIER + ";"), find(originals, "keyless"));
     assertThat(Run.on(broker, "dead-letters", "-n", "0").succeeded())
         .contains("redriven 1")
         .doesNotContain("waiting");
