@@ -85,3 +85,6 @@ select dayname(date) as weekday, median(delay), quantile_cont(delay, 0.9) from f
 
 -- Distance and delay
 select corr(distance, delay), covar_pop(distance, delay), count_if(delay > 60) from flights
+
+-- Each origin's share
+select origin, round(count(*) * 100.0 / sum(count(*)) over (), 2) as percent from flights group by origin

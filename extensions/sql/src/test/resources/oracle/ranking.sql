@@ -91,3 +91,29 @@ SELECT SUM(price), COUNT(*) FROM (SELECT price FROM orders ORDER BY price DESC L
 
 -- The first rows of an empty table [empty]
 SELECT k FROM blanks ORDER BY v LIMIT 3
+
+-- A number for every row
+SELECT product, ROW_NUMBER() OVER (ORDER BY COUNT(*) DESC, product) FROM orders GROUP BY product
+
+-- An aggregate over a partition
+SELECT id, SUM(qty) OVER (PARTITION BY product), COUNT(*) OVER () FROM orders
+
+-- A running total
+SELECT id, SUM(qty) OVER (PARTITION BY customer ORDER BY ts) FROM orders
+
+-- A moving average
+SELECT id, AVG(qty) OVER (PARTITION BY product ORDER BY ts ROWS BETWEEN 2 PRECEDING AND CURRENT ROW) FROM orders
+
+-- The rows before and after
+SELECT id, LAG(qty) OVER (PARTITION BY customer ORDER BY ts), LEAD(id, 2, -1) OVER (PARTITION BY customer ORDER BY ts)
+FROM orders
+
+-- Frames over equal rows
+SELECT k, v, SUM(v) OVER (PARTITION BY k ORDER BY v), RANK() OVER (ORDER BY v DESC), DENSE_RANK() OVER (ORDER BY k),
+  MAX(v) OVER (PARTITION BY k)
+FROM marks
+
+-- Frames over an upsert table
+SELECT id, FIRST_VALUE(name) OVER (PARTITION BY region ORDER BY id), LAST_VALUE(credit) OVER (ORDER BY id),
+  MIN(credit) OVER (ORDER BY id ROWS BETWEEN 1 FOLLOWING AND 2 FOLLOWING)
+FROM customers

@@ -218,7 +218,7 @@ public final class SqlCommand {
         reason = String.valueOf(cause.getMessage());
       }
     }
-    return reason;
+    return reason.replaceFirst("^source '[^']*' failed: ", "");
   }
 
   private static Duration delay(String text) {

@@ -34,7 +34,8 @@ final class MillraceFrames {
   private MillraceFrames() {}
 
   static void run(BatchScript script, OutputMode mode, Results results) {
-    run(script, mode, "windows", (sql, in) -> windows(in), results);
+    // After the cast, nothing shows that these two columns tell the rows apart.
+    run(script, mode, "windows", (sql, in) -> windows(in).keyedBy("key", "window_start"), results);
     if (mode == OutputMode.APPEND) {
       run(script, mode, "rows", (sql, in) -> rows(in, sql.query(BatchScript.NAMES)), results);
     } else {

@@ -72,9 +72,9 @@ record Rankings(Lowering lowering) {
     List<RexNode> all = toRank.apply(project.getProjects());
     RexOver over = overs.iterator().next();
     if (overs.size() > 1 || !RANKINGS.contains(over.getKind())) {
-      throw Positions.refuse(
-          project,
-          "OVER is supported for one ROW_NUMBER, RANK or DENSE_RANK in a select list. Use GROUP BY and a join for other functions");
+      return new Analytics(lowering)
+          .project(project, needed.union(Plans.refs(conditions)))
+          .filter(conditions);
     }
     long limit = Long.MAX_VALUE;
     List<RexNode> rest = new ArrayList<>();
@@ -101,10 +101,9 @@ record Rankings(Lowering lowering) {
             limit,
             used.get(rank));
     if (limit > MAX_LIMIT) {
-      throw Positions.refuse(
-          project,
-          over.getKind()
-              + " would renumber all rows at each change. Keep at most 10,000 for each partition, by a condition such as rank <= 10 in the query around it");
+      return new Analytics(lowering)
+          .project(project, needed.union(Plans.refs(conditions)))
+          .filter(conditions);
     }
     return top(wanted, used.clear(rank)).filter(rest).project(columns);
   }
@@ -285,7 +284,7 @@ record Rankings(Lowering lowering) {
         .results();
   }
 
-  private static RelFieldCollation.NullDirection nullsOf(RexFieldCollation part) {
+  static RelFieldCollation.NullDirection nullsOf(RexFieldCollation part) {
     return part.right.contains(SqlKind.NULLS_FIRST)
             || (!part.right.contains(SqlKind.NULLS_LAST) && part.getDirection().isDescending())
         ? RelFieldCollation.NullDirection.FIRST
