@@ -214,6 +214,8 @@
           <version>3.6.1</version>
           <configuration>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <!-- Tests on a broker spend much of their time waiting. -->
+            <forkCount>2</forkCount>
             <systemPropertyVariables>
               <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>
             </systemPropertyVariables>
