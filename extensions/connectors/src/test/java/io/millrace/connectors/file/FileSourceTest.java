@@ -94,6 +94,14 @@ class FileSourceTest {
         driver.runToEnd();
         assertThat(output(driver).stream().sorted())
             .isEqualTo(LongStream.range(0, 1200).boxed().toList());
+        for (Format<Row> format : formats) {
+          Files.setLastModifiedTime(
+              folder.resolve("rows." + format.extension()), FileTime.fromMillis(seed));
+        }
+        driver.restart();
+        driver.runToEnd();
+        assertThat(output(driver)).as("after a touch").hasSize(1200);
+        assertThat(driver.deadLetters()).isEmpty();
       }
     }
   }
