@@ -15,9 +15,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Holds the modules and the packages of the library to their order. */
 class ArchitectureTest {
@@ -44,6 +48,10 @@ class ArchitectureTest {
           List.of("internal.engine"),
           List.of("internal.maintenance"),
           List.of(""));
+
+  /** An internal package, or a method such as {@code Topology.internalPlan}. */
+  private static final Pattern INTERNAL =
+      Pattern.compile("io\\.millrace\\.(\\w+\\.)*internal\\b|(\\.|::)internal[A-Z]\\w*");
 
   private static final JavaClasses LIBRARY =
       new ClassFileImporter()
@@ -128,6 +136,27 @@ class ArchitectureTest {
     assertThat(modulesByPackage)
         .containsKey(Path.of("io/millrace"))
         .allSatisfy((name, modules) -> assertThat(modules).hasSize(1));
+  }
+
+  /** Reads their sources, since they are built after this module. */
+  @ParameterizedTest
+  @CsvSource({
+    "extensions/connectors, io.millrace.connectors.",
+    "extensions/ops, io.millrace.ops.",
+    "extensions/sql, io.millrace.sql.",
+    "examples, io.millrace.examples."
+  })
+  void extensionsAndExamplesUseOnlyPublicApi(String module, String ownPackage) throws IOException {
+    List<Path> sources;
+    try (Stream<Path> files = Files.walk(Path.of("..", module, "src/main/java"))) {
+      sources = files.filter(Files::isRegularFile).toList();
+    }
+    assertThat(sources).isNotEmpty();
+    for (Path source : sources) {
+      assertThat(INTERNAL.matcher(Files.readString(source)).results().map(MatchResult::group))
+          .as(source.toString())
+          .allMatch(name -> name.startsWith(ownPackage));
+    }
   }
 
   private static List<Path> modules(Path project) throws IOException {

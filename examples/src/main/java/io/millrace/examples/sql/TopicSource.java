@@ -7,7 +7,6 @@ import io.millrace.connect.Split;
 import io.millrace.connect.SplitReader;
 import io.millrace.sql.Row;
 import io.millrace.state.Codec;
-import io.millrace.state.internal.backend.Batch;
 import io.millrace.status.MillraceException;
 import java.time.Duration;
 import java.time.Instant;

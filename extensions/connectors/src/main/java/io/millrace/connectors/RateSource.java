@@ -5,7 +5,6 @@ import io.millrace.connect.SourceConnector;
 import io.millrace.connect.Split;
 import io.millrace.connect.SplitReader;
 import io.millrace.state.Codec;
-import io.millrace.state.internal.backend.Batch;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.InstantSource;

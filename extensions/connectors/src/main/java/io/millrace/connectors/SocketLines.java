@@ -2,7 +2,6 @@ package io.millrace.connectors;
 
 import io.millrace.connect.ConnectorException;
 import io.millrace.connect.SplitReader;
-import io.millrace.state.internal.backend.Batch;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
