@@ -90,6 +90,14 @@ public final class Arguments {
     return optional(option).orElseThrow(() -> new UsageException(option + " is missing."));
   }
 
+  /** The settings in the file that {@code --config} names, or none. */
+  public Properties settings() {
+    return optional("--config")
+        .map(Arguments::readableFile)
+        .map(Config::settingsIn)
+        .orElseGet(Properties::new);
+  }
+
   /** The path of a file that the user named for reading. */
   public static Path readableFile(String name) {
     Path file = Path.of(name);

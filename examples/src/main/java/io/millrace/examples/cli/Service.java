@@ -30,12 +30,7 @@ public final class Service {
             words,
             List.of(),
             Set.of("--bootstrap", "--app-id", "--state-dir", "--config", "--status-port"));
-    Properties settings =
-        arguments
-            .optional("--config")
-            .map(Arguments::readableFile)
-            .map(Config::settingsIn)
-            .orElseGet(Properties::new);
+    Properties settings = arguments.settings();
     settings.put("bootstrap.servers", arguments.required("--bootstrap"));
     settings.put("application.id", arguments.required("--app-id"));
     settings.put("state.dir", arguments.required("--state-dir"));

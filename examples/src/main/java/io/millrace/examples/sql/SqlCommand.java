@@ -142,12 +142,7 @@ public final class SqlCommand {
           .orElseGet(() -> files.table(arguments, zone, arguments.has("--follow")));
     }
     String topic = option.topic().get();
-    Properties settings =
-        arguments
-            .optional("--config")
-            .map(Arguments::readableFile)
-            .map(Config::settingsIn)
-            .orElseGet(Properties::new);
+    Properties settings = arguments.settings();
     settings.put("application.id", "sql");
     settings.put("bootstrap.servers", arguments.required("--bootstrap"));
     TopicSource.Topic partitions = TopicSource.Topic.find(topic, Config.from(settings));
