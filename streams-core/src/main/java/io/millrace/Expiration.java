@@ -8,7 +8,7 @@ import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.operator.OperatorSpec;
 import io.millrace.internal.operator.Readout;
 import io.millrace.state.Codec;
-import io.millrace.state.ConvertingCodec;
+import io.millrace.state.internal.ConvertingCodec;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

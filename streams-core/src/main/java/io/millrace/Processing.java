@@ -12,7 +12,7 @@ import io.millrace.process.KeyedState;
 import io.millrace.process.Processor;
 import io.millrace.process.SideOutput;
 import io.millrace.state.Codec;
-import io.millrace.state.ConvertingCodec;
+import io.millrace.state.internal.ConvertingCodec;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;

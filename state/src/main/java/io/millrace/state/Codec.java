@@ -1,5 +1,6 @@
 package io.millrace.state;
 
+import io.millrace.state.internal.ConvertingCodec;
 import java.util.Optional;
 import java.util.function.Function;
 import tools.jackson.core.type.TypeReference;

@@ -185,6 +185,7 @@ public final class Source<K, V> {
     return with(copy -> copy.alreadyPartitioned = true);
   }
 
+  /** What has been said of this source, for code that builds on sources that it is given. */
   public Spec<K, V> spec() {
     return new Spec<>(
         topics,

@@ -93,11 +93,6 @@ public final class Aggregator<V, A, R> {
     return new Aggregator<>(codec, first, add, merge, retract, finish, resultCodec);
   }
 
-  /** Says how results are encoded, where that is unknown or should be otherwise. */
-  public Aggregator<V, A, R> withResultCodec(Codec<R> resultCodec) {
-    return withFinish(finish, resultCodec);
-  }
-
   /** Aggregates a part of each value: {@code top(3, order, codec).from(Order::customer)}. */
   public <W> Aggregator<W, A, R> from(Function<? super W, ? extends V> part) {
     BiFunction<A, V, A> retractPart = retract;

@@ -11,7 +11,7 @@ import io.millrace.internal.operator.Input;
 import io.millrace.internal.operator.OperatorSpec;
 import io.millrace.internal.wire.Topics;
 import io.millrace.state.Codec;
-import io.millrace.state.ConvertingCodec;
+import io.millrace.state.internal.ConvertingCodec;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

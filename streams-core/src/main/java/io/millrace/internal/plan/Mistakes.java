@@ -9,7 +9,7 @@ import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.graph.SinkNode;
 import io.millrace.internal.graph.SourceNode;
 import io.millrace.internal.wire.Topics;
-import io.millrace.state.ConvertingCodec;
+import io.millrace.state.internal.ConvertingCodec;
 import io.millrace.status.MillraceException;
 import java.util.ArrayList;
 import java.util.HashSet;

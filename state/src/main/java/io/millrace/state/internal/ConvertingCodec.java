@@ -1,8 +1,8 @@
-package io.millrace.state;
+package io.millrace.state.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.state.internal.ByteWriter;
+import io.millrace.state.Codec;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.function.Function;
@@ -23,7 +23,7 @@ public final class ConvertingCodec<T> implements Codec<T> {
   private final String format;
   private final byte[] mark;
 
-  <E> ConvertingCodec(
+  public <E> ConvertingCodec(
       Codec<T> current, Codec<E> earlier, Function<? super E, ? extends T> convert) {
     if (current.format().contains(ARROW)) {
       throw new IllegalArgumentException(
