@@ -35,7 +35,7 @@ final class MillraceFrames {
 
   static void run(BatchScript script, OutputMode mode, Results results) {
     // After the cast, nothing shows that these two columns tell the rows apart.
-    run(script, mode, "windows", (sql, in) -> windows(in).keyedBy("key", "window_start"), results);
+    run(script, mode, "windows", (sql, in) -> windows(in).keyedBy("key", "start"), results);
     if (mode == OutputMode.APPEND) {
       run(script, mode, "rows", (sql, in) -> rows(in, sql.query(BatchScript.NAMES)), results);
     } else {
