@@ -23,7 +23,7 @@ run_sql() {
     # Without the archive, queries only start more slowly.
     { "$java" -XX:TieredStopAtLevel=1 -XX:DumpLoadedClassList="$work/classes" "${main[@]}" sql \
         --table "t(k VARCHAR, v INT)=$work/t.csv" \
-        "SELECT upper(k), round(avg(a.v), 1) FROM t a JOIN t b USING (k) WHERE a.v > 0 GROUP BY 1 ORDER BY 2 LIMIT 1" &&
+        "SELECT upper(a.k), round(avg(a.v), 1) FROM t a JOIN t b USING (k) WHERE a.v > 0 GROUP BY 1 ORDER BY 2 LIMIT 1" &&
       "$java" -Xshare:dump -XX:SharedClassListFile="$work/classes" \
         -XX:SharedArchiveFile="$work/sql.jsa" -cp "$libraries" &&
       mv -f "$work/sql.jsa" "$target/sql.jsa"; } >/dev/null 2>&1 </dev/null || true
