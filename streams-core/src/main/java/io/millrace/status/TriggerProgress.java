@@ -12,7 +12,7 @@ import java.util.List;
  * @param sincePrevious since the worker's previous report, or its start
  * @param processing from the trigger's first work until its last commit was sealed
  * @param committing from then until the end
- * @param rowsOut records written to Kafka sinks
+ * @param rowsOut records written to Kafka sinks, or committed for sink connectors
  * @param lag offsets left to read, as last heard from the brokers
  * @param cachedStateBytes the estimated heap that state holds, without what is only on disk
  */

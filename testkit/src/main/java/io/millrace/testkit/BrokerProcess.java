@@ -70,10 +70,6 @@ final class BrokerProcess {
     }
   }
 
-  long pid() {
-    return requireNonNull(process, "The broker is not running").pid();
-  }
-
   void kill() {
     if (process != null) {
       process.destroyForcibly().onExit().join();

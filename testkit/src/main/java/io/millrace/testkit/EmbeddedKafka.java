@@ -77,12 +77,7 @@ public final class EmbeddedKafka implements AutoCloseable {
     }
   }
 
-  /** The process id of a running broker. Brokers are numbered from 0. */
-  public synchronized long pid(int broker) {
-    return brokers.get(broker).pid();
-  }
-
-  /** Ends a broker as {@code kill -9} does, keeping its data. */
+  /** Ends a broker as {@code kill -9} does, keeping its data. Brokers are numbered from 0. */
   public synchronized void kill(int broker) {
     brokers.get(broker).kill();
   }
