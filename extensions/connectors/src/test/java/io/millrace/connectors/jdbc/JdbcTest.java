@@ -184,6 +184,19 @@ class JdbcTest {
   }
 
   @Test
+  void offsetsGoToTheTableThatIsNamed() throws Exception {
+    postgres.sql("CREATE TABLE noted (id bigint, cents int); INSERT INTO orders VALUES (1, 5)");
+    var sink = JdbcSink.insert(postgres.database(), "noted", RowType.of(Order.class));
+    var topology = Topology.builder();
+    topology.stream(Source.from("in", orders())).to(Sink.into("db", sink.offsetsIn("own_offsets")));
+    try (var driver = TestDriver.of(topology.build())) {
+      driver.run();
+    }
+    assertThat(postgres.sql("SELECT * FROM noted")).containsExactly("1|5");
+    assertThat(postgres.sql("SELECT * FROM own_offsets WHERE next_offset > 0")).hasSize(1);
+  }
+
+  @Test
   void aZombieCannotWriteOverItsSuccessor() throws Exception {
     try (var zombie = open(totals(postgres.database(), "totals"), 0);
         var owner = open(totals(postgres.database(), "totals"), 0)) {
