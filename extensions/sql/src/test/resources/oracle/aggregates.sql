@@ -157,3 +157,8 @@ SELECT customer, STRING_AGG(product, ',' ORDER BY product) FROM orders GROUP BY 
 
 -- Aggregates of an upsert table without a group
 SELECT COUNT(*), COUNT(DISTINCT region), MAX(credit), MEDIAN(id) FROM customers
+
+-- lists keep their nulls
+SELECT product, ARRAY_AGG(qty ORDER BY qty), ARRAY_AGG(DISTINCT qty ORDER BY qty DESC),
+  ARRAY_AGG(note ORDER BY id) FILTER (WHERE paid)
+FROM orders GROUP BY product

@@ -167,3 +167,9 @@ FROM orders o ASOF JOIN rate_history r ON o.currency = r.currency AND o.ts >= r.
 
 -- The latest version of a table
 SELECT o.id, r.rate FROM orders o JOIN rates r ON o.currency = r.currency
+
+-- a shared column grouped by its position
+SELECT id, MOD(id, 3) AS rest, COUNT(qty) FROM orders JOIN payments USING (id) GROUP BY 1, 2
+
+-- a shared column under its own name, grouped by all
+SELECT MOD(id, 3) AS id, COUNT(*) FROM orders FULL JOIN payments USING (id) GROUP BY ALL

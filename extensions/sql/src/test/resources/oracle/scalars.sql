@@ -199,3 +199,27 @@ SELECT k, v + 1 FROM blanks
 
 -- A filter that is never true [append] [empty]
 SELECT id FROM orders WHERE 1 = 0
+
+-- characters outside the basic plane count once and sort last [append]
+SELECT LENGTH(e), SUBSTRING(e, 2, 1), POSITION('b' IN e), LEFT(e, 2), RIGHT(e, qty), LPAD(e, 12, '😀*'),
+  e > 'a' || CHR(65533), LEFT(e, -1), RIGHT(e, -2), SUBSTR(e, -2), e || 'É' ILIKE '%é'
+FROM (SELECT 'a😀b' || product AS e, qty FROM orders)
+
+-- NaN equals itself and is greatest [append]
+SELECT n > weight, n = n * 2, n <> n * 2, weight >= n, ROUND(n, 1) = n, ROUND(weight, 1), -0e0 * weight = 0
+FROM (SELECT weight, weight * 0 / 0 AS n FROM orders)
+
+-- casts of times and truths to text and back [append]
+SELECT CAST(paid AS VARCHAR), CAST(ts + INTERVAL '0.25' SECOND AS VARCHAR), TRY_CAST(note AS TIMESTAMP),
+  CAST(REPLACE(CAST(ts AS VARCHAR), ' ', 'T') AS TIMESTAMP)
+FROM orders
+-- DuckDB:
+SELECT CAST(paid AS VARCHAR), CAST(ts + INTERVAL 250 MILLISECOND AS VARCHAR), TRY_CAST(note AS TIMESTAMP), ts
+FROM orders
+
+-- an instant's parts and last day [append] [zone America/New_York]
+SELECT date_part('hour', i), LAST_DAY(i) FROM (SELECT to_timestamp(1709200000 + id * 3600) AS i FROM orders)
+
+-- literals and names that look like Java stay text [append]
+SELECT product || '"); throw null; //' AS "a""; /* \u000a", product || '\u0022 + 1 + \u0022\', note LIKE '*/\u0022%'
+FROM orders

@@ -167,7 +167,10 @@ final class DeclaredTable extends BaseTable {
     }
     Reader[] readers = key.stream().map(i -> table.columns.get(i).reader()).toArray(Reader[]::new);
     int[] all = IntStream.range(0, readers.length).toArray();
-    Codec<Object> keys = keyCodec(key);
+    Codec<Object> keys =
+        new KeyCodec(
+            key.stream().map(i -> fields.get(i).type()).toList(),
+            " of " + key.stream().map(i -> fields.get(i).meaning()).toList());
     EventStream<Object, V> keyed =
         stream.keyBy(
             value ->
@@ -218,7 +221,7 @@ final class DeclaredTable extends BaseTable {
       fields.add(
           new Field(
               column.type(),
-              (name + "." + column.name()).toLowerCase(Locale.ROOT),
+              (name + "." + column.name()).toLowerCase(Locale.ROOT) + place(column),
               column.reader(),
               isTime ? Field.Lead.exactly(0, false) : null));
     }
@@ -238,6 +241,15 @@ final class DeclaredTable extends BaseTable {
 
   private Codec<Object> keyCodec(List<Integer> key) {
     return new KeyCodec(key.stream().map(i -> table.columns.get(i).type()).toList());
+  }
+
+  /** A column that is read from elsewhere is another column to the state. */
+  private String place(SqlTable.Column column) {
+    String path =
+        table.origin instanceof SqlTable.Origin.Json json
+            ? json.schema().pathOf(column.name())
+            : null;
+    return path == null ? "" : " at " + path;
   }
 
   private String stateName() {

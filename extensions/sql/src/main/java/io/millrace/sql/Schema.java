@@ -122,6 +122,10 @@ public final class Schema {
         .collect(Collectors.joining(", "));
   }
 
+  @Nullable String pathOf(String column) {
+    return paths.get(column);
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Schema schema && columns().equals(schema.columns());

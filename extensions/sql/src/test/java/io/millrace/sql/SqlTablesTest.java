@@ -2,6 +2,7 @@ package io.millrace.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.EventStream;
 import io.millrace.OutputMode;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
@@ -257,5 +258,35 @@ class SqlTablesTest {
 
     assertThat(f.writtenAtTheEnd())
         .containsExactlyInAnyOrder("[a, null]", "[a, 1]", "[a, 2]", "[a, null]", "[null, null]");
+  }
+
+  record Sale(String shop, int cents) {}
+
+  @Test
+  void typedStreamsAndTablesAreQueried() {
+    try (Fixture f = new Fixture()) {
+      Codec<Sale> sales = Codec.json(Sale.class);
+      EventStream<String, Sale> stream =
+          f.topology.stream(Source.kafka("sales", Codec.string(), sales));
+      f.sql.table("sales", SqlTable.of(stream, Sale.class));
+      f.sql.table(
+          "last",
+          SqlTable.of(
+                  f.topology.table("last", Source.kafka("last", Codec.string(), sales)), Sale.class)
+              .withKey("till", String.class));
+      f.write(
+          OutputMode.UPDATE,
+          "SELECT till, SUM(s.cents) AS total, MAX(l.cents) AS latest FROM sales s JOIN \"last\" l ON s.shop = l.shop GROUP BY till");
+      f.send("sales", "{'shop':'a','cents':5}", "{'shop':'a','cents':2}", "{'shop':'b','cents':1}");
+      f.upsert("last", "1", "{'shop':'a','cents':5}")
+          .upsert("last", "2", "{'shop':'b','cents':1}")
+          .driver()
+          .run();
+      f.upsert("last", "1", "{'shop':'a','cents':2}").upsert("last", "2", null);
+      assertThat(f.latest())
+          .containsExactly(
+              Row.of(Schema.parse("till VARCHAR, total BIGINT, latest INT"), "1", 7L, 2)
+                  .toString());
+    }
   }
 }

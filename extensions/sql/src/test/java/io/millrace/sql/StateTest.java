@@ -18,6 +18,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -69,6 +70,38 @@ class StateTest {
     assertRefused(TOP, "3", "4");
     // Rows that the old filter kept out would be retracted without having been added.
     assertRefused(CHAIN, "s > 1", "s > 0");
+  }
+
+  @Test
+  void whatDecidesTheRowsThatLaterStateGetsIsPartOfItsMeaning() {
+    String counted =
+        "SELECT COUNT(*) FROM (SELECT k, SUM(n) AS s, MAX(ts) AS ts FROM t GROUP BY k) AS a ";
+    String joined = counted + "JOIN (VALUES (1), (2)) AS v(x) ON s > x";
+    assertRefused(joined, "s > x", "s < x");
+    assertRefused(joined, "JOIN", "LEFT JOIN");
+    assertRefused(counted + ", UNNEST(SPLIT(k, 'x'))", "'x'", "'y'");
+    assertRefused(
+        "SELECT SUM(p) FROM (SELECT QUANTILE_CONT(n, 0.5) AS p FROM t GROUP BY k)", "0.5", "0.9");
+    assertRefused(
+        "SELECT MAX(l) FROM (SELECT STRING_AGG(k, '+') AS l FROM t GROUP BY n)", "+", "-");
+  }
+
+  @Test
+  void soAreATablesKeyAndPaths() {
+    BiFunction<String, String, Topology> version =
+        (path, key) -> {
+          Fixture f = new Fixture();
+          f.sql.table(
+              "t",
+              SqlTable.json("t", Schema.parse("a INT, b INT, c INT PATH '$." + path + "'"))
+                  .upsert(key));
+          return f.write(OutputMode.UPDATE, "SELECT SUM(c) FROM t").topology.build();
+        };
+    String deployed = version.apply("x", "a").manifest();
+    for (Topology changed : List.of(version.apply("y", "a"), version.apply("x", "b"))) {
+      assertThatThrownBy(() -> changed.checkUpgradeFrom(deployed))
+          .hasMessageContaining("cannot take over");
+    }
   }
 
   @Test

@@ -76,7 +76,10 @@ final class StageCompiler {
       return stage;
     } catch (ExceptionInInitializerError e) {
       throw new SqlException("An expression of constants fails: " + e.getCause(), e);
-    } catch (CompileException | ReflectiveOperationException | RuntimeException e) {
+    } catch (CompileException
+        | ReflectiveOperationException
+        | RuntimeException
+        | AssertionError e) {
       if (e instanceof SqlException refusal) {
         throw refusal;
       }

@@ -3,18 +3,23 @@ package io.millrace.sql.internal.code;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Range;
+import io.millrace.sql.SqlException;
 import io.millrace.sql.internal.row.Types;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.calcite.avatica.util.TimeUnit;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
@@ -39,6 +44,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class Strictness extends RexShuttle {
   private static final int MANY_POINTS = 8;
+
+  /** More than any double has on either side of the point. */
+  private static final int MAX_PLACES = 400;
+
   private static final Map<SqlOperator, SqlOperator> CHECKED =
       Map.of(
           SqlStdOperatorTable.PLUS, SqlStdOperatorTable.CHECKED_PLUS,
@@ -77,29 +86,13 @@ final class Strictness extends RexShuttle {
             .allMatch(operand -> SqlTypeUtil.isIntType(operand.getType()))) {
       return calling(type, call.getOperands(), Strictness::quotient);
     }
-    if (call.isA(SqlKind.CAST)
-        && SqlTypeUtil.isCharacter(type)
-        && type.getPrecision() < 0
-        && SqlTypeUtil.isDecimal(call.getOperands().get(0).getType())) {
-      // Calcite drops the zero of 0.5.
-      int scale = call.getOperands().get(0).getType().getScale();
-      return calling(
-          type,
-          call.getOperands(),
-          values ->
-              values[0] instanceof BigDecimal number
-                  ? number.setScale(scale, RoundingMode.HALF_UP).toPlainString()
-                  : null);
+    if (call.isA(List.of(SqlKind.PLUS, SqlKind.MINUS))
+        && type.getSqlTypeName() == SqlTypeName.DATE) {
+      refuseHours(call);
     }
-    if (call.isA(SqlKind.CAST)
-        && SqlTypeUtil.isNumeric(type)
-        && SqlTypeUtil.isBoolean(call.getOperands().get(0).getType())) {
-      RexNode bit =
-          calling(
-              Types.nullable(SqlTypeName.INTEGER),
-              call.getOperands(),
-              values -> values[0] instanceof Boolean truth ? (Object) (truth ? 1 : 0) : null);
-      return Types.REX.makeAbstractCast(type, bit, false);
+    if (Set.of("ROUND", "TRUNCATE").contains(call.getOperator().getName())
+        && (SqlTypeUtil.isIntType(type) || SqlTypeUtil.isApproximateNumeric(type))) {
+      return rounded(call);
     }
     if (checked != null && SqlTypeUtil.isDecimal(type)) {
       return decimal(call);
@@ -115,9 +108,53 @@ final class Strictness extends RexShuttle {
               Types.REX.makeCall(type, SqlStdOperatorTable.CHECKED_UNARY_MINUS, List.of(number)),
               number));
     }
-    return call.isA(SqlKind.AND) || call.isA(SqlKind.OR)
-        ? shortCircuit(call)
-        : Zones.inZone(call, zone);
+    if (call.isA(SqlKind.AND) || call.isA(SqlKind.OR)) {
+      return shortCircuit(call);
+    }
+    RexNode local = Zones.inZone(call, zone);
+    return local instanceof RexCall plain
+        ? Stream.of(Conversions.rewrite(plain), Comparisons.rewrite(plain), Texts.rewrite(plain))
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse(plain)
+        : local;
+  }
+
+  /** The result would be a date again, without them. */
+  private static void refuseHours(RexCall onDate) {
+    for (RelDataType type : RexUtil.types(onDate.getOperands())) {
+      if (SqlTypeUtil.isInterval(type)
+          && type.getSqlTypeName().getEndUnit().compareTo(TimeUnit.DAY) > 0) {
+        throw new SqlException(
+            "A DATE has no time of day to move by hours, minutes or seconds. CAST it to TIMESTAMP first");
+      }
+    }
+  }
+
+  /** Calcite lets a whole number wrap round, and fails on NaN and the infinities. */
+  private static RexNode rounded(RexCall call) {
+    RoundingMode mode =
+        call.getOperator().getName().equals("ROUND") ? RoundingMode.HALF_UP : RoundingMode.DOWN;
+    SqlTypeName type = call.getType().getSqlTypeName();
+    return strict(
+        call,
+        values -> {
+          if (!Double.isFinite(((Number) values[0]).doubleValue())) {
+            return values[0];
+          }
+          long places = values.length > 1 ? ((Number) values[1]).longValue() : 0;
+          BigDecimal result =
+              new BigDecimal(values[0].toString())
+                  .setScale((int) Math.max(-MAX_PLACES, Math.min(places, MAX_PLACES)), mode);
+          return switch (type) {
+            case TINYINT -> (Object) result.byteValueExact();
+            case SMALLINT -> (Object) result.shortValueExact();
+            case INTEGER -> (Object) result.intValueExact();
+            case BIGINT -> (Object) result.longValueExact();
+            case REAL -> (Object) result.floatValue();
+            default -> (Object) result.doubleValue();
+          };
+        });
   }
 
   private static @Nullable Object quotient(Object[] wholes) {
@@ -229,6 +266,15 @@ final class Strictness extends RexShuttle {
                                 ? BigDecimal.valueOf(((Number) values[0]).longValue())
                                     .stripTrailingZeros()
                                 : values[0])));
+  }
+
+  /** The body in place of the call's operator. */
+  static RexNode strict(RexCall call, JavaFunction.Body body) {
+    return calling(call.getType(), call.getOperands(), nullIfAnyIs(body));
+  }
+
+  static JavaFunction.Body nullIfAnyIs(JavaFunction.Body body) {
+    return values -> Arrays.asList(values).contains(null) ? null : body.call(values);
   }
 
   static RexNode calling(RelDataType type, List<RexNode> arguments, JavaFunction.Body body) {

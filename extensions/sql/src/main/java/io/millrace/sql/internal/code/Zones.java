@@ -8,14 +8,14 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.zone.ZoneRules;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.Stream;
-import org.apache.calcite.avatica.util.TimeUnitRange;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
-import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 
@@ -71,8 +71,8 @@ final class Zones {
           Stream.of(call.getType(), operands.get(0).getType())
               .allMatch(type -> SqlTypeUtil.isDatetime(type) || SqlTypeUtil.isCharacter(type));
       case FLOOR, CEIL -> true;
-      case EXTRACT ->
-          ((RexLiteral) operands.get(0)).getValueAs(TimeUnitRange.class) != TimeUnitRange.EPOCH;
+      case OTHER_FUNCTION -> call.getOperator().equals(SqlStdOperatorTable.LAST_DAY);
+      case EXTRACT -> !operands.get(0).toString().toUpperCase(Locale.ROOT).contains("EPOCH");
       case PLUS, MINUS ->
           Stream.concat(Stream.of(call), operands.stream())
               .anyMatch(node -> node.getType().getSqlTypeName().isYearMonth());

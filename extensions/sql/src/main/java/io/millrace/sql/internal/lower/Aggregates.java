@@ -286,11 +286,12 @@ final class Aggregates {
     Function<Calls.Plain, String> meaning =
         call ->
             Codecs.shorten(
-                "%s(%s%s)"
+                "%s(%s%s)%s"
                     .formatted(
                         call.kind(),
                         call.distinct() ? "DISTINCT " : "",
-                        call.argument() == null ? "*" : input.meaning(call.argument())));
+                        call.argument() == null ? "*" : input.meaning(call.argument()),
+                        call.settings()));
     keys.sort(Comparator.comparing(input::meaning));
     calls.sort(Comparator.comparing(meaning));
     List<RexNode> fields = new ArrayList<>(keys);

@@ -30,6 +30,7 @@ final class Calls {
    * A fold of an expression, and how the function's result comes of it.
    *
    * @param argument null for {@code COUNT(*)}
+   * @param settings what else the result depends on, such as a percentile's fraction
    */
   record Plain(
       SqlKind kind,
@@ -37,7 +38,8 @@ final class Calls {
       boolean distinct,
       RelDataType type,
       UnaryOperator<RexNode> finish,
-      Gathered.@Nullable Finish gathered) {}
+      Gathered.@Nullable Finish gathered,
+      String settings) {}
 
   private Calls() {}
 
@@ -124,9 +126,11 @@ final class Calls {
         if (text) {
           conditions.add(Types.REX.makeCall(SqlStdOperatorTable.IS_NOT_NULL, item));
         }
+        // Calcite makes null of a row of nulls, which would leave a null item out.
         List<RexNode> parts =
             Stream.concat(
-                    order.stream().map(part -> columns.get(part.getFieldIndex())), Stream.of(item))
+                    order.stream().map(part -> columns.get(part.getFieldIndex())),
+                    Stream.of(Types.REX.makeLiteral(true), item))
                 .toList();
         argument = Types.REX.makeCall(SqlStdOperatorTable.ROW, parts);
         type =
@@ -166,7 +170,20 @@ final class Calls {
         distinct,
         kind == SqlKind.COUNT ? type : Types.nullable(type),
         finish,
-        gathered);
+        gathered,
+        gathered == null ? "" : settings(node, call));
+  }
+
+  private static String settings(Aggregate node, AggregateCall call) {
+    List<? extends RexNode> columns =
+        node.getInput() instanceof Project project
+            ? project.getProjects()
+            : Types.REX.identityProjects(node.getInput().getRowType());
+    return " with "
+        + call.getArgList().stream().map(columns::get).filter(RexUtil::isConstant).toList()
+        + call.getCollation().getFieldCollations().stream()
+            .map(part -> part.direction + " " + part.nullDirection)
+            .toList();
   }
 
   static RexNode onlyIf(RexNode condition, RexNode value) {

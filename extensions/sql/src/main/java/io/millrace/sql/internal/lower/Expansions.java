@@ -179,8 +179,20 @@ record Expansions(Lowering lowering) {
     int width = node.getInput().getRowType().getFieldCount();
     List<Integer> columns =
         Stream.concat(kept.stream(), IntStream.range(width, width + added.size()).boxed()).toList();
+    // How many rows each one makes decides what later state holds, even if it stores none of them.
+    String selection =
+        input.appends()
+            ? input.selection()
+            : Codecs.shorten(
+                input.selection()
+                    + " for each "
+                    + added.get(0).meaning()
+                    + (node instanceof Unnest unnest && unnest.keepsEmpty() ? " or none" : ""));
     return Relation.spread(
-        lowering.query, input.with(stream, fields).identified(null), columns, node.getRowType());
+        lowering.query,
+        input.with(stream, fields).identified(null).selected(selection),
+        columns,
+        node.getRowType());
   }
 
   /** In pairs, so that a row that stays in its window changes there in one step. */

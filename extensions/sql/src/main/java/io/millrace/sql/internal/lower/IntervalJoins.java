@@ -13,7 +13,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rex.RexNode;
@@ -171,11 +170,11 @@ record IntervalJoins(Query query, Pairing pairing, Bounds bounds) {
    * those.
    */
   private EventStream<Object, Object[]> tested(String name, Feed left, Feed right) {
-    BiPredicate<Object[], Object[]> test = requireNonNull(pairing.test(query.zone()));
+    PairTest test = requireNonNull(pairing.test(query));
     EventStream<Object, KeyValue<Object[], Object[]>> pairs =
         matchable(left, true)
             .join(name, matchable(right, false), within(), KeyValue::of)
-            .mapValues(pair -> test.test(pair.key(), pair.value()) ? pair : null);
+            .mapValues(pair -> test.passes(pair.key(), pair.value()) ? pair : null);
     List<EventStream<Object, Object[]>> results = new ArrayList<>();
     if (pairing.kind.projectsRight()) {
       results.add(pairs.mapValues(pair -> Pairing.concat(pair.key(), pair.value())));

@@ -90,7 +90,8 @@ record Joins(Lowering lowering) {
         pairing.restOn(fields).stream()
             .map(part -> " and " + Codecs.meaning(part, fields))
             .collect(Collectors.joining());
-    RegularJoin processor = new RegularJoin(pairing, left, right, pairing.test(query.zone()), rest);
+    PairTest test = pairing.test(query);
+    RegularJoin processor = new RegularJoin(pairing, left, right, test, rest);
     EventStream<Object, Change<Object[]>> changes =
         left.changes()
             .mapValues(change -> new RegularJoin.Sided(true, change))
@@ -121,7 +122,7 @@ record Joins(Lowering lowering) {
                     + " join"
                     + rest);
     Feed results =
-        Feed.of(changes, fields, why)
+        Feed.of(PairTest.recoverChanges(test, changes), fields, why)
             .keyed(pairing.kind.generatesNullsOnLeft() ? null : left.keying())
             .identified(pairing.identity(left.identity(), right.identity()))
             .selected(selection);

@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.BiFunction;
-import java.util.function.BiPredicate;
 import java.util.function.Function;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
@@ -86,7 +85,9 @@ record Lookups(Lowering lowering) {
     }
     Feed table = versions.apply();
     Feed rows = events.project(pairing.left.stored()).select();
-    BiFunction<Object[], @Nullable Object, Object @Nullable []> joiner = joiner(pairing, table);
+    PairTest test = pairing.test(lowering.query);
+    BiFunction<Object[], @Nullable Object, Object @Nullable []> joiner =
+        joiner(pairing, test, table);
     int[] key = keying.fields().stream().mapToInt(Integer::intValue).toArray();
     EventStream.Branches<Object, Object[]> byKey =
         rows.rows().branch((unused, row) -> row != null && !pairing.hasNullKey.test(row));
@@ -101,7 +102,9 @@ record Lookups(Lowering lowering) {
             .merge(byKey.rest().mapValues(row -> joiner.apply(row, null)));
     return pairing.relation(
         query,
-        Feed.appending(results, pairing.fields(rows.fields(), Feed.untimed(table.fields()))),
+        Feed.appending(
+            PairTest.recover(test, results),
+            pairing.fields(rows.fields(), Feed.untimed(table.fields()))),
         List.of());
   }
 
@@ -133,7 +136,9 @@ record Lookups(Lowering lowering) {
                 pairing.left.stored().stream().map(leftSide::onFields).toList())
             .apply();
     Feed right = rightRows.apply();
-    BiFunction<Object[], @Nullable Object, Object @Nullable []> joiner = joiner(pairing, right);
+    PairTest test = pairing.test(lowering.query);
+    BiFunction<Object[], @Nullable Object, Object @Nullable []> joiner =
+        joiner(pairing, test, right);
     int[] key = keying.fields().stream().mapToInt(Integer::intValue).toArray();
     Table<Object, Object[]> results =
         requireNonNull(left.table())
@@ -149,7 +154,7 @@ record Lookups(Lowering lowering) {
     Feed feed =
         Feed.ofTable(
             Feed.Form.TABLE,
-            results,
+            PairTest.recoverTable(test, results),
             Feed.untimed(pairing.fields(left.fields(), right.fields())),
             left.updates());
     return pairing.relation(
@@ -170,15 +175,18 @@ record Lookups(Lowering lowering) {
 
   /** For a row that was found by some of the keys. It gives null for no result. */
   private BiFunction<Object[], @Nullable Object, Object @Nullable []> joiner(
-      Pairing pairing, Feed table) {
+      Pairing pairing, @Nullable PairTest test, Feed table) {
     Format keys = Format.ofRow(table.types().subList(0, pairing.key().size()));
-    BiPredicate<Object[], Object[]> test = pairing.test(lowering.query.zone());
-    return (row, found) ->
-        found instanceof Object[] partner
-                && keys.compare(row, partner) == 0
-                && (test == null || test.test(row, partner))
-            ? pairing.pair(row, partner)
-            : pairing.kind == JoinRelType.LEFT ? pairing.pair(row, null) : null;
+    return (row, found) -> {
+      List<Object[]> failures = new ArrayList<>(0);
+      if (found instanceof Object[] partner
+          && keys.compare(row, partner) == 0
+          && (test == null || test.passes(row, partner, failures::add))) {
+        return pairing.pair(row, partner);
+      }
+      Object[] alone = pairing.kind == JoinRelType.LEFT ? pairing.pair(row, null) : null;
+      return failures.isEmpty() ? alone : PairTest.with(failures.get(0), alone);
+    };
   }
 
   private Relation inMemory(Join join, Pairing pairing, boolean isLeft, List<Object[]> constants) {
@@ -199,7 +207,8 @@ record Lookups(Lowering lowering) {
       }
     }
     Feed rows = probing(join, pairing, isLeft);
-    BiFunction<Object[], List<Object[]>, List<Object[]>> matcher = matcher(pairing, isLeft);
+    PairTest test = pairing.test(lowering.query);
+    BiFunction<Object[], List<Object[]>, List<Object[]>> matcher = matcher(pairing, test, isLeft);
     Function<Object @Nullable [], List<Object[]>> results =
         row ->
             row == null
@@ -218,18 +227,23 @@ record Lookups(Lowering lowering) {
                 || index.values().stream().allMatch(partners -> partners.size() == 1));
     Feed feed =
         rows.appends()
-            ? rows.with(rows.rows().flatMapValues(results), fields)
+            ? rows.with(PairTest.recover(test, rows.rows().flatMapValues(results)), fields)
             : rows.with(
-                    rows.changes()
-                        .flatMapValues(
-                            change ->
-                                Expansions.paired(
-                                    results.apply(change.before()), results.apply(change.after()))),
+                    PairTest.recoverChanges(
+                        test,
+                        rows.changes()
+                            .flatMapValues(
+                                change ->
+                                    PairTest.paired(
+                                        results.apply(change.before()),
+                                        results.apply(change.after())))),
                     fields)
                 .selected(
-                    rows.selection()
-                        + " with static rows "
-                        + UUID.nameUUIDFromBytes(contents.toArray()));
+                    Codecs.shorten(
+                        rows.selection()
+                            + " with static rows "
+                            + UUID.nameUUIDFromBytes(contents.toArray())
+                            + pairing.meaning(fields)));
     return pairing.relation(
         lowering.query,
         feed.keyed(isLeft ? null : rows.keying()).identified(unique ? rows.identity() : null),
@@ -270,7 +284,8 @@ record Lookups(Lowering lowering) {
                       return list;
                     }))
             .withValueCodec(lists);
-    BiFunction<Object[], List<Object[]>, List<Object[]>> matcher = matcher(pairing, isLeft);
+    PairTest test = pairing.test(lowering.query);
+    BiFunction<Object[], List<Object[]>, List<Object[]>> matcher = matcher(pairing, test, isLeft);
     EventStream<Object, Object[]> results =
         rows.keyBy(pairing.key(), keys)
             .rows()
@@ -281,7 +296,7 @@ record Lookups(Lowering lowering) {
     return pairing.relation(
         lowering.query,
         Feed.appending(
-            results,
+            PairTest.recover(test, results),
             isLeft ? pairing.fields(found, rows.fields()) : pairing.fields(rows.fields(), found)),
         List.of());
   }
@@ -297,24 +312,23 @@ record Lookups(Lowering lowering) {
 
   /** A row's results, given the static rows that have its key. */
   private BiFunction<Object[], List<Object[]>, List<Object[]>> matcher(
-      Pairing pairing, boolean staticIsLeft) {
-    BiPredicate<Object[], Object[]> test = pairing.test(lowering.query.zone());
+      Pairing pairing, @Nullable PairTest test, boolean staticIsLeft) {
     boolean showsAlone = pairing.showsAlone(!staticIsLeft);
     return (row, candidates) -> {
       List<Object[]> results = new ArrayList<>(1);
+      boolean matched = false;
       for (Object[] candidate : candidates) {
         Object[] left = staticIsLeft ? candidate : row;
         Object[] right = staticIsLeft ? row : candidate;
-        if (test == null || test.test(left, right)) {
+        if (test == null || test.passes(left, right, results::add)) {
+          matched = true;
           if (!pairing.kind.projectsRight()) {
-            return pairing.kind == JoinRelType.SEMI
-                ? List.<Object[]>of(pairing.pair(row, null))
-                : List.of();
+            break;
           }
           results.add(pairing.pair(left, right));
         }
       }
-      if (results.isEmpty() && showsAlone && pairing.kind != JoinRelType.SEMI) {
+      if (showsAlone && matched == (pairing.kind == JoinRelType.SEMI)) {
         results.add(staticIsLeft ? pairing.pair(null, row) : pairing.pair(row, null));
       }
       return results;

@@ -4,14 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.sql.internal.code.Field;
 import io.millrace.sql.internal.code.Reader;
-import io.millrace.sql.internal.code.Stage;
 import io.millrace.sql.internal.plan.Plans;
 import io.millrace.sql.internal.row.Types;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -100,7 +97,7 @@ final class Pairing {
   }
 
   /** The conditions other than the keys, as a test of two stored rows; null if there are none. */
-  @Nullable BiPredicate<Object[], Object[]> test(ZoneId zone) {
+  @Nullable PairTest test(Query query) {
     if (condition.rest().isEmpty()) {
       return null;
     }
@@ -111,15 +108,29 @@ final class Pairing {
           i < noLeft.length
               ? (key, value, about) -> ((Object[]) requireNonNull(key))[index]
               : (key, value, about) -> ((Object[]) value)[index];
+      Side side = i < noLeft.length ? left : right;
+      RexNode stored = side.stored().get(index);
+      List<Field> columns =
+          i < noLeft.length
+              ? Lowering.fieldsOf(node.getInput(0), "left.")
+              : Lowering.fieldsOf(node.getInput(1), "right.");
       fields.add(
           new Field(
-              Types.nullable((i < noLeft.length ? left : right).stored().get(index).getType()),
-              "",
-              reader,
-              null));
+              Types.nullable(stored.getType()), Codecs.meaning(stored, columns), reader, null));
     }
-    Stage stage = Stage.of(fields, restOn(fields), List.of(), zone);
-    return (leftRow, rightRow) -> stage.apply(leftRow, rightRow, null) != null;
+    return new PairTest(Evaluation.of(query, fields, restOn(fields), List.of()));
+  }
+
+  /** What decides which results there are, in terms of their fields. */
+  String meaning(List<Field> fields) {
+    return " by %s join on %s %s %s"
+        .formatted(
+            kind.lowerName,
+            key().stream()
+                .map(i -> fields.get(i).meaning() + " = " + fields.get(noLeft.length + i).meaning())
+                .toList(),
+            condition.nullsMatch(),
+            restOn(fields).stream().map(part -> Codecs.meaning(part, fields)).toList());
   }
 
   List<RexNode> restOn(List<Field> fields) {

@@ -11,7 +11,7 @@ import io.millrace.sql.internal.row.Format;
 import io.millrace.sql.internal.row.Packed;
 import io.millrace.state.Codec;
 import java.util.Objects;
-import java.util.function.BiPredicate;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +27,7 @@ final class RegularJoin implements Processor<Object, RegularJoin.Sided, Change<O
   private record Sizes(long left, long right) {}
 
   private final Pairing pairing;
-  private final @Nullable BiPredicate<Object[], Object[]> test;
+  private final @Nullable PairTest test;
   private final Bag left;
   private final Bag right;
   private final Codec<Sided> inputCodec;
@@ -37,11 +37,7 @@ final class RegularJoin implements Processor<Object, RegularJoin.Sided, Change<O
 
   /** The rest describes the test, on which stored counts of partners depend. */
   RegularJoin(
-      Pairing pairing,
-      Feed leftRows,
-      Feed rightRows,
-      @Nullable BiPredicate<Object[], Object[]> test,
-      String rest) {
+      Pairing pairing, Feed leftRows, Feed rightRows, @Nullable PairTest test, String rest) {
     this.pairing = pairing;
     this.test = test;
     boolean inner = pairing.kind == JoinRelType.INNER;
@@ -151,8 +147,8 @@ final class RegularJoin implements Processor<Object, RegularJoin.Sided, Change<O
 
     @Override
     public long visit(Object[] other, long copies, long partners) {
-      Object[] lost = matches(before, other) ? before : null;
-      Object[] gained = matches(after, other) ? after : null;
+      Object[] lost = matches(before, other, PairTest.UNREPORTED) ? before : null;
+      Object[] gained = matches(after, other, this::report) ? after : null;
       if (test != null) {
         partnersBefore += lost == null ? 0 : copies;
         partnersAfter += gained == null ? 0 : copies;
@@ -169,9 +165,14 @@ final class RegularJoin implements Processor<Object, RegularJoin.Sided, Change<O
       return test != null && pairing.showsAlone(!isLeft) ? has : partners;
     }
 
-    private boolean matches(Object @Nullable [] own, Object[] other) {
+    private boolean matches(Object @Nullable [] own, Object[] other, Consumer<Object[]> failed) {
       return own != null
-          && (test == null || (isLeft ? test.test(own, other) : test.test(other, own)));
+          && (test == null
+              || (isLeft ? test.passes(own, other, failed) : test.passes(other, own, failed)));
+    }
+
+    private void report(Object[] failure) {
+      emit(null, failure, 1);
     }
 
     /** Whether a row with so many partners is in the result by itself. */

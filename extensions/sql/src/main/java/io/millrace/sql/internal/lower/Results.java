@@ -188,15 +188,15 @@ public final class Results {
     Stage keys =
         new Relation(query, rows.feed(), List.of(), key.stream().map(rows.columns()::get).toList())
             .stage();
-    Staging staging = new Staging(rows, List.of());
+    Evaluation evaluation = Evaluation.of(rows);
     EventStream<Object[], Object> attempts =
         rows.feed().stream()
             .map(
                 (k, value) ->
                     KeyValue.of(
                         requireNonNull(keys.apply(k, value, null)),
-                        Objects.requireNonNullElse(staging.attempt(k, value, null), DELETED)));
-    staging.report(attempts);
+                        Objects.requireNonNullElse(evaluation.attempt(k, value, null), DELETED)));
+    Staging.report(attempts);
     return attempts.mapValues(row -> row instanceof Object[] columns ? columns : DELETED);
   }
 

@@ -5,21 +5,13 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.EventStream;
 import io.millrace.Table;
 import io.millrace.process.Change;
-import io.millrace.process.Metadata;
 import io.millrace.sql.internal.code.Field;
 import io.millrace.sql.internal.code.Stage;
-import io.millrace.sql.internal.plan.Plans;
 import io.millrace.sql.internal.row.Format;
-import io.millrace.sql.internal.row.JavaValues;
 import io.millrace.state.Codec;
-import io.millrace.state.CodecException;
-import io.millrace.state.CodecUnavailableException;
 import io.millrace.status.BadRecordException;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Runs a relation's stage on its feed. A row on which an expression fails is a dead letter, and
@@ -34,12 +26,14 @@ final class Staging {
   private final Feed feed;
   private final List<Field> fields;
   private final Stage stage;
+  private final Evaluation evaluation;
 
   Staging(Relation relation, List<Field> fields) {
     this.relation = relation;
     this.feed = relation.feed();
     this.fields = fields;
-    this.stage = relation.stage();
+    evaluation = Evaluation.of(relation);
+    this.stage = evaluation.stage();
   }
 
   Feed apply() {
@@ -47,8 +41,9 @@ final class Staging {
       case APPEND ->
           feed.with(
               stage.needsMetadata()
-                  ? feed.stream().mapWithMetadata(this::row)
-                  : feed.stream().mapValuesWithKey((key, value) -> row(key, value, null)),
+                  ? feed.stream().mapWithMetadata(evaluation::row)
+                  : feed.stream()
+                      .mapValuesWithKey((key, value) -> evaluation.row(key, value, null)),
               fields);
       case CHANGES -> {
         Format format = Format.ofRow(fields.stream().map(Field::type).toList());
@@ -57,15 +52,6 @@ final class Staging {
       }
       case REPLACE, TABLE -> table();
     };
-  }
-
-  /** The row, null, or a {@link Failed}. */
-  @Nullable Object attempt(@Nullable Object key, Object value, @Nullable Metadata about) {
-    try {
-      return row(key, value, about);
-    } catch (BadRecordException e) {
-      return new Failed(e, null);
-    }
   }
 
   private EventStream<Object, Object> recover(EventStream<Object, Object> attempts) {
@@ -77,7 +63,7 @@ final class Staging {
   }
 
   /** Sends the failures to the dead-letter topic. */
-  void report(EventStream<?, Object> attempts) {
+  static void report(EventStream<?, ?> attempts) {
     attempts.peek(
         (key, value) -> {
           if (value instanceof Failed failed) {
@@ -93,12 +79,12 @@ final class Staging {
         (Codec<Object>) (Codec<?>) Codecs.rows(Feed.appending(feed.stream(), fields));
     if (stage.needsMetadata()) {
       table =
-          recover(table.toStream().mapWithMetadata(this::attempt))
+          recover(table.toStream().mapWithMetadata(evaluation::attempt))
               .withValueCodec(rows)
               .toTable(relation.query().name("metadata"));
     } else {
       Table<Object, Object> attempts =
-          table.mapValuesWithKey((key, value) -> attempt(key, value, null));
+          table.mapValuesWithKey((key, value) -> evaluation.attempt(key, value, null));
       report(attempts.toStream());
       table = attempts.mapValues(value -> instead(value)).withValueCodec(rows);
     }
@@ -111,46 +97,13 @@ final class Staging {
 
   private @Nullable Object change(Change<Object[]> change, Format format) {
     Object[] before =
-        change.before() != null && attempt(null, change.before(), null) instanceof Object[] row
+        change.before() != null
+                && evaluation.attempt(null, change.before(), null) instanceof Object[] row
             ? row
             : null;
-    Object result = change.after() == null ? null : attempt(null, change.after(), null);
+    Object result = change.after() == null ? null : evaluation.attempt(null, change.after(), null);
     Object[] after = result instanceof Object[] row ? row : null;
     Change<Object[]> step = format.compare(before, after) == 0 ? null : new Change<>(before, after);
     return result instanceof Failed failed ? new Failed(failed.why(), step) : step;
-  }
-
-  private Object @Nullable [] row(@Nullable Object key, Object value, @Nullable Metadata about) {
-    try {
-      return stage.apply(key, value, about);
-    } catch (CodecUnavailableException e) {
-      throw e;
-    } catch (RuntimeException e) {
-      // Other exceptions' messages may quote the row.
-      String why =
-          e instanceof CodecException
-              ? e.getMessage()
-              : "an expression threw " + e.getClass().getName();
-      throw new BadRecordException(
-          "in the query '" + relation.query().id() + "', " + why, contents(key, value, about));
-    }
-  }
-
-  /** The fields that the stage uses, as JSON, for a row that is not a record of a topic. */
-  private byte @Nullable [] contents(@Nullable Object key, Object value, @Nullable Metadata about) {
-    Map<String, @Nullable Object> byMeaning = new LinkedHashMap<>();
-    for (int index : Plans.refs(relation.conditions()).union(Plans.refs(relation.columns()))) {
-      Field field = feed.fields().get(index);
-      try {
-        Object held =
-            field.reader() == null
-                ? ((Object[]) value)[index]
-                : field.reader().read(key, value, about);
-        byMeaning.put(field.meaning(), JavaValues.toJava(field.type()).apply(held));
-      } catch (CodecException e) {
-        byMeaning.put(field.meaning(), e.getMessage());
-      }
-    }
-    return JsonMapper.shared().writeValueAsBytes(byMeaning);
   }
 }

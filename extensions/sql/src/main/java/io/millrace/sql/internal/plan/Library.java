@@ -1,6 +1,7 @@
 package io.millrace.sql.internal.plan;
 
 import io.millrace.sql.internal.code.JavaFunction;
+import io.millrace.sql.internal.code.Texts;
 import io.millrace.sql.internal.row.Types;
 import io.millrace.state.CodecException;
 import java.math.RoundingMode;
@@ -76,9 +77,13 @@ final class Library {
             "DIV",
             WHOLE,
             List.of(WHOLE, WHOLE),
-            types -> values -> whole(values[0]) / whole(values[1])),
-        padding("LPAD", SqlFunctions::lpad),
-        padding("RPAD", SqlFunctions::rpad),
+            types ->
+                values ->
+                    whole(values[1]) == -1
+                        ? Math.negateExact(whole(values[0]))
+                        : whole(values[0]) / whole(values[1])),
+        padding("LPAD", true),
+        padding("RPAD", false),
         SqlLibraryOperators.TRY_CAST,
         strict("EPOCH", NUMBER, List.of(TIME), types -> values -> whole(values[0]) / 1000.0),
         strict(
@@ -104,20 +109,19 @@ final class Library {
                 }));
   }
 
-  private interface Padding {
-    String pad(String text, int length, String filler);
-  }
-
   /** Calcite's own are declared never to be null. */
-  private static SqlOperator padding(String name, Padding padding) {
+  private static SqlOperator padding(String name, boolean atStart) {
     return strict(
         name,
         TEXT,
         List.of(TEXT, WHOLE, TEXT),
         types ->
             values ->
-                padding.pad(
-                    (String) values[0], Math.toIntExact(whole(values[1])), (String) values[2]));
+                Texts.pad(
+                    (String) values[0],
+                    Math.toIntExact(whole(values[1])),
+                    (String) values[2],
+                    atStart));
   }
 
   private SqlOperator formatting(String name, UnaryOperator<String> toJava) {

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.calcite.avatica.util.TimeUnit;
@@ -17,6 +18,7 @@ import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlIntervalLiteral;
 import org.apache.calcite.sql.SqlIntervalQualifier;
+import org.apache.calcite.sql.SqlJoin;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
@@ -41,6 +43,16 @@ final class Spellings extends SqlShuttle {
     List<SqlNode> operands = call.getOperandList();
     String name = call.getOperator().getName().toUpperCase(Locale.ROOT);
     SqlParserPos at = call.getParserPosition();
+    if ((call.getKind() == SqlKind.WITHIN_GROUP || Set.of("ARRAY_AGG", "STRING_AGG").contains(name))
+        && !operands.isEmpty()
+        && Util.last(operands) instanceof SqlNodeList order) {
+      // Within an aggregate, Calcite ignores the validator's order of nulls.
+      for (int i = 0; i < order.size(); i++) {
+        if (order.get(i).getKind() == SqlKind.DESCENDING) {
+          order.set(i, SqlStdOperatorTable.NULLS_LAST.createCall(at, order.get(i)));
+        }
+      }
+    }
     if (name.equals("SESSION")
         && operands.size() == 3
         && operands.get(0) instanceof SqlCall table
@@ -76,6 +88,9 @@ final class Spellings extends SqlShuttle {
       select.setGroupBy(
           ordinals(
               select, item -> !aggregates(item) && !(SqlUtil.stripAs(item) instanceof SqlLiteral)));
+    }
+    if (call instanceof SqlSelect select && select.getGroup() != null) {
+      spellOutSharedColumns(select, select.getGroup());
     }
     if (call instanceof SqlOrderBy sorted
         && isAll(sorted.orderList)
@@ -134,6 +149,38 @@ final class Spellings extends SqlShuttle {
             unit.getFractionalSecondPrecisionPreservingDefault(),
             at),
         at);
+  }
+
+  /** Calcite finds a column of USING ambiguous if GROUP BY reaches it by its position. */
+  private static void spellOutSharedColumns(SqlSelect select, SqlNodeList keys) {
+    Set<String> shared = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    for (SqlNode from = select.getFrom(); from instanceof SqlJoin join; from = join.getLeft()) {
+      if (join.getCondition() instanceof SqlNodeList using) {
+        using.forEach(column -> shared.add(((SqlIdentifier) column).getSimple()));
+      }
+    }
+    SqlNodeList items = select.getSelectList();
+    for (int i = 0; i < keys.size() && !shared.isEmpty(); i++) {
+      if (keys.get(i) instanceof SqlNumericLiteral position && position.isInteger()) {
+        long index = position.longValue(false) - 1;
+        SqlNode item =
+            index >= 0 && index < items.size() ? SqlUtil.stripAs(items.get((int) index)) : null;
+        if (item != null && mentions(item, shared)) {
+          keys.set(i, item);
+        }
+      }
+    }
+  }
+
+  private static boolean mentions(@Nullable SqlNode node, Set<String> columns) {
+    if (node instanceof SqlIdentifier name) {
+      return name.isSimple() && columns.contains(name.getSimple());
+    }
+    List<? extends @Nullable SqlNode> parts =
+        node instanceof SqlCall call
+            ? call.getOperandList()
+            : node instanceof SqlNodeList list ? list : List.of();
+    return parts.stream().anyMatch(part -> mentions(part, columns));
   }
 
   private static boolean isAll(@Nullable SqlNodeList keys) {

@@ -27,7 +27,14 @@ public final class KeyCodec implements Codec<Object> {
   private final Codec<Object> packed;
 
   public KeyCodec(List<RelDataType> types) {
-    format = types.stream().map(Types::name).collect(Collectors.joining(", ", "SQL key (", ")"));
+    this(types, "");
+  }
+
+  /** With a meaning, for state whose values do not say what its key is. */
+  public KeyCodec(List<RelDataType> types, String meaning) {
+    format =
+        types.stream().map(Types::name).collect(Collectors.joining(", ", "SQL key (", ")"))
+            + meaning;
     int size = types.size();
     plain =
         size != 1

@@ -1,0 +1,96 @@
+package io.millrace.sql.internal.code;
+
+import io.millrace.sql.internal.row.JsonValues;
+import io.millrace.sql.internal.row.Types;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.temporal.ChronoField;
+import java.util.List;
+import java.util.Locale;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.jspecify.annotations.Nullable;
+
+/** The casts in which Calcite loses something, or refuses what a table's column would take. */
+final class Conversions {
+  private static final DateTimeFormatter TIMESTAMP =
+      new DateTimeFormatterBuilder()
+          .appendPattern("uuuu-MM-dd HH:mm:ss")
+          .appendFraction(ChronoField.MILLI_OF_SECOND, 0, 3, true)
+          .toFormatter(Locale.ROOT)
+          .withZone(ZoneOffset.UTC);
+
+  private Conversions() {}
+
+  /** Null for a call that needs no rewriting. */
+  static @Nullable RexNode rewrite(RexCall call) {
+    boolean tries = call.isA(SqlKind.SAFE_CAST);
+    if (!(tries || call.isA(SqlKind.CAST)) || call.getOperands().size() != 1) {
+      return null;
+    }
+    RelDataType from = call.getOperands().get(0).getType();
+    RelDataType to = call.getType();
+    if (SqlTypeUtil.isNumeric(to) && SqlTypeUtil.isBoolean(from)) {
+      return byWayOf(
+          call, Types.nullable(SqlTypeName.INTEGER), values -> (Boolean) values[0] ? 1 : 0);
+    }
+    if (SqlTypeUtil.isIntType(to) && SqlTypeUtil.isApproximateNumeric(from)) {
+      // Calcite makes zero of NaN. An infinity fails as it should.
+      return byWayOf(
+          call,
+          Types.nullable(SqlTypeName.DOUBLE),
+          values -> {
+            double number = ((Number) values[0]).doubleValue();
+            return Double.isNaN(number) ? Double.POSITIVE_INFINITY : number;
+          });
+    }
+    if (to.getSqlTypeName() == SqlTypeName.TIMESTAMP && SqlTypeUtil.isCharacter(from)) {
+      return byWayOf(
+          call,
+          Types.nullable(SqlTypeName.TIMESTAMP),
+          values -> timestamp((String) values[0], tries));
+    }
+    JavaFunction.Body text = SqlTypeUtil.isCharacter(to) ? textOf(from) : null;
+    return text == null ? null : byWayOf(call, Types.nullable(SqlTypeName.VARCHAR), text);
+  }
+
+  /** Calcite drops the zero of 0.5 and a time's milliseconds, and writes TRUE. */
+  private static JavaFunction.@Nullable Body textOf(RelDataType type) {
+    return switch (type.getSqlTypeName()) {
+      case DECIMAL ->
+          values ->
+              ((BigDecimal) values[0])
+                  .setScale(type.getScale(), RoundingMode.HALF_UP)
+                  .toPlainString();
+      case BOOLEAN -> values -> values[0].toString();
+      case TIMESTAMP -> values -> TIMESTAMP.format(Instant.ofEpochMilli((Long) values[0]));
+      default -> null;
+    };
+  }
+
+  private static @Nullable Long timestamp(String text, boolean tries) {
+    try {
+      return JsonValues.timestamp(text.strip(), ZoneOffset.UTC);
+    } catch (DateTimeException | IllegalArgumentException e) {
+      if (tries) {
+        return null;
+      }
+      throw e;
+    }
+  }
+
+  /** The same cast, of what the body makes of its operand. */
+  private static RexNode byWayOf(RexCall cast, RelDataType type, JavaFunction.Body body) {
+    RexNode between = Strictness.calling(type, cast.getOperands(), Strictness.nullIfAnyIs(body));
+    return cast.clone(cast.getType(), List.of(between));
+  }
+}
