@@ -223,3 +223,24 @@ SELECT date_part('hour', i), LAST_DAY(i) FROM (SELECT to_timestamp(1709200000 + 
 -- literals and names that look like Java stay text [append]
 SELECT product || '"); throw null; //' AS "a""; /* \u000a", product || '\u0022 + 1 + \u0022\', note LIKE '*/\u0022%'
 FROM orders
+
+-- months are added to an instant by its zone's calendar [append] [zone America/New_York]
+SELECT i + INTERVAL '1' MONTH, i - INTERVAL '1' YEAR, INTERVAL '2' MONTH + i, EXTRACT(EPOCH FROM i),
+  date_part('epoch', i)
+FROM (SELECT to_timestamp(1709200000 + id * 3600) AS i FROM orders)
+
+-- a time's text as a date, and text cut to a length [append]
+SELECT CAST(CAST(ts AS VARCHAR) AS DATE), CAST('a😀' || product AS VARCHAR(2)), OVERLAY('a😀' || product PLACING 'xy' FROM 2 FOR 1)
+FROM orders
+-- DuckDB:
+SELECT CAST(ts AS DATE), LEFT('a😀' || product, 2), 'axy' || product FROM orders
+
+-- other dialects' functions see an instant in the session's zone [append] [zone America/New_York]
+SELECT TO_CHAR(i, 'DD HH24'), FORMAT_TIMESTAMP('%d %H', i), TIMESTAMP_TRUNC(i, DAY), DATE_TRUNC(i, MONTH),
+  TRY_CAST(CAST(ts AS VARCHAR) AS TIMESTAMP WITH LOCAL TIME ZONE), TRY_CAST(note AS TIMESTAMP WITH LOCAL TIME ZONE),
+  TRY_CAST(i AS DATE)
+FROM (SELECT *, to_timestamp(1709200000 + id * 3600) AS i FROM orders)
+-- DuckDB:
+SELECT strftime(i, '%d %H'), strftime(i, '%d %H'), date_trunc('day', i), date_trunc('month', i),
+  CAST(ts AS TIMESTAMPTZ), NULL, CAST(i AS DATE)
+FROM (SELECT *, to_timestamp(1709200000 + id * 3600) AS i FROM orders)

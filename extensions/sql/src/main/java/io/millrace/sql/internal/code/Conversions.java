@@ -6,6 +6,7 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
@@ -28,6 +29,8 @@ final class Conversions {
           .appendFraction(ChronoField.MILLI_OF_SECOND, 0, 3, true)
           .toFormatter(Locale.ROOT)
           .withZone(ZoneOffset.UTC);
+
+  private static final int DATE_LENGTH = "2000-01-01".length();
 
   private Conversions() {}
 
@@ -57,7 +60,20 @@ final class Conversions {
       return byWayOf(
           call,
           Types.nullable(SqlTypeName.TIMESTAMP),
-          values -> timestamp((String) values[0], tries));
+          values -> timestamp((String) values[0], ZoneOffset.UTC, tries));
+    }
+    if (to.getSqlTypeName() == SqlTypeName.DATE && SqlTypeUtil.isCharacter(from)) {
+      return byWayOf(
+          call,
+          Types.nullable(SqlTypeName.VARCHAR),
+          values -> withoutTime(((String) values[0]).strip()));
+    }
+    if (SqlTypeUtil.isCharacter(to)
+        && to.getPrecision() > 0
+        && SqlTypeUtil.isCharacter(from)
+        && from.getPrecision() < 0
+        && to.getSqlTypeName() == SqlTypeName.VARCHAR) {
+      return Strictness.strict(call, values -> Texts.left((String) values[0], to.getPrecision()));
     }
     JavaFunction.Body text = SqlTypeUtil.isCharacter(to) ? textOf(from) : null;
     return text == null ? null : byWayOf(call, Types.nullable(SqlTypeName.VARCHAR), text);
@@ -77,9 +93,16 @@ final class Conversions {
     };
   }
 
-  private static @Nullable Long timestamp(String text, boolean tries) {
+  private static String withoutTime(String text) {
+    return text.length() > DATE_LENGTH && timestamp(text, ZoneOffset.UTC, true) != null
+        ? text.substring(0, DATE_LENGTH)
+        : text;
+  }
+
+  /** If it only tries, text that is no time gives null. */
+  static @Nullable Long timestamp(String text, ZoneId zone, boolean tries) {
     try {
-      return JsonValues.timestamp(text.strip(), ZoneOffset.UTC);
+      return JsonValues.timestamp(text.strip(), zone);
     } catch (DateTimeException | IllegalArgumentException e) {
       if (tries) {
         return null;

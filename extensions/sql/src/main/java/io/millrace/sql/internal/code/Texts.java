@@ -33,6 +33,7 @@ public final class Texts {
           case "CHAR_LENGTH", "CHARACTER_LENGTH", "LENGTH", "LEN" ->
               values -> length((String) values[0]);
           case "SUBSTRING" -> Texts::substring;
+          case "OVERLAY" -> Texts::overlay;
           case "LEFT" -> values -> left((String) values[0], count(values[1]));
           case "RIGHT" -> values -> right((String) values[0], count(values[1]));
           case "POSITION" ->
@@ -65,8 +66,16 @@ public final class Texts {
     return between(text, from, values.length > 2 ? from + count(values[2]) : Long.MAX_VALUE);
   }
 
+  private static String overlay(Object[] values) {
+    String text = (String) values[0];
+    String part = (String) values[1];
+    long from = count(values[2]) - 1;
+    long to = from + (values.length > 3 ? count(values[3]) : length(part));
+    return between(text, 0, from) + part + between(text, to, Long.MAX_VALUE);
+  }
+
   /** A negative count says how many to leave out. */
-  private static String left(String text, long count) {
+  static String left(String text, long count) {
     return between(text, 0, count < 0 ? length(text) + count : count);
   }
 
