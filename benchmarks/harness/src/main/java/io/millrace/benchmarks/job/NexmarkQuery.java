@@ -28,7 +28,7 @@ public enum NexmarkQuery {
   /** The mean winning price in each category, rounded down. */
   Q4(
       """
-      SELECT category, SUM(winning) / COUNT(*) AS mean
+      SELECT category, CAST(FLOOR(SUM(winning) / COUNT(*)) AS BIGINT) AS mean
       FROM (
         SELECT a.category, MAX(b.price) AS winning
         FROM auction a JOIN bid b ON a.id = b.auction
