@@ -35,7 +35,7 @@ final class Chart {
     text(
         MARGIN,
         2 * MARGIN,
-        "Thousands of input records a second. Each workload has its own scale, and each peer its faster kind of state.");
+        "Thousands of input records a second. Each workload has its own scale, and each peer its best variant measured.");
     int top = 3 * MARGIN + LINE;
     for (boolean nexmark : List.of(false, true)) {
       List<String> group =
