@@ -19,7 +19,7 @@
   <dependencies>
     <dependency>
       <groupId>io.millrace</groupId>
-      <artifactId>millrace-state</artifactId>
+      <artifactId>millrace-windowing</artifactId>
     </dependency>
   </dependencies>
 </project>

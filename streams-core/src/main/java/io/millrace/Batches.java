@@ -1,6 +1,6 @@
 package io.millrace;
 
-import io.millrace.connect.Sink;
+import io.millrace.connect.internal.SinkSpec;
 import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.operator.MapWithState;
 import io.millrace.internal.operator.Pair;
@@ -148,7 +148,7 @@ public final class Batches<K, V> {
         .whole("foreachBatch", name)
         .flow()
         .to(
-            new Sink.Callback<>(
+            new SinkSpec.Callback<>(
                 OperatorNode.label("foreachBatch", name), (all, batch) -> action.accept(batch)));
   }
 

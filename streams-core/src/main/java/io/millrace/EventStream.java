@@ -3,6 +3,7 @@ package io.millrace;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.connect.Sink;
+import io.millrace.connect.internal.Specs;
 import io.millrace.internal.graph.Node;
 import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.graph.StepNode;
@@ -424,7 +425,7 @@ public final class EventStream<K, V> {
   }
 
   public void to(Sink<K, V> sink) {
-    flow.to(sink);
+    flow.to(Specs.of(sink));
   }
 
   private <A, R> Table<K, R> aggregate(

@@ -1,7 +1,7 @@
 package io.millrace;
 
-import io.millrace.connect.Sink;
 import io.millrace.connect.SinkConnector;
+import io.millrace.connect.internal.SinkSpec;
 import io.millrace.internal.graph.Edge;
 import io.millrace.internal.graph.Graph;
 import io.millrace.internal.graph.Node;
@@ -82,23 +82,23 @@ record Flow<K, V>(
         results);
   }
 
-  void to(Sink<K, V> sink) {
-    if (sink instanceof Sink.Connected<K, V> connected) {
+  void to(SinkSpec<K, V> sink) {
+    if (sink instanceof SinkSpec.Connected<K, V> connected) {
       graph.add(new SinkNode<>(outbox(connected), sink));
       return;
     }
-    Sink<K, V> complete = sink;
-    if (sink instanceof Sink.Kafka<K, V> kafka && kafka.keyCodec() == null) {
+    SinkSpec<K, V> complete = sink;
+    if (sink instanceof SinkSpec.Kafka<K, V> kafka && kafka.keyCodec() == null) {
       String place = SinkNode.label(sink);
       complete =
-          new Sink.Kafka<>(
+          new SinkSpec.Kafka<>(
               kafka.topic(), kafka.topicOf(), requireKeyCodec(place), requireValueCodec(place));
     }
     graph.add(new SinkNode<>(node, complete));
   }
 
   /** Where a connector's records wait. */
-  private Node<K, V> outbox(Sink.Connected<K, V> sink) {
+  private Node<K, V> outbox(SinkSpec.Connected<K, V> sink) {
     String place = SinkNode.label(sink);
     SinkConnector<K, V> connector = sink.connector();
     Codec<K> keys = connector.needsKeys() ? requireKeyCodec(place) : Outbox.noKeys();

@@ -1,7 +1,7 @@
 package io.millrace;
 
-import io.millrace.connect.Source;
 import io.millrace.connect.StartAt;
+import io.millrace.connect.internal.SourceSpec;
 import io.millrace.internal.graph.GlobalNode;
 import io.millrace.internal.graph.Graph;
 import io.millrace.internal.graph.StepNode;
@@ -48,7 +48,7 @@ public final class GlobalTable<K, V> {
     return new GlobalTable<>(null, "static data", task -> copy::get);
   }
 
-  static <K, V> GlobalTable<K, V> read(Graph graph, Source.Spec<K, V> source) {
+  static <K, V> GlobalTable<K, V> read(Graph graph, SourceSpec<K, V> source) {
     String label = graph.add(new GlobalNode<>(source)).label();
     if (source.pattern() != null
         || !source.partitions().isEmpty()

@@ -69,7 +69,7 @@ record Joining<L, R, O>(JoinKind kind, Join.Joiner<L, R, O> joiner) {
                   + (left.node().hasEventTime() ? "its right" : "its left")
                   + " input has no event time. Add eventTime(...) to that input's sources");
     }
-    Bounds bounds = within.internalBounds();
+    Bounds bounds = Bounds.of(within);
     Join<K, L, R, O> join =
         new Join<>(
             kind,

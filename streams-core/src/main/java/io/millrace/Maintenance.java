@@ -2,6 +2,7 @@ package io.millrace;
 
 import io.millrace.config.Config;
 import io.millrace.connect.Source;
+import io.millrace.connect.internal.Specs;
 import io.millrace.internal.engine.Engine;
 import io.millrace.internal.kafka.KafkaLog;
 import io.millrace.internal.log.Log;
@@ -46,7 +47,7 @@ public final class Maintenance {
    * The topics that {@link #cleanUp} would delete. Only reads, so the application may be running.
    */
   public static List<String> unusedTopics(Topology topology, Config config) {
-    return survey(config, survey -> survey.unusedBy(topology.internalPlan()));
+    return survey(config, survey -> survey.unusedBy(topology.plan()));
   }
 
   /**
@@ -64,18 +65,18 @@ public final class Maintenance {
         config.withWidth(width),
         offline -> {
           offline.reportTo(listener);
-          new Resize(offline, topology.internalPlan()).to(width);
+          new Resize(offline, topology.plan()).to(width);
         });
   }
 
   /** Processes the records that are on their way between tasks, and reads no input. */
   public static void drain(Topology topology, Config config) {
-    run(config, offline -> offline.drain(topology.internalPlan()));
+    run(config, offline -> offline.drain(topology.plan()));
   }
 
   /** Drains, and deletes the topics of dropped operators and of exchanges no longer needed. */
   public static void cleanUp(Topology topology, Config config) {
-    run(config, offline -> offline.cleanUp(topology.internalPlan()));
+    run(config, offline -> offline.cleanUp(topology.plan()));
   }
 
   /**
@@ -84,7 +85,7 @@ public final class Maintenance {
    * The topics are read whole, and nothing is emitted.
    */
   public static void seed(Topology topology, Config config, String operator, Source<?, ?> rows) {
-    run(config, offline -> new Seed(offline, topology.internalPlan(), operator).from(rows.spec()));
+    run(config, offline -> new Seed(offline, topology.plan(), operator).from(Specs.of(rows)));
   }
 
   /**

@@ -51,7 +51,7 @@ public final class Millrace implements AutoCloseable {
 
   /** The same, with a listener for changes of state and for failure. */
   public static Millrace start(Topology topology, Config config, Listener listener) {
-    return new Millrace(Engine.start(topology.internalPlan(), config, listener), topology, config);
+    return new Millrace(Engine.start(topology.plan(), config, listener), topology, config);
   }
 
   public Status status() {
@@ -97,7 +97,7 @@ public final class Millrace implements AutoCloseable {
   }
 
   private Queries queries() {
-    return new Queries(topology.internalPlan(), engine.monitor());
+    return new Queries(topology.plan(), engine.monitor());
   }
 
   /** What it was started with. */

@@ -1,7 +1,7 @@
 package io.millrace;
 
 import io.millrace.config.Config;
-import io.millrace.connect.Sink;
+import io.millrace.connect.internal.SinkSpec;
 import io.millrace.internal.graph.SinkNode;
 import io.millrace.internal.log.Permission;
 import io.millrace.internal.plan.Manifest;
@@ -51,7 +51,7 @@ public record Requirements(
       throw new MillraceException(
           "The requirements need a width, and a generation of 0 or more. Set the width: as a rule, the widest input's partition count");
     }
-    Plan plan = topology.internalPlan();
+    Plan plan = topology.plan();
     Manifest manifest = Manifest.of(plan, config.width().getAsInt(), generation);
     return new Requirements(
         manifest.topicSpecs(config.applicationId()).stream()
@@ -131,7 +131,7 @@ public record Requirements(
         .anyMatch(
             node ->
                 node instanceof SinkNode<?, ?> sink
-                    && sink.sink() instanceof Sink.Kafka<?, ?> kafka
+                    && sink.sink() instanceof SinkSpec.Kafka<?, ?> kafka
                     && kafka.topic() == null)) {
       needs.add("WRITE and DESCRIBE_CONFIGS on the topics that a sink chooses for each record");
     }

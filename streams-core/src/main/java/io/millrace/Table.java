@@ -1,6 +1,7 @@
 package io.millrace;
 
 import io.millrace.connect.Sink;
+import io.millrace.connect.internal.Specs;
 import io.millrace.internal.operator.Step;
 import io.millrace.process.Change;
 import io.millrace.state.Codec;
@@ -150,7 +151,7 @@ public final class Table<K, V> {
 
   /** Writes the rows as they change, with a tombstone for a delete. */
   public void to(Sink<K, V> sink) {
-    flow.to(sink);
+    flow.to(Specs.of(sink));
   }
 
   private <R> Table<K, R> change(Function<Flow<K, V>, Flow<K, R>> step) {

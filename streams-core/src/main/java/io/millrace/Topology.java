@@ -3,6 +3,9 @@ package io.millrace;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.connect.Source;
+import io.millrace.connect.internal.SourceSpec;
+import io.millrace.connect.internal.Specs;
+import io.millrace.internal.TopologyPlan;
 import io.millrace.internal.graph.Graph;
 import io.millrace.internal.graph.Node;
 import io.millrace.internal.graph.OperatorNode;
@@ -47,6 +50,10 @@ public final class Topology {
     }
   }
 
+  static {
+    TopologyPlan.readWith(Topology::plan);
+  }
+
   private final Plan plan;
 
   private Topology(Plan plan) {
@@ -80,13 +87,7 @@ public final class Topology {
     return List.copyOf(change.notes());
   }
 
-  /**
-   * For the testkit, which runs the engine itself. Not API: it may change in any release.
-   *
-   * @hidden
-   */
-  @SuppressWarnings("InvalidBlockTag") // Without the tag, Java 17's javadoc fails on the type.
-  public Plan internalPlan() {
+  Plan plan() {
     return plan;
   }
 
@@ -102,7 +103,7 @@ public final class Topology {
 
     /** The source's records, as events. Those with a null value are skipped and counted. */
     public <K, V> EventStream<K, V> stream(Source<K, V> source) {
-      return new EventStream<>(read(source.spec(), false));
+      return new EventStream<>(read(Specs.of(source), false));
     }
 
     /**
@@ -112,7 +113,7 @@ public final class Topology {
      * @param name names the state that remembers where each key's latest update came from
      */
     public <K, V> Table<K, V> table(String name, Source<K, V> source) {
-      return Tables.upserts(name, read(source.spec(), true));
+      return Tables.upserts(name, read(Specs.of(source), true));
     }
 
     /**
@@ -123,7 +124,7 @@ public final class Topology {
         String name, Source<K, V> source, ToLongFunction<? super V> versionOf) {
       return Tables.upserts(
           name,
-          read(source.spec(), true),
+          read(Specs.of(source), true),
           "versioned",
           (row, stamp) -> row == null ? Owner.NO_VERSION : versionOf.applyAsLong(row));
     }
@@ -133,7 +134,7 @@ public final class Topology {
         String name, Source<K, V> source, ToLongBiFunction<Optional<V>, Metadata> versionOf) {
       return Tables.upserts(
           name,
-          read(source.spec(), true),
+          read(Specs.of(source), true),
           "versioned",
           (row, stamp) -> versionOf.applyAsLong(Optional.ofNullable(row), stamp.toMetadata()));
     }
@@ -143,7 +144,7 @@ public final class Topology {
      * it has read what the topics held at its start, and follows them from then on.
      */
     public <K, V> GlobalTable<K, V> globalTable(Source<K, V> source) {
-      return GlobalTable.read(graph, source.spec());
+      return GlobalTable.read(graph, Specs.of(source));
     }
 
     /**
@@ -179,7 +180,7 @@ public final class Topology {
       return new Topology(Planner.plan(nodes, Set.copyOf(dropped), Set.of()));
     }
 
-    private <K, V> Flow<K, V> read(Source.Spec<K, V> spec, boolean table) {
+    private <K, V> Flow<K, V> read(SourceSpec<K, V> spec, boolean table) {
       if (spec.connected() != null) {
         graph.add(
             new OperatorNode<>(spec.connected().name(), SplitPositions.spec(), List.of(), null));

@@ -1,6 +1,8 @@
 package io.millrace.joins;
 
-import io.millrace.joins.internal.Bounds;
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.windowing.Windows;
 import java.time.Duration;
 
 /**
@@ -10,64 +12,60 @@ import java.time.Duration;
  * <pre>{@code
  * orders.leftJoin("paid", payments, Within.after(ofSeconds(30)), Status::of);
  * Within.before(ofSeconds(5)).andAfter(ofMinutes(1));
+ * Within.sameWindow(Windows.daily(berlin));
  * }</pre>
  */
-public final class Within {
-  private static final Duration LONGEST = Duration.ofDays(365_000);
-
-  private final Bounds bounds;
-
-  private Within(Bounds bounds) {
-    this.bounds = bounds;
-  }
-
+public sealed interface Within {
   /** The right event is at most this far from the left one, either way. */
-  public static Within of(Duration distance) {
-    return before(distance).andAfter(distance);
+  static Distance of(Duration distance) {
+    return new Distance(distance, distance);
   }
 
   /** The right event is at the time of the left one, or at most this much earlier. */
-  public static Within before(Duration distance) {
-    return new Within(new Bounds.Interval(millis(distance), 0));
+  static Distance before(Duration distance) {
+    return new Distance(distance, Duration.ZERO);
   }
 
   /** The right event is at the time of the left one, or at most this much later. */
-  public static Within after(Duration distance) {
-    return new Within(new Bounds.Interval(0, millis(distance)));
+  static Distance after(Duration distance) {
+    return new Distance(Duration.ZERO, distance);
   }
 
-  /** Keeps the bound on earlier events, and sets that on later ones. */
-  public Within andAfter(Duration distance) {
-    if (bounds instanceof Bounds.Interval interval) {
-      return new Within(new Bounds.Interval(interval.beforeMillis(), millis(distance)));
+  /** Two events are joined if some window holds both: once, however many windows do. */
+  static SameWindow sameWindow(Windows.Fixed windows) {
+    return new SameWindow(windows);
+  }
+
+  /** See {@link Within#of}, {@link Within#before} and {@link Within#after}. */
+  record Distance(Duration before, Duration after) implements Within {
+    private static final Duration LONGEST = Duration.ofDays(365_000);
+
+    public Distance {
+      check(before);
+      check(after);
     }
-    throw new IllegalStateException("A window cannot be widened. Start with Within.before(...)");
-  }
 
-  /** For the engine. Not API: it may change in any release. */
-  public static Within internalOf(Bounds bounds) {
-    return new Within(bounds);
-  }
-
-  /** For the engine. Not API: it may change in any release. */
-  public Bounds internalBounds() {
-    return bounds;
-  }
-
-  @Override
-  public String toString() {
-    return bounds.toString();
-  }
-
-  private static long millis(Duration distance) {
-    if (distance.isNegative() || distance.compareTo(LONGEST) > 0) {
-      throw new IllegalArgumentException(
-          "A join's bound must be between zero and 1,000 years, not " + distance);
+    /** Keeps the bound on earlier events, and sets that on later ones. */
+    public Distance andAfter(Duration distance) {
+      return new Distance(before, distance);
     }
-    if (!Duration.ofMillis(distance.toMillis()).equals(distance)) {
-      throw new IllegalArgumentException(
-          "A join's bound must be whole milliseconds, as event times are, not " + distance);
+
+    private static void check(Duration distance) {
+      if (distance.isNegative() || distance.compareTo(LONGEST) > 0) {
+        throw new IllegalArgumentException(
+            "A join's bound must be between zero and 1,000 years, not " + distance);
+      }
+      if (!Duration.ofMillis(distance.toMillis()).equals(distance)) {
+        throw new IllegalArgumentException(
+            "A join's bound must be whole milliseconds, as event times are, not " + distance);
+      }
     }
-    return distance.toMillis();
+  }
+
+  /** See {@link #sameWindow}. */
+  record SameWindow(Windows.Fixed windows) implements Within {
+    public SameWindow {
+      requireNonNull(windows, "windows");
+    }
   }
 }

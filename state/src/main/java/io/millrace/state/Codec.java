@@ -1,6 +1,7 @@
 package io.millrace.state;
 
 import io.millrace.state.internal.ConvertingCodec;
+import io.millrace.state.internal.OptionalCodec;
 import java.util.Optional;
 import java.util.function.Function;
 import tools.jackson.core.type.TypeReference;

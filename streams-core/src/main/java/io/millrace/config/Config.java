@@ -1,6 +1,5 @@
 package io.millrace.config;
 
-import io.millrace.process.Trigger;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.file.Files;

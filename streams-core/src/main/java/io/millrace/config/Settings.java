@@ -8,7 +8,6 @@ import static org.apache.kafka.common.config.ConfigDef.Type.INT;
 import static org.apache.kafka.common.config.ConfigDef.Type.LIST;
 import static org.apache.kafka.common.config.ConfigDef.Type.STRING;
 
-import io.millrace.process.Trigger;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;

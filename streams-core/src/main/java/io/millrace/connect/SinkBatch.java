@@ -9,14 +9,14 @@ import org.jspecify.annotations.Nullable;
  * @param from the offset at which it starts, which is where the writer's last batch ended
  * @param to the offset at which it ends. Offsets count packs of records, and have gaps.
  */
-public record SinkBatch<K, V>(List<Row<K, V>> rows, long from, long to, int task, End end) {
+public record SinkBatch<K, V>(List<Entry<K, V>> entries, long from, long to, int task, End end) {
   /**
    * One record.
    *
    * @param value null for the delete of a table's row
    * @param timeMillis its event time
    */
-  public record Row<K, V>(@Nullable K key, @Nullable V value, long timeMillis) {}
+  public record Entry<K, V>(@Nullable K key, @Nullable V value, long timeMillis) {}
 
   /** What is complete with a batch. */
   public enum End {

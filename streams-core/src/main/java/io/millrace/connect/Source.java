@@ -2,6 +2,9 @@ package io.millrace.connect;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.connect.internal.SourceSpec;
+import io.millrace.connect.internal.SourceSpec.Connected;
+import io.millrace.connect.internal.Specs;
 import io.millrace.state.Codec;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,49 +31,9 @@ import org.jspecify.annotations.Nullable;
 public final class Source<K, V> {
   private static final Duration MAX_DELAY = Duration.ofDays(365_000);
 
-  /**
-   * All that a source declares, as the engine reads it.
-   *
-   * @param connected null for Kafka topics
-   * @param partitions empty for all
-   * @param timeOf null for the Kafka timestamp
-   * @param delay null if the source declares no event time
-   */
-  public record Spec<K, V>(
-      List<String> topics,
-      @Nullable Pattern pattern,
-      @Nullable Connected<K, V> connected,
-      Set<Integer> partitions,
-      Codec<K> keyCodec,
-      Codec<V> valueCodec,
-      StartAt startAt,
-      @Nullable Function<? super V, Instant> timeOf,
-      @Nullable Duration delay,
-      boolean advanceWhenQuiet,
-      boolean alreadyPartitioned) {
-
-    /** The topics, the pattern between slashes, or a connector's name in quotes. */
-    public String name() {
-      if (connected != null) {
-        return "'" + connected.name() + "'";
-      }
-      return pattern == null ? String.join(", ", topics) : "/" + pattern + "/";
-    }
-
-    public boolean reads(String topic) {
-      return pattern == null ? topics.contains(topic) : pattern.matcher(topic).matches();
-    }
+  static {
+    Specs.readSourcesWith(Source::spec);
   }
-
-  /**
-   * A connector under its name.
-   *
-   * @param keyOf null if the keys are the connector's own
-   */
-  public record Connected<K, V>(
-      String name,
-      SourceConnector<?, ?, V> connector,
-      @Nullable Function<? super V, ? extends K> keyOf) {}
 
   private final List<String> topics;
   private final @Nullable Pattern pattern;
@@ -185,9 +148,21 @@ public final class Source<K, V> {
     return with(copy -> copy.alreadyPartitioned = true);
   }
 
-  /** What has been said of this source, for code that builds on sources that it is given. */
-  public Spec<K, V> spec() {
-    return new Spec<>(
+  public Codec<K> keyCodec() {
+    return keyCodec;
+  }
+
+  /** Whether it ends by itself, as only a connector can. */
+  public boolean isBounded() {
+    return connected != null && connected.connector().isBounded();
+  }
+
+  public boolean isAlreadyPartitioned() {
+    return alreadyPartitioned;
+  }
+
+  private SourceSpec<K, V> spec() {
+    return new SourceSpec<>(
         topics,
         pattern,
         connected,

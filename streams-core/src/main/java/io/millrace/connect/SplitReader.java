@@ -2,7 +2,6 @@ package io.millrace.connect;
 
 import java.io.Closeable;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads one split. It is called by one thread at a time, never a worker's, and one batch ahead of
@@ -34,28 +33,8 @@ public interface SplitReader<R> extends Closeable {
     END
   }
 
-  /** The batch that a read fills. Each record has its {@link Split.Position}. */
-  interface Batch<R> {
-    /**
-     * Adds a record, which the reader must not change afterwards.
-     *
-     * @param bytes its rough size, which bounds the read-ahead
-     */
-    void add(R record, int bytes, long number, long mark);
-
-    /**
-     * Adds a record that cannot even be taken apart, for the dead-letter topic.
-     *
-     * @param why holds nothing of its content
-     */
-    void addBad(String why, byte @Nullable [] original, long number, long mark);
-
-    /** Whether the read should return now. */
-    boolean isFull();
-  }
-
   /** Adds records until the batch is full or none is at hand. If it throws, none of them counts. */
-  Next read(Batch<R> batch) throws IOException;
+  Next read(SourceBatch<R> batch) throws IOException;
 
   @Override
   default void close() throws IOException {}

@@ -12,9 +12,9 @@ import java.util.List;
  * @param sincePrevious since the worker's previous report, or its start
  * @param processing from the trigger's first work until its last commit was sealed
  * @param committing from then until the end
- * @param rowsOut records written to Kafka sinks, or committed for sink connectors
+ * @param recordsOut records written to Kafka sinks, or committed for sink connectors
  * @param lag offsets left to read, as last heard from the brokers
- * @param cachedStateBytes the estimated heap that state holds, without what is only on disk
+ * @param cachedBytes the estimated heap that state holds, without what is only on disk
  */
 public record TriggerProgress(
     int worker,
@@ -22,11 +22,11 @@ public record TriggerProgress(
     Duration sincePrevious,
     Duration processing,
     Duration committing,
-    long rowsIn,
-    long rowsOut,
+    long recordsIn,
+    long recordsOut,
     long lag,
     List<Status.Watermark> watermarks,
-    long cachedStateBytes) {
+    long cachedBytes) {
 
   /** How fast input came. */
   public double inputRowsPerSecond() {
@@ -39,6 +39,6 @@ public record TriggerProgress(
   }
 
   private double perSecond(Duration time) {
-    return rowsIn * 1000.0 / Math.max(1, time.toMillis());
+    return recordsIn * 1000.0 / Math.max(1, time.toMillis());
   }
 }

@@ -1,7 +1,7 @@
 package io.millrace.testkit;
 
-import io.millrace.connect.Sink;
-import io.millrace.connect.Source;
+import io.millrace.connect.internal.SinkSpec;
+import io.millrace.connect.internal.SourceSpec;
 import io.millrace.internal.graph.GlobalNode;
 import io.millrace.internal.graph.Node;
 import io.millrace.internal.graph.OperatorNode;
@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 
 /** Finds a topology's parts by the names that a test gives, or says which names there are. */
 record Parts(Plan plan) {
-  Source.Spec<?, ?> sourceOf(String topic) {
+  SourceSpec<?, ?> sourceOf(String topic) {
     return sources()
         .filter(spec -> spec.reads(topic))
         .findFirst()
@@ -19,13 +19,13 @@ record Parts(Plan plan) {
             () ->
                 new IllegalArgumentException(
                     "No source reads '%s'. The sources are %s"
-                        .formatted(topic, sources().map(Source.Spec::name).toList())));
+                        .formatted(topic, sources().map(SourceSpec::name).toList())));
   }
 
-  Sink.Kafka<?, ?> sinkOf(String topic) {
+  SinkSpec.Kafka<?, ?> sinkOf(String topic) {
     for (Node<?, ?> node : plan.nodes()) {
       if (node instanceof SinkNode<?, ?> end
-          && end.sink() instanceof Sink.Kafka<?, ?> sink
+          && end.sink() instanceof SinkSpec.Kafka<?, ?> sink
           && topic.equals(sink.topic())) {
         return sink;
       }
@@ -49,7 +49,7 @@ record Parts(Plan plan) {
         .node();
   }
 
-  Stream<Source.Spec<?, ?>> sources() {
+  Stream<SourceSpec<?, ?>> sources() {
     return Stream.concat(
         plan.sources().stream().map(source -> source.node().spec()),
         plan.globalTables().stream().map(GlobalNode::spec));

@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.Topology;
 import io.millrace.config.Config;
-import io.millrace.connect.Sink;
-import io.millrace.connect.Source;
+import io.millrace.config.Trigger;
+import io.millrace.connect.internal.SinkSpec;
+import io.millrace.connect.internal.SourceSpec;
+import io.millrace.internal.TopologyPlan;
 import io.millrace.internal.log.Fetched;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Partition;
@@ -18,7 +20,6 @@ import io.millrace.internal.task.TopicCodec;
 import io.millrace.internal.wire.Topics;
 import io.millrace.internal.wire.Watermarks;
 import io.millrace.process.Header;
-import io.millrace.process.Trigger;
 import io.millrace.query.TableView;
 import io.millrace.query.WindowView;
 import io.millrace.state.Codec;
@@ -83,7 +84,7 @@ public final class TestDriver implements AutoCloseable {
 
   private TestDriver(Topology topology, TestOptions options) {
     this.options = options;
-    this.plan = topology.internalPlan();
+    this.plan = TopologyPlan.of(topology);
     this.now = options.start;
     this.clock = new VirtualClock(now);
     boolean shuffled = options.seed != 0;
@@ -132,7 +133,7 @@ public final class TestDriver implements AutoCloseable {
   /** Writes to a topic with the codecs of the source that reads it. */
   @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
   public <K, V> TestInput<K, V> input(String topic) {
-    Source.Spec<K, V> source = (Source.Spec<K, V>) new Parts(plan).sourceOf(topic);
+    SourceSpec<K, V> source = (SourceSpec<K, V>) new Parts(plan).sourceOf(topic);
     return input(topic, source.keyCodec(), source.valueCodec());
   }
 
@@ -151,7 +152,7 @@ public final class TestDriver implements AutoCloseable {
   /** Reads a topic with the codecs of the sink that writes it. */
   @SuppressWarnings("unchecked")
   public <K, V> TestOutput<K, V> output(String topic) {
-    Sink.Kafka<K, V> sink = (Sink.Kafka<K, V>) new Parts(plan).sinkOf(topic);
+    SinkSpec.Kafka<K, V> sink = (SinkSpec.Kafka<K, V>) new Parts(plan).sinkOf(topic);
     return output(topic, requireNonNull(sink.keyCodec()), requireNonNull(sink.valueCodec()));
   }
 
@@ -322,7 +323,7 @@ public final class TestDriver implements AutoCloseable {
   /** The same, with another version of the topology, on the same topics and state. */
   public void restart(Topology changed) {
     restart();
-    plan = changed.internalPlan();
+    plan = TopologyPlan.of(changed);
     createTopics();
   }
 

@@ -31,7 +31,8 @@ class ArchitectureTest {
   private static final List<List<String>> ORDER =
       List.of(
           List.of("state"),
-          List.of("windowing", "joins"),
+          List.of("windowing"),
+          List.of("joins"),
           List.of("process", "status"),
           List.of("config", "connect", "query"),
           List.of("internal.log"),
@@ -49,9 +50,7 @@ class ArchitectureTest {
           List.of("internal.maintenance"),
           List.of(""));
 
-  /** An internal package, or a method such as {@code Topology.internalPlan}. */
-  private static final Pattern INTERNAL =
-      Pattern.compile("io\\.millrace\\.(\\w+\\.)*internal\\b|(\\.|::)internal[A-Z]\\w*");
+  private static final Pattern INTERNAL = Pattern.compile("io\\.millrace\\.(\\w+\\.)*internal\\b");
 
   private static final JavaClasses LIBRARY =
       new ClassFileImporter()
@@ -168,7 +167,7 @@ class ArchitectureTest {
   /** A module's packages are one part. In the core each package is one. */
   private static String part(JavaClass type) {
     String name = type.getPackageName().substring(ROOT.length()).replaceFirst("^\\.", "");
-    return name.startsWith("internal.") ? name : name.replaceFirst("\\..*", "");
+    return name.startsWith("internal.") ? name : name.replaceFirst("^internal$|\\..*", "");
   }
 
   private static int rank(String part) {

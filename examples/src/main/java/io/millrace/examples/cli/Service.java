@@ -55,7 +55,7 @@ public final class Service {
   private static ServerOptions serving(int port, String... operators) {
     ServerOptions options = ServerOptions.onPort(port);
     for (String operator : operators) {
-      options = options.withState(operator);
+      options = options.serveState(operator);
     }
     return options;
   }

@@ -18,6 +18,7 @@ import io.millrace.examples.cli.Example;
 import io.millrace.examples.cli.Scratch;
 import io.millrace.examples.cli.UsageException;
 import io.millrace.status.MillraceException;
+import io.millrace.status.Printable;
 import io.millrace.status.Status;
 import io.millrace.testkit.EmbeddedKafka;
 import java.io.File;
@@ -241,7 +242,6 @@ public final class FlightsEtl {
 
   /** A file's name must not control the terminal. */
   private static String header(ConsumerRecord<?, ?> letter, String name) {
-    return new String(letter.headers().lastHeader("millrace." + name).value(), UTF_8)
-        .replaceAll("[\\p{Cc}\\p{Cf}]", "?");
+    return Printable.of(new String(letter.headers().lastHeader("millrace." + name).value(), UTF_8));
   }
 }

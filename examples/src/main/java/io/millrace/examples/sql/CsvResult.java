@@ -2,9 +2,9 @@ package io.millrace.examples.sql;
 
 import io.millrace.connectors.format.Format;
 import io.millrace.connectors.format.RowWriter;
-import io.millrace.connectors.row.Column;
+import io.millrace.connectors.row.ColumnSpec;
 import io.millrace.connectors.row.ColumnType;
-import io.millrace.connectors.row.RowType;
+import io.millrace.connectors.row.RowMapping;
 import io.millrace.sql.Row;
 import io.millrace.sql.Schema;
 import java.io.IOException;
@@ -45,9 +45,9 @@ final class CsvResult {
   CsvResult(Schema schema, ZoneId zone, boolean guardsFormulas, OutputStream out) {
     Format<Object[]> csv =
         Format.csv(
-            RowType.of(
+            RowMapping.of(
                 schema.columns().stream()
-                    .map(column -> Column.nullable(column.name(), ColumnType.STRING))
+                    .map(column -> ColumnSpec.nullable(column.name(), ColumnType.STRING))
                     .toList()));
     this.format = guardsFormulas ? csv : csv.withoutFormulaGuard();
     this.width = schema.columns().size();

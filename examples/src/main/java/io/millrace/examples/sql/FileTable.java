@@ -8,9 +8,9 @@ import io.millrace.connectors.file.FileSource;
 import io.millrace.connectors.format.Format;
 import io.millrace.connectors.format.RowReader;
 import io.millrace.connectors.row.BadRowException;
-import io.millrace.connectors.row.Column;
+import io.millrace.connectors.row.ColumnSpec;
 import io.millrace.connectors.row.ColumnType;
-import io.millrace.connectors.row.RowType;
+import io.millrace.connectors.row.RowMapping;
 import io.millrace.examples.cli.Arguments;
 import io.millrace.examples.cli.UsageException;
 import io.millrace.sql.Row;
@@ -98,7 +98,7 @@ record FileTable(TableOption option, Path root, String glob) {
       }
       return SqlTable.json(option.schema(), rows -> source(jsonByLine(rows), follows));
     }
-    RowType<Object[]> all = RowType.of(columns(option.schema()));
+    RowMapping<Object[]> all = RowMapping.of(columns(option.schema()));
     return SqlTable.of(
         option.schema(),
         isUsed ->
@@ -117,7 +117,7 @@ record FileTable(TableOption option, Path root, String glob) {
     }
     String extension = arguments.optional("--format").orElseGet(this::extension);
     Format<Object[]> format =
-        spelled(format(extension, RowType.of(columns(option.schema()))), arguments).zone(zone);
+        spelled(format(extension, RowMapping.of(columns(option.schema()))), arguments).zone(zone);
     try (RowReader<Object[]> reader = format.open(root)) {
       List<Object[]> rows = new ArrayList<>();
       while (reader.next()) {
@@ -161,7 +161,7 @@ record FileTable(TableOption option, Path root, String glob) {
         : only;
   }
 
-  private static Format<Object[]> format(String extension, RowType<Object[]> rows) {
+  private static Format<Object[]> format(String extension, RowMapping<Object[]> rows) {
     try {
       return switch (extension) {
         case "csv", "tsv" -> Format.csv(rows);
@@ -258,7 +258,7 @@ record FileTable(TableOption option, Path root, String glob) {
   private static Format<Row> jsonByLine(Codec<Row> rows) {
     return Format.text(
         Format.text()
-            .rowType()
+            .mapping()
             .map(
                 line -> {
                   try {
@@ -270,13 +270,13 @@ record FileTable(TableOption option, Path root, String glob) {
                 row -> new String(rows.encode(row), UTF_8)));
   }
 
-  private static List<Column> columns(Schema schema) {
+  private static List<ColumnSpec> columns(Schema schema) {
     return schema.columns().stream()
         .map(
             column ->
                 column.nullable()
-                    ? Column.nullable(column.name(), typeOf(column.type()))
-                    : Column.required(column.name(), typeOf(column.type())))
+                    ? ColumnSpec.nullable(column.name(), typeOf(column.type()))
+                    : ColumnSpec.required(column.name(), typeOf(column.type())))
         .toList();
   }
 

@@ -28,7 +28,7 @@ final class LiveTable {
   /** Set by {@code examples/run}. */
   private static final boolean ON_TERMINAL = Boolean.getBoolean("millrace.terminal");
 
-  private final List<Schema.Column> columns;
+  private final List<Schema.ColumnSpec> columns;
   private final ZoneId zone;
   private final OutputStream out;
   private final Gathered gathered;

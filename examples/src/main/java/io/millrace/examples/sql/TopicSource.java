@@ -2,6 +2,7 @@ package io.millrace.examples.sql;
 
 import io.millrace.config.Config;
 import io.millrace.connect.Guarantee;
+import io.millrace.connect.SourceBatch;
 import io.millrace.connect.SourceConnector;
 import io.millrace.connect.Split;
 import io.millrace.connect.SplitReader;
@@ -129,7 +130,7 @@ final class TopicSource implements SourceConnector<Optional<byte[]>, String, Row
     }
 
     @Override
-    public Next read(Batch<Optional<byte[]>> batch) {
+    public Next read(SourceBatch<Optional<byte[]>> batch) {
       // The engine's clock moves only when the table is drawn.
       if (clock.instant().isAfter(turn)) {
         turn = clock.instant();

@@ -104,7 +104,7 @@ class CustomConnectorsTest {
 
         @Override
         public void write(SinkBatch<String, Long> batch) {
-          long added = batch.rows().stream().mapToLong(SinkBatch.Row::value).sum();
+          long added = batch.entries().stream().mapToLong(SinkBatch.Entry::value).sum();
           if (!addIfAt(place, batch.from(), batch.to(), added)) {
             throw ConnectorException.retriable("another writer has moved the offset", null);
           }

@@ -10,7 +10,7 @@ import io.millrace.connectors.format.Format;
 import io.millrace.connectors.jdbc.Database;
 import io.millrace.connectors.jdbc.JdbcSink;
 import io.millrace.connectors.jdbc.JdbcSource;
-import io.millrace.connectors.row.RowType;
+import io.millrace.connectors.row.RowMapping;
 import io.millrace.state.Codec;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
@@ -42,9 +42,9 @@ final class FilesAndTables {
 
   static void tables(Topology.Builder topology, String password) {
     Database database = Database.at("jdbc:postgresql://localhost/air", "air", password);
-    var polled = JdbcSource.polling(database, "flights", "id", RowType.of(Flight.class));
-    var origin = RowType.of("origin", String.class);
-    var count = RowType.of("flights", Long.class);
+    var polled = JdbcSource.polling(database, "flights", "id", RowMapping.of(Flight.class));
+    var origin = RowMapping.of("origin", String.class);
+    var count = RowMapping.of("flights", Long.class);
     topology.stream(Source.from("flights", polled, Flight::origin, Codec.string()))
         .count("departures")
         .to(Sink.into("counts", JdbcSink.upsert(database, "departures", origin, count)));

@@ -20,9 +20,9 @@ final class StatusPage {
   static ServerOptions beyondLoopback() {
     var options =
         ServerOptions.onPort(8080)
-            .withHost("0.0.0.0")
-            .withToken(System.getenv("STATUS_TOKEN"))
-            .withState("totals");
+            .host("0.0.0.0")
+            .token(System.getenv("STATUS_TOKEN"))
+            .serveState("totals");
     return options;
   }
 }

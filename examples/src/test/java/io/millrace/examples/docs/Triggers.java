@@ -5,7 +5,7 @@ import static java.time.Duration.ofMinutes;
 import io.millrace.Millrace;
 import io.millrace.Topology;
 import io.millrace.config.Config;
-import io.millrace.process.Trigger;
+import io.millrace.config.Trigger;
 import io.millrace.status.Listener;
 import io.millrace.status.RunState;
 import io.millrace.status.TriggerProgress;
@@ -32,7 +32,7 @@ final class Triggers {
 
     @Override
     public void progressed(TriggerProgress progress) {
-      System.out.println(progress.rowsIn() + " rows, " + progress.lag() + " behind");
+      System.out.println(progress.recordsIn() + " records, " + progress.lag() + " behind");
     }
   }
 }

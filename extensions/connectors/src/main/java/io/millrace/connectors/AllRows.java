@@ -36,7 +36,7 @@ final class AllRows<K, V> implements SinkWriter<K, V> {
 
   private final int maxRows;
   private final ObjLongConsumer<List<Map<String, String>>> print;
-  private final Map<Integer, List<SinkBatch.Row<K, V>>> arriving = new HashMap<>();
+  private final Map<Integer, List<SinkBatch.Entry<K, V>>> arriving = new HashMap<>();
   private final Map<Integer, Part> byTask = new TreeMap<>();
 
   AllRows(int maxRows, ObjLongConsumer<List<Map<String, String>>> print) {
@@ -47,7 +47,7 @@ final class AllRows<K, V> implements SinkWriter<K, V> {
   @Override
   public void write(SinkBatch<K, V> batch) {
     var rows = arriving.computeIfAbsent(batch.task(), task -> new ArrayList<>());
-    batch.rows().stream().filter(row -> row.value() != null).forEach(rows::add);
+    batch.entries().stream().filter(row -> row.value() != null).forEach(rows::add);
     if (batch.end() != SinkBatch.End.NOTHING) {
       arriving.remove(batch.task());
       List<Line> first =

@@ -53,7 +53,7 @@ public final class ConsoleSink<K, V> implements SinkConnector<K, V> {
   /** The text of one table of records or maps, for a program that prints it itself. */
   public static String layOut(List<?> rows) {
     return TextTable.of(
-        rows.stream().map(row -> TextTable.cells(new SinkBatch.Row<>(null, row, 0))).toList());
+        rows.stream().map(row -> TextTable.cells(new SinkBatch.Entry<>(null, row, 0))).toList());
   }
 
   @Override
@@ -91,7 +91,7 @@ public final class ConsoleSink<K, V> implements SinkConnector<K, V> {
 
   private final class Changes implements SinkWriter<K, V> {
     private final Context context;
-    private final List<SinkBatch.Row<K, V>> first = new ArrayList<>();
+    private final List<SinkBatch.Entry<K, V>> first = new ArrayList<>();
     private long count;
 
     Changes(Context context) {
@@ -100,8 +100,9 @@ public final class ConsoleSink<K, V> implements SinkConnector<K, V> {
 
     @Override
     public void write(SinkBatch<K, V> batch) {
-      first.addAll(batch.rows().subList(0, Math.min(batch.rows().size(), maxRows - first.size())));
-      count += batch.rows().size();
+      first.addAll(
+          batch.entries().subList(0, Math.min(batch.entries().size(), maxRows - first.size())));
+      count += batch.entries().size();
       if (batch.end() == SinkBatch.End.COMMIT) {
         print(context, first.stream().map(TextTable::cells).toList(), count);
         first.clear();

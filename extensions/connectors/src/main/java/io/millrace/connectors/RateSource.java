@@ -1,6 +1,7 @@
 package io.millrace.connectors;
 
 import io.millrace.connect.Guarantee;
+import io.millrace.connect.SourceBatch;
 import io.millrace.connect.SourceConnector;
 import io.millrace.connect.Split;
 import io.millrace.connect.SplitReader;
@@ -74,7 +75,7 @@ public final class RateSource implements SourceConnector<RateSource.Tick, String
       private long value = after.number();
 
       @Override
-      public Next read(Batch<Tick> batch) {
+      public Next read(SourceBatch<Tick> batch) {
         long now = nanos(clock);
         for (; !batch.isFull(); value++) {
           long due = baseNanos + (long) ((value - baseValue) * 1e9 / perSecond);

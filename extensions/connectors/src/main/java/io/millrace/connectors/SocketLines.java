@@ -1,6 +1,7 @@
 package io.millrace.connectors;
 
 import io.millrace.connect.ConnectorException;
+import io.millrace.connect.SourceBatch;
 import io.millrace.connect.SplitReader;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -57,7 +58,7 @@ final class SocketLines implements SplitReader<byte[]> {
   }
 
   @Override
-  public Next read(Batch<byte[]> batch) {
+  public Next read(SourceBatch<byte[]> batch) {
     if (ended != null) {
       throw ended;
     }
@@ -92,7 +93,7 @@ final class SocketLines implements SplitReader<byte[]> {
     socket.close();
   }
 
-  private void split(int count, Batch<byte[]> batch) {
+  private void split(int count, SourceBatch<byte[]> batch) {
     int start = 0;
     for (int at = 0; at < count; at++) {
       if (buffer[at] == '\n') {
@@ -107,7 +108,7 @@ final class SocketLines implements SplitReader<byte[]> {
     gather(start, count, batch);
   }
 
-  private void gather(int from, int to, Batch<byte[]> batch) {
+  private void gather(int from, int to, SourceBatch<byte[]> batch) {
     if (!skipping) {
       line.write(buffer, from, to - from);
       // One more may be the CR of its end.
@@ -118,7 +119,7 @@ final class SocketLines implements SplitReader<byte[]> {
     }
   }
 
-  private void endLine(Batch<byte[]> batch) {
+  private void endLine(SourceBatch<byte[]> batch) {
     byte[] bytes = line.toByteArray();
     line.reset();
     int length =

@@ -2,6 +2,7 @@ package io.millrace.connectors;
 
 import io.millrace.connect.ConnectorException;
 import io.millrace.connect.SinkBatch;
+import io.millrace.status.Printable;
 import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
 import java.util.HexFormat;
@@ -46,7 +47,7 @@ final class TextTable {
   }
 
   /** The text of each column, escaped and cut to length. */
-  static Map<String, String> cells(SinkBatch.Row<?, ?> row) {
+  static Map<String, String> cells(SinkBatch.Entry<?, ?> row) {
     Map<String, String> cells = new LinkedHashMap<>();
     if (row.key() != null) {
       cells.put(KEY, text(row.key()));
@@ -95,24 +96,8 @@ final class TextTable {
   private static String text(@Nullable Object value) {
     String plain =
         value instanceof byte[] bytes ? HexFormat.of().formatHex(bytes) : String.valueOf(value);
-    String shown =
-        plain
-            .codePoints()
-            .limit(MAX_CELL_CHARS)
-            .mapToObj(TextTable::escape)
-            .collect(Collectors.joining());
-    return width(plain) > MAX_CELL_CHARS ? shown + "..." : shown;
-  }
-
-  private static String escape(int c) {
-    return switch (Character.getType(c)) {
-      case Character.CONTROL,
-          Character.FORMAT,
-          Character.SURROGATE,
-          Character.LINE_SEPARATOR,
-          Character.PARAGRAPH_SEPARATOR ->
-          c == '\n' ? "\\n" : c == '\r' ? "\\r" : c == '\t' ? "\\t" : "\\u%04x".formatted(c);
-      default -> Character.toString(c);
-    };
+    return width(plain) > MAX_CELL_CHARS
+        ? Printable.of(plain.substring(0, plain.offsetByCodePoints(0, MAX_CELL_CHARS))) + "..."
+        : Printable.of(plain);
   }
 }

@@ -13,7 +13,7 @@ import io.millrace.connectors.format.Format;
 import io.millrace.connectors.jdbc.Database;
 import io.millrace.connectors.jdbc.JdbcSink;
 import io.millrace.connectors.jdbc.Postgres;
-import io.millrace.connectors.row.RowType;
+import io.millrace.connectors.row.RowMapping;
 import io.millrace.state.Codec;
 import io.millrace.testkit.EmbeddedKafka;
 import java.io.IOException;
@@ -61,7 +61,7 @@ class AcrossProcessesTest {
             FileSink.to(folder.resolve("out"), parquet)
                 .partitionBy("region")
                 .rollAfter(Duration.ofMillis(100))));
-    sales.to(Sink.into("rows", JdbcSink.insert(database, "sales", parquet.rowType())));
+    sales.to(Sink.into("rows", JdbcSink.insert(database, "sales", parquet.mapping())));
     sales
         .keyBy(Sale::region, Codec.string())
         .count("counts")
@@ -71,8 +71,8 @@ class AcrossProcessesTest {
                 JdbcSink.upsert(
                     database,
                     "counts",
-                    RowType.of("region", String.class),
-                    RowType.of("n", Long.class))));
+                    RowMapping.of("region", String.class),
+                    RowMapping.of("n", Long.class))));
     // Commits this close together put the kills in the middle of files.
     Config config =
         Config.of("sales", args[1])

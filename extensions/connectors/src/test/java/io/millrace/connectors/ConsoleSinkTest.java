@@ -102,7 +102,7 @@ class ConsoleSinkTest {
       driver.input("in").send("\u001b[2J\u009b\r\n\u202eé", 1L).send("x".repeat(300), 2L);
       driver.run();
       assertThat(lastTable())
-          .contains("\\u001b[2J\\u009b\\r\\n\\u202eé", " " + "x".repeat(200) + "... |")
+          .contains("\\u{1b}[2J\\u{9b}\\r\\n\\u{202e}é", " " + "x".repeat(200) + "... |")
           .hasLineCount(6);
     }
   }

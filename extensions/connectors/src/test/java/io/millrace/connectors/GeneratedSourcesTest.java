@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.millrace.Topology;
+import io.millrace.connect.CollectionSource;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
 import io.millrace.connect.SourceConnector;

@@ -1,6 +1,6 @@
 package io.millrace.ops;
 
-import io.millrace.process.Trigger;
+import io.millrace.config.Trigger;
 import io.millrace.status.BadRecord;
 import io.millrace.status.Health;
 import io.millrace.status.Measure;

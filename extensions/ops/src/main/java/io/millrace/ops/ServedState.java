@@ -7,7 +7,7 @@ import io.millrace.query.StateView;
 import io.millrace.query.TableView;
 import io.millrace.query.WindowView;
 import io.millrace.state.Codec;
-import io.millrace.state.OptionalCodec;
+import io.millrace.state.internal.OptionalCodec;
 import io.millrace.status.MillraceException;
 import io.millrace.windowing.WindowResult;
 import java.time.Instant;

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * Where a {@link StatusServer} listens, and what it serves. Immutable.
  *
  * <pre>{@code
- * ServerOptions.onPort(8080).withHost("0.0.0.0").withToken(token).withState("totals")
+ * ServerOptions.onPort(8080).host("0.0.0.0").token(token).serveState("totals")
  * }</pre>
  */
 public final class ServerOptions {
@@ -46,12 +46,12 @@ public final class ServerOptions {
   }
 
   /** The name or address to bind to. Any but loopback needs a token. */
-  public ServerOptions withHost(String nameOrAddress) {
+  public ServerOptions host(String nameOrAddress) {
     return new ServerOptions(port, requireNonNull(nameOrAddress, "host"), token, state);
   }
 
   /** The secret that requests must bear. Give all instances the same, so that they can forward. */
-  public ServerOptions withToken(String secret) {
+  public ServerOptions token(String secret) {
     if (!TOKEN.matcher(requireNonNull(secret, "token")).matches()) {
       throw new IllegalArgumentException(
           "A token is 16 to 512 ASCII characters with no space or line break. 'openssl rand -hex 16' makes one");
@@ -64,18 +64,18 @@ public final class ServerOptions {
    * the codecs of {@link io.millrace.state.Codec}. For a value state of {@code process}, name it as
    * {@code operator/state}.
    */
-  public ServerOptions withState(String operator) {
-    return withState(operator, Optional.empty());
+  public ServerOptions serveState(String operator) {
+    return serveState(operator, Optional.empty());
   }
 
   /**
    * The same for keys of any codec, which the function makes from a request's text, or else throws.
    */
-  public ServerOptions withState(String operator, Function<String, ?> keyOf) {
-    return withState(operator, Optional.of(keyOf));
+  public ServerOptions serveState(String operator, Function<String, ?> keyOf) {
+    return serveState(operator, Optional.of(keyOf));
   }
 
-  private ServerOptions withState(String operator, Optional<Function<String, ?>> keyOf) {
+  private ServerOptions serveState(String operator, Optional<Function<String, ?>> keyOf) {
     var more = new TreeMap<>(state);
     more.put(operator, keyOf);
     return new ServerOptions(port, host, token, more);

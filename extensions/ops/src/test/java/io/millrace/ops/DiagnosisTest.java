@@ -2,8 +2,8 @@ package io.millrace.ops;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.config.Trigger;
 import io.millrace.ops.Diagnosis.Cause;
-import io.millrace.process.Trigger;
 import io.millrace.status.BadRecord;
 import io.millrace.status.Health;
 import io.millrace.status.Health.Condition;

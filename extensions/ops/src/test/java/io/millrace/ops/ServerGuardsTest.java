@@ -36,7 +36,7 @@ class ServerGuardsTest {
     }
     assertThat(new Guard(InetAddress.getLoopbackAddress(), null).authorization()).isEmpty();
     for (String weak : List.of("", "hunter2", TOKEN + "\n")) {
-      assertThatThrownBy(() -> ANY_PORT.withToken(weak))
+      assertThatThrownBy(() -> ANY_PORT.token(weak))
           .hasMessageContaining("16 to 512")
           .hasMessageNotContaining("hunter2");
     }
@@ -78,7 +78,7 @@ class ServerGuardsTest {
 
   @Test
   void aTokenGuardsDataButNotProbes() {
-    try (var server = StatusServer.open(ANY_PORT.withToken(TOKEN))) {
+    try (var server = StatusServer.open(ANY_PORT.token(TOKEN))) {
       for (String path :
           List.of(
               "/api/status",

@@ -103,11 +103,11 @@ class StatusServerTest {
       var server =
           StatusServer.open(
               ServerOptions.onPort(0)
-                  .withToken(TOKEN)
-                  .withState("counts")
-                  .withState("decades")
-                  .withState("tags")
-                  .withState(
+                  .token(TOKEN)
+                  .serveState("counts")
+                  .serveState("decades")
+                  .serveState("tags")
+                  .serveState(
                       "places/shown", tag -> new Locale.Builder().setLanguageTag(tag).build()));
       servers.add(server);
       apps.add(
@@ -208,11 +208,11 @@ class StatusServerTest {
     }
     assertThatThrownBy(
             () ->
-                StatusServer.start(apps.get(0), ServerOptions.onPort(0).withState("places/shown")))
-        .hasMessageContaining("Pass withState a function");
+                StatusServer.start(apps.get(0), ServerOptions.onPort(0).serveState("places/shown")))
+        .hasMessageContaining("Pass serveState a function");
     try (var mistyped =
         StatusServer.start(
-            apps.get(0), ServerOptions.onPort(0).withState("places/shown", text -> text))) {
+            apps.get(0), ServerOptions.onPort(0).serveState("places/shown", text -> text))) {
       assertThat(Answer.get(mistyped, "/api/state/places/shown?key=en-GB").body())
           .contains("'locale'", "java.lang.String");
     }
@@ -234,7 +234,7 @@ class StatusServerTest {
           .isEqualTo(400);
     }
     assertThatThrownBy(
-            () -> StatusServer.start(apps.get(0), ServerOptions.onPort(0).withState("misspelt")))
+            () -> StatusServer.start(apps.get(0), ServerOptions.onPort(0).serveState("misspelt")))
         .hasMessageContaining("cannot serve 'misspelt'");
   }
 

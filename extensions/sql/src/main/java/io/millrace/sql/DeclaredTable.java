@@ -91,9 +91,7 @@ final class DeclaredTable extends BaseTable {
   @Override
   public boolean isBounded() {
     Source<?, ?> source = source();
-    return source == null
-        ? constantRows() != null
-        : source.spec().connected() != null && source.spec().connected().connector().isBounded();
+    return source == null ? constantRows() != null : source.isBounded();
   }
 
   @Override
@@ -132,7 +130,7 @@ final class DeclaredTable extends BaseTable {
     Source<?, ?> source = source();
     List<Integer> ownKey = ownKey();
     Codec<?> ownCodec =
-        ownKey.isEmpty() ? null : source != null ? source.spec().keyCodec() : keyCodec(ownKey);
+        ownKey.isEmpty() ? null : source != null ? source.keyCodec() : keyCodec(ownKey);
     if (table.origin instanceof SqlTable.Origin.Updates updates) {
       return new Opened(null, updates.table(), fields(), ownKey, ownCodec);
     }
@@ -148,7 +146,7 @@ final class DeclaredTable extends BaseTable {
           null,
           fields(),
           ownKey,
-          source != null && source.spec().alreadyPartitioned() ? ownCodec : null);
+          source != null && source.isAlreadyPartitioned() ? ownCodec : null);
     }
     return upsertKey.isEmpty()
         ? new Opened(null, stream.toTable(stateName()), fields(), ownKey, ownCodec)

@@ -82,7 +82,7 @@ record ResultWriter(SqlSession session, RelNode plan, Schema schema, @Nullable L
     Format format = Format.of(schema.rowType());
     Codec<Object[]> arrays =
         Packed.immutable(
-            "SQL result " + schema.columns().stream().map(Schema.Column::type).toList(),
+            "SQL result " + schema.columns().stream().map(Schema.ColumnSpec::type).toList(),
             (out, row) -> format.write(out, row.length == 0 ? null : row),
             in -> Objects.requireNonNullElse((Object[]) format.read(in), new Object[0]));
     return output

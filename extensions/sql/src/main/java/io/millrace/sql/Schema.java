@@ -7,7 +7,6 @@ import io.millrace.sql.internal.row.KeyCodec;
 import io.millrace.sql.internal.row.Types;
 import io.millrace.state.Codec;
 import io.millrace.state.CodecException;
-import java.lang.reflect.RecordComponent;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Arrays;
@@ -33,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Schema {
   /** A column. Its type is spelled as {@link #parse} takes it. */
-  public record Column(String name, String type, boolean nullable) {}
+  public record ColumnSpec(String name, String type, boolean nullable) {}
 
   private final RelDataType rowType;
   private final Map<String, String> paths;
@@ -71,19 +70,14 @@ public final class Schema {
    * BigDecimal} is a {@code DECIMAL(38, 9)}.
    */
   public static Schema of(Class<? extends Record> record) {
-    List<RecordComponent> parts = List.of(record.getRecordComponents());
-    return new Schema(
-        Types.row(
-            parts.stream().map(RecordComponent::getName).toList(),
-            parts.stream().map(part -> Types.of(part.getGenericType())).toList()),
-        Map.of());
+    return new Schema(Types.rowOf(record), Map.of());
   }
 
-  public List<Column> columns() {
+  public List<ColumnSpec> columns() {
     return rowType.getFieldList().stream()
         .map(
             field ->
-                new Column(
+                new ColumnSpec(
                     field.getName(), Types.name(field.getType()), field.getType().isNullable()))
         .toList();
   }
@@ -141,7 +135,7 @@ public final class Schema {
    * as JSON.
    */
   Codec<Row> keyCodec() {
-    List<Column> columns = columns();
+    List<ColumnSpec> columns = columns();
     if (columns.size() != 1
         || !Set.of("VARCHAR", "BIGINT", "INT").contains(columns.get(0).type())) {
       return json();

@@ -113,7 +113,7 @@ class DataFrameTest {
 
     assertEquals(
         List.of(text, "a.b", "again"),
-        rows.schema().columns().stream().map(Schema.Column::name).toList());
+        rows.schema().columns().stream().map(Schema.ColumnSpec::name).toList());
     assertEquals(List.of("[" + text + ", false, false]"), appended(rows));
   }
 

@@ -7,6 +7,7 @@ import io.millrace.OutputMode;
 import io.millrace.Topology;
 import io.millrace.config.Config;
 import io.millrace.connect.Sink;
+import io.millrace.internal.TopologyPlan;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.log.RecordBuffer;
 import io.millrace.internal.maintenance.Offline;
@@ -77,7 +78,7 @@ class ResizedQueriesTest {
         Environment tool =
             new Environment(cluster.connect(), new MemoryStorage("tool"), clock, Runnable::run);
         try (Offline offline = new Offline(CONFIG, tool, Duration.ZERO)) {
-          new Resize(offline, topology.internalPlan()).to(widths[round]);
+          new Resize(offline, TopologyPlan.of(topology)).to(widths[round]);
         }
       }
     }
@@ -98,7 +99,7 @@ class ResizedQueriesTest {
   private static void run(Topology topology, MemoryCluster cluster, VirtualClock clock) {
     SteppedInstance instance =
         new SteppedInstance(
-            topology.internalPlan(),
+            TopologyPlan.of(topology),
             CONFIG,
             Tuning.DEFAULT,
             cluster.connect(),

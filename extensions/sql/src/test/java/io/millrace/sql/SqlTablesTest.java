@@ -4,11 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.EventStream;
 import io.millrace.OutputMode;
+import io.millrace.connect.CollectionSource;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
-import io.millrace.sql.internal.code.Field;
-import io.millrace.sql.internal.lower.ConstantRows;
-import io.millrace.sql.internal.row.Types;
 import io.millrace.state.Codec;
 import io.millrace.status.BadRecord;
 import io.millrace.testkit.DeadLetter;
@@ -218,10 +216,12 @@ class SqlTablesTest {
 
   @Test
   void aStreamWaitsForABoundedTable() {
-    List<Field> fields = List.of(new Field(Types.of(String.class), "code", null, null));
+
     Source<?, Object[]> codes =
         Source.from(
-            "codes", new ConstantRows(List.of(new Object[] {"SE"}, new Object[] {"SE"}), fields));
+            "codes",
+            CollectionSource.of(
+                List.of(new Object[] {"SE"}, new Object[] {"SE"}), Codec.json(Object[].class)));
     f.json("t", "country VARCHAR")
         .sql
         .table("codes", SqlTable.of(codes, Schema.parse("code VARCHAR")));

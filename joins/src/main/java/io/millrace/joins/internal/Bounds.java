@@ -1,10 +1,19 @@
 package io.millrace.joins.internal;
 
+import io.millrace.joins.Within;
+import io.millrace.windowing.Windows;
+
 /**
  * The times at which an event's partners may lie, ends included. Neither end ever falls as the
  * event's time rises. {@code toString} goes into the manifest.
  */
 public interface Bounds {
+  static Bounds of(Within within) {
+    return within instanceof Within.Distance distance
+        ? new Interval(distance.before().toMillis(), distance.after().toMillis())
+        : new Shared(((Within.SameWindow) within).windows());
+  }
+
   long earliest(long time);
 
   long latest(long time);
@@ -40,6 +49,37 @@ public interface Bounds {
     @Override
     public String toString() {
       return beforeMillis + " ms before to " + afterMillis + " ms after";
+    }
+  }
+
+  /** Windows that hold both. */
+  record Shared(Windows.Fixed windows) implements Bounds {
+    @Override
+    public long earliest(long time) {
+      return windows.startMillis(windows.firstWindow(time));
+    }
+
+    @Override
+    public long latest(long time) {
+      return windows.endMillis(windows.lastWindow(time)) - 1;
+    }
+
+    @Override
+    public Bounds mirrored() {
+      return this;
+    }
+
+    @Override
+    public long widthMillis() {
+      // From the definition alone: time zone rules change between Java releases.
+      return windows instanceof Windows.Hopping hopping
+          ? 2 * hopping.sizeMillis() - hopping.slideMillis()
+          : ((Windows.Calendar) windows).unit().getDuration().toMillis();
+    }
+
+    @Override
+    public String toString() {
+      return "in the same window, " + windows;
     }
   }
 }

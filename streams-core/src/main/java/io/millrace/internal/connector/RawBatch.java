@@ -1,12 +1,13 @@
 package io.millrace.internal.connector;
 
+import io.millrace.connect.SourceBatch;
 import io.millrace.connect.Split;
 import io.millrace.connect.SplitReader;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** What one read gave. A job fills it, and then a worker owns it. */
-public final class RawBatch<R> implements SplitReader.Batch<R> {
+public final class RawBatch<R> implements SourceBatch<R> {
   /** A record that its reader could not take apart. */
   @SuppressWarnings("ArrayRecordComponent")
   public record Bad(String why, byte @Nullable [] original) {}

@@ -1,6 +1,6 @@
 package io.millrace.internal.engine;
 
-import io.millrace.connect.Sink;
+import io.millrace.connect.internal.SinkSpec;
 import io.millrace.internal.exchange.Counts;
 import io.millrace.internal.exchange.Tally;
 import io.millrace.internal.graph.Node;
@@ -58,7 +58,7 @@ final class Metrics {
 
   /** A connector's records are packed and counted for its sink, though they wait in its outbox. */
   private void countThroughOutbox(Node<?, ?> node) {
-    if (node instanceof SinkNode<?, ?> sink && sink.sink() instanceof Sink.Connected) {
+    if (node instanceof SinkNode<?, ?> sink && sink.sink() instanceof SinkSpec.Connected) {
       Tally outbox = counts.of(sink.parents().get(0));
       outbox.in = counts.of(sink).in;
       outbox.out = outbox.in;
@@ -100,7 +100,7 @@ final class Metrics {
       count(Measure.SOURCE_RECORDS, tally.in, name, id);
     } else if (node instanceof SinkNode<?, ?> sink) {
       count(Measure.SINK_RECORDS, tally.in, name, id);
-      if (sink.sink() instanceof Sink.Connected<?, ?> connected) {
+      if (sink.sink() instanceof SinkSpec.Connected<?, ?> connected) {
         add(Measure.SINK_DELAY, sinkDelaySeconds(connected.name()), name, id);
       }
     } else if (node instanceof OperatorNode<?, ?> operator) {

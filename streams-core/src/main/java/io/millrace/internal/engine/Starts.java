@@ -1,7 +1,7 @@
 package io.millrace.internal.engine;
 
-import io.millrace.connect.Source;
 import io.millrace.connect.StartAt;
+import io.millrace.connect.internal.SourceSpec;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.plan.Mistakes;
@@ -27,7 +27,7 @@ record Starts(Plan plan, Log log, MetaTopic meta) {
     List<MetaTopic.Start> starts = new ArrayList<>();
     byTopic.forEach(
         (topicId, ofTopic) -> {
-          Source.Spec<?, ?> source = ofTopic.get(0).source().node().spec();
+          SourceSpec<?, ?> source = ofTopic.get(0).source().node().spec();
           // A topic that came after its pattern's first start has only records from after that
           // start.
           boolean cameLater = source.pattern() != null && meta.starts().containsKey(source.name());
@@ -40,7 +40,7 @@ record Starts(Plan plan, Log log, MetaTopic meta) {
           }
         });
     for (Plan.PlannedSource planned : plan.sources()) {
-      Source.Spec<?, ?> source = planned.node().spec();
+      SourceSpec<?, ?> source = planned.node().spec();
       if (source.pattern() != null && !meta.starts().containsKey(source.name())) {
         starts.add(new MetaTopic.Start(source.name(), source.name(), Map.of()));
       }

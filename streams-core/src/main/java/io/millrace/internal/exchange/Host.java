@@ -2,7 +2,7 @@ package io.millrace.internal.exchange;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.connect.Source;
+import io.millrace.connect.internal.SourceSpec;
 import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.operator.Calls;
 import io.millrace.internal.operator.Input;
@@ -284,7 +284,7 @@ public final class Host implements OperatorContext {
   }
 
   @Override
-  public <V> GlobalRows<V> globalRows(Source.Spec<?, V> source) {
+  public <V> GlobalRows<V> globalRows(SourceSpec<?, V> source) {
     return worker.globalRows(source);
   }
 

@@ -1,13 +1,13 @@
 package io.millrace.internal.exchange;
 
-import io.millrace.connect.Source;
+import io.millrace.config.Trigger;
+import io.millrace.connect.internal.SourceSpec;
 import io.millrace.internal.graph.Node;
 import io.millrace.internal.log.Outgoing;
 import io.millrace.internal.operator.Calls;
 import io.millrace.internal.operator.TaskContext;
 import io.millrace.internal.plan.Deployment;
 import io.millrace.joins.internal.GlobalRows;
-import io.millrace.process.Trigger;
 import io.millrace.state.internal.Cache;
 import java.time.InstantSource;
 import java.util.HashMap;
@@ -26,7 +26,7 @@ public final class WorkerContext implements TaskContext {
 
   /** An instance's global tables. */
   public interface Globals {
-    <V> GlobalRows<V> rowsOf(Source.Spec<?, V> source);
+    <V> GlobalRows<V> rowsOf(SourceSpec<?, V> source);
   }
 
   private final Deployment deployment;
@@ -119,7 +119,7 @@ public final class WorkerContext implements TaskContext {
   }
 
   @Override
-  public <V> GlobalRows<V> globalRows(Source.Spec<?, V> source) {
+  public <V> GlobalRows<V> globalRows(SourceSpec<?, V> source) {
     return globals.rowsOf(source);
   }
 

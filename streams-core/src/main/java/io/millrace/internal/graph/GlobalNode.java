@@ -1,17 +1,17 @@
 package io.millrace.internal.graph;
 
-import io.millrace.connect.Source;
+import io.millrace.connect.internal.SourceSpec;
 import java.util.List;
 
 /** Kafka topics that every instance reads whole, for steps to look rows up in. It emits nothing. */
 public final class GlobalNode<K, V> implements Node<K, V> {
-  private final Source.Spec<K, V> spec;
+  private final SourceSpec<K, V> spec;
 
-  public GlobalNode(Source.Spec<K, V> spec) {
+  public GlobalNode(SourceSpec<K, V> spec) {
     this.spec = spec;
   }
 
-  public Source.Spec<K, V> spec() {
+  public SourceSpec<K, V> spec() {
     return spec;
   }
 

@@ -1,19 +1,19 @@
 package io.millrace.internal.graph;
 
-import io.millrace.connect.Source;
+import io.millrace.connect.internal.SourceSpec;
 import java.util.List;
 
 /** Kafka topics or a connector, read as events or as a table's changes. */
 public final class SourceNode<K, V> implements Node<K, V> {
-  private final Source.Spec<K, V> spec;
+  private final SourceSpec<K, V> spec;
   private final boolean table;
 
-  public SourceNode(Source.Spec<K, V> spec, boolean table) {
+  public SourceNode(SourceSpec<K, V> spec, boolean table) {
     this.spec = spec;
     this.table = table;
   }
 
-  public Source.Spec<K, V> spec() {
+  public SourceSpec<K, V> spec() {
     return spec;
   }
 

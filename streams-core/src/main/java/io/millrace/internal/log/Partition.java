@@ -1,5 +1,7 @@
 package io.millrace.internal.log;
 
+import io.millrace.status.Printable;
+
 /** One partition of a topic. */
 public record Partition(String topic, int number) {
   private static final int SPLIT = -2;
@@ -21,6 +23,6 @@ public record Partition(String topic, int number) {
   @Override
   public String toString() {
     // A split may be named after a file, which must not forge a line of the log.
-    return isSplit() ? topic.replaceAll("[\\p{Cc}\\p{Cf}]", "?") : topic + "-" + number;
+    return isSplit() ? Printable.of(topic) : topic + "-" + number;
   }
 }

@@ -2,7 +2,7 @@ package io.millrace.internal.maintenance;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.connect.Source;
+import io.millrace.connect.internal.SourceSpec;
 import io.millrace.internal.engine.Setup;
 import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.log.Log;
@@ -45,7 +45,7 @@ public final class Seed {
   }
 
   /** Does it, from the start if an earlier try was interrupted. */
-  public void from(Source.Spec<?, ?> source) {
+  public void from(SourceSpec<?, ?> source) {
     OperatorNode<?, ?> operator = operator();
     List<Partition> partitions = partitionsOf(source);
     String job = "seeding of '" + name + "'";
@@ -108,7 +108,7 @@ public final class Seed {
         .node();
   }
 
-  private List<Partition> partitionsOf(Source.Spec<?, ?> source) {
+  private List<Partition> partitionsOf(SourceSpec<?, ?> source) {
     Map<String, TopicInfo> found = log.describe(source.topics());
     if (source.pattern() != null
         || source.connected() != null
@@ -131,10 +131,7 @@ public final class Seed {
   }
 
   private void write(
-      LogRecord row,
-      Source.Spec<?, ?> source,
-      OperatorNode<?, ?> operator,
-      List<Partition> shards) {
+      LogRecord row, SourceSpec<?, ?> source, OperatorNode<?, ?> operator, List<Partition> shards) {
     Key key;
     byte[] state;
     try {

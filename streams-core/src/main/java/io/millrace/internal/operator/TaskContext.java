@@ -1,6 +1,6 @@
 package io.millrace.internal.operator;
 
-import io.millrace.connect.Source;
+import io.millrace.connect.internal.SourceSpec;
 import io.millrace.joins.internal.GlobalRows;
 
 /** What a stage may ask of the task that it runs in. */
@@ -19,5 +19,5 @@ public interface TaskContext {
   void countLate();
 
   /** The instance's rows of the global table that reads this source. They have been loaded. */
-  <V> GlobalRows<V> globalRows(Source.Spec<?, V> source);
+  <V> GlobalRows<V> globalRows(SourceSpec<?, V> source);
 }

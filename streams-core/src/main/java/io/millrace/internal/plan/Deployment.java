@@ -1,8 +1,8 @@
 package io.millrace.internal.plan;
 
 import io.millrace.config.Config;
+import io.millrace.config.Trigger;
 import io.millrace.internal.wire.Topics;
-import io.millrace.process.Trigger;
 import java.util.Map;
 
 /**

@@ -2,9 +2,9 @@ package io.millrace.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.connect.Sink;
-import io.millrace.connect.Source;
 import io.millrace.connect.SourceConnector;
+import io.millrace.connect.internal.SinkSpec;
+import io.millrace.connect.internal.SourceSpec;
 import io.millrace.internal.graph.GlobalNode;
 import io.millrace.internal.graph.Node;
 import io.millrace.internal.graph.OperatorNode;
@@ -85,7 +85,7 @@ public final class Drawing {
     } else if (node instanceof SinkNode<?, ?> sink) {
       kind = Stage.Kind.SINK;
       name =
-          sink.sink() instanceof Sink.Connected<?, ?> to
+          sink.sink() instanceof SinkSpec.Connected<?, ?> to
               ? to.name()
               : name.replaceFirst("^sink ", "");
     }
@@ -97,7 +97,7 @@ public final class Drawing {
   }
 
   /** Without the quotes that errors put around a connector's. */
-  private static String nameOf(Source.Spec<?, ?> source) {
+  private static String nameOf(SourceSpec<?, ?> source) {
     return source.connected() == null ? source.name() : source.connected().name();
   }
 
@@ -111,10 +111,10 @@ public final class Drawing {
 
   private static String detail(Node<?, ?> node) {
     if (node instanceof SinkNode<?, ?> sink) {
-      if (sink.sink() instanceof Sink.Connected<?, ?> to) {
+      if (sink.sink() instanceof SinkSpec.Connected<?, ?> to) {
         return to.connector().description() + ", " + to.connector().guarantee();
       }
-      return sink.sink() instanceof Sink.Kafka ? "exactly once" : "at least once";
+      return sink.sink() instanceof SinkSpec.Kafka ? "exactly once" : "at least once";
     }
     if (node instanceof SourceNode<?, ?> source) {
       return detail(source.spec());
@@ -125,7 +125,7 @@ public final class Drawing {
     return node instanceof OperatorNode<?, ?> operator ? operator.spec().parameters() : "";
   }
 
-  private static String detail(Source.Spec<?, ?> source) {
+  private static String detail(SourceSpec<?, ?> source) {
     List<String> parts = new ArrayList<>();
     if (source.connected() != null) {
       SourceConnector<?, ?, ?> connector = source.connected().connector();

@@ -2,7 +2,7 @@ package io.millrace.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.connect.Sink;
+import io.millrace.connect.internal.SinkSpec;
 import io.millrace.internal.graph.Node;
 import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.graph.SinkNode;
@@ -179,7 +179,7 @@ public record Manifest(int revision, int width, int generation, Map<String, Stor
   /** How {@link Stored#feeds} names a node. No line number is in it, so that code may move. */
   public static Optional<String> nameOf(Node<?, ?> node) {
     if (node instanceof SinkNode<?, ?> sink) {
-      return Optional.of(sink.sink() instanceof Sink.Callback ? "a callback" : sink.label());
+      return Optional.of(sink.sink() instanceof SinkSpec.Callback ? "a callback" : sink.label());
     }
     return node instanceof OperatorNode<?, ?> operator
         ? Optional.of(operator.name())

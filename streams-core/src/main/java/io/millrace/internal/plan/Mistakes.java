@@ -1,8 +1,8 @@
 package io.millrace.internal.plan;
 
-import io.millrace.connect.Sink;
-import io.millrace.connect.Source;
 import io.millrace.connect.StartAt;
+import io.millrace.connect.internal.SinkSpec;
+import io.millrace.connect.internal.SourceSpec;
 import io.millrace.internal.graph.GlobalNode;
 import io.millrace.internal.graph.Node;
 import io.millrace.internal.graph.OperatorNode;
@@ -28,7 +28,7 @@ public final class Mistakes {
 
   public static List<String> in(List<Node<?, ?>> nodes, Set<String> dropped) {
     List<String> mistakes = new ArrayList<>();
-    List<Source.Spec<?, ?>> sources = new ArrayList<>();
+    List<SourceSpec<?, ?>> sources = new ArrayList<>();
     Set<String> names = new HashSet<>();
     Set<String> outputs = new TreeSet<>();
     for (Node<?, ?> node : nodes) {
@@ -49,7 +49,7 @@ public final class Mistakes {
                   + " has the name of another operator ('.' and '_' count as alike). Give each its own: it names the state");
         }
       } else if (node instanceof SinkNode<?, ?> sink
-          && sink.sink() instanceof Sink.Kafka<?, ?> kafka
+          && sink.sink() instanceof SinkSpec.Kafka<?, ?> kafka
           && kafka.topic() != null) {
         checkTopic(node, kafka.topic(), mistakes);
         outputs.add(kafka.topic());
@@ -82,10 +82,10 @@ public final class Mistakes {
   }
 
   private static void checkSource(
-      SourceNode<?, ?> source, List<Source.Spec<?, ?>> earlier, List<String> mistakes) {
-    Source.Spec<?, ?> spec = source.spec();
+      SourceNode<?, ?> source, List<SourceSpec<?, ?>> earlier, List<String> mistakes) {
+    SourceSpec<?, ?> spec = source.spec();
     spec.topics().forEach(topic -> checkTopic(source, topic, mistakes));
-    for (Source.Spec<?, ?> other : earlier) {
+    for (SourceSpec<?, ?> other : earlier) {
       Stream.concat(
               spec.topics().stream().filter(other::reads),
               other.topics().stream().filter(spec::reads))
@@ -124,7 +124,7 @@ public final class Mistakes {
 
   /** A loop through a topic may be meant, but hardly by way of a pattern. */
   private static void checkPattern(
-      Source.Spec<?, ?> source, Set<String> outputs, List<String> mistakes) {
+      SourceSpec<?, ?> source, Set<String> outputs, List<String> mistakes) {
     for (String topic : outputs) {
       if (source.pattern() != null && source.reads(topic)) {
         mistakes.add(

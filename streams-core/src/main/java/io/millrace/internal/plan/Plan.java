@@ -1,6 +1,6 @@
 package io.millrace.internal.plan;
 
-import io.millrace.connect.Sink;
+import io.millrace.connect.internal.SinkSpec;
 import io.millrace.internal.graph.Edge;
 import io.millrace.internal.graph.GlobalNode;
 import io.millrace.internal.graph.Node;
@@ -107,7 +107,7 @@ public record Plan(
     Set<String> topics = new TreeSet<>();
     for (Node<?, ?> node : nodes) {
       if (node instanceof SinkNode<?, ?> sink
-          && sink.sink() instanceof Sink.Kafka<?, ?> kafka
+          && sink.sink() instanceof SinkSpec.Kafka<?, ?> kafka
           && kafka.topic() != null) {
         topics.add(kafka.topic());
       }

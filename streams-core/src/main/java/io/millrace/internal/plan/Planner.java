@@ -11,7 +11,7 @@ import io.millrace.internal.plan.Plan.PlannedInput;
 import io.millrace.internal.plan.Plan.PlannedOperator;
 import io.millrace.internal.plan.Plan.PlannedSource;
 import io.millrace.state.Codec;
-import io.millrace.state.OptionalCodec;
+import io.millrace.state.internal.OptionalCodec;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;

@@ -2,7 +2,7 @@ package io.millrace.internal.task;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.connect.Sink;
+import io.millrace.connect.internal.SinkSpec;
 import io.millrace.internal.connector.Errands;
 import io.millrace.internal.exchange.Exchange;
 import io.millrace.internal.exchange.Host;
@@ -70,7 +70,8 @@ public final class Connectors {
         .filter(source -> source.node().spec().connected() != null)
         .forEach(source -> sources.put(source.index(), new SplitSource(source, worker, errands)));
     for (Node<?, ?> node : plan.nodes()) {
-      if (node instanceof SinkNode<?, ?> end && end.sink() instanceof Sink.Connected<?, ?> sink) {
+      if (node instanceof SinkNode<?, ?> end
+          && end.sink() instanceof SinkSpec.Connected<?, ?> sink) {
         outlets.put(
             sink.name(),
             new SinkOutlet<>(end, tasks.exchanges.get(plan.operator(sink.name()).index()), worker));

@@ -1,9 +1,9 @@
 package io.millrace.internal.task;
 
-import io.millrace.connect.Source;
 import io.millrace.connect.SourceConnector;
 import io.millrace.connect.Split;
 import io.millrace.connect.SplitReader;
+import io.millrace.connect.internal.SourceSpec;
 import io.millrace.internal.connector.Errands;
 import io.millrace.internal.connector.Lister;
 import io.millrace.internal.connector.RawBatch;
@@ -36,7 +36,7 @@ final class GlobalSplits<R, K, V> {
   private record Known(String version, Split.Position position, boolean finished) {}
 
   private final String label;
-  private final Source.Connected<K, V> source;
+  private final SourceSpec.Connected<K, V> source;
   private final SourceConnector<R, ?, V> connector;
   private final Rows<K, V> rows;
   private final Errands errands;
@@ -52,7 +52,7 @@ final class GlobalSplits<R, K, V> {
 
   GlobalSplits(
       String label,
-      Source.Connected<K, V> source,
+      SourceSpec.Connected<K, V> source,
       SourceConnector<R, ?, V> connector,
       Rows<K, V> rows,
       Errands errands) {

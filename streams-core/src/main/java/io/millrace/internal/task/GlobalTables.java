@@ -2,7 +2,7 @@ package io.millrace.internal.task;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.connect.Source;
+import io.millrace.connect.internal.SourceSpec;
 import io.millrace.internal.connector.Errands;
 import io.millrace.internal.exchange.WorkerContext;
 import io.millrace.internal.graph.GlobalNode;
@@ -71,7 +71,7 @@ public final class GlobalTables implements WorkerContext.Globals {
     }
 
     GlobalSplits<?, K, V> splits(Errands errands) {
-      Source.Connected<K, V> source = requireNonNull(node.spec().connected());
+      SourceSpec.Connected<K, V> source = requireNonNull(node.spec().connected());
       return new GlobalSplits<>(
           node.label(),
           source,
@@ -136,7 +136,7 @@ public final class GlobalTables implements WorkerContext.Globals {
   /** The rows of the table that reads this very source. */
   @Override
   @SuppressWarnings({"unchecked", "ReferenceEquality"})
-  public <V> GlobalRows<V> rowsOf(Source.Spec<?, V> source) {
+  public <V> GlobalRows<V> rowsOf(SourceSpec<?, V> source) {
     return (GlobalRows<V>)
         tables.stream().filter(table -> table.node.spec() == source).findAny().orElseThrow().rows;
   }

@@ -2,7 +2,7 @@ package io.millrace.internal.task;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.connect.Sink;
+import io.millrace.connect.internal.SinkSpec;
 import io.millrace.internal.exchange.Tally;
 import io.millrace.internal.exchange.WorkerContext;
 import io.millrace.internal.graph.SinkNode;
@@ -31,7 +31,7 @@ final class KafkaSink<K, V> implements Receiver<K, V> {
   private record Target(String topic, Outgoing.Lane lane, int maxBytes, long maxAgeMillis) {}
 
   private final String label;
-  private final Sink.Kafka<K, V> sink;
+  private final SinkSpec.Kafka<K, V> sink;
   private final Log log;
   private final WorkerContext worker;
   private final Tally tally;
@@ -41,7 +41,7 @@ final class KafkaSink<K, V> implements Receiver<K, V> {
   private final Map<String, Target> targets = new HashMap<>();
   private final @Nullable Target fixed;
 
-  KafkaSink(Sink.Kafka<K, V> sink, Log log, WorkerContext worker, Tally tally) {
+  KafkaSink(SinkSpec.Kafka<K, V> sink, Log log, WorkerContext worker, Tally tally) {
     this.tally = tally;
     this.label = SinkNode.label(sink);
     this.sink = sink;

@@ -1,8 +1,8 @@
 package io.millrace.internal.task;
 
+import io.millrace.config.Trigger;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.wire.Progress;
-import io.millrace.process.Trigger;
 
 /**
  * Decides, for one worker, when its inputs are read. As it stands here, always. That worker owns

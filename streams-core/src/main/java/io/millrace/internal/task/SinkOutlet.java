@@ -2,8 +2,8 @@ package io.millrace.internal.task;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.connect.Sink;
 import io.millrace.connect.SinkConnector;
+import io.millrace.connect.internal.SinkSpec;
 import io.millrace.internal.connector.Drain;
 import io.millrace.internal.connector.Errands;
 import io.millrace.internal.connector.Packer;
@@ -28,7 +28,7 @@ final class SinkOutlet<K, V> {
   final Packer<K, V> packer;
 
   private final String label;
-  private final Sink.Connected<K, V> sink;
+  private final SinkSpec.Connected<K, V> sink;
   private final Edge<K, V> edge;
   private final Exchange exchange;
   private final WorkerContext worker;
@@ -38,7 +38,7 @@ final class SinkOutlet<K, V> {
   @SuppressWarnings("unchecked")
   SinkOutlet(SinkNode<K, V> node, Exchange exchange, WorkerContext worker) {
     this.label = node.label();
-    this.sink = (Sink.Connected<K, V>) node.sink();
+    this.sink = (SinkSpec.Connected<K, V>) node.sink();
     this.edge = (Edge<K, V>) exchange.planned().inputs().get(0).edge();
     this.exchange = exchange;
     this.worker = worker;

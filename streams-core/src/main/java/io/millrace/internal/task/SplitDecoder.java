@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.connect.ConnectorException;
 import io.millrace.connect.Guarantee;
-import io.millrace.connect.Source;
 import io.millrace.connect.SourceConnector;
+import io.millrace.connect.internal.SourceSpec;
 import io.millrace.internal.connector.RawBatch;
 import io.millrace.internal.exchange.WorkerContext;
 import io.millrace.internal.log.LogException;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns a connector's raw records into events, or into dead letters. A worker owns it. */
 final class SplitDecoder<R, K, V> {
   final SourceConnector<R, ?, V> connector;
-  private final Source.Connected<K, V> source;
+  private final SourceSpec.Connected<K, V> source;
   private final SourceDecoder<K, V> events;
   private final WorkerContext worker;
 
@@ -31,7 +31,7 @@ final class SplitDecoder<R, K, V> {
 
   private SplitDecoder(
       SourceConnector<R, ?, V> connector,
-      Source.Connected<K, V> source,
+      SourceSpec.Connected<K, V> source,
       SourceDecoder<K, V> events,
       WorkerContext worker) {
     this.connector = connector;
@@ -42,14 +42,17 @@ final class SplitDecoder<R, K, V> {
   }
 
   static <K, V> SplitDecoder<?, K, V> of(SourceDecoder<K, V> events, WorkerContext worker) {
-    Source.Connected<K, V> source = requireNonNull(events.node().spec().connected());
+    SourceSpec.Connected<K, V> source = requireNonNull(events.node().spec().connected());
     return new SplitDecoder<>(source.connector(), source, events, worker);
   }
 
   /** Without a function, the source's keys are of the connector's type. */
   @SuppressWarnings("unchecked")
   static <R, K, V> @Nullable K keyOf(
-      Source.Connected<K, V> source, SourceConnector<R, ?, V> connector, R raw, @Nullable V value) {
+      SourceSpec.Connected<K, V> source,
+      SourceConnector<R, ?, V> connector,
+      R raw,
+      @Nullable V value) {
     if (source.keyOf() == null) {
       return (K) connector.key(raw);
     }

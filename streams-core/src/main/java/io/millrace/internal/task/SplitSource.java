@@ -2,6 +2,7 @@ package io.millrace.internal.task;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.config.Trigger;
 import io.millrace.connect.SourceConnector;
 import io.millrace.connect.Split;
 import io.millrace.internal.connector.Errands;
@@ -11,7 +12,6 @@ import io.millrace.internal.graph.SourceNode;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.SourceTime;
 import io.millrace.internal.wire.Watermarks;
-import io.millrace.process.Trigger;
 import java.util.List;
 import java.util.Map;
 

@@ -5,7 +5,7 @@ import io.millrace.internal.log.LogRecord;
 import io.millrace.process.Header;
 import io.millrace.state.Codec;
 import io.millrace.state.CodecException;
-import io.millrace.state.OptionalCodec;
+import io.millrace.state.internal.OptionalCodec;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

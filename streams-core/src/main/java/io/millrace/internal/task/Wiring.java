@@ -1,6 +1,6 @@
 package io.millrace.internal.task;
 
-import io.millrace.connect.Sink;
+import io.millrace.connect.internal.SinkSpec;
 import io.millrace.internal.exchange.Exchange;
 import io.millrace.internal.exchange.Host;
 import io.millrace.internal.exchange.Tally;
@@ -79,7 +79,7 @@ final class Wiring {
           Receiver<?, ?> stage = stage(step);
           node.parents().forEach(parent -> feed(parent, stage));
         } else if (node instanceof SinkNode<?, ?> sink
-            && !(sink.sink() instanceof Sink.Connected)) {
+            && !(sink.sink() instanceof SinkSpec.Connected)) {
           feed(node.parents().get(0), sinks.computeIfAbsent(node, unused -> sink(sink)));
         } else if (node instanceof OperatorNode) {
           Exchange exchange = exchanges.get(--operator);
@@ -190,10 +190,10 @@ final class Wiring {
 
   private <K, V> Receiver<K, V> sink(SinkNode<K, V> node) {
     Tally tally = worker.tally(node);
-    if (node.sink() instanceof Sink.Kafka<K, V> kafka) {
+    if (node.sink() instanceof SinkSpec.Kafka<K, V> kafka) {
       return new KafkaSink<>(kafka, log, worker, tally);
     }
-    Sink.Callback<K, V> callback = (Sink.Callback<K, V>) node.sink();
+    SinkSpec.Callback<K, V> callback = (SinkSpec.Callback<K, V>) node.sink();
     return new Stage<K, V, K, V>(
         node.label(),
         (key, value, stamp, next) -> {

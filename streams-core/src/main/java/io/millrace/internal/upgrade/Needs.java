@@ -1,8 +1,8 @@
 package io.millrace.internal.upgrade;
 
 import io.millrace.config.Config;
-import io.millrace.connect.Source;
 import io.millrace.connect.StartAt;
+import io.millrace.connect.internal.SourceSpec;
 import io.millrace.internal.graph.GlobalNode;
 import io.millrace.internal.log.Permission;
 import io.millrace.internal.log.Permission.Operation;
@@ -28,7 +28,7 @@ public final class Needs {
     Set<Permission> all = new LinkedHashSet<>();
     all.add(new Permission(Resource.GROUP, id, Operation.READ));
     all.add(new Permission(Resource.WRITER_PREFIX, topics.writerPrefix(), Operation.WRITE));
-    for (Source.Spec<?, ?> source : sources(plan)) {
+    for (SourceSpec<?, ?> source : sources(plan)) {
       source.topics().forEach(topic -> add(all, topic, Operation.READ));
       if (source.startAt() instanceof StartAt.Group other) {
         all.add(new Permission(Resource.GROUP, other.groupId(), Operation.DESCRIBE));
@@ -55,8 +55,8 @@ public final class Needs {
   }
 
   /** The sources of streams, tables and global tables. */
-  public static List<Source.Spec<?, ?>> sources(Plan plan) {
-    return Stream.<Source.Spec<?, ?>>concat(
+  public static List<SourceSpec<?, ?>> sources(Plan plan) {
+    return Stream.<SourceSpec<?, ?>>concat(
             plan.sources().stream().map(source -> source.node().spec()),
             plan.globalTables().stream().map(GlobalNode::spec))
         .toList();

@@ -35,14 +35,15 @@ public record SinkPack(int task, SinkBatch.End end) {
     rows.writeSigned(time).writeBytes(key).writeBytes(value);
   }
 
-  public static <K, V> List<SinkBatch.Row<K, V>> rows(byte[] rows, Codec<K> keys, Codec<V> values) {
-    List<SinkBatch.Row<K, V>> all = new ArrayList<>();
+  public static <K, V> List<SinkBatch.Entry<K, V>> rows(
+      byte[] rows, Codec<K> keys, Codec<V> values) {
+    List<SinkBatch.Entry<K, V>> all = new ArrayList<>();
     for (ByteReader in = new ByteReader(rows); in.hasMore(); ) {
       long time = in.readSigned();
       byte[] key = in.readNullableBytes();
       byte[] value = in.readNullableBytes();
       all.add(
-          new SinkBatch.Row<>(
+          new SinkBatch.Entry<>(
               key == null ? null : keys.decode(key),
               value == null ? null : values.decode(value),
               time));

@@ -9,6 +9,7 @@ import io.millrace.connect.Sink;
 import io.millrace.connect.SinkConnector;
 import io.millrace.connect.SinkWriter;
 import io.millrace.connect.Source;
+import io.millrace.internal.TopologyPlan;
 import io.millrace.internal.exchange.Counts;
 import io.millrace.internal.worker.Directory;
 import io.millrace.internal.worker.Trouble;
@@ -68,7 +69,7 @@ class MetricsTest {
     var workers = List.of(worker(List.of(RUNNING, RESTORING), watermark, Duration.ZERO, null));
     Vitals vitals = new Vitals(RunState.REBALANCING, workers, null, Duration.ZERO, false);
     return Metrics.of(
-        topology.build().internalPlan(),
+        TopologyPlan.of(topology.build()),
         vitals,
         vitals.health(STUCK),
         new Rates.PerSecond(0, 0),

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.Millrace;
 import io.millrace.Topology;
-import io.millrace.process.Trigger;
+import io.millrace.config.Trigger;
 import io.millrace.testkit.SharedBroker;
 import io.millrace.testkit.batches.BatchJob;
 import io.millrace.testkit.custom.TimerJob;

@@ -1,7 +1,7 @@
 package io.millrace.testkit.api;
 
 import io.millrace.Topology;
-import io.millrace.process.Trigger;
+import io.millrace.config.Trigger;
 import io.millrace.testkit.TestDriver;
 import io.millrace.testkit.TestOptions;
 import io.millrace.testkit.batches.BatchJob;

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.Topology;
 import io.millrace.config.Config;
+import io.millrace.config.Trigger;
 import io.millrace.connect.Sink;
-import io.millrace.process.Trigger;
 import io.millrace.state.Codec;
 import io.millrace.status.Listener;
 import io.millrace.status.MillraceException;
@@ -77,11 +77,11 @@ class TriggersTest {
       }
       assertThat(driver.progress()).hasSize(1);
       TriggerProgress report = driver.progress().get(0);
-      assertThat(report.rowsIn()).isEqualTo(300);
-      assertThat(report.rowsOut()).isEqualTo(5 + 1);
+      assertThat(report.recordsIn()).isEqualTo(300);
+      assertThat(report.recordsOut()).isEqualTo(5 + 1);
       assertThat(report.inputRowsPerSecond()).isEqualTo(300 / 3600.0);
       assertThat(report.lag()).isZero();
-      assertThat(report.cachedStateBytes()).isPositive();
+      assertThat(report.cachedBytes()).isPositive();
     }
   }
 
@@ -169,7 +169,7 @@ class TriggersTest {
 
             @Override
             public void progressed(TriggerProgress progress) {
-              rowsIn.addAndGet(progress.rowsIn());
+              rowsIn.addAndGet(progress.recordsIn());
             }
           };
       broker.sendToBoth(broker.in, "x", "y");

@@ -124,7 +124,7 @@ public final class Destination<K, V> implements SinkConnector<K, V> {
       to = batch.to();
       begun = begun == null ? context.clock().instant() : begun;
       batches.add(batch);
-      batch.rows().forEach(row -> pending.add(KeyValue.of(row.key(), row.value())));
+      batch.entries().forEach(row -> pending.add(KeyValue.of(row.key(), row.value())));
     }
 
     @Override

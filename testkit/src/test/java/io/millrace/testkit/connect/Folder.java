@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.connect.ConnectorException;
 import io.millrace.connect.Guarantee;
+import io.millrace.connect.SourceBatch;
 import io.millrace.connect.SourceConnector;
 import io.millrace.connect.Split;
 import io.millrace.connect.SplitReader;
@@ -105,7 +106,7 @@ public final class Folder implements SourceConnector<String, String, Long> {
       private int next = (int) after.number();
 
       @Override
-      public Next read(Batch<String> batch) {
+      public Next read(SourceBatch<String> batch) {
         for (int count = 0;
             count < linesPerRead && next < lines.size() && !batch.isFull();
             count++) {

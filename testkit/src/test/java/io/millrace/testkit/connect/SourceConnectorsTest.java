@@ -7,11 +7,11 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.millrace.OutputMode;
 import io.millrace.Topology;
+import io.millrace.config.Trigger;
 import io.millrace.connect.ConnectorException;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
 import io.millrace.connect.StartAt;
-import io.millrace.process.Trigger;
 import io.millrace.state.Codec;
 import io.millrace.status.BadRecord;
 import io.millrace.status.RunState;

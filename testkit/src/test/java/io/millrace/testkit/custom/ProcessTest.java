@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.millrace.Topology;
 import io.millrace.config.Config;
 import io.millrace.connect.Source;
+import io.millrace.internal.TopologyPlan;
 import io.millrace.internal.log.TopicSpec;
 import io.millrace.internal.plan.Tuning;
 import io.millrace.process.Header;
@@ -200,7 +201,7 @@ class ProcessTest {
     Config config = Config.of("test", "memory.invalid:9092");
     var fleet = new Fleet(venue, clock, config, new Random(0), false);
     Stream.of("in", "out").forEach(name -> venue.createTopic(new TopicSpec(name, 1, Map.of())));
-    fleet.start("only", process(logic, value, list, map).internalPlan());
+    fleet.start("only", TopologyPlan.of(process(logic, value, list, map)));
     List<Long> onDisk = new ArrayList<>();
     long checkpoint = Tuning.DEFAULT.checkpointMillis();
     for (long millis :

@@ -8,6 +8,7 @@ import io.millrace.config.Config;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
 import io.millrace.connect.StartAt;
+import io.millrace.internal.TopologyPlan;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.plan.Plan;
@@ -47,7 +48,7 @@ class OperatorFormatsTest {
     // The key belongs to task 0, so it goes through each exchange.
     cluster.produce("in", 1, 5, Samples.bytes("k"), Samples.bytes("v"), List.of());
     cluster.produce("rows", 1, 3, Samples.bytes("k"), Samples.bytes("r"), List.of());
-    Plan plan = topology().internalPlan();
+    Plan plan = TopologyPlan.of(topology());
     // Exchanges are purged once they have been read.
     cluster.setWriterHook((log, writer, step, phase) -> noteExchanges(plan));
     run(plan);

@@ -102,7 +102,7 @@ class WireFormatsTest {
     SinkPack.addRow(rows, 1, new byte[] {'k'}, null);
     assertThat(HEX.formatHex(rows.toArray())).isEqualTo("02026b00");
     assertThat(SinkPack.rows(rows.toArray(), Codec.string(), Codec.string()))
-        .containsExactly(new SinkBatch.Row<String, String>("k", null, 1));
+        .containsExactly(new SinkBatch.Entry<String, String>("k", null, 1));
   }
 
   @Test

@@ -2,7 +2,7 @@ package io.millrace.testkit.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.process.Trigger;
+import io.millrace.config.Trigger;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.params.ParameterizedTest;

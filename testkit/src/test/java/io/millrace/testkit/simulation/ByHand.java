@@ -5,6 +5,7 @@ import io.millrace.Topology;
 import io.millrace.config.Config;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
+import io.millrace.internal.TopologyPlan;
 import io.millrace.internal.engine.Vitals;
 import io.millrace.internal.plan.Tuning;
 import io.millrace.state.Codec;
@@ -51,7 +52,7 @@ abstract class ByHand {
 
   void create(Topology topology, Config settings) {
     config = settings;
-    world = new World(new Random(0), topology.internalPlan());
+    world = new World(new Random(0), TopologyPlan.of(topology));
     machines = new Machines(world, config, Tuning.DEFAULT);
     world.cluster.createTopic("in", 2);
     world.cluster.createTopic("out", 1);

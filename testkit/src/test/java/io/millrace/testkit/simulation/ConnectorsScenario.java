@@ -2,11 +2,11 @@ package io.millrace.testkit.simulation;
 
 import io.millrace.OutputMode;
 import io.millrace.Topology;
+import io.millrace.config.Trigger;
 import io.millrace.connect.ConnectorException;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
 import io.millrace.process.KeyValue;
-import io.millrace.process.Trigger;
 import io.millrace.state.Codec;
 import io.millrace.testkit.connect.Destination;
 import io.millrace.testkit.connect.Folder;

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.Topology;
 import io.millrace.config.Config;
+import io.millrace.config.Trigger;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
-import io.millrace.process.Trigger;
 import io.millrace.state.Codec;
 import java.time.Duration;
 import java.util.HashMap;

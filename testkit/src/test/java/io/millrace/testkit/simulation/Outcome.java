@@ -2,7 +2,7 @@ package io.millrace.testkit.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.connect.Sink;
+import io.millrace.connect.internal.SinkSpec;
 import io.millrace.internal.graph.SinkNode;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.task.TopicCodec;
@@ -45,13 +45,14 @@ final class Outcome {
   /** An output topic's committed records, partition by partition. */
   @SuppressWarnings("unchecked")
   <K, V> List<Row<K, V>> output(String topic) {
-    Sink.Kafka<K, V> sink =
-        (Sink.Kafka<K, V>)
+    SinkSpec.Kafka<K, V> sink =
+        (SinkSpec.Kafka<K, V>)
             world.plan.nodes().stream()
                 .filter(SinkNode.class::isInstance)
                 .map(node -> ((SinkNode<?, ?>) node).sink())
                 .filter(
-                    each -> each instanceof Sink.Kafka<?, ?> kafka && topic.equals(kafka.topic()))
+                    each ->
+                        each instanceof SinkSpec.Kafka<?, ?> kafka && topic.equals(kafka.topic()))
                 .findFirst()
                 .orElseThrow();
     TopicCodec<K> keys = new TopicCodec<>(sink.keyCodec());

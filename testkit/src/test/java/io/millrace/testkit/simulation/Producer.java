@@ -1,6 +1,6 @@
 package io.millrace.testkit.simulation;
 
-import io.millrace.connect.Source;
+import io.millrace.connect.internal.SourceSpec;
 import io.millrace.internal.graph.GlobalNode;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.LogWriter;
@@ -25,11 +25,11 @@ final class Producer {
   }
 
   private final class Topic {
-    final Source.Spec<?, ?> source;
+    final SourceSpec<?, ?> source;
     final Partitioner partitioner;
     int partitions;
 
-    Topic(Source.Spec<?, ?> source, int width) {
+    Topic(SourceSpec<?, ?> source, int width) {
       this.source = source;
       boolean inPlace = source.alreadyPartitioned();
       this.partitioner = inPlace ? Partitioner.DEFAULT : world.anyOf(List.of(Partitioner.values()));

@@ -2,6 +2,7 @@ package io.millrace.testkit.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.internal.TopologyPlan;
 import io.millrace.internal.engine.Setup;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.plan.Manifest;
@@ -138,7 +139,7 @@ class RolloutTest {
     }
 
     static Plan plan(Version version) {
-      return VersionsScenario.topology(version).internalPlan();
+      return TopologyPlan.of(VersionsScenario.topology(version));
     }
   }
 }

@@ -1,6 +1,7 @@
 package io.millrace.testkit.simulation;
 
 import io.millrace.config.Config;
+import io.millrace.internal.TopologyPlan;
 import io.millrace.internal.plan.Tuning;
 import io.millrace.internal.wire.Watermarks;
 import java.util.List;
@@ -39,7 +40,7 @@ final class Simulation {
   Simulation(Scenarios.Kind kind, long seed, Limits limits) {
     Random random = new Random(new SplittableRandom(seed).nextLong());
     scenario = kind.make().apply(random);
-    world = new World(random, scenario.topology().internalPlan());
+    world = new World(random, TopologyPlan.of(scenario.topology()));
     width = limits.width() > 0 ? limits.width() : anyWidth();
     faults =
         Stream.of(Fault.values())

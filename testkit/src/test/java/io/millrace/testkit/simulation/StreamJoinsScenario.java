@@ -4,7 +4,6 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 
 import io.millrace.OutputMode;
-import io.millrace.SameWindow;
 import io.millrace.Topology;
 import io.millrace.connect.Sink;
 import io.millrace.joins.Within;
@@ -44,7 +43,7 @@ final class StreamJoinsScenario implements Scenario {
   @Override
   public Topology topology() {
     Within within = Within.before(ofMillis(before)).andAfter(ofMillis(after));
-    Within sameWindow = SameWindow.of(Windows.hopping(ofMillis(SIZE), ofMillis(SLIDE)));
+    Within sameWindow = Within.sameWindow(Windows.hopping(ofMillis(SIZE), ofMillis(SLIDE)));
     var topology = Topology.builder();
     var a = topology.stream(Texts.source("a").eventTime(ofMillis(delay)));
     var b = topology.stream(Texts.source("b").eventTime(ofMillis(delay)));

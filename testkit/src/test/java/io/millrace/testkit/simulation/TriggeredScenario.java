@@ -2,7 +2,7 @@ package io.millrace.testkit.simulation;
 
 import io.millrace.Topology;
 import io.millrace.config.Config;
-import io.millrace.process.Trigger;
+import io.millrace.config.Trigger;
 import java.time.Duration;
 import java.util.Random;
 import java.util.Set;

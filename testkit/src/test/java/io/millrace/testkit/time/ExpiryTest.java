@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.OutputMode;
 import io.millrace.config.Config;
+import io.millrace.internal.TopologyPlan;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.log.TopicSpec;
@@ -66,7 +67,7 @@ class ExpiryTest {
   @MethodSource("windowsAndModes")
   void stateStaysFlatWhileKeysComeAndGoAndIsGoneAtTheEnd(Windows windows, OutputMode mode) {
     Stream.of("in", "out").forEach(name -> venue.createTopic(new TopicSpec(name, 1, Map.of())));
-    fleet.start("only", counts(source(10_000), windows, mode).internalPlan());
+    fleet.start("only", TopologyPlan.of(counts(source(10_000), windows, mode)));
     List<Sizes> sizes = new ArrayList<>();
     for (int round = 0; round < ROUNDS; round++) {
       for (int key = 0; key < KEYS_PER_ROUND; key++) {

@@ -7,6 +7,7 @@ import static io.millrace.testkit.time.Ticks.source;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.config.Config;
+import io.millrace.internal.TopologyPlan;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.log.LogWriter;
 import io.millrace.internal.log.Partition;
@@ -44,7 +45,7 @@ class OpenTransactionTest {
       for (long time : List.of(1L, 100L)) {
         venue.produce("in", 0, 0, KEY, Codec.longs().encode(time), List.of());
       }
-      fleet.start("only", counts(source(0), TENS).internalPlan());
+      fleet.start("only", TopologyPlan.of(counts(source(0), TENS)));
       Runnable waitOutTheTimeout =
           () -> {
             fleet.settle();

@@ -10,13 +10,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.millrace.Table;
 import io.millrace.Topology;
 import io.millrace.config.Config;
+import io.millrace.config.Trigger;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
+import io.millrace.internal.TopologyPlan;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.log.TopicSpec;
 import io.millrace.internal.plan.Tuning;
 import io.millrace.internal.wire.Watermarks;
-import io.millrace.process.Trigger;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.backend.MemoryStorage;
 import io.millrace.testkit.TestDriver;
@@ -195,7 +196,7 @@ class TimeToLiveTest {
   private void start(Topology topology) {
     Stream.of("in", "rows", "out")
         .forEach(name -> venue.createTopic(new TopicSpec(name, 1, Map.of())));
-    fleet.start("only", topology.internalPlan());
+    fleet.start("only", TopologyPlan.of(topology));
     fleet.settle();
   }
 

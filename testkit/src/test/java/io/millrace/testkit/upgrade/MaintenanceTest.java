@@ -11,6 +11,8 @@ import io.millrace.config.Config;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
 import io.millrace.connect.StartAt;
+import io.millrace.connect.internal.Specs;
+import io.millrace.internal.TopologyPlan;
 import io.millrace.internal.log.Committed;
 import io.millrace.internal.log.LogException;
 import io.millrace.internal.log.Partition;
@@ -66,7 +68,7 @@ class MaintenanceTest {
             }
           });
       try {
-        shop.offline(log, offline -> new Resize(offline, sums().internalPlan()).to(7));
+        shop.offline(log, offline -> new Resize(offline, TopologyPlan.of(sums())).to(7));
         done = true;
       } catch (LogException e) {
         assertThatThrownBy(() -> shop.start(sums())).hasMessageContaining("resize is under way");
@@ -105,7 +107,7 @@ class MaintenanceTest {
     IntStream.range(0, 9_000).forEach(i -> expected.put("a long key, number " + i, (long) i));
     expected.forEach(shop::send);
     shop.run(windows);
-    shop.offline(offline -> new Resize(offline, windows.internalPlan()).to(2));
+    shop.offline(offline -> new Resize(offline, TopologyPlan.of(windows)).to(2));
     shop.log.topics().forEach(shop.cluster::compact);
     assertThat(shop.out()).isEmpty();
     shop.clock.advance(120_000);
@@ -139,7 +141,7 @@ class MaintenanceTest {
       }
       shop.run(windows);
       int width = List.of(5, 2, 1, 4).get(minute);
-      shop.offline(offline -> new Resize(offline, windows.internalPlan()).to(width));
+      shop.offline(offline -> new Resize(offline, TopologyPlan.of(windows)).to(width));
       shop.clock.advance(60_000);
     }
     shop.clock.advance(60_000L * panes);
@@ -153,7 +155,7 @@ class MaintenanceTest {
   @Test
   void nothingIsDoneWhileAnInstanceRunsOrToAnUnknownApplication() {
     assertThatThrownBy(
-            () -> shop.offline(offline -> new Resize(offline, sums().internalPlan()).to(2)))
+            () -> shop.offline(offline -> new Resize(offline, TopologyPlan.of(sums())).to(2)))
         .hasMessageContaining("never started");
     shop.start(sums()).settle();
     assertThatThrownBy(() -> shop.offline(Offline::reset)).hasMessageContaining("Stop them all");
@@ -170,7 +172,7 @@ class MaintenanceTest {
     var offsets = shop.log.committed("shop-eu", others);
     shop.config = own;
     shop.run(sums());
-    shop.offline(offline -> new Resize(offline, sums().internalPlan()).to(2));
+    shop.offline(offline -> new Resize(offline, TopologyPlan.of(sums())).to(2));
 
     // Cut short at each request in turn.
     for (int request = 1; shop.log.topics().contains("shop-meta"); request++) {
@@ -253,6 +255,7 @@ class MaintenanceTest {
   }
 
   private void seed(Topology topology, String operator, Source<?, ?> rows) {
-    shop.offline(offline -> new Seed(offline, topology.internalPlan(), operator).from(rows.spec()));
+    shop.offline(
+        offline -> new Seed(offline, TopologyPlan.of(topology), operator).from(Specs.of(rows)));
   }
 }

@@ -9,6 +9,7 @@ import io.millrace.Topology;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
 import io.millrace.connect.StartAt;
+import io.millrace.internal.TopologyPlan;
 import io.millrace.internal.log.TopicSpec;
 import io.millrace.internal.maintenance.Resize;
 import io.millrace.state.Codec;
@@ -49,10 +50,10 @@ class RequirementsTest {
     shop.send("a", 1);
     shop.run(sums());
     assertThatThrownBy(
-            () -> shop.offline(offline -> new Resize(offline, sums().internalPlan()).to(5)))
+            () -> shop.offline(offline -> new Resize(offline, TopologyPlan.of(sums())).to(5)))
         .hasMessageContainingAll("shop-sums-changelog-1", "shop-progress-1", "5 partitions");
     create(Requirements.of(sums(), shop.config.withWidth(5), 1));
-    shop.offline(offline -> new Resize(offline, sums().internalPlan()).to(5));
+    shop.offline(offline -> new Resize(offline, TopologyPlan.of(sums())).to(5));
     shop.send("a", 2);
     shop.run(sums());
     assertThat(shop.out()).isEqualTo(Map.of("a", 3L));

@@ -7,6 +7,7 @@ import io.millrace.Topology;
 import io.millrace.config.Config;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
+import io.millrace.internal.TopologyPlan;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.log.RecordBuffer;
@@ -75,7 +76,7 @@ final class Shop {
   Shop start(Topology topology) {
     running.add(
         new SteppedInstance(
-            topology.internalPlan(),
+            TopologyPlan.of(topology),
             config,
             Tuning.DEFAULT,
             cluster.connect(),

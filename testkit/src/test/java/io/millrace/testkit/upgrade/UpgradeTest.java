@@ -11,6 +11,7 @@ import io.millrace.Topology;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
 import io.millrace.connect.StartAt;
+import io.millrace.internal.TopologyPlan;
 import io.millrace.internal.engine.Setup;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Partition;
@@ -230,12 +231,12 @@ class UpgradeTest {
     assertThatThrownBy(() -> shop.start(after))
         .hasMessageContainingAll("[stage]", "Maintenance.drain");
     shop.send("unread", 99);
-    shop.offline(offline -> offline.drain(before.internalPlan()));
+    shop.offline(offline -> offline.drain(TopologyPlan.of(before)));
     assertThat(shop.out()).hasSize(30);
     shop.run(after);
     assertThat(shop.out()).hasSize(31).containsEntry("unread", 99L);
 
-    shop.offline(offline -> offline.cleanUp(after.internalPlan()));
+    shop.offline(offline -> offline.cleanUp(TopologyPlan.of(after)));
     assertThat(shop.log.topics())
         .containsExactlyInAnyOrder("in", "out", "shop-meta", "shop-progress", "shop-dead-letters");
     shop.run(version((t, in) -> in.count("stage")));
@@ -271,8 +272,8 @@ class UpgradeTest {
     IntStream.range(0, 9).forEach(i -> folder.put("f" + i, "k," + i));
     shop.config = shop.config.withWidth(2);
     shop.start(topology).workForFiveSeconds().stop();
-    shop.offline(offline -> offline.drain(topology.internalPlan()));
-    shop.offline(offline -> new Resize(offline, topology.internalPlan()).to(3));
+    shop.offline(offline -> offline.drain(TopologyPlan.of(topology)));
+    shop.offline(offline -> new Resize(offline, TopologyPlan.of(topology)).to(3));
     shop.config = shop.config.withWidth(3);
     folder.put("new", "k,9");
     shop.start(topology).workForFiveSeconds().clock.advance(25_000);
@@ -318,7 +319,7 @@ class UpgradeTest {
     Topology built = topology.build();
     shop.config = shop.config.withWidth(1);
     shop.run(built);
-    shop.offline(offline -> new Resize(offline, built.internalPlan()).to(2));
+    shop.offline(offline -> new Resize(offline, TopologyPlan.of(built)).to(2));
     shop.config = shop.config.withWidth(2);
     shop.run(version((t, in) -> t.dropState("sums")));
     StringBuilder bytes = new StringBuilder();
@@ -382,6 +383,6 @@ class UpgradeTest {
 
   private Gate gate(Topology topology) {
     return new Gate(
-        Setup.deploy(topology.internalPlan(), shop.config, Tuning.DEFAULT, shop.log), shop.log);
+        Setup.deploy(TopologyPlan.of(topology), shop.config, Tuning.DEFAULT, shop.log), shop.log);
   }
 }

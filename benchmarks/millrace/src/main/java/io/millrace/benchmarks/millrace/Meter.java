@@ -82,8 +82,8 @@ final class Meter implements Listener {
   public synchronized void progressed(TriggerProgress progress) {
     endNanos = nanos();
     commits.add(progress.committing());
-    rowsIn += progress.rowsIn();
-    rowsOut += progress.rowsOut();
+    rowsIn += progress.recordsIn();
+    rowsOut += progress.recordsOut();
     notifyAll();
   }
 

@@ -3,6 +3,7 @@ package io.millrace.connectors.file;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.connect.ConnectorException;
+import io.millrace.connect.SourceBatch;
 import io.millrace.connect.Split;
 import io.millrace.connect.SplitReader;
 import io.millrace.connectors.format.Format;
@@ -60,7 +61,7 @@ final class FileReading<T> implements SplitReader<T> {
   }
 
   @Override
-  public Next read(Batch<T> batch) {
+  public Next read(SourceBatch<T> batch) {
     try {
       boolean opens = rows == null;
       if (opens) {
@@ -86,7 +87,7 @@ final class FileReading<T> implements SplitReader<T> {
     }
   }
 
-  private Next readRows(Batch<T> batch) throws IOException {
+  private Next readRows(SourceBatch<T> batch) throws IOException {
     try {
       RowReader<T> reader = rows != null ? rows : format.open(file, position, complete);
       rows = reader;

@@ -57,7 +57,7 @@ public final class FileSink<T> implements SinkConnector<Object, T> {
     return new FileSink<>(
         folder,
         format,
-        new Partitioning(format.rowType().columns(), List.of()),
+        new Partitioning(format.mapping().columns(), List.of()),
         128 << 20,
         Duration.ofMinutes(1));
   }
@@ -108,7 +108,7 @@ public final class FileSink<T> implements SinkConnector<Object, T> {
   public Optional<Codec<T>> valueCodec() {
     return Optional.of(
         CheckedCodec.of(
-            format.rowType(),
+            format.mapping(),
             row -> {
               format.check(row);
               partitioning.check(row);

@@ -162,7 +162,7 @@ public final class FileSource<T> implements SourceConnector<T, String, T> {
 
   @Override
   public Codec<T> valueCodec() {
-    return choices.get(0).format().rowType().codec();
+    return choices.get(0).format().mapping().codec();
   }
 
   @Override
@@ -174,7 +174,7 @@ public final class FileSource<T> implements SourceConnector<T, String, T> {
   public byte[] original(T row) {
     return row instanceof String line
         ? line.getBytes(UTF_8)
-        : Originals.json(choices.get(0).format().rowType(), row);
+        : Originals.json(choices.get(0).format().mapping(), row);
   }
 
   private static <T> @Nullable Format<T> formatOf(List<Choice<T>> choices, Path relative) {

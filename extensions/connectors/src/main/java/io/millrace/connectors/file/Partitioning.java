@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.connectors.internal.Spelling;
 import io.millrace.connectors.row.BadRowException;
-import io.millrace.connectors.row.Column;
+import io.millrace.connectors.row.ColumnSpec;
 import io.millrace.connectors.row.ColumnType.Kind;
 import java.math.BigDecimal;
 import java.nio.file.Path;
@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Names a row's folder as Hive does, so that no value can leave the sink's folder or hide. */
-record Partitioning(List<Column> columns, List<Level> levels) {
+record Partitioning(List<ColumnSpec> columns, List<Level> levels) {
   private static final String NO_VALUE = "__HIVE_DEFAULT_PARTITION__";
   private static final int MAX_NAME_BYTES = 255;
 
@@ -28,7 +28,7 @@ record Partitioning(List<Column> columns, List<Level> levels) {
   record Level(String prefix, int column, @Nullable ZoneId zone) {}
 
   Partitioning by(String name, @Nullable ZoneId zone) {
-    List<String> names = columns.stream().map(Column::name).toList();
+    List<String> names = columns.stream().map(ColumnSpec::name).toList();
     int index = names.indexOf(name);
     if (index < 0) {
       throw new IllegalArgumentException(

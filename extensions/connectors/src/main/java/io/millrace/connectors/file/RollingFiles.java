@@ -76,7 +76,7 @@ final class RollingFiles<T> implements SinkWriter<Object, T> {
   @Override
   public void write(SinkBatch<Object, T> batch) {
     try {
-      for (SinkBatch.Row<Object, T> row : batch.rows()) {
+      for (SinkBatch.Entry<Object, T> row : batch.entries()) {
         T value = row.value();
         if (value != null) {
           write(value, batch.from());
@@ -98,7 +98,7 @@ final class RollingFiles<T> implements SinkWriter<Object, T> {
     List<@Nullable Object> key =
         partitioning.levels().isEmpty()
             ? List.of()
-            : partitioning.keyOf(format.rowType().toRow(value));
+            : partitioning.keyOf(format.mapping().toRow(value));
     Part<T> part = parts.get(key);
     if (part == null) {
       part = begin(key, offset);

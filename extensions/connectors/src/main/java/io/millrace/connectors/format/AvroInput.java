@@ -6,7 +6,7 @@ import io.millrace.connectors.internal.Counts;
 import io.millrace.connectors.internal.Spelling;
 import io.millrace.connectors.internal.Values;
 import io.millrace.connectors.row.ColumnType.Kind;
-import io.millrace.connectors.row.RowType;
+import io.millrace.connectors.row.RowMapping;
 import java.io.EOFException;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -39,8 +39,8 @@ final class AvroInput<T> extends TypedInput<T> {
   private final SeekableByteChannel channel;
   private @Nullable DataFileReader<GenericRecord> reader;
 
-  AvroInput(Path file, RowType<T> type, Spelling spelling) throws IOException {
-    super(file, type, spelling);
+  AvroInput(Path file, RowMapping<T> mapping, Spelling spelling) throws IOException {
+    super(file, mapping, spelling);
     channel = Files.newByteChannel(file);
   }
 

@@ -2,9 +2,9 @@ package io.millrace.connectors.format;
 
 import io.millrace.connectors.internal.Counts;
 import io.millrace.connectors.internal.Values;
-import io.millrace.connectors.row.Column;
+import io.millrace.connectors.row.ColumnSpec;
 import io.millrace.connectors.row.ColumnType;
-import io.millrace.connectors.row.RowType;
+import io.millrace.connectors.row.RowMapping;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.math.BigDecimal;
@@ -23,18 +23,18 @@ import org.jspecify.annotations.Nullable;
 final class AvroOutput<T> implements RowWriter<T> {
   private static final Pattern NAME = Pattern.compile("[A-Za-z_]\\w*");
 
-  private final RowType<T> type;
+  private final RowMapping<T> mapping;
   private final DataFileWriter<Object[]> avro;
 
-  AvroOutput(OutputStream out, RowType<T> type) throws IOException {
-    this.type = type;
-    avro = new DataFileWriter<>(new Rows(type.columns())).setCodec(CodecFactory.snappyCodec());
-    avro.create(record("Row", type.columns()), out);
+  AvroOutput(OutputStream out, RowMapping<T> mapping) throws IOException {
+    this.mapping = mapping;
+    avro = new DataFileWriter<>(new Rows(mapping.columns())).setCodec(CodecFactory.snappyCodec());
+    avro.create(record("Row", mapping.columns()), out);
   }
 
-  private static Schema record(String name, List<Column> columns) {
+  private static Schema record(String name, List<ColumnSpec> columns) {
     List<Schema.Field> fields = new ArrayList<>();
-    for (Column column : columns) {
+    for (ColumnSpec column : columns) {
       if (!NAME.matcher(column.name()).matches()) {
         throw new IllegalArgumentException(
             "Avro names have only ASCII letters, digits and '_'. Rename the column '"
@@ -51,7 +51,7 @@ final class AvroOutput<T> implements RowWriter<T> {
     return Schema.createRecord(name, null, "io.millrace", false, fields);
   }
 
-  private static Schema schema(String name, Column column) {
+  private static Schema schema(String name, ColumnSpec column) {
     ColumnType type = column.type().declared();
     Schema schema =
         switch (type.kind()) {
@@ -76,7 +76,7 @@ final class AvroOutput<T> implements RowWriter<T> {
 
   @Override
   public void write(T value) throws IOException {
-    avro.append(Values.checked(type.toRow(value), type.columns(), true));
+    avro.append(Values.checked(mapping.toRow(value), mapping.columns(), true));
   }
 
   @Override
@@ -89,7 +89,7 @@ final class AvroOutput<T> implements RowWriter<T> {
     avro.close();
   }
 
-  private record Rows(List<Column> columns) implements DatumWriter<Object[]> {
+  private record Rows(List<ColumnSpec> columns) implements DatumWriter<Object[]> {
     @Override
     public void setSchema(Schema schema) {}
 
@@ -100,7 +100,7 @@ final class AvroOutput<T> implements RowWriter<T> {
       }
     }
 
-    private static void value(@Nullable Object value, Column column, Encoder out)
+    private static void value(@Nullable Object value, ColumnSpec column, Encoder out)
         throws IOException {
       if (column.isNullable()) {
         out.writeIndex(value == null ? 0 : 1);

@@ -1,7 +1,7 @@
 package io.millrace.connectors.format;
 
 import io.millrace.connectors.internal.Names;
-import io.millrace.connectors.row.Column;
+import io.millrace.connectors.row.ColumnSpec;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +21,7 @@ record CsvHeader(char separator, int[] fieldOf, int named, int width, boolean pa
   private static final int MAX_TITLE_LINES = 100;
 
   /** Reads up to and including the header. A file with nothing in it needs none. */
-  static CsvHeader find(Lines lines, List<Column> columns, Options options) throws IOException {
+  static CsvHeader find(Lines lines, List<ColumnSpec> columns, Options options) throws IOException {
     String separators = options.separator == Options.DETECTED ? SEPARATORS : "" + options.separator;
     List<CsvFields> splitters =
         separators.chars().mapToObj(c -> new CsvFields(lines, (char) c, new boolean[0])).toList();
@@ -59,11 +59,12 @@ record CsvHeader(char separator, int[] fieldOf, int named, int width, boolean pa
                 ? "has a header that " + Names.fault(columns, closest.fieldOf) + "."
                 : ("has no header with the columns %s in its first %d lines. Check the names, or"
                         + " give the file's separator or charset, or withoutHeader.")
-                    .formatted(columns.stream().map(Column::name).toList(), MAX_TITLE_LINES))
+                    .formatted(columns.stream().map(ColumnSpec::name).toList(), MAX_TITLE_LINES))
             + (lineFault == null ? "" : " A line " + lineFault + "."));
   }
 
-  private static CsvHeader of(CsvFields fields, char separator, List<Column> columns, Lines lines) {
+  private static CsvHeader of(
+      CsvFields fields, char separator, List<ColumnSpec> columns, Lines lines) {
     List<String> names = new ArrayList<>();
     int padded = 0;
     for (int i = 0; i < fields.count; i++) {

@@ -6,8 +6,8 @@ import io.millrace.connectors.internal.Names;
 import io.millrace.connectors.internal.Numbers;
 import io.millrace.connectors.internal.Spelling;
 import io.millrace.connectors.internal.Values;
-import io.millrace.connectors.row.Column;
-import io.millrace.connectors.row.RowType;
+import io.millrace.connectors.row.ColumnSpec;
+import io.millrace.connectors.row.RowMapping;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.regex.Pattern;
@@ -21,20 +21,20 @@ final class CsvInput<T> extends LineInput<T> {
 
   private final CsvHeader header;
   private final CsvFields fields;
-  private final Column[] columns;
+  private final ColumnSpec[] columns;
   private final int[] fieldOf;
   private final Spelling spelling;
   private final @Nullable String nullText;
 
-  CsvInput(Lines lines, RowType<T> type, Options options) throws IOException {
-    super(lines, type);
-    header = CsvHeader.find(lines, type.columns(), options);
-    columns = type.columns().toArray(Column[]::new);
+  CsvInput(Lines lines, RowMapping<T> mapping, Options options) throws IOException {
+    super(lines, mapping);
+    header = CsvHeader.find(lines, mapping.columns(), options);
+    columns = mapping.columns().toArray(ColumnSpec[]::new);
     fieldOf = header.fieldOf().clone();
     boolean[] skipped = new boolean[header.width()];
     Arrays.fill(skipped, true);
     for (int i = 0; i < columns.length; i++) {
-      if (!type.reads(i)) {
+      if (!mapping.reads(i)) {
         fieldOf[i] = Names.ABSENT;
       } else if (fieldOf[i] >= 0) {
         skipped[fieldOf[i]] = false;

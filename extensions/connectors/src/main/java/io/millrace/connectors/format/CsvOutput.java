@@ -7,7 +7,7 @@ import de.siegmar.fastcsv.writer.LineDelimiter;
 import de.siegmar.fastcsv.writer.QuoteStrategy;
 import io.millrace.connectors.internal.Spelling;
 import io.millrace.connectors.internal.Values;
-import io.millrace.connectors.row.RowType;
+import io.millrace.connectors.row.RowMapping;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
@@ -22,15 +22,15 @@ final class CsvOutput<T> implements RowWriter<T> {
   private static final Pattern NUMBER = Pattern.compile("[-+]\\d+(?:[.,]\\d+)?");
 
   private final CsvWriter csv;
-  private final RowType<T> type;
+  private final RowMapping<T> mapping;
   private final Options options;
   private final @Nullable String[] fields;
   private final boolean[] isText;
 
-  CsvOutput(OutputStream out, RowType<T> type, Options options) {
-    this.type = type;
+  CsvOutput(OutputStream out, RowMapping<T> mapping, Options options) {
+    this.mapping = mapping;
     this.options = options;
-    fields = new String[type.columns().size()];
+    fields = new String[mapping.columns().size()];
     isText = new boolean[fields.length];
     csv =
         CsvWriter.builder()
@@ -40,13 +40,13 @@ final class CsvOutput<T> implements RowWriter<T> {
             .build(new OutputStreamWriter(out, UTF_8));
     if (options.header) {
       Arrays.fill(isText, true);
-      csv.writeRecord(type.columns().stream().map(column -> guarded(column.name())).toList());
+      csv.writeRecord(mapping.columns().stream().map(column -> guarded(column.name())).toList());
     }
   }
 
   @Override
   public void write(T value) throws IOException {
-    @Nullable Object[] row = Values.checked(type.toRow(value), type.columns(), false);
+    @Nullable Object[] row = Values.checked(mapping.toRow(value), mapping.columns(), false);
     for (int i = 0; i < row.length; i++) {
       Object field = row[i];
       isText[i] = field instanceof String || field instanceof byte[];
@@ -106,7 +106,7 @@ final class CsvOutput<T> implements RowWriter<T> {
               || (field == 0 && CsvInput.SUMMARY.matcher(value).matches())
               || value.indexOf(';') >= 0
               || value.indexOf('\t') >= 0
-              || value.equals(line > 1 ? type.columns().get(field).name() : null));
+              || value.equals(line > 1 ? mapping.columns().get(field).name() : null));
     }
   }
 }

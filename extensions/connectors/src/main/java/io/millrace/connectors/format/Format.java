@@ -6,9 +6,9 @@ import io.millrace.connectors.internal.Numbers;
 import io.millrace.connectors.internal.Times;
 import io.millrace.connectors.internal.Values;
 import io.millrace.connectors.row.BadRowException;
-import io.millrace.connectors.row.Column;
+import io.millrace.connectors.row.ColumnSpec;
 import io.millrace.connectors.row.ColumnType.Kind;
-import io.millrace.connectors.row.RowType;
+import io.millrace.connectors.row.RowMapping;
 import io.millrace.state.Codec;
 import io.millrace.status.MillraceException;
 import java.io.IOException;
@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>{@code
  * Format.csv(Flight.class).dayFirst().decimalMark(',')
- * Format.parquet(RowType.of(columns))
+ * Format.parquet(RowMapping.of(columns))
  * }</pre>
  *
  * <p>Reading needs no option for a byte-order mark, gzip, line ends, blank rows, a title above the
@@ -60,75 +60,75 @@ public final class Format<T> {
   private static final Set<Syntax> TEXTUAL = EnumSet.range(Syntax.TEXT, Syntax.JSON_LINES);
 
   private final Syntax syntax;
-  private final RowType<T> type;
+  private final RowMapping<T> mapping;
   private final Options options;
 
-  private Format(Syntax syntax, RowType<T> type, Options options) {
+  private Format(Syntax syntax, RowMapping<T> mapping, Options options) {
     this.syntax = syntax;
-    this.type = type;
+    this.mapping = mapping;
     this.options = options;
   }
 
   /** Each line as a string, blank ones too. */
   public static Format<String> text() {
-    return text(RowType.of("value", String.class).withCodec(Codec.string()));
+    return text(RowMapping.of("value", String.class).withCodec(Codec.string()));
   }
 
   /** Each line as a row of one string column. */
-  public static <T> Format<T> text(RowType<T> type) {
-    if (type.columns().size() != 1 || type.columns().get(0).type().kind() != Kind.STRING) {
+  public static <T> Format<T> text(RowMapping<T> mapping) {
+    if (mapping.columns().size() != 1 || mapping.columns().get(0).type().kind() != Kind.STRING) {
       throw new IllegalArgumentException("A text file has one column, a STRING");
     }
-    return new Format<>(Syntax.TEXT, type, new Options());
+    return new Format<>(Syntax.TEXT, mapping, new Options());
   }
 
   /** CSV with a header. Needs {@code de.siegmar:fastcsv}. */
   public static <T extends Record> Format<T> csv(Class<T> type) {
-    return csv(RowType.of(type));
+    return csv(RowMapping.of(type));
   }
 
-  public static <T> Format<T> csv(RowType<T> type) {
+  public static <T> Format<T> csv(RowMapping<T> mapping) {
     need("CSV", "de.siegmar.fastcsv.reader.FieldMismatchStrategy", "de.siegmar:fastcsv:4.4.0");
-    for (Column column : type.columns()) {
+    for (ColumnSpec column : mapping.columns()) {
       if (!column.type().children().isEmpty()) {
         throw new IllegalArgumentException(
             "CSV cannot hold the %s in column '%s'. Flatten it, or use another format."
                 .formatted(column.type().kind(), column.name()));
       }
     }
-    return new Format<>(Syntax.CSV, type, new Options());
+    return new Format<>(Syntax.CSV, mapping, new Options());
   }
 
   /** One JSON object a line. Unknown fields are ignored. */
   public static <T extends Record> Format<T> jsonLines(Class<T> type) {
-    return jsonLines(RowType.of(type));
+    return jsonLines(RowMapping.of(type));
   }
 
-  public static <T> Format<T> jsonLines(RowType<T> type) {
-    return new Format<>(Syntax.JSON_LINES, type, new Options());
+  public static <T> Format<T> jsonLines(RowMapping<T> mapping) {
+    return new Format<>(Syntax.JSON_LINES, mapping, new Options());
   }
 
   /** Avro container files. Needs {@code org.apache.avro:avro}. */
   public static <T extends Record> Format<T> avro(Class<T> type) {
-    return avro(RowType.of(type));
+    return avro(RowMapping.of(type));
   }
 
-  public static <T> Format<T> avro(RowType<T> type) {
+  public static <T> Format<T> avro(RowMapping<T> mapping) {
     need("Avro", "org.apache.avro.Schema", "org.apache.avro:avro:1.12.2");
-    return new Format<>(Syntax.AVRO, type, new Options());
+    return new Format<>(Syntax.AVRO, mapping, new Options());
   }
 
   /** Parquet. Needs {@code org.apache.parquet:parquet-column}, and nothing of Hadoop. */
   public static <T extends Record> Format<T> parquet(Class<T> type) {
-    return parquet(RowType.of(type));
+    return parquet(RowMapping.of(type));
   }
 
-  public static <T> Format<T> parquet(RowType<T> type) {
+  public static <T> Format<T> parquet(RowMapping<T> mapping) {
     need(
         "Parquet",
         "org.apache.parquet.column.ColumnWriter",
         "org.apache.parquet:parquet-column:1.18.2");
-    return new Format<>(Syntax.PARQUET, type, new Options());
+    return new Format<>(Syntax.PARQUET, mapping, new Options());
   }
 
   /** Writes this separator, and reads only this one in place of comma, semicolon, tab or bar. */
@@ -228,8 +228,8 @@ public final class Format<T> {
     return timed(now -> new Times(now.dayFirst(), now.pattern(), now.zone(), requireNonNull(unit)));
   }
 
-  public RowType<T> rowType() {
-    return type;
+  public RowMapping<T> mapping() {
+    return mapping;
   }
 
   /**
@@ -241,7 +241,7 @@ public final class Format<T> {
     if (syntax == Syntax.TEXT) {
       TextOutput.line(row[0]);
     }
-    Values.checked(row, type.columns(), !TEXTUAL.contains(syntax));
+    Values.checked(row, mapping.columns(), !TEXTUAL.contains(syntax));
   }
 
   /** How the names of written files end, such as {@code csv.gz}. */
@@ -262,17 +262,17 @@ public final class Format<T> {
   public RowReader<T> open(Path file, RowReader.Position from, boolean complete)
       throws IOException {
     if (syntax == Syntax.AVRO) {
-      return new AvroInput<>(file, type, options.spelling()).startAt(from);
+      return new AvroInput<>(file, mapping, options.spelling()).startAt(from);
     } else if (syntax == Syntax.PARQUET) {
-      return new ParquetInput<>(file, type, options.spelling()).startAt(from);
+      return new ParquetInput<>(file, mapping, options.spelling()).startAt(from);
     }
     Lines lines = new Lines(file, options, complete);
     try {
       RowReader<T> reader =
           switch (syntax) {
-            case CSV -> new CsvInput<>(lines, type, options);
-            case JSON_LINES -> new JsonInput<>(lines, type, options);
-            default -> new TextInput<>(lines, type);
+            case CSV -> new CsvInput<>(lines, mapping, options);
+            case JSON_LINES -> new JsonInput<>(lines, mapping, options);
+            default -> new TextInput<>(lines, mapping);
           };
       lines.skipTo(from);
       return reader;
@@ -285,11 +285,11 @@ public final class Format<T> {
   public RowWriter<T> writer(OutputStream stream) throws IOException {
     OutputStream out = options.gzip ? new GZIPOutputStream(stream, 1 << 16) : stream;
     return switch (syntax) {
-      case TEXT -> new TextOutput<>(out, type);
-      case CSV -> new CsvOutput<>(out, type, options);
-      case JSON_LINES -> new JsonOutput<>(out, type);
-      case AVRO -> new AvroOutput<>(out, type);
-      case PARQUET -> new ParquetOutput<>(out, type);
+      case TEXT -> new TextOutput<>(out, mapping);
+      case CSV -> new CsvOutput<>(out, mapping, options);
+      case JSON_LINES -> new JsonOutput<>(out, mapping);
+      case AVRO -> new AvroOutput<>(out, mapping);
+      case PARQUET -> new ParquetOutput<>(out, mapping);
     };
   }
 
@@ -313,7 +313,7 @@ public final class Format<T> {
   private Format<T> with(Consumer<Options> change) {
     Options copy = options.copy();
     change.accept(copy);
-    return new Format<>(syntax, type, copy);
+    return new Format<>(syntax, mapping, copy);
   }
 
   private static void need(String format, String className, String artifact) {

@@ -4,9 +4,9 @@ import io.millrace.connectors.internal.Names;
 import io.millrace.connectors.internal.Spelling;
 import io.millrace.connectors.internal.Values;
 import io.millrace.connectors.row.BadRowException;
-import io.millrace.connectors.row.Column;
+import io.millrace.connectors.row.ColumnSpec;
 import io.millrace.connectors.row.ColumnType.Kind;
-import io.millrace.connectors.row.RowType;
+import io.millrace.connectors.row.RowMapping;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -48,23 +48,23 @@ final class JsonInput<T> extends LineInput<T> {
 
   private final Spelling spelling;
   private final @Nullable String nullText;
-  private final Column[] columns;
+  private final ColumnSpec[] columns;
   private final boolean[] read;
   private final Names names;
   private final Map<String, Integer> columnOf = new HashMap<>();
   private final boolean[] exactlyNamed;
   private boolean first = true;
 
-  JsonInput(Lines lines, RowType<T> type, Options options) {
-    super(lines, type);
+  JsonInput(Lines lines, RowMapping<T> mapping, Options options) {
+    super(lines, mapping);
     spelling = options.spelling();
     nullText = options.nullText;
-    columns = type.columns().toArray(Column[]::new);
-    names = new Names(type.columns().stream().map(Column::name).toList());
+    columns = mapping.columns().toArray(ColumnSpec[]::new);
+    names = new Names(mapping.columns().stream().map(ColumnSpec::name).toList());
     read = new boolean[columns.length];
     exactlyNamed = new boolean[columns.length];
     for (int i = 0; i < read.length; i++) {
-      read[i] = type.reads(i);
+      read[i] = mapping.reads(i);
     }
   }
 
@@ -142,7 +142,7 @@ final class JsonInput<T> extends LineInput<T> {
     }
     if (known == 0 && all > 0) {
       throw new BadRowException(
-          "has none of the fields " + Stream.of(columns).map(Column::name).toList());
+          "has none of the fields " + Stream.of(columns).map(ColumnSpec::name).toList());
     }
     return row;
   }

@@ -2,9 +2,9 @@ package io.millrace.connectors.format;
 
 import io.millrace.connectors.internal.Spelling;
 import io.millrace.connectors.internal.Values;
-import io.millrace.connectors.row.Column;
+import io.millrace.connectors.row.ColumnSpec;
 import io.millrace.connectors.row.ColumnType;
-import io.millrace.connectors.row.RowType;
+import io.millrace.connectors.row.RowMapping;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
@@ -19,25 +19,25 @@ final class JsonOutput<T> implements RowWriter<T> {
   private static final JsonFactory JSON = JsonFactory.builder().rootValueSeparator("").build();
 
   private final JsonGenerator json;
-  private final RowType<T> type;
+  private final RowMapping<T> mapping;
 
-  JsonOutput(OutputStream out, RowType<T> type) {
-    this.type = type;
+  JsonOutput(OutputStream out, RowMapping<T> mapping) {
+    this.mapping = mapping;
     json = JSON.createGenerator(ObjectWriteContext.empty(), out);
   }
 
   @Override
   public void write(T value) throws IOException {
-    @Nullable Object[] row = Values.checked(type.toRow(value), type.columns(), false);
+    @Nullable Object[] row = Values.checked(mapping.toRow(value), mapping.columns(), false);
     try {
-      object(row, type.columns());
+      object(row, mapping.columns());
       json.writeRaw('\n');
     } catch (JacksonIOException e) {
       throw e.getCause();
     }
   }
 
-  private void object(@Nullable Object[] row, List<Column> columns) {
+  private void object(@Nullable Object[] row, List<ColumnSpec> columns) {
     json.writeStartObject();
     for (int i = 0; i < row.length; i++) {
       json.writeName(columns.get(i).name());

@@ -1,18 +1,18 @@
 package io.millrace.connectors.format;
 
 import io.millrace.connectors.row.BadRowException;
-import io.millrace.connectors.row.RowType;
+import io.millrace.connectors.row.RowMapping;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** What the readers of text formats share. */
 abstract class LineInput<T> implements RowReader<T> {
   final Lines lines;
-  final RowType<T> type;
+  final RowMapping<T> mapping;
 
-  LineInput(Lines lines, RowType<T> type) {
+  LineInput(Lines lines, RowMapping<T> mapping) {
     this.lines = lines;
-    this.type = type;
+    this.mapping = mapping;
   }
 
   abstract @Nullable Object[] decode();
@@ -22,7 +22,7 @@ abstract class LineInput<T> implements RowReader<T> {
     if (lines.fault != null) {
       throw new BadRowException(lines.fault);
     }
-    return type.fromRow(decode());
+    return mapping.fromRow(decode());
   }
 
   @Override

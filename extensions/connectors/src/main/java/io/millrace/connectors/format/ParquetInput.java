@@ -3,7 +3,7 @@ package io.millrace.connectors.format;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.connectors.internal.Spelling;
-import io.millrace.connectors.row.RowType;
+import io.millrace.connectors.row.RowMapping;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -47,8 +47,8 @@ final class ParquetInput<T> extends TypedInput<T> {
   private @Nullable RecordReader<@Nullable Object[]> records;
   private long leftInGroup;
 
-  ParquetInput(Path file, RowType<T> type, Spelling spelling) throws IOException {
-    super(file, type, spelling);
+  ParquetInput(Path file, RowMapping<T> mapping, Spelling spelling) throws IOException {
+    super(file, mapping, spelling);
     channel = Files.newByteChannel(file);
   }
 

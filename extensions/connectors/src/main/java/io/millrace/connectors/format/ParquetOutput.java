@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.connectors.internal.Counts;
 import io.millrace.connectors.internal.Values;
-import io.millrace.connectors.row.Column;
+import io.millrace.connectors.row.ColumnSpec;
 import io.millrace.connectors.row.ColumnType;
 import io.millrace.connectors.row.ColumnType.Kind;
-import io.millrace.connectors.row.RowType;
+import io.millrace.connectors.row.RowMapping;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -44,7 +44,7 @@ final class ParquetOutput<T> implements RowWriter<T> {
       ParquetProperties.builder().withSizeStatisticsEnabled(false).build();
 
   private final OutputStream out;
-  private final RowType<T> type;
+  private final RowMapping<T> mapping;
   private final List<SchemaElement> schema;
   private final MessageType message;
   private final List<RowGroup> groups = new ArrayList<>();
@@ -54,10 +54,10 @@ final class ParquetOutput<T> implements RowWriter<T> {
   private long rows;
   private long offset = ParquetSchema.MAGIC.length;
 
-  ParquetOutput(OutputStream out, RowType<T> type) throws IOException {
+  ParquetOutput(OutputStream out, RowMapping<T> mapping) throws IOException {
     this.out = out;
-    this.type = type;
-    ParquetSchema root = ParquetSchema.of(type.columns());
+    this.mapping = mapping;
+    ParquetSchema root = ParquetSchema.of(mapping.columns());
     schema = root.flat().toList();
     message = root.message();
     out.write(ParquetSchema.MAGIC);
@@ -65,9 +65,9 @@ final class ParquetOutput<T> implements RowWriter<T> {
 
   @Override
   public void write(T value) throws IOException {
-    @Nullable Object[] row = Values.checked(type.toRow(value), type.columns(), true);
+    @Nullable Object[] row = Values.checked(mapping.toRow(value), mapping.columns(), true);
     ColumnWriteStore group = store != null ? store : begin();
-    shred(row, type.columns(), 0, 0, 0, 0);
+    shred(row, mapping.columns(), 0, 0, 0, 0);
     group.endRecord();
     if (++rows % ROWS_BETWEEN_SIZE_CHECKS == 0 && heldBytes() > ROW_GROUP_BYTES) {
       flush();
@@ -88,7 +88,7 @@ final class ParquetOutput<T> implements RowWriter<T> {
   /** Writes fields from this leaf on, and returns the leaf after them. Null stands for all null. */
   private int shred(
       @Nullable Object @Nullable [] fields,
-      List<Column> columns,
+      List<ColumnSpec> columns,
       int first,
       int repetition,
       int definition,
@@ -108,7 +108,7 @@ final class ParquetOutput<T> implements RowWriter<T> {
   }
 
   private int shred(
-      @Nullable Object value, Column column, int leaf, int repetition, int above, int lists) {
+      @Nullable Object value, ColumnSpec column, int leaf, int repetition, int above, int lists) {
     ColumnType type = column.type();
     int definition = above + (value != null && column.isNullable() ? 1 : 0);
     if (type.kind() == Kind.STRUCT) {

@@ -2,7 +2,7 @@ package io.millrace.connectors.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.millrace.connectors.row.Column;
+import io.millrace.connectors.row.ColumnSpec;
 import io.millrace.connectors.row.ColumnType;
 import io.millrace.connectors.row.ColumnType.Kind;
 import java.io.IOException;
@@ -49,11 +49,11 @@ record ParquetSchema(SchemaElement element, List<ParquetSchema> children) {
     return new ParquetSchema(element, children);
   }
 
-  static ParquetSchema of(List<Column> columns) {
+  static ParquetSchema of(List<ColumnSpec> columns) {
     return group(new SchemaElement("schema"), columns.stream().map(ParquetSchema::of).toList());
   }
 
-  private static ParquetSchema of(Column column) {
+  private static ParquetSchema of(ColumnSpec column) {
     ColumnType type = column.type().declared();
     TimeUnit micros = TimeUnit.MICROS(new MicroSeconds());
     SchemaElement element =

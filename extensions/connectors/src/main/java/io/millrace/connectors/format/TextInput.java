@@ -1,13 +1,13 @@
 package io.millrace.connectors.format;
 
-import io.millrace.connectors.row.RowType;
+import io.millrace.connectors.row.RowMapping;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** Reads lines of text. */
 final class TextInput<T> extends LineInput<T> {
-  TextInput(Lines lines, RowType<T> type) {
-    super(lines, type);
+  TextInput(Lines lines, RowMapping<T> mapping) {
+    super(lines, mapping);
   }
 
   @Override

@@ -3,7 +3,7 @@ package io.millrace.connectors.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.connectors.row.BadRowException;
-import io.millrace.connectors.row.RowType;
+import io.millrace.connectors.row.RowMapping;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
@@ -13,11 +13,11 @@ import org.jspecify.annotations.Nullable;
 /** Writes lines of text. */
 final class TextOutput<T> implements RowWriter<T> {
   private final Writer out;
-  private final RowType<T> type;
+  private final RowMapping<T> mapping;
 
-  TextOutput(OutputStream out, RowType<T> type) {
+  TextOutput(OutputStream out, RowMapping<T> mapping) {
     this.out = new OutputStreamWriter(out, UTF_8);
-    this.type = type;
+    this.mapping = mapping;
   }
 
   static String line(@Nullable Object value) {
@@ -29,7 +29,7 @@ final class TextOutput<T> implements RowWriter<T> {
 
   @Override
   public void write(T value) throws IOException {
-    out.write(line(type.toRow(value)[0]));
+    out.write(line(mapping.toRow(value)[0]));
     out.write('\n');
   }
 

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.millrace.connectors.internal.Names;
 import io.millrace.connectors.internal.Spelling;
 import io.millrace.connectors.internal.Values;
-import io.millrace.connectors.row.RowType;
+import io.millrace.connectors.row.RowMapping;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** What the readers of Avro and Parquet share: rows of typed values, known by their number. */
 abstract class TypedInput<T> implements RowReader<T> {
   final Path file;
-  private final RowType<T> type;
+  private final RowMapping<T> mapping;
   private final Spelling spelling;
   private @Nullable Object[] fields = {};
 
@@ -25,9 +25,9 @@ abstract class TypedInput<T> implements RowReader<T> {
 
   long row;
 
-  TypedInput(Path file, RowType<T> type, Spelling spelling) {
+  TypedInput(Path file, RowMapping<T> mapping, Spelling spelling) {
     this.file = file;
-    this.type = type;
+    this.mapping = mapping;
     this.spelling = spelling;
   }
 
@@ -49,13 +49,13 @@ abstract class TypedInput<T> implements RowReader<T> {
   }
 
   final void match(List<String> names) throws IOException {
-    fieldOf = Names.match(type.columns(), names);
-    String fault = Names.fault(type.columns(), fieldOf);
+    fieldOf = Names.match(mapping.columns(), names);
+    String fault = Names.fault(mapping.columns(), fieldOf);
     if (fault != null) {
       throw new UnreadableFileException(file, fault + ". It has " + names + ".");
     }
     for (int i = 0; i < fieldOf.length; i++) {
-      fieldOf[i] = type.reads(i) ? fieldOf[i] : Names.ABSENT;
+      fieldOf[i] = mapping.reads(i) ? fieldOf[i] : Names.ABSENT;
     }
   }
 
@@ -78,10 +78,10 @@ abstract class TypedInput<T> implements RowReader<T> {
     @Nullable Object[] values = new Object[fieldOf.length];
     for (int i = 0; i < values.length; i++) {
       if (fieldOf[i] >= 0) {
-        values[i] = Values.convert(fields[fieldOf[i]], type.columns().get(i), spelling);
+        values[i] = Values.convert(fields[fieldOf[i]], mapping.columns().get(i), spelling);
       }
     }
-    return type.fromRow(values);
+    return mapping.fromRow(values);
   }
 
   @Override

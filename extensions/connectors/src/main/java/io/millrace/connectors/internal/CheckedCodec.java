@@ -1,7 +1,7 @@
 package io.millrace.connectors.internal;
 
 import io.millrace.connectors.row.BadRowException;
-import io.millrace.connectors.row.RowType;
+import io.millrace.connectors.row.RowMapping;
 import io.millrace.state.Codec;
 import io.millrace.state.CodecException;
 import java.util.function.Consumer;
@@ -12,14 +12,15 @@ import org.jspecify.annotations.Nullable;
  * refused here, before it is committed: afterwards it would block all that follows it.
  */
 public record CheckedCodec<T>(
-    RowType<T> type, Codec<Object[]> rows, Consumer<@Nullable Object[]> check) implements Codec<T> {
-  public static <T> Codec<T> of(RowType<T> type, Consumer<@Nullable Object[]> check) {
-    return new CheckedCodec<>(type, RowType.of(type.columns()).codec(), check);
+    RowMapping<T> mapping, Codec<Object[]> rows, Consumer<@Nullable Object[]> check)
+    implements Codec<T> {
+  public static <T> Codec<T> of(RowMapping<T> mapping, Consumer<@Nullable Object[]> check) {
+    return new CheckedCodec<>(mapping, RowMapping.of(mapping.columns()).codec(), check);
   }
 
   @Override
   public byte[] encode(T value) {
-    @Nullable Object[] row = type.toRow(value);
+    @Nullable Object[] row = mapping.toRow(value);
     byte[] bytes = rows.encode(row);
     try {
       check.accept(row);
@@ -31,7 +32,7 @@ public record CheckedCodec<T>(
 
   @Override
   public T decode(byte[] bytes) {
-    return type.fromRow(rows.decode(bytes));
+    return mapping.fromRow(rows.decode(bytes));
   }
 
   @Override

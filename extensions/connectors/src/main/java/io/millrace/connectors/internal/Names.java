@@ -1,6 +1,6 @@
 package io.millrace.connectors.internal;
 
-import io.millrace.connectors.row.Column;
+import io.millrace.connectors.row.ColumnSpec;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -35,10 +35,10 @@ public final class Names {
    * For each column, the index of its field, {@link #ABSENT} or {@link #AMBIGUOUS}. A field that
    * has one column's exact name is no other column's.
    */
-  public static int[] match(List<Column> columns, List<String> fields) {
+  public static int[] match(List<ColumnSpec> columns, List<String> fields) {
     Names names = new Names(fields);
     int[] found = columns.stream().mapToInt(column -> names.indexOf(column.name())).toArray();
-    Names wanted = new Names(columns.stream().map(Column::name).toList());
+    Names wanted = new Names(columns.stream().map(ColumnSpec::name).toList());
     for (int i = 0; i < found.length; i++) {
       int owner = found[i] < 0 ? i : wanted.indexOf(fields.get(found[i]));
       if (owner != i) {
@@ -49,13 +49,13 @@ public final class Names {
   }
 
   /** What is wrong with a match, to follow "the header" or the like; or null. */
-  public static @Nullable String fault(List<Column> columns, int[] found) {
+  public static @Nullable String fault(List<ColumnSpec> columns, int[] found) {
     List<String> missing = new ArrayList<>();
     for (int i = 0; i < found.length; i++) {
-      Column column = columns.get(i);
+      ColumnSpec column = columns.get(i);
       if (found[i] == AMBIGUOUS) {
         return "has more than one way to match the column '" + column.name() + "'";
-      } else if (found[i] == ABSENT && column.presence() != Column.Presence.OPTIONAL) {
+      } else if (found[i] == ABSENT && column.presence() != ColumnSpec.Presence.OPTIONAL) {
         missing.add(column.name());
       }
     }
@@ -63,7 +63,7 @@ public final class Names {
       return "lacks the columns " + missing + " (declare one Optional if it may be absent)";
     }
     return IntStream.of(found).allMatch(index -> index == ABSENT)
-        ? "has none of the columns " + columns.stream().map(Column::name).toList()
+        ? "has none of the columns " + columns.stream().map(ColumnSpec::name).toList()
         : null;
   }
 

@@ -2,8 +2,8 @@ package io.millrace.connectors.internal;
 
 import io.millrace.connectors.format.Format;
 import io.millrace.connectors.format.RowWriter;
-import io.millrace.connectors.row.Column;
-import io.millrace.connectors.row.RowType;
+import io.millrace.connectors.row.ColumnSpec;
+import io.millrace.connectors.row.RowMapping;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -14,15 +14,15 @@ import java.util.List;
 public final class Originals {
   private Originals() {}
 
-  public static <T> byte[] json(RowType<T> type, T value) {
+  public static <T> byte[] json(RowMapping<T> mapping, T value) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     // Columns that were not read are null.
-    List<Column> lenient =
-        type.columns().stream()
-            .map(column -> Column.nullable(column.name(), column.type()))
+    List<ColumnSpec> lenient =
+        mapping.columns().stream()
+            .map(column -> ColumnSpec.nullable(column.name(), column.type()))
             .toList();
-    try (RowWriter<Object[]> writer = Format.jsonLines(RowType.of(lenient)).writer(out)) {
-      writer.write(type.toRow(value));
+    try (RowWriter<Object[]> writer = Format.jsonLines(RowMapping.of(lenient)).writer(out)) {
+      writer.write(mapping.toRow(value));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

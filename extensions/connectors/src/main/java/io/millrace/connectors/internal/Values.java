@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.connectors.row.BadRowException;
-import io.millrace.connectors.row.Column;
+import io.millrace.connectors.row.ColumnSpec;
 import io.millrace.connectors.row.ColumnType;
 import io.millrace.connectors.row.ColumnType.Kind;
 import java.math.BigDecimal;
@@ -29,7 +29,8 @@ public final class Values {
   private Values() {}
 
   /** Nulls and faults are judged here, and said of the column. */
-  public static @Nullable Object convert(@Nullable Object value, Column column, Spelling spelling) {
+  public static @Nullable Object convert(
+      @Nullable Object value, ColumnSpec column, Spelling spelling) {
     try {
       Object converted =
           value == null
@@ -52,7 +53,7 @@ public final class Values {
    * @param binary whether decimals need declared digits, and times a count of microseconds
    */
   public static @Nullable Object[] checked(
-      @Nullable Object[] row, List<Column> columns, boolean binary) {
+      @Nullable Object[] row, List<ColumnSpec> columns, boolean binary) {
     if (row.length != columns.size()) {
       throw new BadRowException("has " + row.length + " values for " + columns.size() + " columns");
     }
@@ -67,7 +68,8 @@ public final class Values {
     return result;
   }
 
-  private static @Nullable Object checked(@Nullable Object value, Column column, boolean binary) {
+  private static @Nullable Object checked(
+      @Nullable Object value, ColumnSpec column, boolean binary) {
     ColumnType type = column.type();
     try {
       if (value == null) {
@@ -146,12 +148,12 @@ public final class Values {
   }
 
   private static @Nullable Object[] struct(
-      Map<?, ?> fields, List<Column> columns, Spelling spelling) {
+      Map<?, ?> fields, List<ColumnSpec> columns, Spelling spelling) {
     @Nullable Object[] row = new Object[columns.size()];
     List<String> names = fields.keySet().stream().map(Object::toString).toList();
     int[] found = null;
     for (int i = 0; i < row.length; i++) {
-      Column column = columns.get(i);
+      ColumnSpec column = columns.get(i);
       String name = column.name();
       if (!fields.containsKey(name)) {
         found = found != null ? found : Names.match(columns, names);

@@ -6,7 +6,7 @@ import io.millrace.connect.SinkConnector;
 import io.millrace.connect.SinkWriter;
 import io.millrace.connectors.internal.CheckedCodec;
 import io.millrace.connectors.row.BadRowException;
-import io.millrace.connectors.row.RowType;
+import io.millrace.connectors.row.RowMapping;
 import io.millrace.state.Codec;
 import java.sql.SQLException;
 import java.util.List;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>{@code
  * totals.to(Sink.into("totals-db", JdbcSink.upsert(
- *     database, "totals", RowType.of("customer", String.class), RowType.of(Total.class))))
+ *     database, "totals", RowMapping.of("customer", String.class), RowMapping.of(Total.class))))
  * }</pre>
  *
  * <p>The table must exist. The offsets are in {@code millrace_offsets}, which is created if need
@@ -28,15 +28,15 @@ import org.jspecify.annotations.Nullable;
 public final class JdbcSink<K, V> implements SinkConnector<K, V> {
   final Database database;
   final String table;
-  final @Nullable RowType<K> keys;
-  final RowType<V> values;
+  final @Nullable RowMapping<K> keys;
+  final RowMapping<V> values;
   final String offsetsTable;
 
   private JdbcSink(
       Database database,
       String table,
-      @Nullable RowType<K> keys,
-      RowType<V> values,
+      @Nullable RowMapping<K> keys,
+      RowMapping<V> values,
       String offsetsTable) {
     Session.refuseNested(keys == null ? List.of() : keys.columns());
     Session.refuseNested(values.columns());
@@ -54,12 +54,13 @@ public final class JdbcSink<K, V> implements SinkConnector<K, V> {
    * @param table its exact name, with its schema and a dot in front if need be
    */
   public static <K, V> JdbcSink<K, V> upsert(
-      Database database, String table, RowType<K> keys, RowType<V> values) {
+      Database database, String table, RowMapping<K> keys, RowMapping<V> values) {
     return new JdbcSink<>(database, table, keys, values, "millrace_offsets");
   }
 
   /** Adds a row for each value, and skips deletes. */
-  public static <V> JdbcSink<Object, V> insert(Database database, String table, RowType<V> values) {
+  public static <V> JdbcSink<Object, V> insert(
+      Database database, String table, RowMapping<V> values) {
     return new JdbcSink<>(database, table, null, values, "millrace_offsets");
   }
 

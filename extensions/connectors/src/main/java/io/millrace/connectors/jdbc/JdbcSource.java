@@ -5,7 +5,7 @@ import io.millrace.connect.SourceConnector;
 import io.millrace.connect.Split;
 import io.millrace.connect.SplitReader;
 import io.millrace.connectors.internal.Originals;
-import io.millrace.connectors.row.RowType;
+import io.millrace.connectors.row.RowMapping;
 import io.millrace.state.Codec;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -16,7 +16,7 @@ import java.util.List;
  * Polls a table or view for rows with a higher value in one column. Immutable.
  *
  * <pre>{@code
- * Source.from("orders", JdbcSource.polling(database, "orders", "id", RowType.of(Order.class)))
+ * Source.from("orders", JdbcSource.polling(database, "orders", "id", RowMapping.of(Order.class)))
  * }</pre>
  *
  * <p>The column is a whole number or a timestamp: unique, never null, and rising as rows are
@@ -29,7 +29,7 @@ public final class JdbcSource<T> implements SourceConnector<T, String, T> {
   final Database database;
   final String table;
   final String column;
-  final RowType<T> type;
+  final RowMapping<T> mapping;
   final Duration longestTransaction;
   final Duration interval;
 
@@ -37,14 +37,14 @@ public final class JdbcSource<T> implements SourceConnector<T, String, T> {
       Database database,
       String table,
       String column,
-      RowType<T> type,
+      RowMapping<T> mapping,
       Duration longestTransaction,
       Duration interval) {
-    Session.refuseNested(type.columns());
+    Session.refuseNested(mapping.columns());
     this.database = database;
     this.table = table;
     this.column = column;
-    this.type = type;
+    this.mapping = mapping;
     this.longestTransaction = longestTransaction;
     this.interval = interval;
   }
@@ -55,16 +55,16 @@ public final class JdbcSource<T> implements SourceConnector<T, String, T> {
    * @param table its exact name, with its schema and a dot in front if need be
    */
   public static <T> JdbcSource<T> polling(
-      Database database, String table, String increasingColumn, RowType<T> type) {
+      Database database, String table, String increasingColumn, RowMapping<T> mapping) {
     return new JdbcSource<>(
-        database, table, increasingColumn, type, Duration.ofSeconds(5), Duration.ofSeconds(1));
+        database, table, increasingColumn, mapping, Duration.ofSeconds(5), Duration.ofSeconds(1));
   }
 
   public JdbcSource<T> every(Duration interval) {
     if (interval.isNegative()) {
       throw new IllegalArgumentException("The interval cannot be negative: " + interval);
     }
-    return new JdbcSource<>(database, table, column, type, longestTransaction, interval);
+    return new JdbcSource<>(database, table, column, mapping, longestTransaction, interval);
   }
 
   /**
@@ -77,7 +77,7 @@ public final class JdbcSource<T> implements SourceConnector<T, String, T> {
       throw new IllegalArgumentException(
           "longestTransaction must be from zero to 10 minutes, not " + time);
     }
-    return new JdbcSource<>(database, table, column, type, time, interval);
+    return new JdbcSource<>(database, table, column, mapping, time, interval);
   }
 
   @Override
@@ -117,7 +117,7 @@ public final class JdbcSource<T> implements SourceConnector<T, String, T> {
 
   @Override
   public Codec<T> valueCodec() {
-    return type.codec();
+    return mapping.codec();
   }
 
   @Override
@@ -127,6 +127,6 @@ public final class JdbcSource<T> implements SourceConnector<T, String, T> {
 
   @Override
   public byte[] original(T row) {
-    return Originals.json(type, row);
+    return Originals.json(mapping, row);
   }
 }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.connect.ConnectorException;
 import io.millrace.connectors.internal.Names;
 import io.millrace.connectors.internal.Values;
-import io.millrace.connectors.row.Column;
+import io.millrace.connectors.row.ColumnSpec;
 import io.millrace.connectors.row.ColumnType;
 import java.math.BigDecimal;
 import java.sql.Connection;
@@ -89,8 +89,8 @@ final class Session implements AutoCloseable {
     }
   }
 
-  static void refuseNested(List<Column> columns) {
-    for (Column column : columns) {
+  static void refuseNested(List<ColumnSpec> columns) {
+    for (ColumnSpec column : columns) {
       if (!column.type().children().isEmpty()) {
         throw new IllegalArgumentException(
             "A table cannot hold the %s in column '%s'. Flatten it, or make it text."
@@ -109,7 +109,7 @@ final class Session implements AutoCloseable {
   }
 
   /** Each column's field; null for an optional one that the table lacks. */
-  List<@Nullable Field> find(List<Column> columns) {
+  List<@Nullable Field> find(List<ColumnSpec> columns) {
     List<String> names = fields.stream().map(Field::name).toList();
     int[] found = Names.match(columns, names);
     String fault = Names.fault(columns, found);
@@ -121,7 +121,7 @@ final class Session implements AutoCloseable {
   }
 
   Field require(String column) {
-    return requireNonNull(find(List.of(Column.required(column, ColumnType.STRING))).get(0));
+    return requireNonNull(find(List.of(ColumnSpec.required(column, ColumnType.STRING))).get(0));
   }
 
   PreparedStatement prepare(String sql) throws SQLException {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.connect.ConnectorException;
+import io.millrace.connect.SourceBatch;
 import io.millrace.connect.Split;
 import io.millrace.connect.SplitReader;
 import io.millrace.connectors.internal.Counts;
@@ -11,7 +12,7 @@ import io.millrace.connectors.internal.Spelling;
 import io.millrace.connectors.internal.Values;
 import io.millrace.connectors.jdbc.Session.Field;
 import io.millrace.connectors.row.BadRowException;
-import io.millrace.connectors.row.Column;
+import io.millrace.connectors.row.ColumnSpec;
 import io.millrace.connectors.row.ColumnType;
 import io.millrace.connectors.row.ColumnType.Kind;
 import java.sql.PreparedStatement;
@@ -65,18 +66,18 @@ final class TablePoller<T> implements SplitReader<T> {
     last = count == 0 ? NONE : after.mark();
     try {
       increasing = session.require(source.column);
-      fields = new ArrayList<>(session.find(source.type.columns()));
+      fields = new ArrayList<>(session.find(source.mapping.columns()));
     } catch (ConnectorException e) {
       session.close();
       throw e;
     }
     IntStream.range(0, fields.size())
-        .filter(i -> !source.type.reads(i))
+        .filter(i -> !source.mapping.reads(i))
         .forEach(i -> fields.set(i, null));
   }
 
   @Override
-  public Next read(Batch<T> batch) {
+  public Next read(SourceBatch<T> batch) {
     try {
       if (clock.millis() >= nextPollMillis) {
         sight(nextPollMillis == Long.MIN_VALUE);
@@ -120,7 +121,7 @@ final class TablePoller<T> implements SplitReader<T> {
     }
   }
 
-  private void page(Batch<T> batch) throws SQLException {
+  private void page(SourceBatch<T> batch) throws SQLException {
     String by = increasing.quoted();
     String selected =
         Stream.concat(Stream.of(increasing), fields.stream().filter(Objects::nonNull))
@@ -156,7 +157,7 @@ final class TablePoller<T> implements SplitReader<T> {
     }
   }
 
-  private void add(ResultSet rows, Batch<T> batch, long mark) throws SQLException {
+  private void add(ResultSet rows, SourceBatch<T> batch, long mark) throws SQLException {
     @Nullable Object[] raw = new Object[fields.size()];
     for (int i = 0, index = 2; i < raw.length; i++) {
       Field field = fields.get(i);
@@ -170,9 +171,9 @@ final class TablePoller<T> implements SplitReader<T> {
         row[i] =
             fields.get(i) == null
                 ? null
-                : Values.convert(raw[i], source.type.columns().get(i), Spelling.STANDARD);
+                : Values.convert(raw[i], source.mapping.columns().get(i), Spelling.STANDARD);
       }
-      batch.add(source.type.fromRow(row), Values.size(raw), count, mark);
+      batch.add(source.mapping.fromRow(row), Values.size(raw), count, mark);
     } catch (BadRowException e) {
       batch.addBad(
           String.valueOf(e.getMessage()), Arrays.deepToString(raw).getBytes(UTF_8), count, mark);
@@ -190,7 +191,7 @@ final class TablePoller<T> implements SplitReader<T> {
         return (Long)
             requireNonNull(
                 Values.convert(
-                    value, Column.required(source.column, ColumnType.LONG), Spelling.STANDARD));
+                    value, ColumnSpec.required(source.column, ColumnType.LONG), Spelling.STANDARD));
       }
     } catch (BadRowException e) {
       throw unfit("has a fraction, or a value out of range");

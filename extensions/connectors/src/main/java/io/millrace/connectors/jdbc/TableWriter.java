@@ -5,8 +5,8 @@ import io.millrace.connect.SinkBatch;
 import io.millrace.connect.SinkConnector;
 import io.millrace.connect.SinkWriter;
 import io.millrace.connectors.jdbc.Session.Field;
-import io.millrace.connectors.row.Column;
-import io.millrace.connectors.row.RowType;
+import io.millrace.connectors.row.ColumnSpec;
+import io.millrace.connectors.row.RowMapping;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.sql.PreparedStatement;
@@ -58,10 +58,10 @@ final class TableWriter<K, V> implements SinkWriter<K, V> {
   }
 
   /** Optional ones too: a value with nowhere to go would be lost. */
-  private List<Field> fields(RowType<?> type) {
-    List<Column> columns =
-        type.columns().stream()
-            .map(column -> Column.nullable(column.name(), column.type()))
+  private List<Field> fields(RowMapping<?> mapping) {
+    List<ColumnSpec> columns =
+        mapping.columns().stream()
+            .map(column -> ColumnSpec.nullable(column.name(), column.type()))
             .toList();
     return session.find(columns).stream().map(Objects::requireNonNull).toList();
   }
@@ -80,7 +80,7 @@ final class TableWriter<K, V> implements SinkWriter<K, V> {
   @Override
   public void write(SinkBatch<K, V> batch) {
     int width = changes.keys().size();
-    for (SinkBatch.Row<K, V> record : batch.rows()) {
+    for (SinkBatch.Entry<K, V> record : batch.entries()) {
       @Nullable Object[] row = new Object[width + written.length];
       V value = record.value();
       if (value != null) {
@@ -102,9 +102,9 @@ final class TableWriter<K, V> implements SinkWriter<K, V> {
   }
 
   /** Returns the key in a form that compares by value. */
-  private List<Object> keyInto(@Nullable Object[] row, RowType<K> type, @Nullable K key) {
+  private List<Object> keyInto(@Nullable Object[] row, RowMapping<K> mapping, @Nullable K key) {
     List<Object> comparable = new ArrayList<>();
-    for (Object field : key == null ? new Object[1] : type.toRow(key)) {
+    for (Object field : key == null ? new Object[1] : mapping.toRow(key)) {
       if (field == null) {
         throw ConnectorException.fatal(
             "A record for the table "

@@ -10,7 +10,7 @@ public final class BadRowException extends RuntimeException {
   }
 
   /** This reason, said of a column. */
-  public BadRowException in(Column column) {
+  public BadRowException in(ColumnSpec column) {
     return new BadRowException("column '" + column.name() + "' " + getMessage());
   }
 }

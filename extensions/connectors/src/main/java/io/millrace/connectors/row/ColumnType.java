@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
  * @param precision a decimal's digits, or 0 if they are not declared
  * @param children a struct's fields, or a list's one element
  */
-public record ColumnType(Kind kind, int precision, int scale, List<Column> children) {
+public record ColumnType(Kind kind, int precision, int scale, List<ColumnSpec> children) {
   /** The most digits that other tools read from Parquet. */
   private static final int MAX_PRECISION = 38;
 
@@ -66,9 +66,9 @@ public record ColumnType(Kind kind, int precision, int scale, List<Column> child
 
   public ColumnType {
     children = List.copyOf(children);
-    if (children.stream().map(Column::name).distinct().count() < children.size()) {
+    if (children.stream().map(ColumnSpec::name).distinct().count() < children.size()) {
       throw new IllegalArgumentException(
-          "Two columns have the same name: " + children.stream().map(Column::name).toList());
+          "Two columns have the same name: " + children.stream().map(ColumnSpec::name).toList());
     }
   }
 
@@ -84,15 +84,15 @@ public record ColumnType(Kind kind, int precision, int scale, List<Column> child
 
   /** A list, whose elements may be null. */
   public static ColumnType list(ColumnType element) {
-    return new ColumnType(Kind.LIST, 0, 0, List.of(Column.nullable("element", element)));
+    return new ColumnType(Kind.LIST, 0, 0, List.of(ColumnSpec.nullable("element", element)));
   }
 
-  public static ColumnType struct(List<Column> fields) {
+  public static ColumnType struct(List<ColumnSpec> fields) {
     return new ColumnType(Kind.STRUCT, 0, 0, fields);
   }
 
   /** A list's element. */
-  public Column element() {
+  public ColumnSpec element() {
     return children.get(0);
   }
 

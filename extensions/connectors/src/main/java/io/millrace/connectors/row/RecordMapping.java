@@ -50,7 +50,7 @@ final class RecordMapping {
     }
   }
 
-  private record Part(Column column, Mapping mapping, Method accessor, boolean wrapped) {}
+  private record Part(ColumnSpec column, Mapping mapping, Method accessor, boolean wrapped) {}
 
   private final List<Class<?>> path;
   private final Part[] parts;
@@ -74,7 +74,7 @@ final class RecordMapping {
     constructor.setAccessible(true);
   }
 
-  List<Column> columns() {
+  List<ColumnSpec> columns() {
     return Stream.of(parts).map(Part::column).toList();
   }
 
@@ -125,17 +125,17 @@ final class RecordMapping {
     boolean wrapped = component.getType() == Optional.class;
     Type type =
         wrapped ? argumentOf(component.getGenericType(), component) : component.getGenericType();
-    Column.Presence presence =
+    ColumnSpec.Presence presence =
         wrapped || component.getAnnotatedType().isAnnotationPresent(Nullable.class)
-            ? Column.Presence.OPTIONAL
+            ? ColumnSpec.Presence.OPTIONAL
             : component.getType().isPrimitive()
-                ? Column.Presence.REQUIRED
-                : Column.Presence.NULLABLE;
+                ? ColumnSpec.Presence.REQUIRED
+                : ColumnSpec.Presence.NULLABLE;
     Mapping mapping = mapping(type, component);
     Method accessor = component.getAccessor();
     accessor.setAccessible(true);
     return new Part(
-        new Column(component.getName(), mapping.type, presence), mapping, accessor, wrapped);
+        new ColumnSpec(component.getName(), mapping.type, presence), mapping, accessor, wrapped);
   }
 
   private Mapping mapping(Type generic, RecordComponent component) {

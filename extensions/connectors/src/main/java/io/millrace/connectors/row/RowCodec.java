@@ -23,17 +23,17 @@ import org.jspecify.annotations.Nullable;
  * whether it is there, then its fixed-width or length-prefixed form.
  */
 final class RowCodec<T> implements Codec<T> {
-  private final RowType<T> type;
+  private final RowMapping<T> mapping;
 
-  RowCodec(RowType<T> type) {
-    this.type = type;
+  RowCodec(RowMapping<T> mapping) {
+    this.mapping = mapping;
   }
 
   @Override
   public byte[] encode(T value) {
     Output out = new Output();
     try {
-      out.row(Values.checked(type.toRow(value), type.columns(), false), type.columns());
+      out.row(Values.checked(mapping.toRow(value), mapping.columns(), false), mapping.columns());
     } catch (BadRowException e) {
       throw new CodecException("a row cannot be written: " + e.getMessage());
     }
@@ -42,15 +42,15 @@ final class RowCodec<T> implements Codec<T> {
 
   @Override
   public T decode(byte[] bytes) {
-    return type.fromRow(row(ByteBuffer.wrap(bytes), type.columns()));
+    return mapping.fromRow(row(ByteBuffer.wrap(bytes), mapping.columns()));
   }
 
   @Override
   public String format() {
-    return "row-1:" + ColumnType.struct(type.columns());
+    return "row-1:" + ColumnType.struct(mapping.columns());
   }
 
-  private static @Nullable Object[] row(ByteBuffer in, List<Column> columns) {
+  private static @Nullable Object[] row(ByteBuffer in, List<ColumnSpec> columns) {
     @Nullable Object[] row = new Object[columns.size()];
     for (int i = 0; i < row.length; i++) {
       row[i] = value(in, columns.get(i).type());
@@ -92,7 +92,7 @@ final class RowCodec<T> implements Codec<T> {
 
     ByteBuffer buffer = ByteBuffer.allocate(128);
 
-    void row(@Nullable Object[] row, List<Column> columns) {
+    void row(@Nullable Object[] row, List<ColumnSpec> columns) {
       for (int i = 0; i < row.length; i++) {
         value(row[i], columns.get(i).type());
       }

@@ -4,13 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.Topology;
+import io.millrace.config.Trigger;
 import io.millrace.connect.ConnectorException;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
+import io.millrace.connect.SourceBatch;
 import io.millrace.connect.Split;
 import io.millrace.connect.SplitReader;
 import io.millrace.connectors.format.Format;
-import io.millrace.process.Trigger;
 import io.millrace.state.Codec;
 import io.millrace.testkit.TestDriver;
 import io.millrace.testkit.TestOptions;
@@ -41,7 +42,7 @@ class ChangingFilesTest {
   @TempDir Path folder;
 
   /** Takes one row at each read. */
-  private static final class OneRow implements SplitReader.Batch<Row> {
+  private static final class OneRow implements SourceBatch<Row> {
     final List<Row> rows = new ArrayList<>();
     private boolean full;
 

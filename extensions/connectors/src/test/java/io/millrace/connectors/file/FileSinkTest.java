@@ -85,7 +85,7 @@ class FileSinkTest {
             new SinkConnector.Context("app", "files", 0, "s", from, false, InstantSource.system()));
     writer.write(
         new SinkBatch<>(
-            rows.stream().map(row -> new SinkBatch.Row<Object, Row>(null, row, 0)).toList(),
+            rows.stream().map(row -> new SinkBatch.Entry<Object, Row>(null, row, 0)).toList(),
             from,
             to,
             0,

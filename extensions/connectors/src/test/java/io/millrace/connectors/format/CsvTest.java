@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.millrace.connectors.format.Samples.Flight;
-import io.millrace.connectors.row.RowType;
+import io.millrace.connectors.row.RowMapping;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -143,7 +143,7 @@ class CsvTest {
 
   @Test
   void onlyTheUsedColumnsAreDecoded() throws IOException {
-    RowType<Object[]> type = RowType.of(FLIGHTS.rowType().columns());
+    RowMapping<Object[]> type = RowMapping.of(FLIGHTS.mapping().columns());
     String text = "Title\ndate,delay,origin\nnever,1,A\n";
     assertThat((Object[]) read(Format.csv(type.only(List.of("delay"))), text).get(0))
         .containsExactly(null, 1, null);

@@ -132,7 +132,7 @@ public final class Samples {
 
   /** Rows in a form that compares by value, their byte arrays too. */
   public static <T> List<String> shown(Format<T> format, List<T> rows) {
-    return rows.stream().map(row -> Arrays.deepToString(format.rowType().toRow(row))).toList();
+    return rows.stream().map(row -> Arrays.deepToString(format.mapping().toRow(row))).toList();
   }
 
   /** Each row's value, or "line N: reason" for a bad one. */

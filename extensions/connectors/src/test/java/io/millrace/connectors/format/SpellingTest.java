@@ -2,10 +2,10 @@ package io.millrace.connectors.format;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.connectors.row.Column;
+import io.millrace.connectors.row.ColumnSpec;
 import io.millrace.connectors.row.ColumnType;
 import io.millrace.connectors.row.ColumnType.Kind;
-import io.millrace.connectors.row.RowType;
+import io.millrace.connectors.row.RowMapping;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,7 +30,7 @@ class SpellingTest {
             ? ColumnType.decimal(6, 2)
             : new ColumnType(Kind.valueOf(kind), 0, 0, List.of());
     Format<Object[]> format =
-        options.apply(Format.csv(RowType.of(List.of(Column.nullable("a", type)))));
+        options.apply(Format.csv(RowMapping.of(List.of(ColumnSpec.nullable("a", type)))));
     Path file =
         Files.writeString(
             folder.resolve("in"), "a" + separator + "b\n\"" + text + "\"" + separator + "x\n");

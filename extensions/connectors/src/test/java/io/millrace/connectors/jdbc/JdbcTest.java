@@ -10,12 +10,13 @@ import io.millrace.connect.SinkBatch;
 import io.millrace.connect.SinkConnector;
 import io.millrace.connect.SinkWriter;
 import io.millrace.connect.Source;
+import io.millrace.connect.SourceBatch;
 import io.millrace.connect.Split;
 import io.millrace.connect.SplitReader;
 import io.millrace.connectors.format.Format;
 import io.millrace.connectors.format.Samples;
 import io.millrace.connectors.format.Samples.Flat;
-import io.millrace.connectors.row.RowType;
+import io.millrace.connectors.row.RowMapping;
 import io.millrace.state.Codec;
 import io.millrace.status.Status;
 import io.millrace.testkit.TestDriver;
@@ -74,11 +75,11 @@ class JdbcTest {
 
   private static JdbcSink<String, Total> totals(Database database, String table) {
     return JdbcSink.upsert(
-        database, table, RowType.of("customer", String.class), RowType.of(Total.class));
+        database, table, RowMapping.of("customer", String.class), RowMapping.of(Total.class));
   }
 
   private static JdbcSource<Order> orders() {
-    return JdbcSource.polling(postgres.database(), "orders", "id", RowType.of(Order.class))
+    return JdbcSource.polling(postgres.database(), "orders", "id", RowMapping.of(Order.class))
         .longestTransaction(Duration.ZERO);
   }
 
@@ -96,14 +97,18 @@ class JdbcTest {
       throws IOException {
     writer.write(
         new SinkBatch<>(
-            List.of(new SinkBatch.Row<>(key, value, 0)), from, from + 1, 0, SinkBatch.End.COMMIT));
+            List.of(new SinkBatch.Entry<>(key, value, 0)),
+            from,
+            from + 1,
+            0,
+            SinkBatch.End.COMMIT));
     writer.prepare();
   }
 
   private static <T> SplitReader.Next readInto(List<T> rows, SplitReader<T> reader)
       throws IOException {
     return reader.read(
-        new SplitReader.Batch<>() {
+        new SourceBatch<>() {
           @Override
           public void add(T row, int bytes, long number, long mark) {
             rows.add(row);
@@ -156,7 +161,9 @@ class JdbcTest {
         "CREATE TABLE copy (id bigint, cents int); INSERT INTO orders SELECT n, 1 FROM generate_series(-5, 4500) n");
     var topology = Topology.builder();
     topology.stream(Source.from("in", orders()))
-        .to(Sink.into("db", JdbcSink.insert(postgres.database(), "copy", RowType.of(Order.class))));
+        .to(
+            Sink.into(
+                "db", JdbcSink.insert(postgres.database(), "copy", RowMapping.of(Order.class))));
     try (var driver = TestDriver.of(topology.build())) {
       driver.run();
       postgres.sql("INSERT INTO orders VALUES (5000, 1), (5001, NULL)");
@@ -186,7 +193,7 @@ class JdbcTest {
   @Test
   void offsetsGoToTheTableThatIsNamed() throws Exception {
     postgres.sql("CREATE TABLE noted (id bigint, cents int); INSERT INTO orders VALUES (1, 5)");
-    var sink = JdbcSink.insert(postgres.database(), "noted", RowType.of(Order.class));
+    var sink = JdbcSink.insert(postgres.database(), "noted", RowMapping.of(Order.class));
     var topology = Topology.builder();
     topology.stream(Source.from("in", orders())).to(Sink.into("db", sink.offsetsIn("own_offsets")));
     try (var driver = TestDriver.of(topology.build())) {
@@ -221,10 +228,10 @@ class JdbcTest {
     String table = "Odd \"name\"; --";
     Format<Flat> shape = Format.csv(Flat.class);
     List<Flat> rows = Samples.many(300, 1, Samples::flat);
-    try (var writer = open(JdbcSink.insert(postgres.database(), table, shape.rowType()), 0)) {
+    try (var writer = open(JdbcSink.insert(postgres.database(), table, shape.mapping()), 0)) {
       writer.write(
           new SinkBatch<>(
-              rows.stream().map(row -> new SinkBatch.Row<Object, Flat>(null, row, 0)).toList(),
+              rows.stream().map(row -> new SinkBatch.Entry<Object, Flat>(null, row, 0)).toList(),
               0,
               1,
               0,
@@ -234,7 +241,7 @@ class JdbcTest {
     List<Flat> read = new ArrayList<>();
     try (var reader =
         reader(
-            JdbcSource.polling(postgres.database(), table, "n", shape.rowType())
+            JdbcSource.polling(postgres.database(), table, "n", shape.mapping())
                 .longestTransaction(Duration.ZERO))) {
       readInto(read, reader);
     }
@@ -263,7 +270,7 @@ class JdbcTest {
   void aWriterIsAwaitedHoweverLongItTakes(String table) throws Exception {
     postgres.sql("CREATE VIEW seen AS SELECT * FROM orders");
     var source =
-        JdbcSource.polling(postgres.database(), table, "id", RowType.of(Order.class))
+        JdbcSource.polling(postgres.database(), table, "id", RowMapping.of(Order.class))
             .longestTransaction(Duration.ZERO);
     List<Order> rows = new ArrayList<>();
     try (Connection slow = postgres.connect();
@@ -307,7 +314,8 @@ class JdbcTest {
             return connection;
           }
         };
-    try (var writer = open(JdbcSink.insert(Database.of(pool), "t", RowType.of(column, type)), 0)) {
+    try (var writer =
+        open(JdbcSink.insert(Database.of(pool), "t", RowMapping.of(column, type)), 0)) {
       store(writer, 0, null, value);
     }
   }
@@ -317,7 +325,7 @@ class JdbcTest {
     postgres.sql(
         "ALTER TABLE orders ADD at timestamptz; INSERT INTO orders VALUES (1, 0, '2024-01-01 00:00:00.000002Z'), (2, 0, '2024-01-01 00:00:00.000001Z')");
     var source =
-        JdbcSource.polling(postgres.database(), "orders", "at", RowType.of(Order.class))
+        JdbcSource.polling(postgres.database(), "orders", "at", RowMapping.of(Order.class))
             .longestTransaction(Duration.ZERO)
             .every(Duration.ZERO);
     List<Order> rows = new ArrayList<>();

@@ -35,25 +35,25 @@ class RowTypeTest {
 
   @Test
   void aRecordSaysWhatMayBeMissing() {
-    assertThat(RowType.of(Kinds.class).columns())
+    assertThat(RowMapping.of(Kinds.class).columns())
         .containsExactly(
-            Column.required("needed", ColumnType.INT),
-            Column.nullable("mayBeNull", ColumnType.STRING),
-            Column.optional("marked", ColumnType.STRING),
-            Column.optional("wrapped", ColumnType.LONG));
+            ColumnSpec.required("needed", ColumnType.INT),
+            ColumnSpec.nullable("mayBeNull", ColumnType.STRING),
+            ColumnSpec.optional("marked", ColumnType.STRING),
+            ColumnSpec.optional("wrapped", ColumnType.LONG));
   }
 
   @Test
   void whatNoColumnHoldsIsRefusedAtOnce() {
-    assertThatThrownBy(() -> RowType.of(Tree.class)).hasMessageContaining("contains itself");
-    assertThatThrownBy(() -> RowType.of(Odd.class)).hasMessageContaining("Odd.tags");
+    assertThatThrownBy(() -> RowMapping.of(Tree.class)).hasMessageContaining("contains itself");
+    assertThatThrownBy(() -> RowMapping.of(Odd.class)).hasMessageContaining("Odd.tags");
     assertThatThrownBy(() -> Format.csv(Samples.Nested.class))
         .hasMessageContaining("column 'first'");
   }
 
   @Test
   void aRowThatTheRecordCannotTakeIsBad() {
-    RowType<Guarded> type = RowType.of(Guarded.class);
+    RowMapping<Guarded> type = RowMapping.of(Guarded.class);
     assertThat(type.fromRow(new Object[] {"a", "First class", 1}).cabin())
         .isEqualTo(Samples.Cabin.FIRST_CLASS);
     assertThatThrownBy(() -> type.fromRow(new Object[] {"a", "deck", 1}))
@@ -67,13 +67,13 @@ class RowTypeTest {
 
   @Test
   void theBinaryCodecKeepsEveryValue() {
-    assertRoundTrip(RowType.of(Samples.Flat.class), Samples.many(500, 1, Samples::flat));
-    Codec<Samples.Nested> nested = new RowCodec<>(RowType.of(Samples.Nested.class));
+    assertRoundTrip(RowMapping.of(Samples.Flat.class), Samples.many(500, 1, Samples::flat));
+    Codec<Samples.Nested> nested = new RowCodec<>(RowMapping.of(Samples.Nested.class));
     assertThat(Samples.many(500, 2, Samples::nested))
         .allMatch(value -> nested.decode(nested.encode(value)).equals(value));
   }
 
-  private static <T> void assertRoundTrip(RowType<T> type, List<T> values) {
+  private static <T> void assertRoundTrip(RowMapping<T> type, List<T> values) {
     Codec<T> codec = new RowCodec<>(type);
     // As text, in which NaN equals itself.
     Format<T> shape = Format.jsonLines(type);
@@ -118,7 +118,7 @@ class RowTypeTest {
         01 00000001 05 00000001  01 0000000000000002  01 0000000000000003
         01 0000000000000004 00000000  01 0000000000000005 00000006  01 00000001 01 0000000000000007
         """;
-    assertThat(HexFormat.of().formatHex(new RowCodec<>(RowType.of(Stored.class)).encode(value)))
+    assertThat(HexFormat.of().formatHex(new RowCodec<>(RowMapping.of(Stored.class)).encode(value)))
         .isEqualTo(golden.replaceAll("\\s", ""));
   }
 }

@@ -2,6 +2,7 @@ package io.millrace.ops.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.millrace.status.Printable;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,11 +33,11 @@ record Terminal(
 
   /** Prints a line. Any of it may come from the cluster, so all of it is made printable. */
   void say(String line) {
-    out.println(Text.printable(line));
+    out.println(Printable.of(line));
   }
 
   void note(String line) {
-    err.println(Text.printable(line));
+    err.println(Printable.of(line));
   }
 
   void error(String message) {
@@ -52,7 +53,7 @@ record Terminal(
       boolean numbers = false;
       for (List<?> row : rows) {
         numbers |= row.get(column) instanceof Number;
-        cells.add(Text.printable(String.valueOf(row.get(column))));
+        cells.add(Printable.of(String.valueOf(row.get(column))));
       }
       int width = cells.stream().mapToInt(String::length).max().orElseThrow();
       for (int line = 0; line < cells.size(); line++) {

@@ -2,36 +2,16 @@ package io.millrace.ops.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.millrace.status.Printable;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Makes anything safe to print: no control code, line break or change of direction gets through.
- */
+/** Bytes and counts as the command line prints them. */
 final class Text {
   private Text() {}
-
-  static String printable(String text) {
-    StringBuilder out = new StringBuilder();
-    text.codePoints()
-        .forEach(
-            c -> {
-              switch (Character.getType(c)) {
-                case Character.CONTROL,
-                    Character.FORMAT,
-                    Character.LINE_SEPARATOR,
-                    Character.PARAGRAPH_SEPARATOR,
-                    Character.SURROGATE,
-                    Character.UNASSIGNED ->
-                    out.append("\\u{%x}".formatted(c));
-                default -> out.appendCodePoint(c);
-              }
-            });
-    return out.toString();
-  }
 
   /** A key or a value: its first bytes as UTF-8, with {@code \xNN} for those that are not. */
   static String of(byte @Nullable [] bytes, int maxBytes) {
@@ -45,7 +25,7 @@ final class Text {
     StringBuilder out = new StringBuilder();
     for (boolean more = true; more; ) {
       more = decoder.decode(in, chars.clear(), whole).isError();
-      out.append(printable(chars.flip().toString().replace("\\", "\\\\")));
+      out.append(Printable.of(chars.flip().toString().replace("\\", "\\\\")));
       if (more) {
         out.append("\\x%02x".formatted(in.get()));
       }

@@ -113,7 +113,7 @@ class ConnectorCommandsTest {
         } catch (InterruptedException e) {
           throw new InterruptedIOException();
         }
-        WRITTEN.addAndGet(batch.rows().size());
+        WRITTEN.addAndGet(batch.entries().size());
       };
     }
   }

@@ -99,7 +99,7 @@ class RedriveTest {
         .contains(
             "5 dead letters",
             "key \\xff\\u{1b}",
-            "value !\\u{1b}[2J\\u{d}\\u{202e}",
+            "value !\\u{1b}[2J\\r\\u{202e}",
             "header \\u{7}: (null)",
             "partition 1, offset 0",
             "source files",

@@ -1,9 +1,13 @@
 package io.millrace.sql.internal.lower;
 
 import io.millrace.Topology;
+import io.millrace.connect.CollectionSource;
 import io.millrace.connect.Source;
 import io.millrace.sql.SqlException;
 import io.millrace.sql.internal.code.Field;
+import io.millrace.sql.internal.row.Format;
+import io.millrace.sql.internal.row.Packed;
+import io.millrace.state.Codec;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -63,7 +67,9 @@ final class Query {
 
   /** Rows that are known now, as a stream that gives them once in the application's life. */
   Feed constant(String kind, List<Object[]> rows, List<Field> fields) {
+    Format format = Format.ofRow(fields.stream().map(Field::type).toList());
+    Codec<Object[]> codec = Packed.immutable("SQL rows", format::writeColumns, format::readColumns);
     return Feed.appending(
-        topology.stream(Source.from(name(kind), new ConstantRows(rows, fields))), fields);
+        topology.stream(Source.from(name(kind), CollectionSource.of(rows, codec))), fields);
   }
 }

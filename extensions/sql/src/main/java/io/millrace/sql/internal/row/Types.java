@@ -183,16 +183,24 @@ public final class Types {
         return nullable(FACTORY.createSqlType(SqlTypeName.DECIMAL, MAX_DIGITS, DEFAULT_SCALE));
       }
       if (type.isRecord()) {
-        List<RecordComponent> parts = List.of(type.getRecordComponents());
-        return nullable(
-            row(
-                parts.stream().map(RecordComponent::getName).toList(),
-                parts.stream().map(part -> of(part.getGenericType(), depth + 1)).toList()));
+        return nullable(rowOf(type, depth + 1));
       }
     }
     throw new SqlException(
         java.getTypeName()
             + " has no SQL type. Use numbers, text, enums, java.time values, byte[], List, Map and records");
+  }
+
+  /** A column for each component of a record. */
+  public static RelDataType rowOf(Class<? extends Record> record) {
+    return rowOf(record, 0);
+  }
+
+  private static RelDataType rowOf(Class<?> record, int depth) {
+    List<RecordComponent> parts = List.of(record.getRecordComponents());
+    return row(
+        parts.stream().map(RecordComponent::getName).toList(),
+        parts.stream().map(part -> of(part.getGenericType(), depth)).toList());
   }
 
   private static final class Rules extends RelDataTypeSystemImpl {

@@ -1,11 +1,7 @@
-package io.millrace.connectors;
+package io.millrace.connect;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.connect.Guarantee;
-import io.millrace.connect.SourceConnector;
-import io.millrace.connect.Split;
-import io.millrace.connect.SplitReader;
 import io.millrace.process.KeyValue;
 import io.millrace.state.Codec;
 import java.time.InstantSource;

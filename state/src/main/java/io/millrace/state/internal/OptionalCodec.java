@@ -1,7 +1,6 @@
-package io.millrace.state;
+package io.millrace.state.internal;
 
-import io.millrace.state.internal.ByteReader;
-import io.millrace.state.internal.ByteWriter;
+import io.millrace.state.Codec;
 import java.util.Optional;
 
 /**

@@ -14,20 +14,20 @@ import org.jspecify.annotations.Nullable;
  * connectors take one. Immutable.
  *
  * <pre>{@code
- * RowType<Flight> flights = RowType.of(Flight.class);
- * RowType<Object[]> rows =
- *     RowType.of(List.of(Column.nullable("origin", STRING), Column.required("delay", INT)));
+ * RowMapping<Flight> flights = RowMapping.of(Flight.class);
+ * RowMapping<Object[]> rows =
+ *     RowMapping.of(List.of(ColumnSpec.nullable("origin", STRING), ColumnSpec.required("delay", INT)));
  * }</pre>
  */
-public final class RowType<T> {
-  private final List<Column> columns;
+public final class RowMapping<T> {
+  private final List<ColumnSpec> columns;
   private final IntPredicate isRead;
   private final Function<@Nullable Object[], T> fromRow;
   private final Function<T, @Nullable Object[]> toRow;
   private final @Nullable Codec<T> codec;
 
-  private RowType(
-      List<Column> columns,
+  private RowMapping(
+      List<ColumnSpec> columns,
       IntPredicate isRead,
       Function<@Nullable Object[], T> fromRow,
       Function<T, @Nullable Object[]> toRow,
@@ -46,9 +46,9 @@ public final class RowType<T> {
    * A column for each component of a record. A primitive is required. An {@code Optional} or
    * {@code @Nullable} component is optional, and any other is nullable. Enums and UUIDs are text.
    */
-  public static <T extends Record> RowType<T> of(Class<T> type) {
+  public static <T extends Record> RowMapping<T> of(Class<T> type) {
     RecordMapping mapping = new RecordMapping(type, List.of());
-    return new RowType<>(
+    return new RowMapping<>(
         mapping.columns(),
         column -> true,
         row -> type.cast(mapping.fromRow(row)),
@@ -57,34 +57,34 @@ public final class RowType<T> {
   }
 
   /** Rows as arrays, with each value of its column's {@link ColumnType.Kind#javaType}, or null. */
-  public static RowType<Object[]> of(List<Column> columns) {
-    return new RowType<>(columns, column -> true, row -> row, row -> row, null);
+  public static RowMapping<Object[]> of(List<ColumnSpec> columns) {
+    return new RowMapping<>(columns, column -> true, row -> row, row -> row, null);
   }
 
   /** One column, such as a key, of a class that a column holds: {@code String}, {@code Long}. */
-  public static <T> RowType<T> of(String column, Class<T> type) {
+  public static <T> RowMapping<T> of(String column, Class<T> type) {
     ColumnType held =
         RecordMapping.plain(type)
             .orElseThrow(
                 () ->
                     new IllegalArgumentException(
                         "No column holds a " + type.getName() + ". Put it in a record."));
-    return of(List.of(Column.required(column, held)))
+    return of(List.of(ColumnSpec.required(column, held)))
         .map(row -> type.cast(row[0]), value -> new Object[] {value});
   }
 
-  public RowType<T> withCodec(Codec<T> other) {
-    return new RowType<>(columns, isRead, fromRow, toRow, other);
+  public RowMapping<T> withCodec(Codec<T> other) {
+    return new RowMapping<>(columns, isRead, fromRow, toRow, other);
   }
 
   /** These columns, held in another Java type. */
-  public <U> RowType<U> map(Function<T, U> read, Function<U, T> write) {
-    return new RowType<>(columns, isRead, fromRow.andThen(read), write.andThen(toRow), null);
+  public <U> RowMapping<U> map(Function<T, U> read, Function<U, T> write) {
+    return new RowMapping<>(columns, isRead, fromRow.andThen(read), write.andThen(toRow), null);
   }
 
   /** Decodes only the named columns. A row keeps its width, with null in the others. */
-  public RowType<T> only(Collection<String> names) {
-    Set<String> others = new HashSet<>(columns.stream().map(Column::name).toList());
+  public RowMapping<T> only(Collection<String> names) {
+    Set<String> others = new HashSet<>(columns.stream().map(ColumnSpec::name).toList());
     if (!others.containsAll(names)) {
       throw new IllegalArgumentException(names + " are not all among the columns " + others);
     }
@@ -93,11 +93,11 @@ public final class RowType<T> {
   }
 
   /** The same by index. The predicate is asked only when a file is opened. */
-  public RowType<T> only(IntPredicate isRead) {
-    return new RowType<>(columns, isRead, fromRow, toRow, codec);
+  public RowMapping<T> only(IntPredicate isRead) {
+    return new RowMapping<>(columns, isRead, fromRow, toRow, codec);
   }
 
-  public List<Column> columns() {
+  public List<ColumnSpec> columns() {
     return columns;
   }
 

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
  * A named, typed part of a row. It finds its field in a file or a query by name, whatever the case,
  * spaces and punctuation: {@code orderId} matches {@code Order ID} and {@code order_id}.
  */
-public record Column(String name, ColumnType type, Presence presence) {
+public record ColumnSpec(String name, ColumnType type, Presence presence) {
   /** What may be missing. */
   public enum Presence {
     /** A row without a value is bad. */
@@ -17,7 +17,7 @@ public record Column(String name, ColumnType type, Presence presence) {
     OPTIONAL
   }
 
-  public Column {
+  public ColumnSpec {
     if (name.isBlank()) {
       throw new IllegalArgumentException("A column needs a name");
     }
@@ -25,16 +25,16 @@ public record Column(String name, ColumnType type, Presence presence) {
     requireNonNull(presence, "presence");
   }
 
-  public static Column required(String name, ColumnType type) {
-    return new Column(name, type, Presence.REQUIRED);
+  public static ColumnSpec required(String name, ColumnType type) {
+    return new ColumnSpec(name, type, Presence.REQUIRED);
   }
 
-  public static Column nullable(String name, ColumnType type) {
-    return new Column(name, type, Presence.NULLABLE);
+  public static ColumnSpec nullable(String name, ColumnType type) {
+    return new ColumnSpec(name, type, Presence.NULLABLE);
   }
 
-  public static Column optional(String name, ColumnType type) {
-    return new Column(name, type, Presence.OPTIONAL);
+  public static ColumnSpec optional(String name, ColumnType type) {
+    return new ColumnSpec(name, type, Presence.OPTIONAL);
   }
 
   public boolean isNullable() {

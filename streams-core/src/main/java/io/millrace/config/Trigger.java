@@ -1,4 +1,4 @@
-package io.millrace.process;
+package io.millrace.config;
 
 import java.time.Duration;
 import java.util.Locale;

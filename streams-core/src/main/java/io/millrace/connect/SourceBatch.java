@@ -1,0 +1,23 @@
+package io.millrace.connect;
+
+import org.jspecify.annotations.Nullable;
+
+/** The batch that a read fills. Each record has its {@link Split.Position}. */
+public interface SourceBatch<R> {
+  /**
+   * Adds a record, which the reader must not change afterwards.
+   *
+   * @param bytes its rough size, which bounds the read-ahead
+   */
+  void add(R record, int bytes, long number, long mark);
+
+  /**
+   * Adds a record that cannot even be taken apart, for the dead-letter topic.
+   *
+   * @param why holds nothing of its content
+   */
+  void addBad(String why, byte @Nullable [] original, long number, long mark);
+
+  /** Whether the read should return now. */
+  boolean isFull();
+}
