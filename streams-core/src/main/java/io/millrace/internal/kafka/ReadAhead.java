@@ -1,43 +1,51 @@
 package io.millrace.internal.kafka;
 
 import io.millrace.internal.log.Fetched;
-import io.millrace.internal.log.LogException;
 import io.millrace.internal.log.LogReader;
 import io.millrace.internal.log.Partition;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
+import java.util.function.BooleanSupplier;
 import org.apache.kafka.common.errors.InterruptException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * While there is a backlog, has another thread unpack the next records as the caller processes the
  * last, which is about half the work of a simple job. Without one it reads on the caller's thread,
- * so it adds no latency. One thread owns it, and lends the reader out for one poll at a time.
+ * so it adds no latency.
+ *
+ * <p>One thread owns it, and lends the reader out until enough is held or the backlog ends. Only
+ * the thread that has the reader calls it, and never under this object's lock, which guards all
+ * that the two share.
  */
 final class ReadAhead implements LogReader {
   /** Below this many records, a poll is not worth a change of threads. */
   private static final int WORTHWHILE_RECORDS = 500;
 
+  /** For a fetch that is on its way. It is also how long taking the reader back may take. */
+  private static final Duration FETCH_WAIT = Duration.ofMillis(2);
+
   private final LogReader reader;
   private final ExecutorService thread;
+
+  /** As of the caller's last poll. */
   private final Map<Partition, Long> lags = new HashMap<>();
-  private final Set<Partition> paused = new HashSet<>();
 
-  /** Read, but not yet handed out: at most one for each partition. */
-  private final Map<Partition, Fetched> held = new LinkedHashMap<>();
+  private final Unread unread = new Unread();
 
-  private @Nullable Future<List<Fetched>> ahead;
+  /** What the reader is to be told before its next poll. */
+  private final Map<Partition, Boolean> newPauses = new LinkedHashMap<>();
+
+  private boolean lent;
+  private boolean recalled;
+  private long polls;
+  private @Nullable Throwable failure;
 
   ReadAhead(LogReader reader, String name) {
     this.reader = reader;
@@ -48,7 +56,7 @@ final class ReadAhead implements LogReader {
   @Override
   public void start(Map<Partition, Long> offsets) {
     forget(offsets.keySet());
-    offsets.keySet().forEach(partition -> lags.put(partition, -1L));
+    offsets.keySet().forEach(unread::add);
     reader.start(offsets);
   }
 
@@ -59,28 +67,18 @@ final class ReadAhead implements LogReader {
   }
 
   @Override
-  public void setPaused(Partition partition, boolean pause) {
-    takeBack();
-    if (pause && lags.containsKey(partition)) {
-      paused.add(partition);
-    } else {
-      paused.remove(partition);
+  public synchronized void setPaused(Partition partition, boolean paused) {
+    if (unread.setPaused(partition, paused)) {
+      newPauses.put(partition, paused);
     }
-    reader.setPaused(partition, pause);
   }
 
   @Override
   public List<Fetched> poll(Duration wait) {
-    takeBack();
-    List<Fetched> ready = new ArrayList<>(held.values());
-    ready.removeIf(batch -> paused.contains(batch.partition()));
-    ready.forEach(batch -> held.remove(batch.partition()));
-    List<Fetched> fetched = ready.isEmpty() ? reader.poll(wait) : ready;
-    lags.replaceAll((partition, before) -> lagWithHeld(partition));
-    if (fetched.stream().mapToInt(batch -> batch.records().size()).sum() >= WORTHWHILE_RECORDS) {
-      ahead = thread.submit(() -> reader.poll(Duration.ZERO));
+    if (mustReadHere()) {
+      read(wait);
     }
-    return fetched;
+    return handOut();
   }
 
   @Override
@@ -92,41 +90,108 @@ final class ReadAhead implements LogReader {
   public void close() {
     try (reader) {
       takeBack();
-    } catch (LogException ignored) {
-      // Nobody wants what that poll would have read.
     } finally {
       thread.shutdown();
     }
   }
 
-  private long lagWithHeld(Partition partition) {
-    Fetched batch = held.get(partition);
-    long lag = reader.lag(partition);
-    return batch == null ? lag : Math.max(0, lag) + Math.max(1, batch.records().size());
+  private synchronized boolean mustReadHere() {
+    long before = polls;
+    awaitWhile(() -> lent && polls == before && !unread.hasReady());
+    throwIfFailed();
+    return !lent && !unread.hasReady();
   }
 
-  private void forget(Collection<Partition> partitions) {
+  private synchronized List<Fetched> handOut() {
+    List<Fetched> fetched = unread.takeReady();
+    unread.putLags(lags);
+    if (!lent && failure == null && sizeOf(fetched) >= WORTHWHILE_RECORDS && unread.isLow()) {
+      lent = true;
+      thread.execute(this::readWhileWanted);
+    }
+    return fetched;
+  }
+
+  private void readWhileWanted() {
+    Throwable thrown = null;
+    try {
+      for (Duration wait = Duration.ZERO; isWanted(read(wait)); ) {
+        wait = FETCH_WAIT;
+      }
+    } catch (Throwable e) {
+      thrown = e;
+    }
+    synchronized (this) {
+      failure = thrown;
+      lent = false;
+      notifyAll();
+    }
+  }
+
+  private synchronized boolean isWanted(List<Fetched> last) {
+    return !recalled
+        && !unread.isFull()
+        && (sizeOf(last) >= WORTHWHILE_RECORDS || unread.unfetched() >= WORTHWHILE_RECORDS);
+  }
+
+  private List<Fetched> read(Duration wait) {
+    Map<Partition, Boolean> pauses;
+    synchronized (this) {
+      pauses = new LinkedHashMap<>(newPauses);
+      newPauses.clear();
+    }
+    pauses.forEach(reader::setPaused);
+    List<Fetched> fetched = reader.poll(wait);
+    // The set of partitions changes only while the reader is at home.
+    Map<Partition, Long> unfetched = new HashMap<>();
+    unread.partitions().forEach(partition -> unfetched.put(partition, reader.lag(partition)));
+    synchronized (this) {
+      unread.hold(fetched, unfetched);
+      polls++;
+      notifyAll();
+    }
+    return fetched;
+  }
+
+  private synchronized void forget(Collection<Partition> partitions) {
     takeBack();
+    throwIfFailed();
     for (Partition partition : partitions) {
-      held.remove(partition);
-      paused.remove(partition);
+      unread.remove(partition);
+      newPauses.remove(partition);
       lags.remove(partition);
     }
   }
 
-  private void takeBack() {
-    Future<List<Fetched>> lent = ahead;
-    ahead = null;
-    if (lent != null) {
-      try {
-        lent.get().forEach(batch -> held.put(batch.partition(), batch));
-      } catch (ExecutionException e) {
-        throw e.getCause() instanceof RuntimeException cause
-            ? cause
-            : new IllegalStateException(e.getCause());
-      } catch (InterruptedException e) {
-        throw Failures.of("read from Kafka", new InterruptException(e));
-      }
+  private synchronized void takeBack() {
+    recalled = true;
+    awaitWhile(() -> lent);
+    recalled = false;
+  }
+
+  private void throwIfFailed() {
+    Throwable thrown = failure;
+    failure = null;
+    if (thrown != null) {
+      throw thrown instanceof RuntimeException cause ? cause : new IllegalStateException(thrown);
     }
+  }
+
+  private void awaitWhile(BooleanSupplier condition) {
+    try {
+      while (condition.getAsBoolean()) {
+        wait();
+      }
+    } catch (InterruptedException e) {
+      throw Failures.of("read from Kafka", new InterruptException(e));
+    }
+  }
+
+  private static int sizeOf(List<Fetched> fetched) {
+    int records = 0;
+    for (Fetched batch : fetched) {
+      records += batch.records().size();
+    }
+    return records;
   }
 }

@@ -1,0 +1,146 @@
+package io.millrace.internal.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.internal.log.Fetched;
+import io.millrace.internal.log.LogRecord;
+import io.millrace.internal.log.Partition;
+import io.millrace.internal.log.RecordBuffer;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+
+/** What {@link ReadAhead} has read and not yet handed out. That object's lock guards it. */
+final class Unread {
+  /** Enough to carry either thread over the other's turn off the processor. */
+  private static final long READY_BYTES = 4 << 20;
+
+  /** With what paused partitions hold. */
+  private static final long ALL_BYTES = 4 * READY_BYTES;
+
+  /** A record's object, and the headers of its two arrays. */
+  private static final long BYTES_PER_RECORD = 64;
+
+  /** Sizes are estimated from every record at this distance, since each costs a cache miss. */
+  private static final int SAMPLE_STRIDE = 16;
+
+  private record Held(Fetched batch, long bytes) {}
+
+  private static final class Lane {
+    final Queue<Held> held = new ArrayDeque<>();
+    long bytes;
+    long records;
+    long unfetched = -1;
+    boolean paused;
+  }
+
+  private final Map<Partition, Lane> lanes = new LinkedHashMap<>();
+
+  void add(Partition partition) {
+    lanes.put(partition, new Lane());
+  }
+
+  void remove(Partition partition) {
+    lanes.remove(partition);
+  }
+
+  Set<Partition> partitions() {
+    return lanes.keySet();
+  }
+
+  /** Says whether the partition is being read. */
+  boolean setPaused(Partition partition, boolean paused) {
+    Lane lane = lanes.get(partition);
+    if (lane != null) {
+      lane.paused = paused;
+    }
+    return lane != null;
+  }
+
+  /** Takes what a poll gave, and each partition's lag after it. */
+  void hold(List<Fetched> fetched, Map<Partition, Long> unfetched) {
+    for (Fetched batch : fetched) {
+      Lane lane = requireNonNull(lanes.get(batch.partition()));
+      Held held = new Held(batch, bytesOf(batch.records()));
+      lane.held.add(held);
+      lane.bytes += held.bytes();
+      lane.records += batch.records().size();
+    }
+    unfetched.forEach((partition, lag) -> requireNonNull(lanes.get(partition)).unfetched = lag);
+  }
+
+  boolean hasReady() {
+    for (Lane lane : lanes.values()) {
+      if (!lane.paused && !lane.held.isEmpty()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The first batch of each partition that is not paused. */
+  List<Fetched> takeReady() {
+    List<Fetched> ready = new ArrayList<>();
+    for (Lane lane : lanes.values()) {
+      Held first = lane.paused ? null : lane.held.poll();
+      if (first != null) {
+        lane.bytes -= first.bytes();
+        lane.records -= first.batch().records().size();
+        ready.add(first.batch());
+      }
+    }
+    return ready;
+  }
+
+  void putLags(Map<Partition, Long> lags) {
+    lanes.forEach(
+        (partition, lane) ->
+            lags.put(
+                partition,
+                lane.held.isEmpty()
+                    ? lane.unfetched
+                    : Math.max(0, lane.unfetched) + Math.max(1, lane.records)));
+  }
+
+  /** How many offsets the partitions that are not paused are known to have left. */
+  long unfetched() {
+    long offsets = 0;
+    for (Lane lane : lanes.values()) {
+      offsets += lane.paused ? 0 : Math.max(0, lane.unfetched);
+    }
+    return offsets;
+  }
+
+  boolean isFull() {
+    return holds(READY_BYTES);
+  }
+
+  boolean isLow() {
+    return !holds(READY_BYTES / 2);
+  }
+
+  private boolean holds(long readyBytes) {
+    long ready = 0;
+    long all = 0;
+    for (Lane lane : lanes.values()) {
+      ready += lane.paused ? 0 : lane.bytes;
+      all += lane.bytes;
+    }
+    return ready >= readyBytes || all >= ALL_BYTES;
+  }
+
+  private static long bytesOf(List<LogRecord> records) {
+    long bytes = BYTES_PER_RECORD;
+    for (int i = 0; i < records.size(); i += SAMPLE_STRIDE) {
+      LogRecord record = records.get(i);
+      long each =
+          BYTES_PER_RECORD + RecordBuffer.bytesOf(record.key(), record.value(), record.headers());
+      bytes += each * Math.min(SAMPLE_STRIDE, records.size() - i);
+    }
+    return bytes;
+  }
+}
