@@ -39,7 +39,11 @@ public interface Codec<T> {
     return isImmutable() ? value : decode(encode(value));
   }
 
-  /** This codec for a topic in which null is a value too: it becomes an empty {@code Optional}. */
+  /**
+   * This codec for a topic in which null is a value too: it becomes an empty {@code Optional}.
+   * Elsewhere its bytes are a 0 for empty, or a 1 and then the value's, and its format is this
+   * one's after {@code "optional "}.
+   */
   default Codec<Optional<T>> optional() {
     return new OptionalCodec<>(this);
   }

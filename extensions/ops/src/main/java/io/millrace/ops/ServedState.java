@@ -7,7 +7,6 @@ import io.millrace.query.StateView;
 import io.millrace.query.TableView;
 import io.millrace.query.WindowView;
 import io.millrace.state.Codec;
-import io.millrace.state.internal.OptionalCodec;
 import io.millrace.status.MillraceException;
 import io.millrace.windowing.WindowResult;
 import java.time.Instant;
@@ -39,7 +38,7 @@ final class ServedState<K, V> {
       case "json" -> text -> codec.decode(text.getBytes(UTF_8));
       default ->
           throw new MillraceException(
-              "The keys of '%s' are %s, which a URL cannot give. Pass withState a function that makes one from text"
+              "The keys of '%s' are %s, which a URL cannot give. Pass serveState a function that makes one from text"
                   .formatted(name, codec.format()));
     };
   }
@@ -85,16 +84,14 @@ final class ServedState<K, V> {
   }
 
   private static <T> Object json(Codec<T> codec, T value) {
-    if (codec instanceof OptionalCodec<?> optional) {
-      return jsonIfAny(optional, (Optional<?>) value);
+    if (!codec.format().matches("(optional )*json")) {
+      return value;
     }
-    return codec.format().equals("json")
-        ? new RawValue(new String(codec.encode(value), UTF_8))
-        : value;
-  }
-
-  @SuppressWarnings("unchecked") // The value is of that codec.
-  private static <T> Object jsonIfAny(OptionalCodec<T> codec, Optional<?> value) {
-    return value.map(held -> json(codec.present(), (T) held));
+    // Each optional puts one byte in front, and an empty one nothing after it.
+    int marks = codec.format().split(" ", -1).length - 1;
+    byte[] bytes = codec.encode(value);
+    return bytes.length <= marks
+        ? value
+        : new RawValue(new String(bytes, marks, bytes.length - marks, UTF_8));
   }
 }
