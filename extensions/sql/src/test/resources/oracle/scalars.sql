@@ -217,6 +217,20 @@ FROM orders
 SELECT CAST(paid AS VARCHAR), CAST(ts + INTERVAL 250 MILLISECOND AS VARCHAR), TRY_CAST(note AS TIMESTAMP), ts
 FROM orders
 
+-- a time of day as text keeps its milliseconds [append]
+SELECT CAST(CAST(ts + INTERVAL '0.25' SECOND AS TIME) AS VARCHAR), CAST(CAST(ts AS TIME) AS VARCHAR),
+  CAST(TIME '01:02:03.045' AS VARCHAR)
+FROM orders
+-- DuckDB:
+SELECT CAST(CAST(ts + INTERVAL 250 MILLISECOND AS TIME) AS VARCHAR), CAST(CAST(ts AS TIME) AS VARCHAR),
+  CAST(TIME '01:02:03.045' AS VARCHAR)
+FROM orders
+
+-- Java's spellings of numbers are not SQL's [append]
+SELECT TRY_CAST(n || 'd' AS DOUBLE), TRY_CAST(n || '.F ' AS REAL), TRY_CAST('0x' || n || 'p1' AS DOUBLE),
+  TRY_CAST(' ' || n || 'e1' AS DOUBLE), TRY_CAST('1d' AS DOUBLE), CAST('Infinity' AS DOUBLE) > qty
+FROM (SELECT qty, CAST(qty AS VARCHAR) AS n FROM orders)
+
 -- an instant's parts and last day [append] [zone America/New_York]
 SELECT date_part('hour', i), LAST_DAY(i) FROM (SELECT to_timestamp(1709200000 + id * 3600) AS i FROM orders)
 

@@ -1,18 +1,12 @@
 package io.millrace;
 
-import static java.util.Objects.requireNonNull;
 
 import io.millrace.connect.Sink;
 import io.millrace.connect.internal.Specs;
-import io.millrace.internal.graph.Node;
 import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.graph.StepNode;
-import io.millrace.internal.operator.Aggregate;
 import io.millrace.internal.operator.Input;
-import io.millrace.internal.operator.OperatorSpec;
-import io.millrace.internal.operator.Readout;
 import io.millrace.internal.operator.Step;
-import io.millrace.internal.operator.UpdateState;
 import io.millrace.joins.Within;
 import io.millrace.joins.internal.JoinKind;
 import io.millrace.process.Async;
@@ -60,8 +54,6 @@ import org.jspecify.annotations.Nullable;
 public final class EventStream<K, V> {
   /** The two sides of {@link #branch}. Branch {@code rest} again for more. */
   public record Branches<K, V>(EventStream<K, V> matched, EventStream<K, V> rest) {}
-
-  private record Judged<V>(@Nullable V value, boolean matched) {}
 
   final Flow<K, V> flow;
 
@@ -164,33 +156,12 @@ public final class EventStream<K, V> {
 
   /** The records of both streams, with this one's codecs, or the other's where it has none. */
   public EventStream<K, V> merge(EventStream<K, V> other) {
-    Step<K, V, K, V> pass = (key, value, stamp, next) -> next.accept(key, value, stamp);
-    Node<K, V> merged =
-        flow.graph()
-            .add(
-                new StepNode<>(
-                    "merge",
-                    List.of(flow.node(), other.flow.node()),
-                    StepNode.Keeps.BOTH,
-                    task -> pass));
-    return new EventStream<>(
-        new Flow<>(
-            flow.graph(),
-            merged,
-            flow.keyCodec() != null ? flow.keyCodec() : other.flow.keyCodec(),
-            flow.valueCodec() != null ? flow.valueCodec() : other.flow.valueCodec()));
+    return new EventStream<>(Routing.merge(flow, other.flow));
   }
 
   /** Sends each record to exactly one of two streams. The predicate is asked once. */
   public Branches<K, V> branch(BiPredicate<? super K, ? super V> predicate) {
-    Flow<K, Judged<V>> judged =
-        flow.step(
-            "branch",
-            StepNode.Keeps.BOTH,
-            task ->
-                (key, value, stamp, next) ->
-                    next.accept(key, new Judged<>(value, predicate.test(key, value)), stamp));
-    return new Branches<>(side(judged, true), side(judged, false));
+    return Routing.branch(flow, predicate);
   }
 
   /**
@@ -200,38 +171,25 @@ public final class EventStream<K, V> {
    */
   public <S> Table<K, S> updateStateByKey(
       String name, Codec<S> stateCodec, BiFunction<List<V>, Optional<S>, Optional<S>> update) {
-    String kind = "updateStateByKey";
-    String label = OperatorNode.label(kind, name);
-    Codec<K> keys = flow.requireKeyCodec(label);
-    Input<V> input = Input.stream(flow.requireValueCodec(label), Input.Lateness.NEVER);
-    OperatorSpec<K, S> spec =
-        new OperatorSpec<>(
-            kind,
-            "",
-            List.of(stateCodec),
-            false,
-            (context, out) ->
-                new UpdateState<>(context, label, keys, input, stateCodec, update, out));
-    return new Table<>(
-        flow.operator(name, keys, input, spec.readBy(Readout.Rows.of(stateCodec)), stateCodec),
-        Tables.history(flow, stateCodec, update));
+    return KeyedFolds.updateState(flow, name, stateCodec, update);
   }
 
   /** Combines each key's values with a function, which must be associative. */
   public Table<K, V> reduce(String name, BinaryOperator<V> reducer) {
-    return aggregate(
+    return KeyedFolds.aggregate(
+        flow,
         "reduce",
         name,
         Aggregator.reducing(flow.requireValueCodec(OperatorNode.label("reduce", name)), reducer));
   }
 
   public Table<K, Long> count(String name) {
-    return aggregate("count", name, Aggregator.count());
+    return KeyedFolds.aggregate(flow, "count", name, Aggregator.count());
   }
 
   /** Folds each key's values. Only an aggregator without a merge needs the values' codec. */
   public <A, R> Table<K, R> aggregate(String name, Aggregator<? super V, A, R> aggregator) {
-    return aggregate("aggregate", name, aggregator);
+    return KeyedFolds.aggregate(flow, "aggregate", name, aggregator);
   }
 
   /**
@@ -428,30 +386,6 @@ public final class EventStream<K, V> {
     flow.to(Specs.of(sink));
   }
 
-  private <A, R> Table<K, R> aggregate(
-      String kind, String name, Aggregator<? super V, A, R> aggregator) {
-    String label = OperatorNode.label(kind, name);
-    Codec<K> keys = flow.requireKeyCodec(label);
-    Input.Partials<V, A> partials =
-        aggregator.canMerge() ? new Input.Partials<>(aggregator, time -> 0) : null;
-    Input<V> input =
-        partials == null
-            ? Input.stream(flow.requireValueCodec(label), Input.Lateness.NEVER)
-            : Input.folded(flow.valueCodec(), partials, Input.Lateness.NEVER);
-    OperatorSpec<K, R> spec =
-        new OperatorSpec<>(
-            kind,
-            "",
-            List.of(aggregator.codec()),
-            false,
-            (context, out) -> new Aggregate<>(context, keys, input, partials, aggregator, out));
-    Readout<R> rows =
-        Readout.Rows.of(aggregator.codec(), aggregator::finish, aggregator.resultCodec());
-    return new Table<>(
-        flow.operator(name, keys, input, spec.readBy(rows), aggregator.resultCodec()),
-        Tables.history(flow, aggregator));
-  }
-
   private <K2, R> EventStream<K2, R> flatMap(
       String kind, BiFunction<? super K, ? super V, ? extends Iterable<KeyValue<K2, R>>> mapper) {
     Step<K, V, K2, R> step =
@@ -461,20 +395,6 @@ public final class EventStream<K, V> {
                     .apply(key, value)
                     .forEach(result -> next.accept(result.key(), result.value(), stamp)));
     return new EventStream<>(flow.step(kind, StepNode.Keeps.NOTHING, task -> step));
-  }
-
-  private EventStream<K, V> side(Flow<K, Judged<V>> judged, boolean matched) {
-    Step<K, Judged<V>, K, V> step =
-        (key, verdict, stamp, next) -> {
-          if (requireNonNull(verdict).matched() == matched) {
-            next.accept(key, verdict.value(), stamp);
-          }
-        };
-    return new EventStream<>(
-        judged
-            .step(matched ? "matched" : "rest", StepNode.Keeps.BOTH, task -> step)
-            .withKeyCodec(flow.keyCodec())
-            .withValueCodec(flow.valueCodec()));
   }
 
   private <K2, R> Step<K, V, K2, R> withoutTombstones(Step<K, V, K2, R> step) {

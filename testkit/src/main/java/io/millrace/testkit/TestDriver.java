@@ -8,16 +8,12 @@ import io.millrace.config.Trigger;
 import io.millrace.connect.internal.SinkSpec;
 import io.millrace.connect.internal.SourceSpec;
 import io.millrace.internal.TopologyPlan;
-import io.millrace.internal.log.Fetched;
 import io.millrace.internal.log.LogRecord;
-import io.millrace.internal.log.Partition;
 import io.millrace.internal.log.RecordBuffer;
-import io.millrace.internal.log.TopicSpec;
 import io.millrace.internal.operator.Readout;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.query.Queries;
 import io.millrace.internal.task.TopicCodec;
-import io.millrace.internal.wire.Topics;
 import io.millrace.internal.wire.Watermarks;
 import io.millrace.process.Header;
 import io.millrace.query.TableView;
@@ -37,7 +33,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -63,9 +58,7 @@ import org.jspecify.annotations.Nullable;
  * read afterwards.
  */
 public final class TestDriver implements AutoCloseable {
-  /** A test's timestamps may be of any age, and outputs keep them. */
-  private static final Map<String, String> TOPIC_SETTINGS =
-      Map.of("retention.ms", "-1", "message.timestamp.after.max.ms", "" + Long.MAX_VALUE);
+  final TestTopics topics;
 
   private final TestOptions options;
   private final VirtualClock clock;
@@ -96,14 +89,14 @@ public final class TestDriver implements AutoCloseable {
         options.broker == null
             ? new MemoryVenue(clock, shuffled ? random : null)
             : new KafkaVenue(config);
+    this.topics = new TestTopics(venue, options, config.applicationId());
     this.fleet = new Fleet(venue, clock, config, random, shuffled);
     while (instances.size()
         < options.instances + (mischief == null ? 0 : mischief.extraInstances())) {
       instances.add(nextInstanceName());
     }
     try {
-      options.partitionsByTopic.keySet().forEach(this::createIfMissing);
-      createTopics();
+      topics.createFor(plan);
     } catch (RuntimeException e) {
       try (venue) {
         throw e;
@@ -139,7 +132,7 @@ public final class TestDriver implements AutoCloseable {
 
   /** Writes to a topic, which is created if need be, with these codecs. */
   public <K, V> TestInput<K, V> input(String topic, Codec<K> keys, Codec<V> values) {
-    createIfMissing(topic);
+    topics.createIfMissing(topic);
     return new TestInput<>(
         this,
         topic,
@@ -158,7 +151,7 @@ public final class TestDriver implements AutoCloseable {
 
   /** Reads a topic, which is created if need be, with these codecs. */
   public <K, V> TestOutput<K, V> output(String topic, Codec<K> keys, Codec<V> values) {
-    createIfMissing(topic);
+    topics.createIfMissing(topic);
     return new TestOutput<>(this, topic, keys, values);
   }
 
@@ -188,6 +181,12 @@ public final class TestDriver implements AutoCloseable {
     }
     startIfDue();
     whileRunning(fleet::finishRun);
+  }
+
+  /** Processes and commits all input now, without waiting for the trigger's interval to pass. */
+  public void trigger() {
+    startIfDue();
+    whileRunning(fleet::fire);
   }
 
   /** Works for a while. Says whether there is more to do. */
@@ -235,7 +234,7 @@ public final class TestDriver implements AutoCloseable {
   /** All dead letters so far. */
   public List<DeadLetter> deadLetters() {
     run();
-    return read(topics().deadLetters(), new HashMap<>()).stream().map(DeadLetter::of).toList();
+    return topics.deadLetters();
   }
 
   /** Those of the dead letters that came too late. */
@@ -287,6 +286,22 @@ public final class TestDriver implements AutoCloseable {
     return fleet.status();
   }
 
+  /** The report of each trigger so far, from all instances. */
+  public List<TriggerProgress> progress() {
+    run();
+    return fleet.reports();
+  }
+
+  /**
+   * Drops the dead letters and trigger reports so far, and compacts the topics in memory, so that a
+   * long run takes memory only for its state, inputs and outputs.
+   */
+  public void forgetHistory() {
+    run();
+    topics.forgetHistory();
+    fleet.forgetReports();
+  }
+
   /**
    * Kills every instance in the middle of its work on what has been sent, and starts it again with
    * the local state that it left.
@@ -324,7 +339,7 @@ public final class TestDriver implements AutoCloseable {
   public void restart(Topology changed) {
     restart();
     plan = TopologyPlan.of(changed);
-    createTopics();
+    topics.createFor(plan);
   }
 
   /** Adds an instance with no local state, which takes over some of the tasks. */
@@ -364,10 +379,6 @@ public final class TestDriver implements AutoCloseable {
     }
   }
 
-  int partitions(String topic) {
-    return venue.partitions(topic);
-  }
-
   void produce(
       String topic,
       int partition,
@@ -388,38 +399,9 @@ public final class TestDriver implements AutoCloseable {
         + "  To replay it, add .seed(%d).withFaults() to the TestOptions\n".formatted(options.seed);
   }
 
-  /** The committed records after these positions, which it moves on. */
-  List<LogRecord> read(String topic, Map<Integer, Long> positions) {
-    List<LogRecord> records = new ArrayList<>();
-    for (int number = 0, count = partitions(topic); number < count; number++) {
-      Fetched batch = venue.read(new Partition(topic, number), positions.getOrDefault(number, 0L));
-      positions.put(number, batch.nextOffset());
-      records.addAll(batch.records());
-    }
-    return records;
-  }
-
   /** What may have kept a result from coming, as indented lines. */
   String explain() {
-    StringBuilder lines = new StringBuilder(shouldRun ? "" : "  The application is stopped\n");
-    for (Status.Watermark watermark : status().watermarks()) {
-      if (watermark
-          .time()
-          .filter(time -> time.toEpochMilli() >= Watermarks.TIME_LIMIT / 2)
-          .isEmpty()) {
-        lines.append(
-            "  The watermark of '%s' %s, held by %s. advanceWatermark(...) or closeTime() moves it\n"
-                .formatted(
-                    watermark.operator(),
-                    watermark.time().map(time -> "is at " + time).orElse("has not started"),
-                    watermark.heldBy()));
-      }
-    }
-    List<DeadLetter> letters = deadLetters();
-    if (!letters.isEmpty()) {
-      lines.append("  Dead letters: " + letters.size() + ". The first is " + letters.get(0) + "\n");
-    }
-    return lines.toString();
+    return Hints.of(shouldRun, status(), deadLetters());
   }
 
   private void startIfDue() {
@@ -455,34 +437,6 @@ public final class TestDriver implements AutoCloseable {
 
   private List<LogRecord> changelog(String operator) {
     run();
-    return read(topics().changelog(operator), new HashMap<>());
-  }
-
-  private Topics topics() {
-    return new Topics(config.applicationId());
-  }
-
-  private void createTopics() {
-    new Parts(plan).sources().forEach(source -> source.topics().forEach(this::createIfMissing));
-    plan.sinkTopics().forEach(this::createIfMissing);
-  }
-
-  private void createIfMissing(String topic) {
-    if (partitions(topic) == 0 && !topics().isInternal(topic)) {
-      int count = options.partitionsByTopic.getOrDefault(topic, options.partitions);
-      venue.createTopic(new TopicSpec(topic, count, TOPIC_SETTINGS));
-    }
-  }
-
-  /** Processes and commits all input now, without waiting for the trigger's interval to pass. */
-  public void trigger() {
-    startIfDue();
-    whileRunning(fleet::fire);
-  }
-
-  /** The report of each trigger so far, from all instances. */
-  public List<TriggerProgress> progress() {
-    run();
-    return fleet.reports();
+    return topics.changelog(operator);
   }
 }

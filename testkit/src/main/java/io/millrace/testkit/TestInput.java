@@ -42,7 +42,7 @@ public final class TestInput<K, V> {
 
   /** An input that writes to this partition, instead of the key's. */
   public TestInput<K, V> partition(int number) {
-    int count = driver.partitions(topic);
+    int count = driver.topics.partitions(topic);
     if (number < 0 || number >= count) {
       throw new IllegalArgumentException(
           "'%s' has the partitions 0 to %d, and no %d".formatted(topic, count - 1, number));

@@ -40,7 +40,7 @@ public final class TestOutput<K, V> {
   /** All records so far. */
   public List<TestRecord<K, V>> records() {
     driver.run();
-    for (LogRecord record : driver.read(topic, positions)) {
+    for (LogRecord record : driver.topics.read(topic, positions)) {
       records.add(
           new TestRecord<>(
               keys.decode(record, record.key()),

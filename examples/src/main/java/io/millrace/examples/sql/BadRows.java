@@ -14,7 +14,7 @@ final class BadRows {
 
   private final PrintWriter err;
   private final Map<String, BiFunction<String, Long, String>> places = new HashMap<>();
-  private int count;
+  private long count;
 
   BadRows(PrintWriter err) {
     this.err = err;
@@ -25,9 +25,9 @@ final class BadRows {
     places.put(source, place);
   }
 
-  /** Takes all the letters so far, and lists the new ones. */
+  /** Counts further letters, and lists the first. */
   void report(List<DeadLetter> letters) {
-    for (DeadLetter letter : letters.subList(count, letters.size())) {
+    for (DeadLetter letter : letters) {
       if (++count <= MAX_LISTED) {
         err.println(place(letter) + ": " + FileTable.withFlags(letter.detail()));
       } else if (count == MAX_LISTED + 1) {

@@ -188,6 +188,7 @@ public final class SqlCommand {
         engine.advanceClock(LiveTable.INTERVAL);
         table.draw();
         badRows.report(engine.deadLetters());
+        engine.forgetHistory();
         Thread.sleep(LiveTable.INTERVAL.toMillis());
       }
     }

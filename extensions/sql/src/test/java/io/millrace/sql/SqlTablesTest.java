@@ -76,6 +76,8 @@ class SqlTablesTest {
       strings = {
         "n + 2147483646",
         "CAST(s AS INT)",
+        "CAST(CASE n WHEN 2 THEN '1d' ELSE s END AS DOUBLE)",
+        "CAST(REPLACE(s, 'secret', '2f') AS REAL)",
         "MOD(5, n - 2)",
         "CAST(n * 100 AS TINYINT)",
         "CAST(n * 5 AS DECIMAL(2, 1))"

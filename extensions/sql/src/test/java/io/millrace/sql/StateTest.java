@@ -100,7 +100,8 @@ class StateTest {
     String deployed = version.apply("x", "a").manifest();
     for (Topology changed : List.of(version.apply("y", "a"), version.apply("x", "b"))) {
       assertThatThrownBy(() -> changed.checkUpgradeFrom(deployed))
-          .hasMessageContaining("cannot take over");
+          .hasMessageContainingAll("cannot take over", "dropState")
+          .hasMessageNotContaining("convertedFrom");
     }
   }
 
@@ -116,7 +117,8 @@ class StateTest {
     String deployed = daily.apply("UTC").manifest();
 
     assertThatThrownBy(() -> daily.apply("Asia/Tokyo").checkUpgradeFrom(deployed))
-        .hasMessageContaining("cannot take over");
+        .hasMessageContainingAll("cannot take over", "dropState")
+        .hasMessageNotContaining("convertedFrom");
   }
 
   @Test
@@ -216,7 +218,8 @@ class StateTest {
     Topology changed = fixture(query.replace(part, edited)).topology.build();
     String deployed = manifest(query);
     assertThatThrownBy(() -> changed.checkUpgradeFrom(deployed), edited)
-        .hasMessageContaining("cannot take over");
+        .hasMessageContainingAll("cannot take over", "dropState")
+        .hasMessageNotContaining("convertedFrom");
   }
 
   private static String manifest(String query) {

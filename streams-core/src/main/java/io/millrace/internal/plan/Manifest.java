@@ -74,6 +74,11 @@ public record Manifest(int revision, int width, int generation, Map<String, Stor
       return Set.of("count", "reduce", "aggregate", "updateStateByKey").contains(kind);
     }
 
+    /** Whether a SQL query chose its state's codecs, so that the user cannot change them. */
+    public boolean hasQueryCodecs() {
+      return stateFormats.stream().anyMatch(format -> format.contains("SQL "));
+    }
+
     /** Whether it understands all that the earlier one has put in its exchange. */
     public boolean readsExchangeOf(Stored earlier) {
       return IntStream.range(0, earlier.exchanges.size())

@@ -56,7 +56,8 @@ public record Change(List<String> conflicts, List<String> toDrain, List<String> 
     boolean converts =
         now.readsValuesOf(before) && !now.stateFormats().equals(before.stateFormats());
     boolean aggregates = before.aggregates() && now.aggregates();
-    String convert = "give its state a codec with convertedFrom(...), or ";
+    String convert =
+        now.hasQueryCodecs() ? "" : "give its state a codec with convertedFrom(...), or ";
     if (!now.parameters().equals(before.parameters())
         || (!now.kind().equals(before.kind()) && !(aggregates && converts))) {
       boolean convertible = aggregates && now.parameters().equals(before.parameters());

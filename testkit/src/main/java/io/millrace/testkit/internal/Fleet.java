@@ -190,6 +190,10 @@ public final class Fleet {
     return List.copyOf(reports);
   }
 
+  public void forgetReports() {
+    reports.clear();
+  }
+
   private boolean hasFinishedRun() {
     return running.values().stream()
         .flatMap(instance -> instance.workers().stream())

@@ -47,6 +47,10 @@ final class MemoryPartition {
     return end;
   }
 
+  int size() {
+    return records.size();
+  }
+
   long lastStable() {
     return openFrom.isEmpty() ? end : Math.max(start, openFrom.first());
   }

@@ -41,6 +41,7 @@ final class MemoryTopic {
   private final boolean compacted;
   private final boolean stampsOnAppend;
   private int keylessRecords;
+  private long sizeAfterCompaction;
 
   MemoryTopic(TopicSpec spec, String id) {
     this.name = spec.name();
@@ -129,6 +130,18 @@ final class MemoryTopic {
       long tombstonesBefore = now - Long.parseLong(setting("delete.retention.ms"));
       partitions.forEach(partition -> partition.compact(tombstonesBefore));
     }
+  }
+
+  /** Costs a constant time for each record, however often it is called. */
+  void compactIfDoubled(long now) {
+    if (size() > 2 * sizeAfterCompaction) {
+      compact(now);
+      sizeAfterCompaction = size();
+    }
+  }
+
+  private long size() {
+    return partitions.stream().mapToLong(MemoryPartition::size).sum();
   }
 
   private String setting(String key) {

@@ -83,6 +83,16 @@ public final class MemoryVenue implements Venue {
   }
 
   @Override
+  public void purge(Partition partition, long beforeOffset) {
+    cluster.partition(partition).purge(beforeOffset);
+  }
+
+  @Override
+  public void compact() {
+    cluster.topics().values().forEach(topic -> topic.compactIfDoubled(cluster.now()));
+  }
+
+  @Override
   public boolean isStill() {
     return !cluster.isRebalancing();
   }

@@ -39,6 +39,12 @@ public interface Venue extends AutoCloseable {
   /** All committed records from an offset on. */
   Fetched read(Partition partition, long fromOffset);
 
+  /** Frees the heap that records before the offset take. A real broker has them on disk. */
+  default void purge(Partition partition, long beforeOffset) {}
+
+  /** Frees the heap that superseded records take. A real broker compacts by itself. */
+  default void compact() {}
+
   /** Whether nothing is on its way to any worker, so that idle workers will stay so. */
   boolean isStill();
 

@@ -13,6 +13,7 @@ import java.time.format.DateTimeFormatterBuilder;
 import java.time.temporal.ChronoField;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
@@ -23,12 +24,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The casts in which Calcite loses something, or refuses what a table's column would take. */
 final class Conversions {
-  private static final DateTimeFormatter TIMESTAMP =
-      new DateTimeFormatterBuilder()
-          .appendPattern("uuuu-MM-dd HH:mm:ss")
-          .appendFraction(ChronoField.MILLI_OF_SECOND, 0, 3, true)
-          .toFormatter(Locale.ROOT)
-          .withZone(ZoneOffset.UTC);
+  private static final DateTimeFormatter TIMESTAMP = withMillis("uuuu-MM-dd HH:mm:ss");
+
+  private static final DateTimeFormatter TIME = withMillis("HH:mm:ss");
+
+  /** What Java's parser takes beyond SQL's numbers: a suffix as in 1d, and hexadecimal. */
+  private static final Pattern JAVA_LITERAL = Pattern.compile("(?i)x|[\\d.][df]");
 
   private static final int DATE_LENGTH = "2000-01-01".length();
 
@@ -55,6 +56,12 @@ final class Conversions {
             double number = ((Number) values[0]).doubleValue();
             return Double.isNaN(number) ? Double.POSITIVE_INFINITY : number;
           });
+    }
+    if (SqlTypeUtil.isApproximateNumeric(to) && SqlTypeUtil.isCharacter(from)) {
+      return byWayOf(
+          call,
+          Types.nullable(SqlTypeName.VARCHAR),
+          values -> withoutJavaSyntax((String) values[0], tries));
     }
     if (to.getSqlTypeName() == SqlTypeName.TIMESTAMP && SqlTypeUtil.isCharacter(from)) {
       return byWayOf(
@@ -88,6 +95,7 @@ final class Conversions {
                   .setScale(type.getScale(), RoundingMode.HALF_UP)
                   .toPlainString();
       case BOOLEAN -> values -> values[0].toString();
+      case TIME -> values -> TIME.format(Instant.ofEpochMilli((Integer) values[0]));
       case TIMESTAMP -> values -> TIMESTAMP.format(Instant.ofEpochMilli((Long) values[0]));
       default -> null;
     };
@@ -115,5 +123,23 @@ final class Conversions {
   private static RexNode byWayOf(RexCall cast, RelDataType type, JavaFunction.Body body) {
     RexNode between = Strictness.calling(type, cast.getOperands(), Strictness.nullIfAnyIs(body));
     return cast.clone(cast.getType(), List.of(between));
+  }
+
+  /** If it only tries, text that is no number gives null. */
+  private static @Nullable String withoutJavaSyntax(String text, boolean tries) {
+    if (!JAVA_LITERAL.matcher(text).find()) {
+      return text;
+    } else if (tries) {
+      return null;
+    }
+    throw new NumberFormatException("not a number");
+  }
+
+  private static DateTimeFormatter withMillis(String pattern) {
+    return new DateTimeFormatterBuilder()
+        .appendPattern(pattern)
+        .appendFraction(ChronoField.MILLI_OF_SECOND, 0, 3, true)
+        .toFormatter(Locale.ROOT)
+        .withZone(ZoneOffset.UTC);
   }
 }
