@@ -25,6 +25,8 @@ import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.StreamWriteFeature;
+import tools.jackson.core.json.JsonFactory;
+import tools.jackson.core.util.JsonRecyclerPools;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -35,7 +37,8 @@ import tools.jackson.databind.json.JsonMapper;
  */
 public final class JsonRows {
   static final JsonMapper MAPPER =
-      JsonMapper.builder()
+      JsonMapper.builder(
+              JsonFactory.builder().recyclerPool(JsonRecyclerPools.threadLocalPool()).build())
           .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
           .disable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
           .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
@@ -54,13 +57,23 @@ public final class JsonRows {
     /** The same, and in lower case too. */
     final Map<Object, Place> spellings = new HashMap<>();
 
+    boolean isArray;
+
     Place at(Object step) {
+      isArray |= step instanceof Integer;
       Place place = below.computeIfAbsent(step, unused -> new Place());
       spellings.put(step, place);
       if (step instanceof String name) {
         spellings.putIfAbsent(name.toLowerCase(Locale.ROOT), place);
       }
       return place;
+    }
+
+    /** Whether each of its columns has a field of this very object to itself. */
+    boolean isFlat() {
+      return columns.isEmpty()
+          && below.values().stream()
+              .allMatch(place -> place.columns.size() == 1 && place.below.isEmpty());
     }
 
     @Nullable Place field(String name) {
@@ -75,6 +88,8 @@ public final class JsonRows {
   private final JsonValues.ValueReader[] readers;
   private final JavaValues.Conversion[] toJava;
   private final int[] required;
+  private final @Nullable FlatJsonReader flatReader;
+  private final @Nullable FlatJsonWriter flatWriter;
 
   /** A column without a path lies in the field of its name. */
   public JsonRows(
@@ -105,9 +120,36 @@ public final class JsonRows {
         end.columns.add(field.getIndex());
       }
     }
+    flatReader =
+        wanted.isFlat() ? new FlatJsonReader(fields.size(), name -> target(name, zone)) : null;
+    flatWriter =
+        paths.isEmpty() && all.isFlat() && !fields.isEmpty()
+            ? new FlatJsonWriter(rowType, toJava)
+            : null;
+  }
+
+  private FlatJsonReader.@Nullable Target target(String name, ZoneId zone) {
+    Place place = wanted.field(name);
+    if (place == null) {
+      return null;
+    }
+    int column = place.columns.get(0);
+    return new FlatJsonReader.Target(
+        column, new JsonScalars(rowType.getFieldList().get(column).getType(), zone));
   }
 
   public Object[] decode(byte[] json) {
+    Object[] row = flatReader == null ? null : flatReader.read(json);
+    return row == null ? parse(json) : complete(row);
+  }
+
+  public byte[] encode(Object[] row) {
+    byte[] json = flatWriter == null ? null : flatWriter.write(row);
+    return json == null ? generate(row) : json;
+  }
+
+  /** Without the shortcut. */
+  Object[] parse(byte[] json) {
     try (JsonParser in = MAPPER.createParser(json)) {
       if (in.nextToken() == null) {
         throw new CodecException("it is empty");
@@ -125,7 +167,8 @@ public final class JsonRows {
     }
   }
 
-  public byte[] encode(Object[] row) {
+  /** Without the shortcut. */
+  byte[] generate(Object[] row) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream(128);
     try (JsonGenerator out = MAPPER.createGenerator(bytes)) {
       write(out, all, row);
@@ -136,6 +179,10 @@ public final class JsonRows {
   Object[] read(JsonParser in) {
     Object[] row = new Object[readers.length];
     visit(in, wanted, row);
+    return complete(row);
+  }
+
+  private Object[] complete(Object[] row) {
     for (int column : required) {
       if (row[column] == null) {
         throw new CodecException(
@@ -169,8 +216,7 @@ public final class JsonRows {
         in.nextToken();
         visit(in, place.field(name), row);
       }
-    } else if (in.currentToken() == JsonToken.START_ARRAY
-        && place.below.keySet().stream().anyMatch(Integer.class::isInstance)) {
+    } else if (in.currentToken() == JsonToken.START_ARRAY && place.isArray) {
       for (int index = 0; in.nextToken() != JsonToken.END_ARRAY; index++) {
         visit(in, place.below.get(index), row);
       }
@@ -192,7 +238,7 @@ public final class JsonRows {
     } else if (!place.columns.isEmpty()) {
       int column = place.columns.get(0);
       writeValue(out, toJava[column].apply(row[column]));
-    } else if (place.below.keySet().stream().anyMatch(Integer.class::isInstance)) {
+    } else if (place.isArray) {
       out.writeStartArray();
       int last =
           place.below.keySet().stream()

@@ -2,26 +2,18 @@ package io.millrace.sql.internal.row;
 
 import static java.util.Objects.requireNonNull;
 
-import java.math.BigDecimal;
 import java.time.DateTimeException;
-import java.time.Duration;
 import java.time.Instant;
-import java.time.LocalDate;
 import java.time.LocalDateTime;
-import java.time.LocalTime;
-import java.time.Period;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
-import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.calcite.avatica.util.ByteString;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +48,7 @@ public final class JsonValues {
   }
 
   private static ValueReader presentReader(RelDataType type, String column, ZoneId zone) {
+    JsonScalars scalars = new JsonScalars(type, zone);
     return switch (type.getSqlTypeName()) {
       case CHAR, VARCHAR ->
           in ->
@@ -63,21 +56,15 @@ public final class JsonValues {
                   ? in.getString()
                   : JsonRows.MAPPER.readTree(in).toString();
       case BOOLEAN, NULL -> JsonParser::getBooleanValue;
-      case TINYINT -> in -> BigDecimal.valueOf(whole(in)).byteValueExact();
-      case SMALLINT -> in -> BigDecimal.valueOf(whole(in)).shortValueExact();
-      case INTEGER -> in -> Math.toIntExact(whole(in));
-      case BIGINT -> JsonValues::whole;
-      case REAL -> in -> (float) real(in, Float.MAX_VALUE);
-      case FLOAT, DOUBLE -> in -> real(in, Double.MAX_VALUE);
+      case TINYINT, SMALLINT, INTEGER, BIGINT, TIMESTAMP, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
+          in -> isText(in) ? scalars.ofText(in.getString()) : scalars.ofWhole(whole(in));
+      case REAL, FLOAT, DOUBLE ->
+          in -> isText(in) ? scalars.ofText(in.getString()) : scalars.ofDouble(in.getDoubleValue());
       case DECIMAL ->
           in ->
-              JavaValues.exactly(isText(in) ? decimal(in.getString()) : in.getDecimalValue(), type);
-      case BINARY, VARBINARY -> in -> new ByteString(Base64.getDecoder().decode(text(in)));
-      case DATE -> in -> Math.toIntExact(LocalDate.parse(text(in)).toEpochDay());
-      case TIME -> in -> LocalTime.parse(text(in)).get(ChronoField.MILLI_OF_DAY);
-      case TIMESTAMP -> in -> isText(in) ? timestamp(in.getString(), ZoneOffset.UTC) : whole(in);
-      case TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
-          in -> isText(in) ? timestamp(in.getString(), zone) : whole(in);
+              isText(in)
+                  ? scalars.ofText(in.getString())
+                  : JavaValues.exactly(in.getDecimalValue(), type);
       case ARRAY -> listReader(reader(Types.element(type), column, zone));
       case MAP ->
           mapReader(
@@ -89,11 +76,7 @@ public final class JsonValues {
         JsonRows fields = new JsonRows(type, Map.of(), zone, field -> true);
         yield in -> fields.read(at(in, JsonToken.START_OBJECT));
       }
-      default ->
-          in ->
-              type.getSqlTypeName().isYearMonth()
-                  ? (Object) Math.toIntExact(Period.parse(text(in)).toTotalMonths())
-                  : (Object) Duration.parse(text(in)).toMillis();
+      default -> in -> scalars.ofText(text(in));
     };
   }
 
@@ -195,23 +178,6 @@ public final class JsonValues {
 
   private static long whole(JsonParser in) {
     return at(in, JsonToken.VALUE_NUMBER_INT).getLongValue();
-  }
-
-  private static double real(JsonParser in, double most) {
-    if (isText(in) && in.getString().matches("NaN|-?Infinity")) {
-      return Double.parseDouble(in.getString());
-    }
-    if (Math.abs(in.getDoubleValue()) > most) {
-      throw new ArithmeticException();
-    }
-    return in.getDoubleValue();
-  }
-
-  private static BigDecimal decimal(String text) {
-    if (text.length() > 4 * Types.MAX_DIGITS) {
-      throw new NumberFormatException();
-    }
-    return new BigDecimal(text);
   }
 
   private static boolean isText(JsonParser in) {
