@@ -1,6 +1,7 @@
 package io.millrace.process;
 
 import java.time.Instant;
+import java.util.function.Consumer;
 
 /**
  * What a {@link Processor} can do for the key at hand. It, and the state that it gives, are valid
@@ -21,6 +22,13 @@ public interface ProcessContext<R> {
 
   /** Does nothing if this key has no timer of that name. */
   void cancelTimer(String name);
+
+  /**
+   * Calls an action for this key later, before the next commit, unless one is waiting for the key
+   * already. So many changes can give one result. The action gets a context of its own, with the
+   * latest event time of the calls that asked, and no headers or origin.
+   */
+  void defer(Consumer<ProcessContext<R>> action);
 
   /** That of the record. A timer has an event time, but no headers and no origin. */
   Metadata metadata();

@@ -17,9 +17,12 @@ import io.millrace.state.internal.Store;
 import io.millrace.state.internal.StoredLong;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** {@code process}: calls user code for each record and timer, with its key's state. */
@@ -30,6 +33,10 @@ public final class CustomLogic<K, V, R> implements Operator {
   private static final int EVENT_TIMERS = 1;
   private static final int WALL_TIMERS = 3;
   static final int FIRST_STATE = 5;
+
+  /** A step that leaves this many actions waiting runs them, since no budget counts them. */
+  private static final int MAX_DEFERRED = 4096;
+
   private static final Instant LATEST = Instant.ofEpochMilli(Watermarks.TIME_LIMIT - 1);
   private static final Instant EARLIEST = Instant.ofEpochMilli(1 - Watermarks.TIME_LIMIT);
 
@@ -53,6 +60,15 @@ public final class CustomLogic<K, V, R> implements Operator {
   /** A result for a side output. The others are emitted as they are. */
   public record Aside(SideOutput<?> side, Object value) {}
 
+  private static final class Deferred<R> {
+    final Consumer<ProcessContext<R>> action;
+    long time = Long.MIN_VALUE;
+
+    Deferred(Consumer<ProcessContext<R>> action) {
+      this.action = action;
+    }
+  }
+
   private final OperatorContext context;
   private final Setup<K, V, R> setup;
   private final Receiver<K, Object> out;
@@ -61,6 +77,8 @@ public final class CustomLogic<K, V, R> implements Operator {
   private final NamedTimers eventTimers;
   private final NamedTimers wallTimers;
   private final StoredLong firedBefore;
+  private Map<Key, Deferred<R>> deferred = new LinkedHashMap<>();
+  private long promiseAtFirstDeferral;
 
   public CustomLogic(OperatorContext context, Setup<K, V, R> setup, Receiver<K, Object> out) {
     this.context = context;
@@ -128,6 +146,14 @@ public final class CustomLogic<K, V, R> implements Operator {
 
   @Override
   public boolean advance() {
+    boolean finished = fireAndSweep();
+    if (context.isContinuous() || deferred.size() >= MAX_DEFERRED) {
+      flush();
+    }
+    return finished;
+  }
+
+  private boolean fireAndSweep() {
     long watermark = context.watermark();
     if (Watermarks.isTime(watermark) && !eventTimers.fireUpTo(watermark - 1, context)) {
       return false;
@@ -139,8 +165,22 @@ public final class CustomLogic<K, V, R> implements Operator {
   }
 
   @Override
+  public void flush() {
+    while (!deferred.isEmpty()) {
+      Map<Key, Deferred<R>> due = deferred;
+      deferred = new LinkedHashMap<>();
+      due.forEach(
+          (key, waiting) -> {
+            Call call = new Call(key, context.stampAt(waiting.time));
+            waiting.action.accept(call);
+            call.end();
+          });
+    }
+  }
+
+  @Override
   public long promise() {
-    return firedBefore.get();
+    return deferred.isEmpty() ? firedBefore.get() : promiseAtFirstDeferral;
   }
 
   /** One call of user code. */
@@ -235,6 +275,15 @@ public final class CustomLogic<K, V, R> implements Operator {
     public void cancelTimer(String name) {
       eventTimers.cancel(key(), name);
       wallTimers.cancel(key, name);
+    }
+
+    @Override
+    public void defer(Consumer<ProcessContext<R>> action) {
+      if (deferred.isEmpty()) {
+        promiseAtFirstDeferral = firedBefore.get();
+      }
+      Deferred<R> waiting = deferred.computeIfAbsent(key(), unused -> new Deferred<>(action));
+      waiting.time = Math.max(waiting.time, stamp.time());
     }
 
     @Override

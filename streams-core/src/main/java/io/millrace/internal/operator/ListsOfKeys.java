@@ -8,9 +8,10 @@ import io.millrace.state.internal.Key;
 import io.millrace.state.internal.StateMap;
 import io.millrace.state.internal.Store;
 import java.util.Iterator;
+import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** List state: numbered items under the record key, and the range of numbers that is in use. */
 final class ListsOfKeys<T> implements StateOfKeys {
@@ -76,10 +77,28 @@ final class ListsOfKeys<T> implements StateOfKeys {
       @Override
       public Iterator<T> iterator() {
         Range range = live(scope.key());
-        return LongStream.range(range.first(), range.end())
-            .mapToObj(number -> items.get(itemKey(scope.key(), number)))
-            .filter(Objects::nonNull)
-            .iterator();
+        return new Iterator<>() {
+          private long number = range.first();
+          private @Nullable T next;
+
+          @Override
+          public boolean hasNext() {
+            while (next == null && number < range.end()) {
+              next = items.get(itemKey(scope.key(), number++));
+            }
+            return next != null;
+          }
+
+          @Override
+          public T next() {
+            if (!hasNext()) {
+              throw new NoSuchElementException();
+            }
+            T item = Objects.requireNonNull(next);
+            next = null;
+            return item;
+          }
+        };
       }
     };
   }

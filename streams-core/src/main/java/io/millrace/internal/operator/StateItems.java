@@ -22,6 +22,7 @@ final class StateItems<T> {
   static final int MAPS = 3;
 
   private final Codec<T> codec;
+  private final boolean immutable;
   private final StateMap<T> items;
   private final TaskContext task;
   private final long timeToLiveMillis;
@@ -34,6 +35,7 @@ final class StateItems<T> {
       Optional<Duration> timeToLive,
       UnaryOperator<Key> ownerOf) {
     this.codec = codec;
+    this.immutable = codec.isImmutable();
     this.items = context.store().map(firstMap, codec, Slots.placement(ownerOf));
     this.task = context;
     this.timeToLiveMillis = timeToLive.map(Duration::toMillis).orElse(0L);
@@ -92,6 +94,6 @@ final class StateItems<T> {
   }
 
   T copy(T item) {
-    return Immutability.of(item.getClass()) ? item : codec.copy(item);
+    return immutable || Immutability.of(item.getClass()) ? item : codec.copy(item);
   }
 }

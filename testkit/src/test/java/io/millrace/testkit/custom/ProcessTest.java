@@ -74,6 +74,50 @@ class ProcessTest {
   }
 
   @Test
+  void theFirstActionThatAKeyDefersRunsOnceBeforeTheCommit() {
+    Processor<String, String, String> logic =
+        (key, value, context) -> {
+          context.state(VALUE).set(value);
+          context.defer(
+              later ->
+                  later.emit(
+                      value
+                          + " to "
+                          + later.state(VALUE).get().orElseThrow()
+                          + " at "
+                          + later.eventTime().toEpochMilli()));
+        };
+    try (var driver = drive(process(logic, VALUE))) {
+      send(driver, "a", "1", 10);
+      send(driver, "b", "2", 20);
+      send(driver, "a", "3", 40);
+      send(driver, "a", "4", 30);
+      driver.run();
+      driver.crash();
+      send(driver, "a", "5", 50);
+      assertThat(said(driver))
+          .containsExactly("a 1 to 4 at 40", "b 2 to 2 at 20", "a 5 to 5 at 50");
+    }
+  }
+
+  @Test
+  void whatIsDeferredIsNotLateFurtherOnHoweverMuchItIs() {
+    Processor<String, String, String> logic =
+        (key, value, context) -> context.defer(later -> later.emit(value));
+    try (var driver =
+        drive(Jobs.of(in -> in.process("logic", TEXT, logic).results().ordered("ordered")))) {
+      List<String> expected = new ArrayList<>();
+      for (int time = 0; time < 10_000; time++) {
+        send(driver, "k" + time, "v", time);
+        expected.add("k" + time + " v");
+      }
+      driver.closeTime();
+      assertThat(said(driver)).isEqualTo(expected);
+      assertThat(driver.deadLetters()).isEmpty();
+    }
+  }
+
+  @Test
   void afterOrderedTimersFireBetweenTheRecordsOfABacklog() {
     try (var driver =
         drive(
