@@ -108,6 +108,10 @@ final class Strictness extends RexShuttle {
               Types.REX.makeCall(type, SqlStdOperatorTable.CHECKED_UNARY_MINUS, List.of(number)),
               number));
     }
+    if (call.isA(SqlKind.MOD)
+        && RexUtil.types(call.getOperands()).stream().allMatch(SqlTypeUtil::isIntType)) {
+      return remainder(call);
+    }
     if (call.isA(SqlKind.AND) || call.isA(SqlKind.OR)) {
       return shortCircuit(call);
     }
@@ -155,6 +159,18 @@ final class Strictness extends RexShuttle {
             default -> (Object) result.doubleValue();
           };
         });
+  }
+
+  /** Calcite goes through decimals unless both numbers are of one type. */
+  private static RexNode remainder(RexCall call) {
+    RelDataType wide =
+        Types.FACTORY.createTypeWithNullability(Types.of(long.class), call.getType().isNullable());
+    List<RexNode> operands =
+        call.getOperands().stream()
+            .map(each -> Types.REX.makeAbstractCast(wide, each, false))
+            .toList();
+    return Types.REX.makeAbstractCast(
+        call.getType(), Types.REX.makeCall(wide, call.getOperator(), operands), false);
   }
 
   private static @Nullable Object quotient(Object[] wholes) {
