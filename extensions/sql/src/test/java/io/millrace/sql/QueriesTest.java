@@ -7,6 +7,7 @@ import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
 import io.millrace.state.Codec;
 import io.millrace.testkit.TestOptions;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -135,9 +136,49 @@ class QueriesTest {
     f.write(
         OutputMode.UPDATE,
         "SELECT k, n FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY k ORDER BY ts DESC) AS r FROM t) WHERE r <= 1");
-    f.send("t", "{'k':'a','n':1,'ts':5}", "{'k':'a','n':2,'ts':7}", "{'k':'a','n':3,'ts':6}");
+    for (String row : List.of("'n':1,'ts':5", "'n':2,'ts':7", "'n':3,'ts':6")) {
+      f.send("t", "{'k':'a'," + row + "}").driver().run();
+    }
 
     assertThat(f.written()).containsExactly("[a, 1]", "[a, 2]");
+  }
+
+  @Test
+  void givesEachChangedPlaceOnceForACommit() {
+    f.write(
+        OutputMode.UPDATE,
+        "SELECT k, n, r FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY k ORDER BY n DESC) AS r FROM t) WHERE r <= 2");
+    f.send("t", "{'k':'a','n':1,'ts':0}", "{'k':'a','n':2,'ts':0}", "{'k':'a','n':9,'ts':0}")
+        .driver()
+        .run();
+    f.send("t", "{'k':'a','n':3,'ts':0}", "{'k':'a','n':4,'ts':0}");
+
+    assertThat(f.written()).containsExactlyInAnyOrder("[a, 9, 1]", "[a, 2, 2]", "[a, 4, 2]");
+    assertThat(f.latest()).containsExactly("[a, 4, 2]", "[a, 9, 1]");
+  }
+
+  @Test
+  void joinsEachOfAKeysManyRowsOnceAcrossCommitsAndACrash() {
+    f.json("l", "k INT, n INT, pad VARCHAR")
+        .json("r", "k INT, m INT")
+        .write(OutputMode.APPEND, "SELECT n, m, pad FROM l JOIN r ON l.k = r.k");
+    List<String> expected = new ArrayList<>();
+    for (int n = 0; n < 900; n++) {
+      String pad = "x".repeat(n % 300 == 299 ? 5000 : 0);
+      f.send("l", "{'k':1,'n':" + n + ",'pad':'" + pad + "'}");
+      if (n % 200 == 0) {
+        f.send("r", "{'k':1,'m':" + n / 200 + "}");
+      }
+      if (n == 500) {
+        f.driver().run();
+        f.driver().crash();
+      }
+      for (int m = 0; m < 5; m++) {
+        expected.add(List.of(n, m, pad).toString());
+      }
+    }
+
+    assertThat(f.written().stream().sorted()).isEqualTo(expected.stream().sorted().toList());
   }
 
   @Test

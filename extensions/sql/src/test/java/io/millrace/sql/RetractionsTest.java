@@ -203,7 +203,7 @@ class RetractionsTest {
   void aRowThatFailsIsRetractedAndComesBack() {
     f.write(OutputMode.UPDATE, "SELECT g, MOD(7, SUM(n)) FROM a GROUP BY g");
     for (int n : new int[] {4, 0, 5}) {
-      f.upsert("a", "x", "{'g':1,'n':" + n + "}");
+      f.upsert("a", "x", "{'g':1,'n':" + n + "}").driver().run();
     }
 
     assertThat(f.written()).containsExactly("[1, 3]", "null", "[1, 2]");

@@ -2,12 +2,12 @@ package io.millrace.sql.internal.lower;
 
 import io.millrace.process.KeyValue;
 import io.millrace.process.KeyedState;
-import io.millrace.process.ListState;
 import io.millrace.process.MapState;
 import io.millrace.process.ProcessContext;
 import io.millrace.sql.internal.row.Format;
 import io.millrace.sql.internal.row.Packed;
 import io.millrace.state.Codec;
+import java.util.List;
 
 /** The rows that one side of a regular join has with the key at hand. */
 interface Bag {
@@ -20,17 +20,17 @@ interface Bag {
   /** A list if nothing in it ever changes, since that needs no sorted index. */
   static Bag of(String name, Feed rows, String meaning, boolean countsPartners) {
     Format format = Format.ofRow(rows.types());
-    Codec<Object[]> codec =
-        Packed.immutable(
-            "SQL rows " + Codecs.describe(rows) + " in a " + meaning,
-            format::writeColumns,
-            format::readColumns);
+    String described = "SQL rows " + Codecs.describe(rows) + " in a " + meaning;
+    Codec<Object[]> codec = Packed.immutable(described, format::writeColumns, format::readColumns);
     return rows.appends() && !countsPartners
-        ? new Listed(KeyedState.list(name, codec))
+        ? new GrowingBag(name, described, format)
         : new Counted(KeyedState.map(name, codec, Counts.CODEC));
   }
 
-  KeyedState<?> state();
+  List<KeyedState<?>> states();
+
+  /** Must be called between an addition and the next commit. */
+  default void settle(ProcessContext<?> context) {}
 
   void add(ProcessContext<?> context, Object[] row, long partners);
 
@@ -38,25 +38,6 @@ interface Bag {
   boolean remove(ProcessContext<?> context, Object[] row);
 
   void visit(ProcessContext<?> context, Visitor visitor);
-
-  record Listed(KeyedState<ListState<Object[]>> state) implements Bag {
-    @Override
-    public void add(ProcessContext<?> context, Object[] row, long partners) {
-      context.state(state).add(row);
-    }
-
-    @Override
-    public boolean remove(ProcessContext<?> context, Object[] row) {
-      throw new IllegalStateException("an appended row was retracted");
-    }
-
-    @Override
-    public void visit(ProcessContext<?> context, Visitor visitor) {
-      for (Object[] row : context.state(state)) {
-        visitor.visit(row, 1, 0);
-      }
-    }
-  }
 
   record Counts(long copies, long partners) {
     static final Codec<Counts> CODEC =
@@ -67,6 +48,11 @@ interface Bag {
   }
 
   record Counted(KeyedState<MapState<Object[], Counts>> state) implements Bag {
+    @Override
+    public List<KeyedState<?>> states() {
+      return List.of(state);
+    }
+
     @Override
     public void add(ProcessContext<?> context, Object[] row, long partners) {
       MapState<Object[], Counts> rows = context.state(state);

@@ -197,13 +197,14 @@ record Expansions(Lowering lowering) {
 
   /** In pairs, so that a row that stays in its window changes there in one step. */
   static List<Change<Object[]>> paired(List<Object[]> before, List<Object[]> after) {
-    return IntStream.range(0, Math.max(before.size(), after.size()))
-        .mapToObj(
-            i ->
-                new Change<Object[]>(
-                    i < before.size() ? before.get(i) : null,
-                    i < after.size() ? after.get(i) : null))
-        .toList();
+    int count = Math.max(before.size(), after.size());
+    List<Change<Object[]>> changes = new ArrayList<>(count);
+    for (int i = 0; i < count; i++) {
+      changes.add(
+          new Change<>(
+              i < before.size() ? before.get(i) : null, i < after.size() ? after.get(i) : null));
+    }
+    return changes;
   }
 
   private static Collection<?> itemsOf(@Nullable Object value) {

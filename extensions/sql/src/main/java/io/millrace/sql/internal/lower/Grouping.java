@@ -76,13 +76,17 @@ final class Grouping implements Processor<Object, Change<Object[]>, Change<Objec
     apply(group, change.after(), 1, context);
     apply(group, hadRows ? change.before() : null, -1, context);
     // Without keys there is one group, which has a row even if it is empty.
-    boolean exists = group.rows() > 0 || keys == 0;
-    if (exists) {
+    if (group.rows() > 0 || keys == 0) {
       state.set(group);
     } else {
       state.clear();
     }
-    Object[] after = exists ? result(key, group) : null;
+    context.defer(later -> emitChangeSince(before, key, later));
+  }
+
+  private void emitChangeSince(
+      Object @Nullable [] before, Object key, ProcessContext<Change<Object[]>> context) {
+    Object[] after = context.state(totals).get().map(group -> result(key, group)).orElse(null);
     if (isUndefined(before) || isUndefined(after) || results.compare(before, after) != 0) {
       context.emit(new Change<>(before, after));
     }

@@ -10,7 +10,6 @@ import io.millrace.process.ValueState;
 import io.millrace.sql.internal.row.Format;
 import io.millrace.sql.internal.row.Packed;
 import io.millrace.state.Codec;
-import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.core.JoinRelType;
@@ -31,6 +30,7 @@ final class RegularJoin implements Processor<Object, RegularJoin.Sided, Change<O
   private final Bag left;
   private final Bag right;
   private final Codec<Sided> inputCodec;
+  private final Consumer<ProcessContext<Change<Object[]>>> settle;
 
   /** Without a test, all rows of a side have as many partners as the other side has rows. */
   private final @Nullable KeyedState<ValueState<Sizes>> sizes;
@@ -45,6 +45,11 @@ final class RegularJoin implements Processor<Object, RegularJoin.Sided, Change<O
         pairing.kind.lowerName + " join on " + pairing.condition.nullsMatch() + (inner ? "" : rest);
     this.left = Bag.of("left", leftRows, meaning, test != null && pairing.showsAlone(true));
     this.right = Bag.of("right", rightRows, meaning, test != null && pairing.showsAlone(false));
+    this.settle =
+        context -> {
+          left.settle(context);
+          right.settle(context);
+        };
     this.sizes =
         test != null || inner
             ? null
@@ -75,8 +80,8 @@ final class RegularJoin implements Processor<Object, RegularJoin.Sided, Change<O
   }
 
   KeyedState<?>[] states() {
-    return Stream.of(left.state(), right.state(), sizes)
-        .filter(Objects::nonNull)
+    return Stream.of(left.states().stream(), right.states().stream(), Stream.ofNullable(sizes))
+        .flatMap(each -> each)
         .toArray(KeyedState<?>[]::new);
   }
 
@@ -118,6 +123,7 @@ final class RegularJoin implements Processor<Object, RegularJoin.Sided, Change<O
         }
         if (after != null && stores) {
           own.add(context, after, partnersAfter);
+          context.defer(settle);
         }
       }
       if (pairing.showsAlone(isLeft)) {

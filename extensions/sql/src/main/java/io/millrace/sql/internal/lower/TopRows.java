@@ -11,11 +11,13 @@ import io.millrace.process.Processor;
 import io.millrace.process.ValueState;
 import io.millrace.sql.internal.row.Format;
 import io.millrace.sql.internal.row.Packed;
+import io.millrace.sql.internal.row.PackedRows;
 import io.millrace.state.Codec;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +33,8 @@ final class TopRows implements Processor<Object, Change<Object[]>, Change<Object
   private final SqlKind ranking;
   private final int limit;
   private final boolean numbered;
-  private final KeyedState<ValueState<List<Object[]>>> top;
+  private final Format format;
+  private final KeyedState<ValueState<PackedRows>> top;
   private final @Nullable KeyedState<MapState<byte[], Counted>> others;
 
   /** If it is numbered, a result is followed by its rank. */
@@ -40,8 +43,10 @@ final class TopRows implements Processor<Object, Change<Object[]>, Change<Object
     this.ranking = ranking;
     this.limit = limit;
     this.numbered = numbered;
-    this.top = KeyedState.value("top", Codecs.lists(input, meaning));
-    Format format = Format.ofRow(input.types());
+    this.format = Format.ofRow(input.types());
+    this.top =
+        KeyedState.value(
+            "top", PackedRows.codec("SQL " + meaning + " of " + Codecs.describe(input), format));
     Codec<Counted> counted =
         Packed.immutable(
             "SQL counted rows",
@@ -60,8 +65,8 @@ final class TopRows implements Processor<Object, Change<Object[]>, Change<Object
   @Override
   public void onRecord(
       Object key, Change<Object[]> change, ProcessContext<Change<Object[]>> context) {
-    ValueState<List<Object[]>> state = context.state(top);
-    List<Object[]> before = state.get().orElse(List.of());
+    ValueState<PackedRows> state = context.state(top);
+    List<Object[]> before = state.get().map(PackedRows::rows).orElse(List.of());
     MapState<byte[], Counted> waiting = others == null ? null : context.state(others);
     List<Object[]> after = change.after() == null ? before : add(before, change.after(), waiting);
     after =
@@ -72,8 +77,15 @@ final class TopRows implements Processor<Object, Change<Object[]>, Change<Object
     if (after.isEmpty()) {
       state.clear();
     } else {
-      state.set(after);
+      state.set(new PackedRows(format, after));
     }
+    context.defer(later -> emitChangesSince(before, later));
+  }
+
+  private void emitChangesSince(List<Object[]> before, ProcessContext<Change<Object[]>> context) {
+    Optional<PackedRows> kept = context.state(top).get();
+    List<Object[]> after = kept.map(PackedRows::rows).orElse(List.of());
+    kept.ifPresent(PackedRows::pack);
     if (numbered) {
       emitByPlace(before, after, context);
     } else {

@@ -25,7 +25,10 @@ final class FlatJsonReader {
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final long EACH_BYTE = 0x0101010101010101L;
+
+  @SuppressWarnings("StaticAssignmentOfThrowable") // It has no trace, and never leaves this class.
   private static final RuntimeException UNUSUAL = new RuntimeException(null, null, false, false) {};
+
   private static final byte[] NULL = "null".getBytes(UTF_8);
   private static final byte[] TRUE = "true".getBytes(UTF_8);
   private static final byte[] FALSE = "false".getBytes(UTF_8);

@@ -35,9 +35,14 @@ public final class Packer {
   public Packer putBigInteger(BigInteger number) {
     byte[] digits = number.toByteArray();
     putLong(number.signum() < 0 ? -digits.length : digits.length);
-    reserve(digits.length);
-    System.arraycopy(digits, 0, bytes, size, digits.length);
-    size += digits.length;
+    return putRaw(digits);
+  }
+
+  /** Adds bytes as they are, with nothing to say where they end. */
+  public Packer putRaw(byte[] raw) {
+    reserve(raw.length);
+    System.arraycopy(raw, 0, bytes, size, raw.length);
+    size += raw.length;
     return this;
   }
 
@@ -45,12 +50,11 @@ public final class Packer {
   public Packer putText(String text) {
     byte[] encoded = text.getBytes(UTF_8);
     reserve(encoded.length + 2);
-    bytes[size++] = PRESENT;
-    for (byte each : encoded) {
-      bytes[size++] = (byte) (each + 1);
+    // In place, so that the loop is compiled to vector instructions.
+    for (int i = 0; i < encoded.length; i++) {
+      encoded[i]++;
     }
-    bytes[size++] = 0;
-    return this;
+    return put(PRESENT).putRaw(encoded).put(0);
   }
 
   /** A zero is followed by 1, and the end is two zeros. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
 import java.math.BigInteger;
+import java.util.Arrays;
 
 /** Reads what a {@link Packer} wrote. One thread owns it. */
 public final class Unpacker {
@@ -37,13 +38,14 @@ public final class Unpacker {
   }
 
   public String getText() {
-    int start = ++position;
-    while (bytes[position] != 0) {
-      position++;
+    int end = position + 1;
+    while (bytes[end] != 0) {
+      end++;
     }
-    byte[] text = new byte[position++ - start];
+    byte[] text = Arrays.copyOfRange(bytes, position + 1, end);
+    position = end + 1;
     for (int i = 0; i < text.length; i++) {
-      text[i] = (byte) (bytes[start + i] - 1);
+      text[i]--;
     }
     return new String(text, UTF_8);
   }
@@ -55,6 +57,12 @@ public final class Unpacker {
       raw.write(each);
     }
     return raw.toByteArray();
+  }
+
+  byte[] getRest() {
+    byte[] rest = Arrays.copyOfRange(bytes, position, bytes.length);
+    position = bytes.length;
+    return rest;
   }
 
   boolean skipNull() {
