@@ -6,6 +6,7 @@ import io.millrace.internal.log.Log;
 import io.millrace.internal.plan.MemoryShares;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.plan.Tuning;
+import io.millrace.internal.upgrade.MetaTopic;
 import io.millrace.internal.worker.Environment;
 import io.millrace.internal.worker.Worker;
 import io.millrace.state.internal.backend.RocksStorage;
@@ -74,7 +75,7 @@ public final class Engine {
     KafkaLog log = null;
     try {
       storage = storage(config);
-      log = KafkaLog.connect(config);
+      log = KafkaLog.connect(config, MetaTopic::loadCodecs);
       ExecutorService background =
           Executors.newCachedThreadPool(
               job -> new Thread(job, "millrace-" + config.applicationId() + "-committer"));

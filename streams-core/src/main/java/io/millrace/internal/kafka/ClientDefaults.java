@@ -18,6 +18,9 @@ final class ClientDefaults {
           "receive.buffer.bytes", SIZED_BY_SYSTEM,
           "retry.backoff.ms", 10);
 
+  /** Over those of any reader. Closing waits for the fetch in flight, and then for one more. */
+  static final Map<String, Object> BRIEF_READER = Map.of("fetch.max.wait.ms", 2);
+
   static final Map<String, Object> OFFSET_READER =
       Map.of(
           "retry.backoff.ms", 5,

@@ -53,6 +53,14 @@ final class Clients {
     return consumer(settings);
   }
 
+  /** A reader that is closed as soon as it has reached the end. */
+  KafkaConsumer<byte[], byte[]> briefReader(String name) {
+    Map<String, Object> settings = layer(name, config.consumerSettings());
+    ClientDefaults.BRIEF_READER.forEach(settings::putIfAbsent);
+    ClientDefaults.READER.forEach(settings::putIfAbsent);
+    return consumer(settings);
+  }
+
   /** A consumer that reads a group's offsets and never joins it. */
   KafkaConsumer<byte[], byte[]> offsetReader(String group) {
     Map<String, Object> settings = layer("offsets", config.consumerSettings());

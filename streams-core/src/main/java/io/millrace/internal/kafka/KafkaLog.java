@@ -68,12 +68,19 @@ public final class KafkaLog implements Log {
 
   /** Connects, or fails as fatal within the configured start-up timeout. */
   public static KafkaLog connect(Config config) {
+    return connect(config, () -> {});
+  }
+
+  /** The same, with other work for this thread while the client's own thread connects. */
+  public static KafkaLog connect(Config config, Runnable meanwhile) {
     String action = "connect to Kafka at " + config.bootstrapServers();
     Clients clients = new Clients(config);
     Admin admin = attempt(action, clients::admin);
     int timeoutMs = (int) Math.min(Integer.MAX_VALUE, config.startupTimeout().toMillis());
     try {
-      await(admin.describeCluster(new DescribeClusterOptions().timeoutMs(timeoutMs)).nodes());
+      var nodes = admin.describeCluster(new DescribeClusterOptions().timeoutMs(timeoutMs)).nodes();
+      meanwhile.run();
+      await(nodes);
       return new KafkaLog(clients, admin);
     } catch (KafkaException e) {
       admin.close(Duration.ZERO);
@@ -87,6 +94,9 @@ public final class KafkaLog implements Log {
                   + " startup.timeout.")
               .formatted(action, timeoutMs),
           e);
+    } catch (RuntimeException | Error e) {
+      admin.close(Duration.ZERO);
+      throw e;
     }
   }
 
@@ -337,7 +347,9 @@ public final class KafkaLog implements Log {
     long position = requireNonNull(start.get(partition));
     long end = requireNonNull(endOffsets(List.of(partition)).get(partition));
     List<LogRecord> records = new ArrayList<>();
-    try (LogReader reader = reader("read-" + partition)) {
+    try (LogReader reader =
+        new KafkaReader(
+            attempt("open a consumer", () -> clients.briefReader("read-" + partition)))) {
       reader.start(start);
       while (position < end) {
         List<Fetched> fetched = reader.poll(Clients.CALL_TIMEOUT);

@@ -88,6 +88,9 @@ public final class MetaTopic {
     this.partition = new Partition(new Topics(applicationId).meta(), 0);
   }
 
+  /** Initialises this class, whose JSON codecs take a fresh JVM a quarter of a second to load. */
+  public static void loadCodecs() {}
+
   /** The manifests that instances have started with since the last baseline, oldest first. */
   public List<Manifest> registered() {
     return List.copyOf(registered);
