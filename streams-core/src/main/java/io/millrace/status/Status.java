@@ -39,7 +39,7 @@ public record Status(
    * @param lag offsets left to read: of its changelogs while it restores, else of its inputs and of
    *     what its sink connectors have yet to write. A split that has not caught up counts as one.
    * @param restored how much of its restoring is done, from 0 to 1
-   * @param timeLeft to restore the rest, at the speed so far; empty until there is one
+   * @param timeLeft to restore the rest, at the recent speed; empty until that is known
    * @param failures of its connectors, which are being tried again
    */
   public record Task(

@@ -67,7 +67,7 @@ final class Layout {
     int kind = in.readByte();
     int map = in.readByte();
     if (kind == ENTRY) {
-      batch.put(ByteWriter.concat(storePrefix, key), value);
+      batch.put(storePrefix, key, value);
     } else if (kind == SEGMENT && value == null) {
       dropSegment(storePrefix, map, in.readUnsigned(), batch);
     } else if (kind != PAGE) {
@@ -78,7 +78,7 @@ final class Layout {
       batch.put(ByteWriter.concat(storePrefix, prefix(SEGMENT, map, serial)), page.readBytes());
       byte[] entries = ByteWriter.concat(storePrefix, prefix(PAGE, map, serial));
       while (page.hasMore()) {
-        batch.put(ByteWriter.concat(entries, page.readBytes()), page.readBytes());
+        batch.put(entries, page.readBytes(), page.readBytes());
       }
     }
   }

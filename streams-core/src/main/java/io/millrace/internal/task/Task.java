@@ -14,6 +14,7 @@ import io.millrace.internal.wire.SourceTime;
 import io.millrace.internal.wire.Topics;
 import io.millrace.internal.wire.Watermarks;
 import io.millrace.state.internal.backend.Backend;
+import io.millrace.state.internal.backend.StagedBackend;
 import io.millrace.status.MillraceException;
 import io.millrace.status.Status;
 import java.time.Duration;
@@ -21,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 final class Task {
   final int id;
   final Partition anchor;
-  final Backend backend;
+  final StagedBackend backend;
   final List<Partition> changelogs;
   final List<Shard> shards = new ArrayList<>();
   final List<SourceFeed<?, ?>> sourceFeeds = new ArrayList<>();
@@ -64,14 +66,13 @@ final class Task {
   /** Null while it only follows. */
   private @Nullable Handover handover;
 
-  private final long openedMillis;
+  private long offsetsCounted;
   private boolean warm;
 
   Task(int id, Backend backend, WorkerContext worker) {
     this.id = id;
-    this.backend = backend;
+    this.backend = new StagedBackend(backend);
     this.worker = worker;
-    this.openedMillis = worker.steadyMillis();
     Topics topics = worker.deployment().topics();
     this.anchor = new Partition(topics.progress(), id);
     this.changelogs =
@@ -115,6 +116,13 @@ final class Task {
 
   long leftToRestore() {
     return shards.stream().mapToLong(Shard::leftToRestore).sum();
+  }
+
+  /** How many changelog offsets it has read since the last call. */
+  long countReplayed() {
+    long before = offsetsCounted;
+    offsetsCounted = shards.stream().mapToLong(Shard::replayedOffsets).sum();
+    return offsetsCounted - before;
   }
 
   long replayedBytes() {
@@ -230,7 +238,7 @@ final class Task {
     return time;
   }
 
-  Status.Task status() {
+  Status.Task status(LongFunction<Optional<Duration>> timeToRead) {
     if (isRunning()) {
       long lag = committingFeeds().stream().mapToLong(Feed::lag).sum();
       lag += splitFeeds.stream().mapToLong(SplitFeed::lag).sum();
@@ -242,14 +250,6 @@ final class Task {
     if (left == 0) {
       return new Status.Task(id, isOwned(), 0, 1, Optional.of(Duration.ZERO));
     }
-    long millisLeft = (long) ((worker.steadyMillis() - openedMillis) * (left / done));
-    return new Status.Task(
-        id,
-        true,
-        left,
-        done / (done + left),
-        done == 0 || millisLeft == 0
-            ? Optional.empty()
-            : Optional.of(Duration.ofMillis(millisLeft)));
+    return new Status.Task(id, true, left, done / (done + left), timeToRead.apply(left));
   }
 }

@@ -43,6 +43,8 @@ public final class Tasks {
   public final Connectors connectors;
   final List<Task> running = new ArrayList<>();
 
+  final ReplayRate replayRate = new ReplayRate();
+
   /** When a task last began to run. */
   long lastStartMillis;
 
@@ -53,8 +55,8 @@ public final class Tasks {
   private final NavigableMap<Integer, Task> all = new TreeMap<>();
   private final List<Feed> progressFeeds = new ArrayList<>();
 
-  /** Tasks that have gone, but whose backends are still being written to. */
-  private final List<Task> retired = new ArrayList<>();
+  /** Tasks that have gone, but whose backends are still being written to, or have yet to be. */
+  final List<Task> retired = new ArrayList<>();
 
   private long nextDiscoveryMillis;
 
@@ -186,7 +188,11 @@ public final class Tasks {
 
   /** Of the tasks that it owns, or of those that it follows. */
   public List<Status.Task> status(boolean owned) {
-    return all.values().stream().filter(task -> task.isOwned() == owned).map(Task::status).toList();
+    long[] allLeft = replaying().stream().mapToLong(Task::leftToRestore).toArray();
+    return all.values().stream()
+        .filter(task -> task.isOwned() == owned)
+        .map(task -> task.status(left -> replayRate.timeLeft(left, allLeft)))
+        .toList();
   }
 
   /** For each sink connector by name, how far back its slowest writer here may be. */
@@ -245,7 +251,7 @@ public final class Tasks {
 
   private void closeRetired() {
     for (Task task : List.copyOf(retired)) {
-      if (task.writesInFlight == 0) {
+      if (task.writesInFlight == 0 && task.backend.stagedBytes() == 0) {
         retired.remove(task);
         task.backend.close();
       }

@@ -322,11 +322,16 @@ final class Attempt implements AutoCloseable {
     commits.abandon();
     stores.abandon();
     replays.abandon();
-    tasks.closeAll(takeBackend);
+    // First, since readers wait for its open transaction.
     writer.close();
-    intake.close();
-    if (appender != null) {
-      appender.close();
+    try {
+      replayer.salvage();
+    } finally {
+      tasks.closeAll(takeBackend);
+      intake.close();
+      if (appender != null) {
+        appender.close();
+      }
     }
   }
 

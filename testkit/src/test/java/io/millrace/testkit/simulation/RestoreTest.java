@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.millrace.Topology;
+import io.millrace.config.Config;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
 import io.millrace.internal.plan.Tuning;
@@ -16,9 +17,12 @@ import io.millrace.status.MillraceException;
 import io.millrace.status.Status;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class RestoreTest extends ByHand {
@@ -52,6 +56,110 @@ class RestoreTest extends ByHand {
         seen.stream().filter(task -> task.restored() >= 0.5).findFirst().orElseThrow();
     assertThat(half.timeLeft().orElseThrow().toMillis())
         .isCloseTo(half.lag() / 50, withinPercentage(60));
+  }
+
+  @Test
+  void aRestoredTaskRunsBeforeItsStateIsOnDiskAndStoresItSoonAfter() {
+    Machine only = runningOnStagedState();
+    sendManyKeys();
+    rounds(200);
+
+    expectManyKeysCounted(2);
+    assertThat(only.disk.size()).isZero();
+    long withStaged = status(only).cachedBytes();
+
+    step(only);
+    step(only);
+    assertThat(only.disk.size()).isGreaterThanOrEqualTo(12_000);
+    assertThat(status(only).cachedBytes()).isLessThan(withStaged - 12_000 * 20);
+  }
+
+  @Test
+  void aCrashAtAnyPointOfStoringWhatWasRestoredLosesNothing() {
+    // Before and after each of two tasks' staged batches and checkpoints.
+    for (int point = 0; point < 8; point++) {
+      Machine only = runningOnStagedState();
+      only.crash();
+      AtomicInteger untilCrash = new AtomicInteger(point);
+      only.start(
+          config,
+          Tuning.DEFAULT,
+          (at, task) -> {
+            if (untilCrash.getAndDecrement() == 0) {
+              at.crash();
+            }
+          });
+      awaitRunning(only);
+      sendManyKeys();
+      rounds(200);
+      only.stop();
+      assertThat(untilCrash).as("point %d", point).hasValue(-1);
+
+      restart(only);
+      sendManyKeys();
+      machines.settle();
+      expectManyKeysCounted(3);
+    }
+  }
+
+  @Test
+  void aWorkerThatGivesUpKeepsWhatItHasRestored() {
+    Machine only = runningOnStagedState();
+
+    only.instance.workers().forEach(Worker::abort);
+
+    assertThat(only.disk.size()).isGreaterThanOrEqualTo(12_000);
+  }
+
+  @Test
+  void stateManyTimesTheBudgetGoesToDiskWhileItIsRestored() {
+    long budget = 64 << 10;
+    Machine only = onAnEmptyDisk(CONFIG.withMemoryBudgetBytes(budget));
+    world.cluster.setPollSize(20);
+    long most = 0;
+    while (running(only).size() < 2) {
+      rounds(1);
+      most = Math.max(most, status(only).cachedBytes());
+    }
+
+    assertThat(most).isBetween(budget / 8, budget / 2);
+    assertThat(only.disk.size()).isGreaterThan(11_000);
+    sendManyKeys();
+    machines.settle();
+    expectManyKeysCounted(2);
+  }
+
+  private Machine runningOnStagedState() {
+    Machine only = onAnEmptyDisk(CONFIG);
+    awaitRunning(only);
+    assertThat(only.disk.size()).isZero();
+    return only;
+  }
+
+  private void awaitRunning(Machine machine) {
+    for (int round = 0; round < 1000 && running(machine).size() < 2; round++) {
+      rounds(1);
+    }
+    assertThat(running(machine)).hasSize(2);
+  }
+
+  /** With many keys in the changelog, each counted once. */
+  private Machine onAnEmptyDisk(Config settings) {
+    count();
+    Machine only = start("only");
+    sendManyKeys();
+    machines.settle();
+    only.crash();
+    only.disk = new MemoryStorage("only");
+    config = settings;
+    restart(only);
+    return only;
+  }
+
+  private void expectManyKeysCounted(long times) {
+    Map<String, Long> counts = new HashMap<>();
+    IntStream.range(0, 12_000).forEach(key -> counts.put("many" + key, times));
+    new Outcome(world, Map.of()).expectLatest("out", counts);
   }
 
   @Test

@@ -13,17 +13,38 @@ public final class Batch {
   record Range(byte[] from, byte[] to) {}
 
   /** Where a write lies, and what sorting it takes. */
-  private static final int WRITE_BYTES = 32;
+  private static final int WRITE_BYTES = 40;
 
-  final Writes writes = new Writes();
+  private final Writes writes = new Writes();
   final List<Range> ranges = new ArrayList<>();
   final Writes last = new Writes();
   private long bytes;
+  private @Nullable List<SortedWrites> sorted;
+
+  /** One that is only for writing, and acts as if it had been given all that these were. */
+  static Batch joining(List<Batch> oldestFirst) {
+    Batch joined = new Batch();
+    joined.sorted = oldestFirst.stream().flatMap(batch -> batch.sorted().stream()).toList();
+    for (Batch batch : oldestFirst) {
+      joined.bytes += batch.bytes;
+      joined.ranges.addAll(batch.ranges);
+      for (int i = 0; i < batch.last.size(); i++) {
+        joined.last.add(batch.last.key(i), batch.last.value(i));
+      }
+    }
+    return joined;
+  }
 
   /** Sets a key, or with null deletes it. The latest call for a key wins. */
   public void put(byte[] key, byte @Nullable [] value) {
     writes.add(key, value);
     bytes += WRITE_BYTES + key.length + (value == null ? 0 : value.length);
+  }
+
+  /** The same for a key in two parts. */
+  public void put(byte[] prefix, byte[] rest, byte @Nullable [] value) {
+    writes.add(prefix, rest, value);
+    bytes += WRITE_BYTES + prefix.length + rest.length + (value == null ? 0 : value.length);
   }
 
   public void deleteRange(byte[] from, byte[] to) {
@@ -51,5 +72,28 @@ public final class Batch {
   /** About the heap that it holds. */
   public long bytes() {
     return bytes;
+  }
+
+  /** Its puts and deletes in runs, oldest first. Nothing may be added after this. */
+  List<SortedWrites> sorted() {
+    if (sorted == null) {
+      sorted = size() == 0 ? List.of() : List.of(new SortedWrites(writes));
+    }
+    return sorted;
+  }
+
+  /** The heap that it holds once it is sorted. */
+  long sortedBytes() {
+    return sorted().stream().mapToLong(SortedWrites::heapBytes).sum()
+        + WRITE_BYTES * (1L + ranges.size());
+  }
+
+  /** Key order is what a table file needs, and RocksDB's buffer takes it several times faster. */
+  Merge inOrder() {
+    return new Merge(sorted(), new byte[0]);
+  }
+
+  Merge lastInOrder() {
+    return new Merge(List.of(new SortedWrites(last)), new byte[0]);
   }
 }

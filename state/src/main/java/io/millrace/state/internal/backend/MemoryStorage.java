@@ -98,18 +98,18 @@ public final class MemoryStorage implements Storage {
 
     @Override
     public synchronized void write(Batch batch) {
-      apply(batch.writes);
+      apply(batch.inOrder());
       batch.ranges.forEach(range -> data.subMap(range.from(), range.to()).clear());
-      apply(batch.last);
+      apply(batch.lastInOrder());
     }
 
-    private void apply(Writes writes) {
-      for (int write : writes.latestInOrder()) {
-        byte[] value = writes.value(write);
+    private void apply(Merge writes) {
+      while (writes.next()) {
+        byte[] value = writes.value();
         if (value == null) {
-          data.remove(writes.key(write));
+          data.remove(writes.key());
         } else {
-          data.put(writes.key(write), value);
+          data.put(writes.key(), value);
         }
       }
     }

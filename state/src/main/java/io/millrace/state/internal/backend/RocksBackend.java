@@ -111,21 +111,21 @@ final class RocksBackend implements Backend {
   public void write(Batch batch) {
     RocksDB opened = opened();
     try (WriteOptions options = new WriteOptions().setDisableWAL(true)) {
-      if (batch.bytes() >= INGEST_BYTES && batch.size() > 0) {
-        ingest(opened, batch.writes);
+      if (batch.bytes() >= INGEST_BYTES && !batch.sorted().isEmpty()) {
+        ingest(opened, batch.inOrder());
       } else {
-        write(opened, options, batch.writes);
+        write(opened, options, batch.inOrder());
       }
       for (Batch.Range range : batch.ranges) {
         opened.deleteRange(options, range.from(), range.to());
       }
-      write(opened, options, batch.last);
+      write(opened, options, batch.lastInOrder());
     } catch (RocksDBException | IOException e) {
       throw failure(e);
     }
   }
 
-  private void ingest(RocksDB opened, Writes writes) throws RocksDBException, IOException {
+  private void ingest(RocksDB opened, Merge merge) throws RocksDBException, IOException {
     Path incoming = folder.resolve("incoming");
     // One that a crash has left may be a second link to a live table, so it must not be
     // overwritten.
@@ -137,7 +137,9 @@ final class RocksBackend implements Backend {
         NativeBytes value = new NativeBytes();
         IngestExternalFileOptions options = new IngestExternalFileOptions().setMoveFiles(true)) {
       writer.open(file);
-      for (int write : writes.latestInOrder()) {
+      while (merge.next()) {
+        Writes writes = merge.writes();
+        int write = merge.write();
         byte[] array = writes.array(write);
         key.set(array, writes.from(write), writes.to(write) - writes.from(write));
         if (writes.isDelete(write)) {
@@ -152,24 +154,23 @@ final class RocksBackend implements Backend {
     }
   }
 
-  private static void write(RocksDB db, WriteOptions options, Writes writes)
+  private static void write(RocksDB db, WriteOptions options, Merge writes)
       throws RocksDBException {
     ByteWriter piece = new ByteWriter();
-    int[] order = writes.latestInOrder();
-    for (int next = 0; next < order.length; ) {
-      int first = next;
+    for (boolean more = writes.next(); more; ) {
+      int count = 0;
       piece.clear();
       piece.writeRaw(new byte[HEADER_BYTES]);
-      while (next < order.length && piece.size() < PIECE_BYTES) {
-        byte[] key = writes.key(order[next]);
-        byte[] value = writes.value(order[next++]);
+      for (; more && piece.size() < PIECE_BYTES; more = writes.next(), count++) {
+        byte[] key = writes.key();
+        byte[] value = writes.value();
         piece.writeByte(value == null ? DELETE : PUT).writeUnsigned(key.length).writeRaw(key);
         if (value != null) {
           piece.writeUnsigned(value.length).writeRaw(value);
         }
       }
       byte[] bytes = piece.toArray();
-      ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).putInt(COUNT_AT, next - first);
+      ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).putInt(COUNT_AT, count);
       try (WriteBatch nativeBatch = new WriteBatch(bytes)) {
         db.write(options, nativeBatch);
       }

@@ -11,6 +11,7 @@ final class Writes implements KeyOrder.Keys {
   // Under half of G1's smallest region, so that a chunk is never a humongous object.
   private static final int MAX_CHUNK_BYTES = 256 << 10;
   private static final int DELETE = -1;
+  private static final byte[] NO_PREFIX = {};
 
   /** For each write: its chunk, where its key starts and ends, and its value's length. */
   private static final int FIELDS = 4;
@@ -22,7 +23,13 @@ final class Writes implements KeyOrder.Keys {
   private int size;
 
   void add(byte[] key, byte @Nullable [] value) {
-    int length = key.length + (value == null ? 0 : value.length);
+    add(NO_PREFIX, key, value);
+  }
+
+  /** The same for a key in two parts. */
+  void add(byte[] prefix, byte[] rest, byte @Nullable [] value) {
+    int keyLength = prefix.length + rest.length;
+    int length = keyLength + (value == null ? 0 : value.length);
     if (chunks[chunk].length - used < length) {
       startChunk(length);
     }
@@ -32,11 +39,12 @@ final class Writes implements KeyOrder.Keys {
     int place = FIELDS * size++;
     places[place] = chunk;
     places[place + 1] = used;
-    places[place + 2] = used + key.length;
+    places[place + 2] = used + keyLength;
     places[place + 3] = value == null ? DELETE : value.length;
-    System.arraycopy(key, 0, chunks[chunk], used, key.length);
+    System.arraycopy(prefix, 0, chunks[chunk], used, prefix.length);
+    System.arraycopy(rest, 0, chunks[chunk], used + prefix.length, rest.length);
     if (value != null) {
-      System.arraycopy(value, 0, chunks[chunk], used + key.length, value.length);
+      System.arraycopy(value, 0, chunks[chunk], used + keyLength, value.length);
     }
     used += length;
   }
@@ -89,15 +97,20 @@ final class Writes implements KeyOrder.Keys {
         : Arrays.copyOfRange(array(write), to(write), to(write) + valueLength(write));
   }
 
-  /** The latest write for each key, in key order, which RocksDB takes several times faster. */
-  int[] latestInOrder() {
-    int[] order = KeyOrder.of(this);
-    int kept = 0;
-    for (int i = 0; i < size; i++) {
-      if (i + 1 == size || compare(order[i], order[i + 1]) != 0) {
-        order[kept++] = order[i];
-      }
+  /** Brings the write into the processor's cache, if the result is used. */
+  int touch(int write) {
+    byte[] array = array(write);
+    return array.length == 0
+        ? 0
+        : array[Math.min(from(write), array.length - 1)]
+            + array[Math.min(to(write), array.length - 1)];
+  }
+
+  long heapBytes() {
+    long bytes = (long) Integer.BYTES * places.length;
+    for (int i = 0; i <= chunk; i++) {
+      bytes += chunks[i].length;
     }
-    return Arrays.copyOf(order, kept);
+    return bytes;
   }
 }

@@ -34,6 +34,57 @@ abstract class StorageContract {
   }
 
   @Test
+  void stagedBatchesAreReadAtOnceAndOutlastARestartOnlyOnceStored() {
+    Random random = new Random(2);
+    byte[] position = {-1, -1};
+    NavigableMap<byte[], byte[]> durable = new TreeMap<>(Arrays::compareUnsigned);
+    byte[] durablePosition = null;
+    for (int restart = 0; restart < 12; restart++) {
+      NavigableMap<byte[], byte[]> model = new TreeMap<>(durable);
+      try (Storage storage = open();
+          StagedBackend backend = new StagedBackend(storage.open(3))) {
+        for (byte round = 0; round < 20; round++) {
+          assertThat(backend.get(position)).isEqualTo(durablePosition);
+          check(backend, model, random);
+          Batch batch = randomWrites(model, random);
+          if (random.nextInt(40) == 0) {
+            // Large enough for a table file of its own.
+            batch.put(new byte[] {-1, -1, -1}, new byte[5 << 20]);
+          }
+          batch.putLast(position, new byte[] {round});
+          int choice = random.nextInt(8);
+          if (choice == 0) {
+            backend.write(batch);
+          } else {
+            backend.stage(batch);
+            assertThat(backend.stagedBytes()).isPositive();
+          }
+          if (choice < 2) {
+            backend.flush();
+            assertThat(backend.stagedBytes()).isZero();
+            durable = new TreeMap<>(model);
+            durablePosition = new byte[] {round};
+          }
+        }
+      }
+    }
+  }
+
+  @Test
+  void aStagedRangeDeleteCoversEarlierBatchesOnceStored() {
+    Batch dropping = new Batch();
+    dropping.deleteRange(new byte[] {0}, new byte[] {2});
+    try (Storage storage = open();
+        StagedBackend backend = new StagedBackend(storage.open(0))) {
+      backend.stage(oneEntry());
+      backend.stage(dropping);
+      backend.flush();
+
+      assertThat(backend.get(new byte[] {1})).isNull();
+    }
+  }
+
+  @Test
   void largeAndSmallBatchesApplyInTheirOrder() {
     byte[] kept = {1};
     byte[] deleted = {2};
@@ -114,7 +165,7 @@ abstract class StorageContract {
     return batch;
   }
 
-  private static Batch randomBatch(NavigableMap<byte[], byte[]> model, Random random) {
+  private static Batch randomWrites(NavigableMap<byte[], byte[]> model, Random random) {
     Batch batch = new Batch();
     for (int left = random.nextInt(200); left > 0; left--) {
       byte[] key = bytes(random);
@@ -122,6 +173,11 @@ abstract class StorageContract {
       batch.put(key, value);
       model.compute(key, (unused, old) -> value);
     }
+    return batch;
+  }
+
+  private static Batch randomBatch(NavigableMap<byte[], byte[]> model, Random random) {
+    Batch batch = randomWrites(model, random);
     if (random.nextInt(4) == 0) {
       byte[] from = bytes(random);
       byte[] to = ByteWriter.concat(from, new byte[] {-1});
@@ -138,12 +194,13 @@ abstract class StorageContract {
     assertThat(backend.getAll(keys))
         .containsExactlyElementsOf(keys.stream().map(model::get).toList());
     assertThat(backend.get(keys.get(0))).isEqualTo(model.get(keys.get(0)));
+    int limit = 1 + random.nextInt(50);
     List<Map.Entry<byte[], byte[]>> expected =
         model.tailMap(keys.get(1)).entrySet().stream()
             .filter(entry -> Arrays.compareUnsigned(entry.getKey(), keys.get(2)) < 0)
-            .limit(50)
+            .limit(limit)
             .toList();
-    List<Backend.Entry> found = backend.range(keys.get(1), keys.get(2), 50);
+    List<Backend.Entry> found = backend.range(keys.get(1), keys.get(2), limit);
     assertThat(found)
         .extracting(Backend.Entry::key)
         .containsExactlyElementsOf(expected.stream().map(Map.Entry::getKey).toList());
