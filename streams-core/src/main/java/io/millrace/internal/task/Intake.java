@@ -54,8 +54,17 @@ public final class Intake implements AutoCloseable {
 
   /** Whether a running task has input to process right now. */
   public boolean hasBacklog() {
+    return hasUnread(Feed.Committing.class);
+  }
+
+  /** The same, but changelogs and progress records count too. */
+  public boolean isCatchingUp() {
+    return hasUnread(Feed.class);
+  }
+
+  private boolean hasUnread(Class<? extends Feed> kind) {
     for (Feed feed : feeds.values()) {
-      if (feed instanceof Feed.Committing
+      if (kind.isInstance(feed)
           && (feed.waiting || (!feed.paused && !feed.held && feed.unfetched > 0))) {
         return true;
       }

@@ -42,7 +42,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class Attempt implements AutoCloseable {
   /** How long to wait for a background job before looking for input again. */
-  private static final Duration COMMIT_WAIT = Duration.ofMillis(2);
+  private static final Duration JOB_WAIT = Duration.ofMillis(2);
+
+  /** The same for a commit. Input that is read meanwhile could not be committed any sooner. */
+  private static final Duration COMMIT_WAIT = Duration.ofMillis(10);
+
+  /** About what the markers of a commit take, which the next one has to wait for in any case. */
+  private static final Duration MARKER_WAIT = Duration.ofMillis(1);
 
   private static final long NO_WORK = Long.MAX_VALUE;
   private static final long PURGE_MILLIS = 10_000;
@@ -74,6 +80,7 @@ final class Attempt implements AutoCloseable {
 
   private boolean draining;
   private boolean fired;
+  private boolean justCommitted;
   private boolean sealAwaitsCalls;
   private long workBeganMillis = NO_WORK;
 
@@ -168,7 +175,7 @@ final class Attempt implements AutoCloseable {
     }
     time.expire();
     worked |= !time.isBehind() && tasks.connectors.step();
-    worked |= time.isBehind() || intake.run(worked ? Duration.ZERO : waitForInput(wait, ticket));
+    worked |= time.isBehind() || read(worked ? Duration.ZERO : waitForInput(wait, ticket));
     if (workBeganMillis == NO_WORK && context.counts().recordsIn > 0) {
       workBeganMillis = context.timingBeganMillis();
     }
@@ -388,7 +395,10 @@ final class Attempt implements AutoCloseable {
     counts.commits = 1;
     commits.start(
         publisher.showingAfter(() -> write(commit, counts)),
-        ends -> committed(ends, counts, nowConsumed, checkpoint, timing));
+        ends -> {
+          justCommitted = true;
+          committed(ends, counts, nowConsumed, checkpoint, timing);
+        });
   }
 
   private void committed(
@@ -404,18 +414,35 @@ final class Attempt implements AutoCloseable {
     reporter.committed(counts, timing, this);
   }
 
+  /**
+   * A fetch that was sent during a commit was answered at its first record. One more, just before
+   * the next seal, brings what has come since.
+   */
+  private boolean read(Duration wait) {
+    boolean moved = intake.run(wait);
+    if (justCommitted
+        && appender == null
+        && !intake.isCatchingUp()
+        && sealer.hasWork()
+        && !context.shouldYield()) {
+      moved |= intake.run(MARKER_WAIT);
+    }
+    justCommitted = false;
+    return moved;
+  }
+
   /** With work to seal and no backlog, the committer is what to wait for, not input. */
   private Duration waitForInput(Duration wait, Membership.@Nullable Ticket ticket) {
-    if (!wait.isZero() && !intake.hasBacklog() && tasks.connectors.awaitJob(COMMIT_WAIT)) {
+    if (!wait.isZero() && !intake.hasBacklog() && tasks.connectors.awaitJob(JOB_WAIT)) {
       return Duration.ZERO;
     }
     if (wait.isZero()
         || ticket == null
         || appender != null
         || pacer.isReading()
-        || intake.hasBacklog()
+        || intake.isCatchingUp()
         || !sealer.hasWork()) {
-      return replays.isBusy() && wait.compareTo(COMMIT_WAIT) > 0 ? COMMIT_WAIT : wait;
+      return replays.isBusy() && wait.compareTo(JOB_WAIT) > 0 ? JOB_WAIT : wait;
     }
     commits.settle(COMMIT_WAIT);
     return Duration.ZERO;
