@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
-import java.util.PriorityQueue;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +30,7 @@ public final class Timers {
   public record Timer(long time, Key key) {}
 
   /** That a timer was added or removed. Of those for one timer, the highest number counts. */
-  private static final class Entry implements Comparable<Entry> {
+  static final class Entry implements Comparable<Entry> {
     final long time;
     final Key key;
     final long number;
@@ -65,12 +65,13 @@ public final class Timers {
 
   private final StateMap<Boolean> map;
   private final Cache cache;
-  private final Queue<Entry> heap = new PriorityQueue<>();
+  private final Queue<Entry> heap = new TimerHeap();
 
   /** Taken off the heap by {@link #lookAhead}, in order. */
   private final Queue<Entry> ahead = new ArrayDeque<>();
 
-  private final List<Entry> sinceSeal = new ArrayList<>();
+  /** The changes since the last seal. Null once it is less work to find them among the others. */
+  private @Nullable List<Entry> sinceSeal = new ArrayList<>();
 
   /** The earliest timer, once it has been taken off the others. */
   private @Nullable Entry head;
@@ -126,12 +127,24 @@ public final class Timers {
 
   /** Brings the map up to date. */
   void settle() {
-    for (Entry entry : sinceSeal) {
+    for (Entry entry : sinceSeal == null ? findPending() : sinceSeal) {
       if (entry.pending) {
         write(entry);
       }
     }
-    sinceSeal.clear();
+    sinceSeal = new ArrayList<>();
+  }
+
+  private List<Entry> findPending() {
+    List<Entry> all = new ArrayList<>(ahead);
+    all.addAll(heap);
+    if (head != null) {
+      all.add(head);
+    }
+    if (removals > 0) {
+      all.sort(Comparator.comparingLong(entry -> entry.number));
+    }
+    return all;
   }
 
   private void change(Entry entry) {
@@ -146,10 +159,11 @@ public final class Timers {
     heap.add(entry);
     entry.pending = true;
     cache.hasUnsealed = true;
-    if (sinceSeal.size() > 2 * heap.size() + READ_AT_ONCE) {
-      sinceSeal.removeIf(earlier -> !earlier.pending);
+    if (sinceSeal != null && sinceSeal.size() <= 2 * heap.size() + READ_AT_ONCE) {
+      sinceSeal.add(entry);
+    } else {
+      sinceSeal = null;
     }
-    sinceSeal.add(entry);
     removals += entry.added ? 0 : 1;
     boolean mostlyStale = removals > heap.size() / 4 + READ_AT_ONCE;
     if (mostlyStale || (!map.isWhole() && heap.size() > 4 * READ_AT_ONCE)) {

@@ -69,6 +69,12 @@ class StoreModelTest {
       if (random.nextInt(10) == 0) {
         betweenSteps();
       }
+      if (step % 2_000 == 500) {
+        // So many changes within one commit that they are no longer listed.
+        for (int left = 3_000; left > 0; left--) {
+          useTimers();
+        }
+      }
       if (step == 18_000 || step == 19_000) {
         addManyTimers();
       }
