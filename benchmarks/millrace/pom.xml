@@ -55,8 +55,14 @@
       <artifactId>parquet-column</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.millrace</groupId>
-      <artifactId>millrace-sql</artifactId>
+      <groupId>org.apache.avro</groupId>
+      <artifactId>avro</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <scope>runtime</scope>
     </dependency>
   </dependencies>
 </project>

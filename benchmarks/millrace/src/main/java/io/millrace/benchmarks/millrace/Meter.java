@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * Java threads and the collector's pauses, and so leaves out the JIT compiler. Safe for any thread.
  */
 final class Meter implements Listener {
+  /** Of the topics whose first record starts a meter. */
+  static final String INPUT_PREFIX = "in-";
+
   private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
   private static final long COLLECTOR = -1;
 
@@ -36,7 +39,8 @@ final class Meter implements Listener {
   private final Map<Long, Long> latestNanos = new HashMap<>();
 
   private final List<Duration> commits = new ArrayList<>();
-  private long startNanos = -1;
+  private volatile long startNanos = -1;
+  private boolean countsUntilStop;
   private long endNanos;
   private long rowsIn;
   private long rowsOut;
@@ -47,7 +51,7 @@ final class Meter implements Listener {
 
     @Override
     public ConsumerRecords<Object, Object> onConsume(ConsumerRecords<Object, Object> records) {
-      if (!records.isEmpty()) {
+      if (records.partitions().stream().anyMatch(read -> read.topic().startsWith(INPUT_PREFIX))) {
         meter.start();
       }
       return records;
@@ -70,9 +74,17 @@ final class Meter implements Listener {
   }
 
   @Override
-  public void stateChanged(RunState from, RunState to) {}
+  public synchronized void stateChanged(RunState from, RunState to) {
+    if (countsUntilStop && to == RunState.STOPPING) {
+      endNanos = nanos();
+    }
+  }
 
-  private synchronized void start() {
+  synchronized void countUntilStop() {
+    countsUntilStop = true;
+  }
+
+  void start() {
     if (startNanos < 0) {
       restart();
     }

@@ -1,7 +1,6 @@
 package io.millrace.benchmarks.millrace;
 
-import io.millrace.EventStream;
-import io.millrace.benchmarks.millrace.Operators.Inputs;
+import io.millrace.benchmarks.millrace.SweepRuns.Case;
 import io.millrace.benchmarks.millrace.SweepRuns.Setup;
 import io.millrace.examples.cli.Arguments;
 import io.millrace.examples.cli.Scratch;
@@ -12,8 +11,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 
 /** The command {@code benchmarks/sweep}, which looks for costs that grow faster than the job. */
 public final class Sweep {
@@ -21,17 +20,19 @@ public final class Sweep {
       """
       Usage: benchmarks/sweep [options]
 
-      Times each operator on 20,000 JSON values of 100 bytes in 4 tasks, and then with one thing
-      changed at a time. Lists the costs per record that grow by more than 1.5 times.
+      Times each operator and connector on 20,000 JSON values of 100 bytes in 4 tasks, and then
+      with one thing changed at a time. Lists the costs per record that grow by over 1.5 times.
 
         --operator NAME   may be repeated; the default is all, and then commit:
                           %s
         --scale X         times the usual number of records; the default is 1
         --value-bytes N   of the large values; the default is 2048
+        --jdbc URL        of a PostgreSQL database, for from-jdbc and to-jdbc. Its tables
+                          millrace_sweep and millrace_sweep_offsets are dropped and made anew
 
       Exits with 1 if a run failed, and with 2 for a mistake in the options.
       """
-          .formatted(String.join(" ", Operators.byName().keySet()));
+          .formatted(String.join(" ", cases(Optional.of("")).keySet()));
 
   private static final String COMMIT = "commit";
   private static final int RECORDS = 20_000;
@@ -67,7 +68,9 @@ public final class Sweep {
       exitCode =
           run(
                   new Arguments(
-                      List.of(args), List.of(), Set.of("--operator", "--scale", "--value-bytes")))
+                      List.of(args),
+                      List.of(),
+                      Set.of("--operator", "--scale", "--value-bytes", "--jdbc")))
               ? 0
               : 1;
     } catch (UsageException e) {
@@ -88,7 +91,7 @@ public final class Sweep {
       throw new UsageException("--value-bytes must be above 100 and at most 100000.");
     }
     List<String> chosen = arguments.all("--operator");
-    var operators = Operators.byName();
+    var operators = cases(arguments.optional("--jdbc"));
     for (String name : chosen) {
       if (!operators.containsKey(name) && !name.equals(COMMIT)) {
         throw new UsageException("There is no operator " + name + ".");
@@ -110,7 +113,14 @@ public final class Sweep {
     }
   }
 
-  private void timeAll(Map<String, Function<Inputs, EventStream<String, ?>>> operators) {
+  private static Map<String, Case> cases(Optional<String> jdbcUrl) {
+    var all = new LinkedHashMap<String, Case>();
+    Operators.byName().forEach((name, operator) -> all.put(name, Case.of(operator)));
+    all.putAll(SweptConnectors.byName(jdbcUrl));
+    return all;
+  }
+
+  private void timeAll(Map<String, Case> operators) {
     print("%-29s %10s", "CPU per record", "usual, us");
     changes.keySet().forEach(change -> print(" %10s", change));
     print("%n");
@@ -133,8 +143,7 @@ public final class Sweep {
         findings.isEmpty() ? "nothing" : String.join(System.lineSeparator() + "  ", findings));
   }
 
-  private void time(String name, Function<Inputs, EventStream<String, ?>> operator)
-      throws Exception {
+  private void time(String name, Case operator) throws Exception {
     // The long input goes first, to have the operator's code compiled.
     double longCost = runs.cost(operator, usual.lengthened());
     double usualCost = runs.cost(operator, usual);

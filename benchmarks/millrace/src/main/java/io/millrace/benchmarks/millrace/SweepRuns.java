@@ -17,13 +17,17 @@ import io.millrace.examples.cli.Feed;
 import io.millrace.examples.cli.Scratch;
 import io.millrace.examples.demo.Closing;
 import io.millrace.state.Codec;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -38,7 +42,42 @@ final class SweepRuns implements AutoCloseable {
     }
 
     String topicPrefix() {
-      return "in-" + records + "-" + valueBytes + "-";
+      return Meter.INPUT_PREFIX + records + "-" + valueBytes + "-";
+    }
+  }
+
+  /** When a run's cost stops counting. */
+  enum End {
+    /** At the last commit of an {@code availableNow} run. */
+    LAST_COMMIT,
+    /** At the end of such a run, when its sinks have published. */
+    ALL_PUBLISHED,
+    /** When as many records as the setup has are committed. */
+    ALL_COMMITTED
+  }
+
+  /** One run, as it is being built. The folder does not exist yet, and goes with the run. */
+  record Run(Setup setup, Inputs inputs, String output, Path folder, Meter meter) {
+    List<Item> items() {
+      List<Item> items = new ArrayList<>();
+      generate(setup, "left", (key, item) -> items.add(item));
+      return items;
+    }
+
+    void toKafka(EventStream<String, ?> results) {
+      write(results, output);
+    }
+  }
+
+  /** What is timed. */
+  interface Case {
+    End build(Run run) throws Exception;
+
+    static Case of(Function<Inputs, EventStream<String, ?>> operator) {
+      return run -> {
+        run.toKafka(operator.apply(run.inputs()));
+        return End.LAST_COMMIT;
+      };
     }
   }
 
@@ -67,7 +106,7 @@ final class SweepRuns implements AutoCloseable {
   }
 
   /** Microseconds of CPU time for each record of one side. */
-  double cost(Function<Inputs, EventStream<String, ?>> operator, Setup setup) throws Exception {
+  double cost(Case timed, Setup setup) throws Exception {
     if (loaded.add(setup.topicPrefix())) {
       load(setup, "left");
       load(setup, "right");
@@ -75,13 +114,21 @@ final class SweepRuns implements AutoCloseable {
     String id = "run" + ++started;
     var meter = new Meter();
     Topology.Builder topology = Topology.builder();
-    write(operator.apply(new Inputs(topology, setup.topicPrefix())), id);
-    Config config =
-        configOf(id, setup.width())
-            .withWorkers(setup.workers())
-            .withTrigger(Trigger.availableNow());
-    try (Millrace app = Millrace.start(topology.build(), meter.attachTo(config), meter)) {
-      if (!app.awaitTermination(PATIENCE)) {
+    create(id + "-output");
+    var inputs = new Inputs(topology, setup.topicPrefix());
+    End end =
+        timed.build(new Run(setup, inputs, id + "-output", scratch.resolve(id + "-files"), meter));
+    Config config = meter.attachTo(configOf(id, setup.width()).withWorkers(setup.workers()));
+    if (end != End.ALL_COMMITTED) {
+      config = config.withTrigger(Trigger.availableNow());
+    }
+    if (end == End.ALL_PUBLISHED) {
+      meter.countUntilStop();
+    }
+    try (Millrace app = Millrace.start(topology.build(), config, meter)) {
+      if (end == End.ALL_COMMITTED) {
+        meter.awaitRowsIn(setup.records(), PATIENCE);
+      } else if (!app.awaitTermination(PATIENCE)) {
         throw new IllegalStateException("It did not finish in " + PATIENCE);
       }
       if (!app.status().deadLetters().values().stream().allMatch(count -> count == 0)) {
@@ -99,13 +146,14 @@ final class SweepRuns implements AutoCloseable {
   CommitCost commitCost(int width) throws Exception {
     String id = "run" + ++started;
     create(id + "-input");
+    create(id + "-output");
     var meter = new Meter();
     Topology.Builder topology = Topology.builder();
     write(
         topology.stream(Source.kafka(id + "-input", Codec.string(), Codec.longs()))
             .reduce("sum", Long::sum)
             .toStream(),
-        id);
+        id + "-output");
     try (var producer = Clients.producer(bootstrap, Duration.ofSeconds(1));
         Millrace unused =
             Millrace.start(topology.build(), meter.attachTo(configOf(id, width)), meter)) {
@@ -130,11 +178,10 @@ final class SweepRuns implements AutoCloseable {
     }
   }
 
-  private <V> void write(EventStream<String, V> results, String id) throws Exception {
-    create(id + "-output");
+  private static <V> void write(EventStream<String, V> results, String topic) {
     results
         .<Object>mapValues(value -> value)
-        .to(Sink.kafka(id + "-output", Codec.string(), Codec.json(Object.class)));
+        .to(Sink.kafka(topic, Codec.string(), Codec.json(Object.class)));
   }
 
   private Config configOf(String id, int width) {
@@ -142,21 +189,29 @@ final class SweepRuns implements AutoCloseable {
   }
 
   /** Keys come and go, so a longer input has more keys, yet each second of it is like any other. */
-  private void load(Setup setup, String side) throws Exception {
-    String topic = setup.topicPrefix() + side;
-    create(topic);
+  private static void generate(Setup setup, String side, BiConsumer<byte[], Item> action) {
     var random = new SplittableRandom(side.hashCode());
     String letters = new String(random.ints(1 << 20, 'a', 'z' + 1).toArray(), 0, 1 << 20);
     int noteLength = setup.valueBytes() - JSON_BYTES_BESIDE_NOTE;
+    for (int i = 0; i < setup.records(); i++) {
+      int from = random.nextInt(letters.length() - noteLength);
+      var item = new Item(random.nextInt(100_000), letters.substring(from, from + noteLength));
+      action.accept(Bytes.key(i / RECORDS_PER_KEY + random.nextInt(LIVE_KEYS)), item);
+    }
+  }
+
+  private void load(Setup setup, String side) throws Exception {
+    String topic = setup.topicPrefix() + side;
+    create(topic);
     try (var feed = new Feed(bootstrap)) {
-      for (int i = 0; i < setup.records(); i++) {
-        int from = random.nextInt(letters.length() - noteLength);
-        var item = new Item(random.nextInt(100_000), letters.substring(from, from + noteLength));
-        byte[] key = Bytes.key(i / RECORDS_PER_KEY + random.nextInt(LIVE_KEYS));
-        feed.send(
-            new ProducerRecord<>(
-                topic, null, START + i / RECORDS_PER_MILLI, key, Item.JSON.encode(item)));
-      }
+      var sent = new AtomicLong();
+      generate(
+          setup,
+          side,
+          (key, item) -> {
+            long time = START + sent.getAndIncrement() / RECORDS_PER_MILLI;
+            feed.send(new ProducerRecord<>(topic, null, time, key, Item.JSON.encode(item)));
+          });
       for (String key : Closing.keys(topic, PARTITIONS)) {
         feed.send(
             new ProducerRecord<>(
@@ -191,6 +246,7 @@ final class SweepRuns implements AutoCloseable {
         .all()
         .get();
     scratch.delete(id);
+    scratch.delete(id + "-files");
   }
 
   @Override
