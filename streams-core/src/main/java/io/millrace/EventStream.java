@@ -1,6 +1,5 @@
 package io.millrace;
 
-
 import io.millrace.connect.Sink;
 import io.millrace.connect.internal.Specs;
 import io.millrace.internal.graph.OperatorNode;
@@ -119,12 +118,25 @@ public final class EventStream<K, V> {
 
   /** Maps each record to one with another key and value. Both codecs are then unknown. */
   public <K2, R> EventStream<K2, R> map(BiFunction<? super K, ? super V, KeyValue<K2, R>> mapper) {
-    return flatMap("map", (key, value) -> List.of(mapper.apply(key, value)));
+    Step<K, V, K2, R> step =
+        (key, value, stamp, next) -> {
+          if (value != null) {
+            KeyValue<K2, R> result = mapper.apply(unchecked(key), value);
+            next.accept(result.key(), result.value(), stamp);
+          }
+        };
+    return new EventStream<>(flow.step("map", StepNode.Keeps.NOTHING, task -> step));
   }
 
   public <K2, R> EventStream<K2, R> flatMap(
       BiFunction<? super K, ? super V, ? extends Iterable<KeyValue<K2, R>>> mapper) {
-    return flatMap("flatMap", mapper);
+    Step<K, V, K2, R> step =
+        withoutTombstones(
+            (key, value, stamp, next) ->
+                mapper
+                    .apply(key, value)
+                    .forEach(result -> next.accept(result.key(), result.value(), stamp)));
+    return new EventStream<>(flow.step("flatMap", StepNode.Keeps.NOTHING, task -> step));
   }
 
   /** Gives each record a key taken from its value. */
@@ -384,17 +396,6 @@ public final class EventStream<K, V> {
 
   public void to(Sink<K, V> sink) {
     flow.to(Specs.of(sink));
-  }
-
-  private <K2, R> EventStream<K2, R> flatMap(
-      String kind, BiFunction<? super K, ? super V, ? extends Iterable<KeyValue<K2, R>>> mapper) {
-    Step<K, V, K2, R> step =
-        withoutTombstones(
-            (key, value, stamp, next) ->
-                mapper
-                    .apply(key, value)
-                    .forEach(result -> next.accept(result.key(), result.value(), stamp)));
-    return new EventStream<>(flow.step(kind, StepNode.Keeps.NOTHING, task -> step));
   }
 
   private <K2, R> Step<K, V, K2, R> withoutTombstones(Step<K, V, K2, R> step) {

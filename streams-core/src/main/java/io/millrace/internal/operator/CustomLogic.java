@@ -141,7 +141,11 @@ public final class CustomLogic<K, V, R> implements Operator {
   }
 
   private void prefetchKeys(List<Key> keys) {
-    byRecordKey.stream().filter(StateMap::wantsPrefetch).forEach(map -> map.prefetch(keys));
+    for (StateMap<?> map : byRecordKey) {
+      if (map.wantsPrefetch()) {
+        map.prefetch(keys);
+      }
+    }
   }
 
   @Override

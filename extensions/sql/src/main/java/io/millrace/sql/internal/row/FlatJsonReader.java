@@ -26,9 +26,6 @@ final class FlatJsonReader {
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final long EACH_BYTE = 0x0101010101010101L;
 
-  @SuppressWarnings("StaticAssignmentOfThrowable") // It has no trace, and never leaves this class.
-  private static final RuntimeException UNUSUAL = new RuntimeException(null, null, false, false) {};
-
   private static final byte[] NULL = "null".getBytes(UTF_8);
   private static final byte[] TRUE = "true".getBytes(UTF_8);
   private static final byte[] FALSE = "false".getBytes(UTF_8);
@@ -56,27 +53,22 @@ final class FlatJsonReader {
   Object @Nullable [] read(byte[] json) {
     try {
       return json.length > MAX_RECORD_BYTES ? null : new Cursor(json).object();
-    } catch (RuntimeException unusualOrBad) {
+    } catch (RuntimeException bad) {
       return null;
     }
   }
 
-  private static void expect(boolean usual) {
-    if (!usual) {
-      throw UNUSUAL;
-    }
-  }
-
-  /** One pass over a record. Running off its end throws too. */
+  /** One pass over a record. It throws only for a bad one, such as one that is cut short. */
   private final class Cursor {
     private final byte[] json;
     private int at;
+    private boolean usual = true;
 
     Cursor(byte[] json) {
       this.json = json;
     }
 
-    Object[] object() {
+    Object @Nullable [] object() {
       Object[] row = new Object[width];
       expect(nextMark() == '{');
       int position = 0;
@@ -91,10 +83,13 @@ final class FlatJsonReader {
           row[target.column()] = value;
         }
         mark = nextMark();
-      } while (mark == ',');
+      } while (usual && mark == ',' && position < MAX_FIELDS);
       skipSpace();
-      expect(mark == '}' && at == json.length);
-      return row;
+      return usual && mark == '}' && at == json.length ? row : null;
+    }
+
+    private void expect(boolean condition) {
+      usual &= condition;
     }
 
     private Name name(int position) {
@@ -105,7 +100,7 @@ final class FlatJsonReader {
         String text = text(true);
         expect(at - start <= MAX_NAME_BYTES);
         name = new Name(Arrays.copyOfRange(json, start, at), targets.apply(text));
-        expected[position] = name;
+        expected[position] = usual ? name : null;
       }
       return name;
     }
@@ -115,7 +110,7 @@ final class FlatJsonReader {
       byte first = json[at];
       if (first == '"') {
         String text = text(scalars != null);
-        return scalars == null ? null : scalars.ofText(text);
+        return scalars == null || !usual ? null : scalars.ofText(text);
       }
       if (first <= '9') {
         return number(scalars);
@@ -124,7 +119,7 @@ final class FlatJsonReader {
         return null;
       }
       expect(skip(first == 't' ? TRUE : FALSE));
-      return scalars == null ? null : scalars.ofBoolean(first == 't');
+      return scalars == null || !usual ? null : scalars.ofBoolean(first == 't');
     }
 
     /** Empty if it is not wanted. */
@@ -177,12 +172,12 @@ final class FlatJsonReader {
       expect(json[first] != '0' || (at == first + 1 && (first == start || json[at] == '.')));
       if (json[at] != '.') {
         expect(at - first <= DIGITS_THAT_FIT_A_LONG);
-        return scalars == null ? null : scalars.ofWhole(first == start ? whole : -whole);
+        return scalars == null || !usual ? null : scalars.ofWhole(first == start ? whole : -whole);
       }
       at++;
       digits();
       expect(at - start <= MAX_NUMBER_BYTES);
-      return scalars == null
+      return scalars == null || !usual
           ? null
           : scalars.ofFraction(new String(json, start, at - start, ISO_8859_1));
     }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import java.math.BigDecimal;
 import java.time.LocalDate;
-import java.util.Arrays;
 import java.util.List;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
@@ -13,13 +12,13 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.core.io.NumberOutput;
 
 /**
- * A shortcut for the usual result: one object of numbers, times, and ASCII that needs no escapes.
- * It gives the bytes that Jackson would, and leaves all other rows to it. Threads share it.
+ * Writes rows that are one object of their columns, without setting up a generator. It prints the
+ * usual values itself, as Jackson would, and asks Jackson for the others. Threads share it.
  */
 final class FlatJsonWriter {
-  private static final int GAVE_UP = -1;
+  private static final int UNUSUAL = -1;
 
-  /** Enough for any value but a text. */
+  /** Enough for any usual value but a text, and a closing brace. */
   private static final int VALUE_BYTES = 48;
 
   private static final int MILLIS_PER_DAY = 86_400_000;
@@ -30,7 +29,6 @@ final class FlatJsonWriter {
 
   private final SqlTypeName[] types;
   private final JavaValues.Conversion[] toJava;
-  private final int bytesBesideTexts;
 
   FlatJsonWriter(RelDataType rowType, JavaValues.Conversion[] toJava) {
     List<RelDataTypeField> fields = rowType.getFieldList();
@@ -38,7 +36,6 @@ final class FlatJsonWriter {
     types =
         fields.stream().map(field -> field.getType().getSqlTypeName()).toArray(SqlTypeName[]::new);
     openings = fields.stream().map(FlatJsonWriter::opening).toArray(byte[][]::new);
-    bytesBesideTexts = Arrays.stream(openings).mapToInt(each -> each.length + VALUE_BYTES).sum();
   }
 
   private static byte[] opening(RelDataTypeField field) {
@@ -50,24 +47,26 @@ final class FlatJsonWriter {
     return opening;
   }
 
-  /** Null if it gives up. */
-  byte @Nullable [] write(Object[] row) {
-    int most = bytesBesideTexts;
-    for (Object value : row) {
-      most = Math.addExact(most, value instanceof String text ? text.length() : 0);
-    }
-    byte[] out = new byte[most];
+  byte[] write(Object[] row) {
+    byte[] out = Scratch.take();
     int at = 0;
     for (int column = 0; column < openings.length; column++) {
+      Object held = row[column];
       byte[] opening = openings[column];
+      int most = opening.length + VALUE_BYTES + (held instanceof String text ? text.length() : 0);
+      out = Scratch.withRoom(out, at + most);
       System.arraycopy(opening, 0, out, at, opening.length);
-      at = value(out, at + opening.length, column, row[column]);
-      if (at == GAVE_UP) {
-        return null;
+      int start = at + opening.length;
+      at = value(out, start, column, held);
+      if (at == UNUSUAL) {
+        byte[] value = JsonRows.generateValue(toJava[column].apply(held));
+        at = start + value.length;
+        out = Scratch.withRoom(out, at + 1);
+        System.arraycopy(value, 0, out, start, value.length);
       }
     }
     out[at] = '}';
-    return Arrays.copyOf(out, at + 1);
+    return Scratch.finish(out, at + 1);
   }
 
   /** Like all below, returns where it ends. */
@@ -85,21 +84,21 @@ final class FlatJsonWriter {
       case REAL, FLOAT, DOUBLE ->
           Double.isFinite(((Number) held).doubleValue())
               ? ascii(out, at, held.toString())
-              : GAVE_UP;
+              : UNUSUAL;
       case DECIMAL -> {
         String plain = ((BigDecimal) requireNonNull(toJava[column].apply(held))).toPlainString();
-        yield plain.length() < VALUE_BYTES ? ascii(out, at, plain) : GAVE_UP;
+        yield plain.length() < VALUE_BYTES ? ascii(out, at, plain) : UNUSUAL;
       }
       case DATE -> quoted(out, at, LocalDate.ofEpochDay((Integer) held).toString());
-      default -> GAVE_UP;
+      default -> UNUSUAL;
     };
   }
 
   private static int quoted(byte[] out, int at, String text) {
     out[at] = '"';
     int end = ascii(out, at + 1, text);
-    if (end == GAVE_UP) {
-      return GAVE_UP;
+    if (end == UNUSUAL) {
+      return UNUSUAL;
     }
     out[end] = '"';
     return end + 1;
@@ -109,7 +108,7 @@ final class FlatJsonWriter {
     for (int i = 0; i < text.length(); i++) {
       char each = text.charAt(i);
       if (each < ' ' || each > '~' || each == '"' || each == '\\') {
-        return GAVE_UP;
+        return UNUSUAL;
       }
       out[at + i] = (byte) each;
     }
@@ -119,7 +118,7 @@ final class FlatJsonWriter {
   /** An instant has three places or none, and a local time as few as it needs. */
   private static int time(byte[] out, int at, long millis, boolean isInstant) {
     if (millis < 0 || millis >= YEAR_10000) {
-      return GAVE_UP;
+      return UNUSUAL;
     }
     LocalDate day = LocalDate.ofEpochDay(millis / MILLIS_PER_DAY);
     int ofDay = (int) (millis % MILLIS_PER_DAY);

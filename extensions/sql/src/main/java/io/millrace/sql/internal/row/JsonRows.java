@@ -19,6 +19,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonGenerator;
@@ -120,8 +121,17 @@ public final class JsonRows {
         end.columns.add(field.getIndex());
       }
     }
+    boolean wantsScalars =
+        IntStream.range(0, fields.size())
+            .filter(isWanted)
+            .mapToObj(i -> fields.get(i).getType())
+            .noneMatch(
+                type ->
+                    type.isStruct() || SqlTypeUtil.isCollection(type) || SqlTypeUtil.isMap(type));
     flatReader =
-        wanted.isFlat() ? new FlatJsonReader(fields.size(), name -> target(name, zone)) : null;
+        wantsScalars && wanted.isFlat()
+            ? new FlatJsonReader(fields.size(), name -> target(name, zone))
+            : null;
     flatWriter =
         paths.isEmpty() && all.isFlat() && !fields.isEmpty()
             ? new FlatJsonWriter(rowType, toJava)
@@ -144,8 +154,7 @@ public final class JsonRows {
   }
 
   public byte[] encode(Object[] row) {
-    byte[] json = flatWriter == null ? null : flatWriter.write(row);
-    return json == null ? generate(row) : json;
+    return flatWriter == null ? generate(row) : flatWriter.write(row);
   }
 
   /** Without the shortcut. */
@@ -169,9 +178,17 @@ public final class JsonRows {
 
   /** Without the shortcut. */
   byte[] generate(Object[] row) {
+    return generated(out -> write(out, all, row));
+  }
+
+  static byte[] generateValue(@Nullable Object value) {
+    return generated(out -> writeValue(out, value));
+  }
+
+  private static byte[] generated(Consumer<JsonGenerator> writer) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream(128);
     try (JsonGenerator out = MAPPER.createGenerator(bytes)) {
-      write(out, all, row);
+      writer.accept(out);
     }
     return bytes.toByteArray();
   }

@@ -28,9 +28,7 @@ public record Packed<T>(
 
   @Override
   public byte[] encode(T value) {
-    Packer out = new Packer().put(VERSION);
-    writer.accept(out, value);
-    return out.toArray();
+    return Packer.pack(value, (out, same) -> writer.accept(out.put(VERSION), same));
   }
 
   @Override

@@ -68,10 +68,7 @@ public final class PackedRows {
     if (bytes != null) {
       return bytes;
     }
-    Packer out = new Packer();
-    for (Object[] row : requireNonNull(rows)) {
-      format.writeColumns(out, row);
-    }
-    return out.toArray();
+    return Packer.pack(
+        requireNonNull(rows), (out, all) -> all.forEach(row -> format.writeColumns(out, row)));
   }
 }

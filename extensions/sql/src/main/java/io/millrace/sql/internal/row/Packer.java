@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.math.BigInteger;
 import java.util.Arrays;
+import java.util.function.BiConsumer;
 
 /** Writes values so that their bytes sort as they do. One thread owns it. */
 public final class Packer {
@@ -13,8 +14,23 @@ public final class Packer {
   /** A number starts with this plus its length, or if it is negative, one less and minus that. */
   static final int POSITIVE = 0x80;
 
-  private byte[] bytes = new byte[32];
+  private byte[] bytes;
   private int size;
+
+  public Packer() {
+    this(new byte[32]);
+  }
+
+  private Packer(byte[] bytes) {
+    this.bytes = bytes;
+  }
+
+  /** The bytes that a writer gives. It must not keep the packer. */
+  static <T> byte[] pack(T value, BiConsumer<Packer, T> writer) {
+    Packer out = new Packer(Scratch.take());
+    writer.accept(out, value);
+    return Scratch.finish(out.bytes, out.size);
+  }
 
   public Packer put(int oneByte) {
     reserve(1);
@@ -86,7 +102,7 @@ public final class Packer {
 
   private void reserve(int more) {
     if (size + more > bytes.length) {
-      bytes = Arrays.copyOf(bytes, 2 * (size + more));
+      bytes = Scratch.withRoom(bytes, size + more);
     }
   }
 }

@@ -63,25 +63,17 @@ class FlatJsonTest {
 
   @Test
   void writesJacksonsBytes() {
-    int taken = 0;
+
     for (int round = 0; round < 300; round++) {
       List<Kind> columns = columns();
       RelDataType type = typeOf(columns);
       JsonRows rows = new JsonRows(type, Map.of(), ZONE, column -> true);
-      var shortcut =
-          new FlatJsonWriter(
-              type,
-              type.getFieldList().stream()
-                  .map(field -> JavaValues.toJava(field.getType()))
-                  .toArray(JavaValues.Conversion[]::new));
       for (int i = 0; i < 100; i++) {
         Object[] row = row(columns);
         assertThat(new String(rows.encode(row), ISO_8859_1))
             .isEqualTo(new String(rows.generate(row), ISO_8859_1));
-        taken += shortcut.write(row) == null ? 0 : 1;
       }
     }
-    assertThat(taken).isBetween(10_000, 25_000);
   }
 
   @Test
@@ -185,7 +177,7 @@ class FlatJsonTest {
 
   private String text() {
     StringBuilder text = new StringBuilder();
-    random.ints(random.nextInt(30), '#', '[').forEach(text::appendCodePoint);
+    random.ints(random.nextInt(rarely() ? 700 : 30), '#', '[').forEach(text::appendCodePoint);
     if (random.nextInt(4) == 0) {
       text.insert(
           random.nextInt(text.length() + 1),
