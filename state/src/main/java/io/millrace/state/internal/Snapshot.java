@@ -52,15 +52,22 @@ final class Snapshot<V> {
 
   /** Takes cells that all have values. They lie all over the heap, so it visits each only once. */
   Snapshot(List<Cell<V>> cells) {
-    ByteWriter packed = new ByteWriter();
+    // In a loop of its own, the waits for the keys overlap.
+    int keyBytes = 0;
+    for (Cell<V> cell : cells) {
+      keyBytes += cell.bytes().length;
+    }
+    byte[] packed = new byte[keyBytes];
     int[] ends = new int[cells.size() + 1];
     List<V> unsorted = new ArrayList<>(cells.size());
     for (Cell<V> cell : cells) {
+      int start = ends[unsorted.size()];
+      System.arraycopy(cell.bytes(), 0, packed, start, cell.bytes().length);
       unsorted.add(requireNonNull(cell.value));
-      ends[unsorted.size()] = packed.writeRaw(cell.bytes()).size();
+      ends[unsorted.size()] = start + cell.bytes().length;
     }
-    Packed given = new Packed(packed.toArray(), ends);
-    keys = new byte[packed.size()];
+    Packed given = new Packed(packed, ends);
+    keys = new byte[keyBytes];
     starts = new int[cells.size() + 1];
     heads = new long[cells.size()];
     values = new ArrayList<>(cells.size());

@@ -31,7 +31,7 @@ public final class StateMap<V> {
   private static final int PRELOAD_ENTRIES = 256;
 
   /** About what a core's own caches hold, beside the records that stream through them. */
-  private static final int NEAR_CELLS = 2048;
+  private static final int NEAR_CELLS = 4096;
 
   private final Cache cache;
   private final Shelf<V> shelf;
@@ -48,6 +48,10 @@ public final class StateMap<V> {
   private boolean whole = true;
   private boolean hasDeletes;
   private int lastChangeEpoch;
+
+  /** Its part of the cache's figure, as of that epoch. */
+  private long unstoredBytes;
+
   private long bytes;
   private long inserts;
   private int typicalEncodedBytes = -1;
@@ -109,8 +113,7 @@ public final class StateMap<V> {
       cache.hasUnsealed = true;
       if (cell.epoch != cache.epoch) {
         cell.epoch = cache.epoch;
-        lastChangeEpoch = cache.epoch;
-        cache.unstoredBytes += cell.weight;
+        countUnstored(cell.weight);
       }
     }
   }
@@ -254,7 +257,7 @@ public final class StateMap<V> {
   void release() {
     cache.bytes -= bytes;
     if (lastChangeEpoch == cache.epoch) {
-      cells.forEach(cell -> cache.unstoredBytes -= cell.epoch == cache.epoch ? cell.weight : 0);
+      cache.unstoredBytes -= unstoredBytes;
     }
     cache.remove(this);
   }
@@ -347,8 +350,14 @@ public final class StateMap<V> {
     cell.weight += growth;
     grow(growth);
     if (cell.epoch == cache.epoch) {
-      cache.unstoredBytes += growth;
+      countUnstored(growth);
     }
+  }
+
+  private void countUnstored(int growth) {
+    unstoredBytes = growth + (lastChangeEpoch == cache.epoch ? unstoredBytes : 0);
+    lastChangeEpoch = cache.epoch;
+    cache.unstoredBytes += growth;
   }
 
   private void grow(int growth) {

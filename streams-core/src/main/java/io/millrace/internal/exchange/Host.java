@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.connect.internal.SourceSpec;
 import io.millrace.internal.graph.OperatorNode;
+import io.millrace.internal.operator.Arrivals;
+import io.millrace.internal.operator.Arrivals.Entrance;
 import io.millrace.internal.operator.Calls;
 import io.millrace.internal.operator.Input;
 import io.millrace.internal.operator.Operator;
@@ -19,7 +21,6 @@ import io.millrace.state.internal.CorruptDataException;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.Store;
 import io.millrace.state.internal.StoredLong;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -35,18 +36,14 @@ public final class Host implements OperatorContext {
   /** The worker cannot yield within a batch, so batches shrink if user code takes this long. */
   private static final long SLOW_BATCH_MILLIS = 50;
 
-  private record Waiting(
-      Input<?> input, Port<Object> port, Key key, @Nullable Object value, Stamp stamp)
-      implements Operator.Arrival {}
-
   /** What the host keeps for one input. */
   private static final class Inlet {
     final Plan.PlannedInput planned;
     final Input<?> input;
     final StoredLong watermark;
     final Promises promises;
-    @Nullable Port<Object> records;
-    @Nullable Port<Object> partials;
+    @Nullable Entrance records;
+    @Nullable Entrance partials;
 
     Inlet(Plan.PlannedInput planned, StoredLong watermark, Promises promises) {
       this.planned = planned;
@@ -62,7 +59,7 @@ public final class Host implements OperatorContext {
   private final Store store;
   private final Inlet[] inlets;
   private final Operator operator;
-  private final List<Waiting> waiting = new ArrayList<>();
+  private @Nullable Arrivals waiting;
   private long promise = Watermarks.UNKNOWN;
   private int batchRecords = 1;
 
@@ -108,14 +105,14 @@ public final class Host implements OperatorContext {
       return;
     }
     worker.countDelivery();
-    Port<Object> port = requireNonNull(partial ? inlet.partials : inlet.records);
-    if (waiting.isEmpty() && !operator.wantsPrefetch()) {
-      apply(port, key, value, stamp);
-    } else {
-      waiting.add(new Waiting(inlet.input, port, key, value, stamp));
-      if (waiting.size() >= batchRecords) {
-        applyWaiting();
-      }
+    Entrance entrance = requireNonNull(partial ? inlet.partials : inlet.records);
+    if (waiting == null && operator.wantsPrefetch()) {
+      waiting = new Arrivals(batchRecords);
+    }
+    if (waiting == null) {
+      apply(entrance, key, value, stamp);
+    } else if (!waiting.add(entrance, key, value, stamp)) {
+      applyWaiting();
     }
   }
 
@@ -177,19 +174,22 @@ public final class Host implements OperatorContext {
   }
 
   private void applyWaiting() {
-    if (!waiting.isEmpty()) {
-      operator.prefetch(waiting);
+    Arrivals batch = waiting;
+    if (batch != null) {
+      waiting = null;
+      operator.prefetch(batch);
       long startMillis = worker.readSteadyClock();
-      waiting.forEach(next -> apply(next.port(), next.key(), next.value(), next.stamp()));
-      waiting.clear();
+      for (int i = 0; i < batch.size(); i++) {
+        apply(batch.entrance(i), batch.key(i), batch.value(i), batch.stamp(i));
+      }
       boolean slow = worker.readSteadyClock() - startMillis >= SLOW_BATCH_MILLIS;
       batchRecords = slow ? 1 : Math.min(PREFETCH_RECORDS, 2 * batchRecords);
     }
   }
 
-  private void apply(Port<Object> port, Key key, @Nullable Object value, Stamp stamp) {
+  private void apply(Entrance entrance, Key key, @Nullable Object value, Stamp stamp) {
     try {
-      port.accept(key, value, stamp);
+      entrance.port().accept(key, value, stamp);
     } catch (Throwable e) {
       throw OperatorFailure.of(label, stamp, e);
     }
@@ -197,14 +197,14 @@ public final class Host implements OperatorContext {
 
   @Override
   public <V> void bind(Input<V> input, Port<V> port) {
-    inletOf(input).records = erase(port);
+    inletOf(input).records = new Entrance(input, erase(port));
   }
 
   @Override
   public <A> void bindPartials(Input.Partials<?, A> partials, Port<A> port) {
     for (Inlet inlet : inlets) {
       if (partials.equals(inlet.input.partials())) {
-        inlet.partials = erase(port);
+        inlet.partials = new Entrance(inlet.input, erase(port));
       }
     }
   }

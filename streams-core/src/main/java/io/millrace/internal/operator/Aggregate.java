@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.Cell;
 import io.millrace.windowing.Aggregator;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A running aggregate for each key: {@code aggregate}, {@code reduce} and {@code count}. */
@@ -44,8 +43,8 @@ public final class Aggregate<K, V, A, R> extends RunningTable<K, A, R> {
   }
 
   @Override
-  public void prefetch(List<? extends Arrival> arrivals) {
-    prefetchRows(Operator.keysOf(arrivals));
+  public void prefetch(Arrivals arrivals) {
+    prefetchRows(arrivals.keys());
   }
 
   @Override

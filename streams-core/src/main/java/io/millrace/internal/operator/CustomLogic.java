@@ -136,8 +136,8 @@ public final class CustomLogic<K, V, R> implements Operator {
   }
 
   @Override
-  public void prefetch(List<? extends Arrival> arrivals) {
-    prefetchKeys(Operator.keysOf(arrivals));
+  public void prefetch(Arrivals arrivals) {
+    prefetchKeys(arrivals.keys());
   }
 
   private void prefetchKeys(List<Key> keys) {

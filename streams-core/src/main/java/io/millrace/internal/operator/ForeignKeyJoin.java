@@ -12,7 +12,6 @@ import io.millrace.joins.internal.Subscription;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.StateMap;
-import java.util.List;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -88,9 +87,9 @@ public final class ForeignKeyJoin {
     }
 
     @Override
-    public void prefetch(List<? extends Arrival> arrivals) {
+    public void prefetch(Arrivals arrivals) {
       super.prefetch(arrivals);
-      answerer.subscribers().prefetch(Operator.keysOf(arrivals));
+      answerer.subscribers().prefetch(arrivals.keys());
     }
 
     @Override

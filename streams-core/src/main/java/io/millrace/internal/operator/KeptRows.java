@@ -3,7 +3,6 @@ package io.millrace.internal.operator;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.state.Codec;
-import java.util.List;
 
 /** {@code keepRows}: holds the latest row of each key of a table, for queries to read. */
 public final class KeptRows<K, V> extends RunningTable<K, V, V> {
@@ -21,8 +20,8 @@ public final class KeptRows<K, V> extends RunningTable<K, V, V> {
   }
 
   @Override
-  public void prefetch(List<? extends Arrival> arrivals) {
-    prefetchRows(Operator.keysOf(arrivals));
+  public void prefetch(Arrivals arrivals) {
+    prefetchRows(arrivals.keys());
   }
 
   @Override

@@ -1,9 +1,5 @@
 package io.millrace.internal.operator;
 
-import io.millrace.internal.wire.Stamp;
-import io.millrace.state.internal.Key;
-import java.util.ArrayList;
-import java.util.List;
 
 /**
  * One task's instance of a stateful operator, owned by that task's worker. All that must outlast a
@@ -13,15 +9,6 @@ import java.util.List;
  * {@link #endOfBatch}, {@link #advance}, before a seal {@link #flush}, and {@link #promise}.
  */
 public interface Operator {
-  /** A record that is about to be passed to a port. */
-  interface Arrival {
-    Input<?> input();
-
-    Key key();
-
-    Stamp stamp();
-  }
-
   /**
    * Whether records should be gathered for {@link #prefetch}: the state is too large to be close at
    * hand.
@@ -31,7 +18,7 @@ public interface Operator {
   }
 
   /** Loads, in one read, the state that these records will need. */
-  default void prefetch(List<? extends Arrival> arrivals) {}
+  default void prefetch(Arrivals arrivals) {}
 
   /**
    * Deletes rows whose time to live is over. It comes before a step's input, and none is read until
@@ -71,13 +58,4 @@ public interface Operator {
 
   /** The earliest time of anything that it may still emit on time, as a watermark. */
   long promise();
-
-  /** By a plain loop, since this runs for every record. */
-  static List<Key> keysOf(List<? extends Arrival> arrivals) {
-    List<Key> keys = new ArrayList<>(arrivals.size());
-    for (Arrival arrival : arrivals) {
-      keys.add(arrival.key());
-    }
-    return keys;
-  }
 }

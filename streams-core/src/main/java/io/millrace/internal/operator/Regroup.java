@@ -11,7 +11,6 @@ import io.millrace.state.internal.Cell;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.StateMap;
 import io.millrace.windowing.Aggregator;
-import java.util.List;
 import java.util.Objects;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
@@ -88,8 +87,8 @@ public final class Regroup {
     }
 
     @Override
-    public void prefetch(List<? extends Arrival> arrivals) {
-      rows.prefetch(Operator.keysOf(arrivals));
+    public void prefetch(Arrivals arrivals) {
+      rows.prefetch(arrivals.keys());
     }
 
     @Override

@@ -1,7 +1,6 @@
 package io.millrace.internal.operator;
 
 import io.millrace.state.internal.StateMap;
-import java.util.List;
 
 /** An operator whose records each read one map, by their keys. */
 abstract class RowOperator implements Operator {
@@ -19,8 +18,8 @@ abstract class RowOperator implements Operator {
   }
 
   @Override
-  public void prefetch(List<? extends Arrival> arrivals) {
-    rows().prefetch(Operator.keysOf(arrivals));
+  public void prefetch(Arrivals arrivals) {
+    rows().prefetch(arrivals.keys());
   }
 
   /** Right for one that holds nothing back. */

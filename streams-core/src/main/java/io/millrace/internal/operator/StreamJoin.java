@@ -49,10 +49,11 @@ public final class StreamJoin<K, L, R, O> implements Operator {
   }
 
   @Override
-  public void prefetch(List<? extends Arrival> arrivals) {
+  public void prefetch(Arrivals arrivals) {
     Reads reads = new Reads();
-    for (Arrival arrival : arrivals) {
-      events.want(arrival.input() == join.left(), arrival.key(), arrival.stamp().time(), reads);
+    for (int i = 0; i < arrivals.size(); i++) {
+      boolean isLeft = arrivals.entrance(i).input() == join.left();
+      events.want(isLeft, arrivals.key(i), arrivals.stamp(i).time(), reads);
     }
     reads.load();
   }

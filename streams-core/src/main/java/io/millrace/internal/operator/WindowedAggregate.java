@@ -17,7 +17,6 @@ import io.millrace.windowing.internal.Rows;
 import io.millrace.windowing.internal.Slots;
 import io.millrace.windowing.internal.Span;
 import io.millrace.windowing.internal.Windower;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** {@code aggregate}, {@code reduce} and {@code count} over windows, in any output mode. */
@@ -89,8 +88,8 @@ public final class WindowedAggregate<K, V, A, R> implements Operator {
   }
 
   @Override
-  public void prefetch(List<? extends Arrival> arrivals) {
-    windows.prefetch(arrivals, Arrival::key, arrival -> arrival.stamp().time());
+  public void prefetch(Arrivals arrivals) {
+    windows.prefetch(arrivals.keys(), index -> arrivals.stamp(index).time());
   }
 
   @Override

@@ -11,8 +11,7 @@ import io.millrace.state.internal.Placement;
 import io.millrace.state.internal.StateMap;
 import io.millrace.windowing.Windows;
 import java.util.List;
-import java.util.function.Function;
-import java.util.function.ToLongFunction;
+import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -88,8 +87,8 @@ final class CountWindows<V, A> implements Windower<V, A> {
   }
 
   @Override
-  public <T> void prefetch(List<T> records, Function<T, Key> keyOf, ToLongFunction<T> timeOf) {
-    tallies.prefetch(records.stream().map(keyOf).toList());
+  public void prefetch(List<Key> keys, IntToLongFunction timeAt) {
+    tallies.prefetch(keys);
   }
 
   private void slide(Key key, Tally<A> tally, Span<A> pane) {

@@ -15,8 +15,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
-import java.util.function.ToLongFunction;
+import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -103,24 +102,24 @@ final class FixedWindows<V, A> implements Windower<V, A> {
   }
 
   @Override
-  public <T> void prefetch(List<T> records, Function<T, Key> keyOf, ToLongFunction<T> timeOf) {
+  public void prefetch(List<Key> keys, IntToLongFunction timeAt) {
     missesCache = false;
     Map<Long, List<Key>> byPane = new HashMap<>();
     List<Key> ofPane = null;
     long lastPane = 0;
-    for (T record : records) {
-      long pane = panes.paneOf(timeOf.applyAsLong(record));
+    for (int i = 0; i < keys.size(); i++) {
+      long pane = panes.paneOf(timeAt.applyAsLong(i));
       if (ofPane == null || pane != lastPane) {
-        ofPane = byPane.computeIfAbsent(pane, unused -> new ArrayList<>(records.size()));
+        ofPane = byPane.computeIfAbsent(pane, unused -> new ArrayList<>(keys.size()));
         lastPane = pane;
       }
-      ofPane.add(keyOf.apply(record));
+      ofPane.add(keys.get(i));
     }
     byPane.forEach(
-        (pane, keys) -> {
+        (pane, inPane) -> {
           StateMap<A> rows = stored.find(pane);
           if (rows != null) {
-            rows.prefetch(keys);
+            rows.prefetch(inPane);
           }
         });
   }

@@ -2,8 +2,7 @@ package io.millrace.windowing.internal;
 
 import io.millrace.state.internal.Key;
 import java.util.List;
-import java.util.function.Function;
-import java.util.function.ToLongFunction;
+import java.util.function.IntToLongFunction;
 
 /**
  * One task's open windows of one kind. The task's worker owns it, and all that must outlast a
@@ -35,6 +34,6 @@ public interface Windower<V, A> {
     return false;
   }
 
-  /** Loads, in few reads, the state that these records will need. */
-  default <T> void prefetch(List<T> records, Function<T, Key> keyOf, ToLongFunction<T> timeOf) {}
+  /** Loads, in few reads, the state that records with these keys and times will need. */
+  default void prefetch(List<Key> keys, IntToLongFunction timeAt) {}
 }
