@@ -19,6 +19,10 @@
   <dependencies>
     <dependency>
       <groupId>io.millrace</groupId>
+      <artifactId>millrace-state</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.millrace</groupId>
       <artifactId>millrace-windowing</artifactId>
     </dependency>
   </dependencies>

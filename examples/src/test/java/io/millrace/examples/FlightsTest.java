@@ -50,7 +50,7 @@ class FlightsTest {
     assertThat(anothers).exists();
     assertThat(first.exitCode()).as(first.err()).isZero();
     assertThat(first.out())
-        .contains("4 rows read, 2 written, 1 bad", "a?.Csv:6: column 'date'", "dayFirst");
+        .contains("4 rows read, 2 written, 1 bad", "a\\t.Csv:6: column 'date'", "dayFirst");
     assertThat(Command.run(words).err()).contains("is not empty");
     assertThat(files(to, ".jsonl"))
         .flatMap(Files::readAllLines)

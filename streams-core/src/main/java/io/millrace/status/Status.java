@@ -48,12 +48,7 @@ public record Status(
       long lag,
       double restored,
       Optional<Duration> timeLeft,
-      List<String> failures) {
-    /** A task whose connectors are not failing. */
-    public Task(int id, boolean restoring, long lag, double restored, Optional<Duration> timeLeft) {
-      this(id, restoring, lag, restored, timeLeft, List.of());
-    }
-  }
+      List<String> failures) {}
 
   /**
    * How far event time has come for an operator, in the slowest of this instance's tasks.

@@ -294,10 +294,10 @@ public final class TestDriver implements AutoCloseable {
 
   /**
    * Drops the dead letters and trigger reports so far, and compacts the topics in memory, so that a
-   * long run takes memory only for its state, inputs and outputs.
+   * long run takes memory only for its state, inputs and outputs. It runs nothing, so it drops no
+   * letter that the last {@link #deadLetters} did not give.
    */
   public void forgetHistory() {
-    run();
     topics.forgetHistory();
     fleet.forgetReports();
   }

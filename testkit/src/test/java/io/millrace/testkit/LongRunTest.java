@@ -29,6 +29,9 @@ class LongRunTest {
       for (String topic : new String[] {"sums-changelog", "progress", "dead-letters"}) {
         assertThat(driver.topics.read("test-" + topic, new HashMap<>())).hasSizeLessThan(20);
       }
+      driver.input("in").sendBytes(new byte[1], new byte[1]);
+      driver.forgetHistory();
+      assertThat(driver.deadLetters()).as("a letter that nobody had seen").hasSize(1);
       driver.loseLocalState();
       driver.input("in").send("a", 1L);
       assertThat(driver.state("sums")).isEqualTo(Map.of("a", ROUNDS + 1L, "b", 2L * ROUNDS));

@@ -1,5 +1,6 @@
 package io.millrace.testkit;
 
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** One broker for all of this module's tests. It starts at first use and ends with the JVM. */
@@ -28,5 +29,18 @@ public final class SharedBroker {
   /** A name for a topic, group or application that no other test has. */
   public static String uniqueName(String prefix) {
     return prefix + NAMES.incrementAndGet();
+  }
+
+  /** Client settings for reading what is committed, from the start. */
+  public static Map<String, Object> readerSettings() {
+    return Map.of(
+        "bootstrap.servers",
+        bootstrapServers(),
+        "isolation.level",
+        "read_committed",
+        "auto.offset.reset",
+        "earliest",
+        "fetch.max.wait.ms",
+        20);
   }
 }

@@ -7,7 +7,6 @@ import io.millrace.connect.SplitReader;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,9 +19,6 @@ import org.jspecify.annotations.Nullable;
  * opened only when all that are open have caught up, so a folder's files are read one by one.
  */
 public final class Readers<R> {
-  /** How long a split that has caught up is left alone. */
-  private static final long POLL_MILLIS = 10;
-
   /** One is processed while the next is read. */
   private static final int MAX_READY = 2;
 
@@ -37,8 +33,8 @@ public final class Readers<R> {
 
   private final Map<String, Reading<R>> waiting = new LinkedHashMap<>();
 
-  /** In the order of their turns. One stays until its last batch has been processed. */
-  private final Deque<Reading<R>> open = new ArrayDeque<>();
+  /** One stays until its last batch has been processed. */
+  private final OpenSplits<R> open = new OpenSplits<>();
 
   private final Deque<RawBatch<R>> ready = new ArrayDeque<>();
   private final List<Reading<R>> failed = new ArrayList<>();
@@ -50,7 +46,7 @@ public final class Readers<R> {
     this.opensAll = !connector.isBounded() && connector.listingInterval().isEmpty();
   }
 
-  public Collection<Reading<R>> open() {
+  public OpenSplits<R> open() {
     return open;
   }
 
@@ -65,12 +61,12 @@ public final class Readers<R> {
   }
 
   public int unfinished() {
-    return waiting.size() + open.size() + failed.size();
+    return waiting.size() + open.all().size() + failed.size();
   }
 
   /** Whether there are records to be had without waiting for new ones. */
   public boolean isBehind() {
-    return hasBacklog() || !ready.isEmpty() || open.stream().anyMatch(Reading::isBehind);
+    return hasBacklog() || !ready.isEmpty() || open.isBehind();
   }
 
   /** The same, but not for a mere look at a split that had caught up. */
@@ -78,12 +74,12 @@ public final class Readers<R> {
     return !waiting.isEmpty()
         || !failed.isEmpty()
         || ready.stream().anyMatch(batch -> batch.size() > 0)
-        || open.stream().anyMatch(reading -> reading.next == SplitReader.Next.MORE);
+        || open.any(SplitReader.Next.MORE);
   }
 
   /** Whether a split is holding records back. */
   public boolean isPending() {
-    return open.stream().anyMatch(reading -> reading.next == SplitReader.Next.PENDING);
+    return open.any(SplitReader.Next.PENDING);
   }
 
   public Optional<String> trouble() {
@@ -108,17 +104,12 @@ public final class Readers<R> {
 
   /** Has each open split read until it has caught up again. */
   public void catchUp() {
-    open.stream()
-        .filter(
-            reading ->
-                reading.next == SplitReader.Next.CAUGHT_UP
-                    || reading.next == SplitReader.Next.PENDING)
-        .forEach(reading -> reading.triggered = true);
+    open.trigger();
   }
 
   /** Makes each open split's next poll due. */
   public void pollNow() {
-    open.forEach(reading -> reading.pollMillis = Long.MIN_VALUE);
+    open.pollNow();
   }
 
   /** Takes a finished read. */
@@ -137,13 +128,12 @@ public final class Readers<R> {
     }
     Reading<R> reading = takeTurn(nowMillis, polls);
     if (reading != null) {
-      reading.pollMillis = nowMillis + POLL_MILLIS;
+
       RawBatch<R> batch = new RawBatch<>(reading, batchBytes, timeToFollow);
       errand.start(
           () -> fill(batch),
           filled -> {
-            reading.next = filled.next;
-            reading.triggered = false;
+            open.hasRead(reading, filled.next);
             reading.readTo = filled.after(filled.size());
             ready.add(filled);
           },
@@ -167,30 +157,18 @@ public final class Readers<R> {
   }
 
   public void close() {
-    List<Reading<R>> closing = List.copyOf(open);
+    List<Reading<R>> closing = List.copyOf(open.all());
     errand.abandon(() -> closing.forEach(Readers::closeReader));
   }
 
   private @Nullable Reading<R> takeTurn(long nowMillis, boolean polls) {
     Reading<R> chosen = firstWaiting();
-    if (chosen != null
-        && (opensAll
-            || open.stream().noneMatch(reading -> reading.next == SplitReader.Next.MORE))) {
+    if (chosen != null && (opensAll || !open.any(SplitReader.Next.MORE))) {
       waiting.remove(chosen.split.id());
-      open.add(chosen);
+      open.add(chosen, nowMillis);
       return chosen;
     }
-    for (Reading<R> reading : open) {
-      boolean polled =
-          reading.next == SplitReader.Next.PENDING
-              || (polls && reading.next == SplitReader.Next.CAUGHT_UP);
-      if (reading.isBehind() || (polled && nowMillis >= reading.pollMillis)) {
-        open.remove(reading);
-        open.add(reading);
-        return reading;
-      }
-    }
-    return null;
+    return open.takeTurn(nowMillis, polls);
   }
 
   /** Runs off the worker. */

@@ -17,17 +17,14 @@ public final class Reading<R> {
   /** When it last had a record. */
   public long activeMillis;
 
-  /** Whether it is caught up, and has been quiet for the idle timeout. */
-  public boolean idle;
-
   /** The last record that has been read, which may yet wait to be processed. */
   Split.Position readTo;
 
   SplitReader.Next next = SplitReader.Next.MORE;
   long pollMillis;
 
-  /** Whether a trigger wants it read, although it had caught up. */
-  boolean triggered;
+  /** Higher for a split that was read later; 0 before its first read. */
+  long turn;
 
   /** Only jobs touch it. */
   @Nullable SplitReader<R> reader;
@@ -38,9 +35,5 @@ public final class Reading<R> {
     this.readTo = after;
     this.watermark = watermark;
     this.activeMillis = nowMillis;
-  }
-
-  boolean isBehind() {
-    return next == SplitReader.Next.MORE || triggered;
   }
 }

@@ -114,7 +114,7 @@ final class GlobalSplits<R, K, V> {
 
   private void queue(List<Split> listed) {
     Set<String> present = new HashSet<>();
-    readers.open().forEach(reading -> present.add(reading.split.id()));
+    readers.open().all().forEach(reading -> present.add(reading.split.id()));
     List<Reading<R>> unread = new ArrayList<>();
     for (Split split : listed) {
       Known state = known.get(split.id());

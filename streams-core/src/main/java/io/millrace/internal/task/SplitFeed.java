@@ -1,7 +1,10 @@
 package io.millrace.internal.task;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.connect.SplitReader;
 import io.millrace.internal.connector.Lister;
+import io.millrace.internal.connector.OpenSplits;
 import io.millrace.internal.connector.RawBatch;
 import io.millrace.internal.connector.Readers;
 import io.millrace.internal.connector.Reading;
@@ -13,7 +16,6 @@ import io.millrace.internal.wire.SourceTime;
 import io.millrace.internal.wire.SplitState;
 import io.millrace.internal.wire.Watermarks;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
@@ -28,11 +30,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class SplitFeed<R, K, V> {
   private static final long MAX_RECONCILE_MILLIS = Duration.ofHours(1).toMillis();
-
-  /** The id settles a tie, or the task's progress would change with each turn of its splits. */
-  private static final Comparator<Reading<?>> LOWEST_FIRST =
-      Comparator.<Reading<?>>comparingLong(split -> split.watermark)
-          .thenComparing(split -> split.split.id());
 
   final SplitSource source;
   final int task;
@@ -198,11 +195,15 @@ final class SplitFeed<R, K, V> {
     long lowestActive =
         holder != null || !loaded || recovering || readers.hasFailed() ? own : Watermarks.NO_INPUT;
     long highest = Math.max(own, positions.highest.get());
-    for (Reading<R> split : readers.open()) {
-      holder = holder == null || LOWEST_FIRST.compare(split, holder) < 0 ? split : holder;
-      lowestActive =
-          split.idle ? lowestActive : Math.min(lowestActive, Math.max(own, split.watermark));
-      highest = Math.max(highest, split.watermark);
+    Reading<R> lowest = readers.open().lowest();
+    if (lowest != null) {
+      holder =
+          holder == null || OpenSplits.LOWEST_FIRST.compare(lowest, holder) < 0 ? lowest : holder;
+      highest = Math.max(highest, requireNonNull(readers.open().highest()).watermark);
+    }
+    Reading<R> active = readers.open().lowestActive();
+    if (active != null) {
+      lowestActive = Math.min(lowestActive, Math.max(own, active.watermark));
     }
     boolean holdsOthers =
         isLoadingTable() || (node.hasEventTime() && (!loaded || (reading && readers.hasBacklog())));
@@ -241,7 +242,7 @@ final class SplitFeed<R, K, V> {
     boolean changed = listing == null || now.byTask() != listing.byTask();
     if (changed || stale || worker.steadyMillis() - reconciledMillis >= MAX_RECONCILE_MILLIS) {
       Set<String> open = new HashSet<>();
-      readers.open().forEach(split -> open.add(split.split.id()));
+      readers.open().all().forEach(split -> open.add(split.split.id()));
       readers.queue(ledger.reconcile(now.of(task), open));
       // An open split is held against a listing only once it has been closed.
       stale = !open.isEmpty();
@@ -274,11 +275,13 @@ final class SplitFeed<R, K, V> {
     if (batch.size() > 0) {
       split.activeMillis = worker.steadyMillis();
     }
-    split.idle =
+    boolean idle =
         batch.size() == 0
             && batch.next() == SplitReader.Next.CAUGHT_UP
             && worker.steadyMillis() - split.activeMillis >= source.idleMillis;
-    split.watermark = split.idle ? Math.max(watermark, batch.timeToFollow) : watermark;
+    readers
+        .open()
+        .setWatermark(split, idle ? Math.max(watermark, batch.timeToFollow) : watermark, idle);
     positions.put(
         split.split.id(),
         new SplitState(
@@ -320,11 +323,8 @@ final class SplitFeed<R, K, V> {
         && awaited == 0
         && readers.firstWaiting() == null
         && !readers.hasFailed()) {
-      raiseWatermark(
-          readers.open().stream()
-              .mapToLong(split -> split.watermark)
-              .min()
-              .orElseGet(this::timeWithoutSplits));
+      Reading<R> lowest = readers.open().lowest();
+      raiseWatermark(lowest == null ? timeWithoutSplits() : lowest.watermark);
     }
     return positions.promised.get() != before;
   }

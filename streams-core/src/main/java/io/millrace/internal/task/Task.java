@@ -248,8 +248,8 @@ final class Task {
     long left = leftToRestore();
     double done = shards.stream().mapToLong(Shard::replayedOffsets).sum();
     if (left == 0) {
-      return new Status.Task(id, isOwned(), 0, 1, Optional.of(Duration.ZERO));
+      return new Status.Task(id, isOwned(), 0, 1, Optional.of(Duration.ZERO), List.of());
     }
-    return new Status.Task(id, true, left, done / (done + left), timeToRead.apply(left));
+    return new Status.Task(id, true, left, done / (done + left), timeToRead.apply(left), List.of());
   }
 }

@@ -8,6 +8,7 @@ import io.millrace.config.Config;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
 import io.millrace.state.Codec;
+import io.millrace.testkit.Patience;
 import io.millrace.testkit.connect.Destination;
 import io.millrace.testkit.connect.Folder;
 import java.nio.file.Path;
@@ -54,7 +55,7 @@ class ConnectorsOnBrokerTest {
       Config config =
           broker.config("a").withWorkers(2).with("kafka.consumer.heartbeat.interval.ms", "50");
       assertThat(
-              broker.start(topology, config, (from, to) -> {}).awaitTermination(OnBroker.PATIENCE))
+              broker.start(topology, config, (from, to) -> {}).awaitTermination(Patience.PATIENCE))
           .isTrue();
       assertThat(files.values().stream().sorted().toList())
           .isEqualTo(LongStream.range(0, 30_000).boxed().toList());
@@ -62,7 +63,7 @@ class ConnectorsOnBrokerTest {
 
       folder.put("new", "k0,30000");
       assertThat(
-              broker.start(topology, config, (from, to) -> {}).awaitTermination(OnBroker.PATIENCE))
+              broker.start(topology, config, (from, to) -> {}).awaitTermination(Patience.PATIENCE))
           .isTrue();
       assertThat(files.values()).hasSize(30_001);
       assertThat(counts.latest()).containsEntry("k0", 10_001L);
@@ -88,12 +89,12 @@ class ConnectorsOnBrokerTest {
           .withValueCodec(Codec.longs())
           .to(Sink.into("rows", files));
       Millrace app = broker.start(topology.build(), broker.config("a"), (from, to) -> {});
-      OnBroker.await(() -> app.status().recordsOut() == 4 && blocked.openReaders.get() == 1);
+      Patience.await(() -> app.status().recordsOut() == 4 && blocked.openReaders.get() == 1);
       assertThat(files.values()).isEmpty();
-      assertThat(app.close(OnBroker.PATIENCE)).isTrue();
+      assertThat(app.close(Patience.PATIENCE)).isTrue();
       assertThat(files.values()).containsExactlyInAnyOrder(1L, 1L, 2L, 2L);
       assertThat(blocked.openReaders).hasValue(0);
-      OnBroker.await(
+      Patience.await(
           () -> broker.offsets(broker.id + "-rows-exchange", OffsetSpec.earliest()) >= 2);
     }
   }

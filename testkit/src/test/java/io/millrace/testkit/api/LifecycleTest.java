@@ -10,6 +10,7 @@ import io.millrace.state.Codec;
 import io.millrace.status.Listener;
 import io.millrace.status.MillraceException;
 import io.millrace.status.RunState;
+import io.millrace.testkit.Patience;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -61,7 +62,7 @@ class LifecycleTest {
     kafka.sendToBoth(kafka.in, "a", "b", "c", "d");
     kafka.awaitCounts(Map.of("a", 2L, "b", 2L, "c", 2L, "d", 2L));
 
-    assertThat(first.close(OnBroker.PATIENCE)).isTrue();
+    assertThat(first.close(Patience.PATIENCE)).isTrue();
     kafka.sendToBoth(kafka.in, "a", "b", "c", "d");
     kafka.awaitCounts(Map.of("a", 4L, "b", 4L, "c", 4L, "d", 4L));
     OnBroker.awaitTasks(second, 2);
@@ -70,7 +71,7 @@ class LifecycleTest {
     String exchange = kafka.id + "-n-exchange";
     long written = kafka.offsets(exchange, OffsetSpec.latest());
     assertThat(written).isPositive();
-    OnBroker.await(() -> kafka.offsets(exchange, OffsetSpec.earliest()) == written);
+    Patience.await(() -> kafka.offsets(exchange, OffsetSpec.earliest()) == written);
   }
 
   @Test
@@ -81,13 +82,13 @@ class LifecycleTest {
             kafka.counting(kafka.source()), kafka.config("a"), (from, to) -> states.add(to));
     kafka.sendToBoth(kafka.in, "x");
     OnBroker.awaitTasks(app, 2);
-    OnBroker.await(() -> app.status().recordsIn() == 2);
+    Patience.await(() -> app.status().recordsIn() == 2);
     assertThat(app.awaitTermination(Duration.ZERO)).isFalse();
 
     app.close();
     app.awaitTermination();
     assertThat(states).startsWith(RunState.RUNNING).endsWith(RunState.STOPPING, RunState.STOPPED);
-    OnBroker.await(
+    Patience.await(
         () ->
             Thread.getAllStackTraces().keySet().stream()
                 .noneMatch(thread -> thread.getName().contains(kafka.id + "-")));
@@ -113,7 +114,7 @@ class LifecycleTest {
             });
     kafka.sendToBoth(kafka.in, "x");
 
-    assertThatThrownBy(() -> app.awaitTermination(OnBroker.PATIENCE))
+    assertThatThrownBy(() -> app.awaitTermination(Patience.PATIENCE))
         .isSameAs(heard.get())
         .cause()
         .isSameAs(thrown);
@@ -145,7 +146,7 @@ class LifecycleTest {
           kafka.start(
               topology, kafka.config("a").withMemoryBudgetBytes(budget), (from, to) -> {})) {
         kafka.awaitCounts(words.stream().collect(Collectors.toMap(word -> word, word -> count)));
-        OnBroker.await(() -> app.status().cachedBytes() <= budget);
+        Patience.await(() -> app.status().cachedBytes() <= budget);
       }
     }
   }
@@ -160,7 +161,7 @@ class LifecycleTest {
         (from, to) -> {});
     try (var reader = kafka.reader()) {
       reader.assign(List.of(new TopicPartition(kafka.id + "-dead-letters", 0)));
-      assertThat(reader.poll(OnBroker.PATIENCE))
+      assertThat(reader.poll(Patience.PATIENCE))
           .singleElement()
           .satisfies(
               letter -> {

@@ -9,6 +9,7 @@ import io.millrace.process.Async;
 import io.millrace.state.Codec;
 import io.millrace.status.BadRecord;
 import io.millrace.testkit.DeadLetter;
+import io.millrace.testkit.Patience;
 import io.millrace.testkit.TestDriver;
 import io.millrace.testkit.TestOptions;
 import java.io.IOException;
@@ -161,7 +162,7 @@ class MapAsyncTest {
                       .to(Sink.kafka(broker.out, Codec.string(), Codec.longs())));
       broker.sendToBoth(broker.in, "slow", "quick");
       var app = broker.start(topology, broker.config("a").withWidth(1), (from, to) -> {});
-      OnBroker.await(() -> answered.get() > 0);
+      Patience.await(() -> answered.get() > 0);
       broker
           .admin
           .listConsumerGroupOffsets(broker.id)

@@ -1,5 +1,7 @@
 package io.millrace.testkit.api;
 
+import static io.millrace.testkit.Patience.PATIENCE;
+import static io.millrace.testkit.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.Millrace;
@@ -18,13 +20,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -36,7 +34,6 @@ import org.apache.kafka.common.serialization.StringSerializer;
 
 /** One test's application on the shared broker, as a user's plain Kafka clients see it. */
 final class OnBroker implements AutoCloseable {
-  static final Duration PATIENCE = Duration.ofSeconds(60);
 
   private static final int MAX_BYTES = 17 << 20;
 
@@ -60,16 +57,9 @@ final class OnBroker implements AutoCloseable {
 
   /** Creates topics of two partitions. */
   void create(String... topics) throws Exception {
-    admin
-        .createTopics(
-            Stream.of(topics)
-                .map(
-                    name ->
-                        new NewTopic(name, 2, (short) 1)
-                            .configs(Map.of("max.message.bytes", "" + MAX_BYTES)))
-                .toList())
-        .all()
-        .get();
+    for (String topic : topics) {
+      SharedBroker.get().createTopic(topic, 2, Map.of("max.message.bytes", "" + MAX_BYTES));
+    }
     await(() -> admin.listTopics().names().get().containsAll(List.of(topics)));
     for (String topic : topics) {
       // Waits for the leaders: a producer whose first batch alone is turned away retries it in
@@ -118,17 +108,7 @@ final class OnBroker implements AutoCloseable {
   /** A consumer of committed counts. */
   KafkaConsumer<String, Long> reader() {
     return new KafkaConsumer<>(
-        Map.of(
-            "bootstrap.servers",
-            SharedBroker.bootstrapServers(),
-            "isolation.level",
-            "read_committed",
-            "auto.offset.reset",
-            "earliest",
-            "fetch.max.wait.ms",
-            20),
-        new StringDeserializer(),
-        new LongDeserializer());
+        SharedBroker.readerSettings(), new StringDeserializer(), new LongDeserializer());
   }
 
   /** Reads the committed output until it shows these counts. */
@@ -166,14 +146,6 @@ final class OnBroker implements AutoCloseable {
 
   static void awaitTasks(Millrace app, int tasks) throws Exception {
     await(() -> app.status().state() == RunState.RUNNING && app.status().tasks().size() == tasks);
-  }
-
-  static void await(Callable<Boolean> condition) throws Exception {
-    Instant deadline = Instant.now().plus(PATIENCE);
-    while (!condition.call()) {
-      assertThat(Instant.now()).as("still waiting").isBefore(deadline);
-      LockSupport.parkNanos(Duration.ofMillis(10).toNanos());
-    }
   }
 
   @Override

@@ -16,6 +16,7 @@ import io.millrace.status.Measure;
 import io.millrace.status.Metric;
 import io.millrace.status.RunState;
 import io.millrace.status.Status;
+import io.millrace.testkit.Patience;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -77,7 +78,7 @@ class ServiceTest {
     TableView<String, Long> onB = b.table("n");
     OnBroker.awaitTasks(a, 1);
     OnBroker.awaitTasks(b, 1);
-    OnBroker.await(
+    Patience.await(
         () ->
             a.status().instances().stream().filter(each -> each.tasks().size() == 1).count() == 2);
     for (int round = 0; round < 5; round++) {
@@ -88,11 +89,11 @@ class ServiceTest {
             .filter(key -> !onA.locate(key).owner().orElseThrow().local())
             .findFirst()
             .orElseThrow();
-    OnBroker.await(
+    Patience.await(
         () -> Stream.of(KEYS).allMatch(key -> count(onA, key) == 10 && count(onB, key) == 10));
 
     assertThat(onB.getOrStandby(ofB).staleness()).isZero();
-    assertThat(onA.getOrStandby(ofB).staleness()).isPositive().isLessThan(OnBroker.PATIENCE);
+    assertThat(onA.getOrStandby(ofB).staleness()).isPositive().isLessThan(Patience.PATIENCE);
     assertThatThrownBy(() -> onA.get(ofB))
         .hasMessageContaining("at b.invalid:80")
         .isInstanceOfSatisfying(
@@ -115,17 +116,17 @@ class ServiceTest {
             .limit(2)
             .toList();
     kafka.sendToBoth(kafka.in, KEYS);
-    assertThat(a.close(OnBroker.PATIENCE)).isTrue();
+    assertThat(a.close(Patience.PATIENCE)).isTrue();
     readers.forEach(CompletableFuture::join);
 
     OnBroker.awaitTasks(b, 2);
-    OnBroker.await(() -> Stream.of(KEYS).allMatch(key -> count(onB, key) == 12));
+    Patience.await(() -> Stream.of(KEYS).allMatch(key -> count(onB, key) == 12));
     assertThat(onB.range(null, null, 100).rows())
         .extracting(KeyValue::key)
         .isEqualTo(Stream.of(KEYS).sorted().toList());
     assertThat(a.health().condition()).isEqualTo(Health.Condition.STOPPED);
 
-    OnBroker.await(() -> value(a, Measure.RECORDS_IN) + value(b, Measure.RECORDS_IN) == 600);
+    Patience.await(() -> value(a, Measure.RECORDS_IN) + value(b, Measure.RECORDS_IN) == 600);
     for (Measure measure : List.of(Measure.SOURCE_RECORDS, Measure.OPERATOR_RECORDS_IN)) {
       assertThat(value(a, measure) + value(b, measure)).as(measure.id()).isEqualTo(600);
     }
@@ -142,7 +143,7 @@ class ServiceTest {
             bean ->
                 assertThat(JMX.getAttribute(bean, "operator.records.in"))
                     .isEqualTo(value(b, Measure.OPERATOR_RECORDS_IN)));
-    assertThat(b.close(OnBroker.PATIENCE)).isTrue();
+    assertThat(b.close(Patience.PATIENCE)).isTrue();
     assertThat(beans(",*")).isEmpty();
   }
 
@@ -168,19 +169,19 @@ class ServiceTest {
     TableView<String, Long> counts = app.table("n");
     try {
       kafka.sendToBoth(kafka.in, "a");
-      OnBroker.await(() -> count(counts, "a") == 2 && app.health().ready());
+      Patience.await(() -> count(counts, "a") == 2 && app.health().ready());
 
       kafka.sendToBoth(kafka.in, "wait");
-      OnBroker.await(() -> gate.hasQueuedThreads() && !app.health().live());
+      Patience.await(() -> gate.hasQueuedThreads() && !app.health().live());
       assertThat(app.health().condition()).isEqualTo(Health.Condition.STUCK);
       assertThat(counts.get("a")).contains(2L);
     } finally {
       gate.release(100);
     }
-    OnBroker.await(() -> app.health().ready());
+    Patience.await(() -> app.health().ready());
 
     kafka.sendToBoth(kafka.in, "");
-    OnBroker.await(() -> app.status().state() == RunState.FAILED);
+    Patience.await(() -> app.status().state() == RunState.FAILED);
     assertThat(app.health().live()).isFalse();
     assertThat(app.health().reason()).contains("keyBy");
   }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.millrace.config.Config;
 import io.millrace.connect.StartAt;
 import io.millrace.status.MillraceException;
+import io.millrace.testkit.Patience;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -89,7 +90,7 @@ class StartUpTest {
             () ->
                 kafka
                     .start(kafka.counting(kafka.source()), config, (from, to) -> {})
-                    .awaitTermination(OnBroker.PATIENCE))
+                    .awaitTermination(Patience.PATIENCE))
         .isInstanceOf(MillraceException.class)
         .hasMessageContaining(cause);
   }
@@ -132,7 +133,7 @@ class StartUpTest {
         .deleteRecords(Map.of(new TopicPartition(kafka.in, 1), RecordsToDelete.beforeOffset(2)))
         .all()
         .get();
-    assertThatThrownBy(() -> kafka.start("a").awaitTermination(OnBroker.PATIENCE))
+    assertThatThrownBy(() -> kafka.start("a").awaitTermination(Patience.PATIENCE))
         .hasMessageContainingAll(kafka.in + "-1", "offset 1", "records are gone");
 
     // The way out that the message gives.
@@ -146,7 +147,7 @@ class StartUpTest {
   void stateWithoutOffsetsStopsTheApplication() throws Exception {
     runOnce();
     kafka.admin.deleteConsumerGroups(List.of(kafka.id)).all().get();
-    assertThatThrownBy(() -> kafka.start("a").awaitTermination(OnBroker.PATIENCE))
+    assertThatThrownBy(() -> kafka.start("a").awaitTermination(Patience.PATIENCE))
         .hasMessageContainingAll("offsets of the group '" + kafka.id + "' are gone");
     kafka.awaitCounts(Map.of("x", 2L));
   }
@@ -159,7 +160,7 @@ class StartUpTest {
         .deleteConsumerGroupOffsets(kafka.id, Set.of(new TopicPartition(kafka.in, 0)))
         .all()
         .get();
-    assertThatThrownBy(() -> kafka.start("a").awaitTermination(OnBroker.PATIENCE))
+    assertThatThrownBy(() -> kafka.start("a").awaitTermination(Patience.PATIENCE))
         .hasMessageContaining(kafka.in + "-0 has been read before");
     kafka.awaitCounts(Map.of("x", 2L));
   }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.millrace.Millrace;
 import io.millrace.Topology;
 import io.millrace.config.Trigger;
+import io.millrace.testkit.Patience;
 import io.millrace.testkit.SharedBroker;
 import io.millrace.testkit.batches.BatchJob;
 import io.millrace.testkit.custom.TimerJob;
@@ -44,16 +45,7 @@ class StateUnderTriggersOnBrokerTest {
   private final List<Long> times = new ArrayList<>();
   private final List<String> batchOutput = new ArrayList<>();
   private final List<String> timerOutput = new ArrayList<>();
-  private final Map<String, Object> settings =
-      Map.of(
-          "bootstrap.servers",
-          SharedBroker.bootstrapServers(),
-          "isolation.level",
-          "read_committed",
-          "auto.offset.reset",
-          "earliest",
-          "fetch.max.wait.ms",
-          50);
+  private final Map<String, Object> settings = SharedBroker.readerSettings();
 
   @AutoClose
   private final KafkaProducer<String, Long> producer =
@@ -96,7 +88,7 @@ class StateUnderTriggersOnBrokerTest {
                 .toList();
         for (Millrace instance : instances) {
           if (once) {
-            assertThat(instance.awaitTermination(OnBroker.PATIENCE))
+            assertThat(instance.awaitTermination(Patience.PATIENCE))
                 .as("the run has ended")
                 .isTrue();
           } else {
@@ -136,7 +128,7 @@ class StateUnderTriggersOnBrokerTest {
   }
 
   private void readUntil(Runnable check) {
-    Instant deadline = Instant.now().plus(OnBroker.PATIENCE);
+    Instant deadline = Instant.now().plus(Patience.PATIENCE);
     while (true) {
       try {
         check.run();

@@ -12,6 +12,7 @@ import io.millrace.status.Listener;
 import io.millrace.status.MillraceException;
 import io.millrace.status.RunState;
 import io.millrace.status.TriggerProgress;
+import io.millrace.testkit.Patience;
 import io.millrace.testkit.TestDriver;
 import io.millrace.testkit.TestOptions;
 import java.nio.file.Path;
@@ -174,7 +175,7 @@ class TriggersTest {
           };
       broker.sendToBoth(broker.in, "x", "y");
       var once = broker.start(topology, config.withTrigger(Trigger.availableNow()), listener);
-      assertThat(once.awaitTermination(OnBroker.PATIENCE)).isTrue();
+      assertThat(once.awaitTermination(Patience.PATIENCE)).isTrue();
       assertThat(rowsIn).hasValue(4);
       broker.awaitCounts(Map.of("x", 2L, "y", 2L));
       long count = 2;

@@ -197,7 +197,7 @@ class SourceConnectorsTest {
         .to(Sink.kafka("out", Codec.string(), Codec.longs()));
     Topology topology = builder.build();
     try (var driver = TestDriver.of(topology)) {
-      assertThatThrownBy(driver::runToEnd).hasMessageContaining("offset 2 of in:a?:");
+      assertThatThrownBy(driver::runToEnd).hasMessageContaining("offset 2 of in:a\\n:");
     }
     try (var driver =
         TestDriver.of(

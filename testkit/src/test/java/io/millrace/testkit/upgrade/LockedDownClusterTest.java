@@ -1,5 +1,6 @@
 package io.millrace.testkit.upgrade;
 
+import static io.millrace.testkit.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -22,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.Callable;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -49,7 +49,6 @@ class LockedDownClusterTest {
           + PASSWORD
           + "\"";
   private static final int KEYS = 40;
-  private static final Duration PATIENCE = Duration.ofMinutes(1);
 
   @TempDir Path folder;
   private final Map<String, Long> sums = new HashMap<>();
@@ -154,14 +153,6 @@ class LockedDownClusterTest {
       throws Exception {
     for (int i = 0; i < KEYS; i++) {
       producer.send(new ProducerRecord<>(topic, "k" + i + keySuffix, value)).get();
-    }
-  }
-
-  private static void await(Callable<Boolean> condition) throws Exception {
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
-    while (!condition.call()) {
-      assertThat(deadline - System.nanoTime()).as("patience left").isPositive();
-      Thread.sleep(10);
     }
   }
 

@@ -52,7 +52,7 @@ final class AvroOutput<T> implements RowWriter<T> {
   }
 
   private static Schema schema(String name, ColumnSpec column) {
-    ColumnType type = column.type().declared();
+    ColumnType type = Values.declared(column.type());
     Schema schema =
         switch (type.kind()) {
           case STRING, BOOLEAN, INT, LONG, FLOAT, DOUBLE, BYTES ->

@@ -154,7 +154,7 @@ final class ParquetOutput<T> implements RowWriter<T> {
       case DATE -> leaf.write((int) Counts.of(value), repetition, definition);
       case DECIMAL -> {
         BigInteger digits = ((BigDecimal) value).unscaledValue();
-        if (type.declared().precision() <= ParquetSchema.MAX_LONG_DIGITS) {
+        if (Values.declared(type).precision() <= ParquetSchema.MAX_LONG_DIGITS) {
           leaf.write(digits.longValueExact(), repetition, definition);
         } else {
           ByteBuffer wide = ByteBuffer.allocate(ParquetSchema.WIDE_DECIMAL_BYTES);

@@ -57,7 +57,7 @@ final class ParquetPages implements PageReader {
   /** A stream with a position of its own, since the columns share one channel. */
   static InputStream from(SeekableByteChannel channel, long start) {
     return new BufferedInputStream(
-        new InputStream() {
+        new BulkInput() {
           private long position = start;
 
           @Override
@@ -65,12 +65,6 @@ final class ParquetPages implements PageReader {
             int count = channel.position(position).read(ByteBuffer.wrap(target, offset, length));
             position += Math.max(count, 0);
             return count;
-          }
-
-          @Override
-          public int read() throws IOException {
-            byte[] one = new byte[1];
-            return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
           }
         });
   }

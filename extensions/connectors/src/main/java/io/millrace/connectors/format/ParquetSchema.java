@@ -2,6 +2,7 @@ package io.millrace.connectors.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.millrace.connectors.internal.Values;
 import io.millrace.connectors.row.ColumnSpec;
 import io.millrace.connectors.row.ColumnType;
 import io.millrace.connectors.row.ColumnType.Kind;
@@ -54,7 +55,7 @@ record ParquetSchema(SchemaElement element, List<ParquetSchema> children) {
   }
 
   private static ParquetSchema of(ColumnSpec column) {
-    ColumnType type = column.type().declared();
+    ColumnType type = Values.declared(column.type());
     TimeUnit micros = TimeUnit.MICROS(new MicroSeconds());
     SchemaElement element =
         new SchemaElement(column.name())

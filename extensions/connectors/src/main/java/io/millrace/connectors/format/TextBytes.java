@@ -62,7 +62,7 @@ final class TextBytes {
     return same;
   }
 
-  private static final class Recoded extends InputStream {
+  private static final class Recoded extends BulkInput {
     private final Reader reader;
     private final CharsetEncoder encoder = UTF_8.newEncoder();
     private final CharBuffer chars = CharBuffer.allocate(BUFFER_BYTES);
@@ -88,12 +88,6 @@ final class TextBytes {
       int count = Math.min(length, bytes.remaining());
       bytes.get(target, offset, count);
       return count;
-    }
-
-    @Override
-    public int read() throws IOException {
-      byte[] one = new byte[1];
-      return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
     }
 
     @Override

@@ -26,7 +26,15 @@ import org.jspecify.annotations.Nullable;
  * columns hold, any {@code Number}, and a {@code Map} of names for a struct.
  */
 public final class Values {
+  /** The most digits that other tools read from Parquet. */
+  private static final ColumnType WIDEST_DECIMAL = ColumnType.decimal(38, 18);
+
   private Values() {}
+
+  /** The type for a format that needs every decimal's digits declared. */
+  public static ColumnType declared(ColumnType type) {
+    return type.equals(ColumnType.DECIMAL) ? WIDEST_DECIMAL : type;
+  }
 
   /** Nulls and faults are judged here, and said of the column. */
   public static @Nullable Object convert(
@@ -82,7 +90,7 @@ public final class Values {
             "holds a " + value.getClass().getSimpleName() + ", not a " + type);
       }
       return switch (type.kind()) {
-        case DECIMAL -> fit((BigDecimal) value, binary ? type.declared() : type);
+        case DECIMAL -> fit((BigDecimal) value, binary ? declared(type) : type);
         case DATE, DATE_TIME, INSTANT -> {
           if (binary) {
             Counts.of(value);

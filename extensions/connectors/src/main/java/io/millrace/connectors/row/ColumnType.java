@@ -18,8 +18,6 @@ public record ColumnType(Kind kind, int precision, int scale, List<ColumnSpec> c
   /** The most digits that other tools read from Parquet. */
   private static final int MAX_PRECISION = 38;
 
-  private static final int UNDECLARED_SCALE = 18;
-
   /** Each kind, with the class that its values have in a row. */
   public enum Kind {
     STRING(String.class),
@@ -94,11 +92,6 @@ public record ColumnType(Kind kind, int precision, int scale, List<ColumnSpec> c
   /** A list's element. */
   public ColumnSpec element() {
     return children.get(0);
-  }
-
-  /** This type for a format that needs every decimal's digits declared. */
-  public ColumnType declared() {
-    return equals(DECIMAL) ? decimal(MAX_PRECISION, UNDECLARED_SCALE) : this;
   }
 
   @Override
