@@ -64,18 +64,26 @@ public final class Background {
     }
   }
 
-  /** Finishes the job, so that what it uses can be closed, and ignores its outcome. */
+  /**
+   * Finishes the job, even if interrupted, so that what it uses can be closed. Ignores its outcome.
+   */
   public void abandon() {
     if (running != null) {
       running.run();
-      try {
-        running.get();
-      } catch (ExecutionException ignored) {
-        // The next attempt asks the log and the backend what became of it.
-      } catch (InterruptedException e) {
-        throw interrupted(e);
+      boolean interrupted = false;
+      while (!running.isDone()) {
+        try {
+          running.get();
+        } catch (ExecutionException ignored) {
+          // The next attempt asks the log and the backend what became of it.
+        } catch (InterruptedException e) {
+          interrupted = true;
+        }
       }
       running = null;
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
     }
   }
 
