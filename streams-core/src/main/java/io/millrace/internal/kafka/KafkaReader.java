@@ -81,20 +81,23 @@ final class KafkaReader implements LogReader {
     List<Fetched> fetched = new ArrayList<>();
     for (var next : polled.nextOffsets().entrySet()) {
       Partition partition = requireNonNull(reading.get(next.getKey()));
-      List<LogRecord> records = convert(partition, polled.records(next.getKey()));
-      fetched.add(new Fetched(partition, records, next.getValue().offset()));
+      fetched.add(convert(partition, polled.records(next.getKey()), next.getValue().offset()));
     }
     return fetched;
   }
 
-  private static List<LogRecord> convert(
-      Partition partition, List<ConsumerRecord<byte[], byte[]>> records) {
+  /** Sizes are summed here, since a second pass would miss the processor's cache at each record. */
+  private static Fetched convert(
+      Partition partition, List<ConsumerRecord<byte[], byte[]>> records, long nextOffset) {
+    long bytes = 0;
     List<LogRecord> converted = new ArrayList<>(records.size());
     for (ConsumerRecord<byte[], byte[]> it : records) {
-      converted.add(
-          new LogRecord(partition, it.offset(), it.timestamp(), it.key(), it.value(), headers(it)));
+      LogRecord record =
+          new LogRecord(partition, it.offset(), it.timestamp(), it.key(), it.value(), headers(it));
+      converted.add(record);
+      bytes += record.bytes();
     }
-    return converted;
+    return new Fetched(partition, converted, nextOffset, bytes);
   }
 
   private static List<Header> headers(ConsumerRecord<?, ?> record) {

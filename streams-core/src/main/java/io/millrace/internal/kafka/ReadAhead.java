@@ -153,9 +153,9 @@ final class ReadAhead implements LogReader {
     return fetched;
   }
 
+  /** A failure of the other thread stays for the next poll, where callers expect it. */
   private synchronized void forget(Collection<Partition> partitions) {
     takeBack();
-    throwIfFailed();
     for (Partition partition : partitions) {
       unread.remove(partition);
       newPauses.remove(partition);
@@ -163,10 +163,21 @@ final class ReadAhead implements LogReader {
     }
   }
 
+  /** It outlasts an interrupt, since a reader that is lent out cannot even be closed. */
   private synchronized void takeBack() {
     recalled = true;
-    awaitWhile(() -> lent);
+    boolean interrupted = false;
+    while (lent) {
+      try {
+        wait();
+      } catch (InterruptedException e) {
+        interrupted = true;
+      }
+    }
     recalled = false;
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   private void throwIfFailed() {

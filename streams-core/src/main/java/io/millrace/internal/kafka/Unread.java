@@ -3,9 +3,7 @@ package io.millrace.internal.kafka;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.internal.log.Fetched;
-import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Partition;
-import io.millrace.internal.log.RecordBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -25,13 +23,8 @@ final class Unread {
   /** A record's object, and the headers of its two arrays. */
   private static final long BYTES_PER_RECORD = 64;
 
-  /** Sizes are estimated from every record at this distance, since each costs a cache miss. */
-  private static final int SAMPLE_STRIDE = 16;
-
-  private record Held(Fetched batch, long bytes) {}
-
   private static final class Lane {
-    final Queue<Held> held = new ArrayDeque<>();
+    final Queue<Fetched> held = new ArrayDeque<>();
     long bytes;
     long records;
     long unfetched = -1;
@@ -65,9 +58,8 @@ final class Unread {
   void hold(List<Fetched> fetched, Map<Partition, Long> unfetched) {
     for (Fetched batch : fetched) {
       Lane lane = requireNonNull(lanes.get(batch.partition()));
-      Held held = new Held(batch, bytesOf(batch.records()));
-      lane.held.add(held);
-      lane.bytes += held.bytes();
+      lane.held.add(batch);
+      lane.bytes += heapBytes(batch);
       lane.records += batch.records().size();
     }
     unfetched.forEach((partition, lag) -> requireNonNull(lanes.get(partition)).unfetched = lag);
@@ -86,11 +78,11 @@ final class Unread {
   List<Fetched> takeReady() {
     List<Fetched> ready = new ArrayList<>();
     for (Lane lane : lanes.values()) {
-      Held first = lane.paused ? null : lane.held.poll();
+      Fetched first = lane.paused ? null : lane.held.poll();
       if (first != null) {
-        lane.bytes -= first.bytes();
-        lane.records -= first.batch().records().size();
-        ready.add(first.batch());
+        lane.bytes -= heapBytes(first);
+        lane.records -= first.records().size();
+        ready.add(first);
       }
     }
     return ready;
@@ -133,14 +125,7 @@ final class Unread {
     return ready >= readyBytes || all >= ALL_BYTES;
   }
 
-  private static long bytesOf(List<LogRecord> records) {
-    long bytes = BYTES_PER_RECORD;
-    for (int i = 0; i < records.size(); i += SAMPLE_STRIDE) {
-      LogRecord record = records.get(i);
-      long each =
-          BYTES_PER_RECORD + RecordBuffer.bytesOf(record.key(), record.value(), record.headers());
-      bytes += each * Math.min(SAMPLE_STRIDE, records.size() - i);
-    }
-    return bytes;
+  private static long heapBytes(Fetched batch) {
+    return batch.bytes() + BYTES_PER_RECORD * (1 + batch.records().size());
   }
 }

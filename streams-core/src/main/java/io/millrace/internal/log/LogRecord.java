@@ -11,4 +11,9 @@ public record LogRecord(
     long timestamp,
     byte @Nullable [] key,
     byte @Nullable [] value,
-    List<Header> headers) {}
+    List<Header> headers) {
+  /** About its size, uncompressed. */
+  public int bytes() {
+    return RecordBuffer.bytesOf(key, value, headers);
+  }
+}

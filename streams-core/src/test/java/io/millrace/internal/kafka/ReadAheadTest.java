@@ -11,6 +11,7 @@ import io.millrace.internal.log.Partition;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -115,8 +117,105 @@ class ReadAheadTest {
     }
   }
 
+  @Test
+  void sizesThatAlternateDoNotHideTheLargeRecords() {
+    byte[] large = new byte[10_000];
+    var backlog =
+        new Backlog(1, Long.MAX_VALUE, 0, Long.MAX_VALUE) {
+          @Override
+          public List<Fetched> poll(Duration wait) {
+            long from = read.getAndAdd(500);
+            List<LogRecord> records =
+                LongStream.range(from, from + 500)
+                    .mapToObj(
+                        at ->
+                            new LogRecord(
+                                FIRST, at, 0, null, at % 2 == 0 ? null : large, List.of()))
+                    .toList();
+            return List.of(new Fetched(FIRST, records, from + 500));
+          }
+        };
+    try (var reader = new ReadAhead(backlog, "test")) {
+      reader.start(Map.of(FIRST, 0L));
+      for (int polls = 1; polls <= 20; polls++) {
+        assertThat(reader.poll(Duration.ZERO)).hasSize(1);
+        Failures.sleep(Duration.ofMillis(5));
+        // Each poll is 2.5 MB.
+        assertThat(backlog.read.get() / 500 - polls).isLessThanOrEqualTo(2);
+      }
+    }
+  }
+
+  /** Callers tell what a lost offset means, and whether to try again, only around their polls. */
+  @Test
+  void startingAndStoppingLeaveAFailureOnTheOtherThreadToTheNextPoll() {
+    var backlog = new Stalling(LogException.offsetGone("gone", null));
+    try (var reader = new ReadAhead(backlog, "test")) {
+      backlog.stall(reader);
+
+      reader.start(Map.of(PARTITIONS.get(1), 0L));
+      reader.stop(List.of(PARTITIONS.get(1)));
+
+      assertThatThrownBy(() -> reader.poll(Duration.ZERO)).hasMessage("gone");
+    }
+  }
+
+  @Test
+  void anInterruptedOwnerClosesTheReaderOnlyOnceItIsBack() {
+    var backlog = new Stalling(LogException.retriable("late", null));
+    var reader = new ReadAhead(backlog, "test");
+    backlog.stall(reader);
+
+    boolean stillInterrupted;
+    Thread.currentThread().interrupt();
+    try {
+      reader.close();
+    } finally {
+      stillInterrupted = Thread.interrupted();
+    }
+
+    assertThat(backlog.closedAfterPoll).isTrue();
+    assertThat(stillInterrupted).isTrue();
+  }
+
+  /** Its first poll is worth reading ahead of. Its second takes a while, and fails. */
+  private static final class Stalling extends Backlog {
+    boolean closedAfterPoll;
+    private final CompletableFuture<Boolean> stalled = new CompletableFuture<>();
+    private final LogException failure;
+    private volatile boolean polled;
+
+    Stalling(LogException failure) {
+      super(1, Long.MAX_VALUE, 0, Long.MAX_VALUE);
+      this.failure = failure;
+    }
+
+    void stall(ReadAhead reader) {
+      reader.start(Map.of(FIRST, 0L));
+      assertThat(reader.poll(Duration.ZERO)).hasSize(1);
+      stalled.join();
+    }
+
+    @Override
+    public List<Fetched> poll(Duration wait) {
+      if (read.getAndIncrement() == 0) {
+        var record = new LogRecord(FIRST, 0, 0, null, null, List.of());
+        return List.of(new Fetched(FIRST, Collections.nCopies(MAX_POLL, record), MAX_POLL));
+      }
+      stalled.complete(true);
+      Failures.sleep(Duration.ofMillis(100));
+      polled = true;
+      throw failure;
+    }
+
+    @Override
+    public void close() {
+      closedAfterPoll = polled;
+    }
+  }
+
   /** Partitions of equal length, from which polls give random amounts, and sometimes nothing. */
-  private static final class Backlog implements LogReader {
+  private static class Backlog implements LogReader {
     static final int MAX_POLL = 3000;
 
     final AtomicLong read = new AtomicLong();

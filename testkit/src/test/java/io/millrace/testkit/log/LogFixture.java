@@ -124,7 +124,11 @@ abstract class LogFixture {
     await(
         () -> {
           List<Fetched> polled = reader.poll(Duration.ofMillis(20));
-          polled.forEach(fetched -> records.addAll(fetched.records()));
+          for (Fetched fetched : polled) {
+            records.addAll(fetched.records());
+            assertThat(fetched.bytes())
+                .isEqualTo(fetched.records().stream().mapToLong(LogRecord::bytes).sum());
+          }
           return polled.stream()
               .anyMatch(it -> it.partition().equals(partition) && it.nextOffset() >= offset);
         });
