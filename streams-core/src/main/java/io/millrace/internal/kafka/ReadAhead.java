@@ -75,7 +75,7 @@ final class ReadAhead implements LogReader {
 
   @Override
   public List<Fetched> poll(Duration wait) {
-    if (mustReadHere()) {
+    if (mustReadHere(wait)) {
       read(wait);
     }
     return handOut();
@@ -95,9 +95,15 @@ final class ReadAhead implements LogReader {
     }
   }
 
-  private synchronized boolean mustReadHere() {
+  /** Each poll of the other thread wakes it, and it waits for one at least. */
+  private synchronized boolean mustReadHere(Duration wait) {
     long before = polls;
-    awaitWhile(() -> lent && polls == before && !unread.hasReady());
+    long startNanos = System.nanoTime();
+    awaitWhile(
+        () ->
+            lent
+                && !unread.hasReady()
+                && (polls == before || System.nanoTime() - startNanos < wait.toNanos()));
     throwIfFailed();
     return !lent && !unread.hasReady();
   }

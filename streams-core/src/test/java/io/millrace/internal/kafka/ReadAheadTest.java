@@ -178,6 +178,34 @@ class ReadAheadTest {
     assertThat(stillInterrupted).isTrue();
   }
 
+  /** Callers count empty polls to tell how long nothing has come. */
+  @Test
+  void anEmptyPollTakesItsWholeWaitWhileAFetchIsLate() {
+    var backlog =
+        new Backlog(1, Long.MAX_VALUE, 0, Long.MAX_VALUE) {
+          @Override
+          public List<Fetched> poll(Duration wait) {
+            Failures.sleep(wait);
+            return read.getAndIncrement() == 0 ? fullPoll() : List.of();
+          }
+        };
+    Duration wait = Duration.ofMillis(100);
+    try (var reader = new ReadAhead(backlog, "test")) {
+      reader.start(Map.of(FIRST, 0L));
+      assertThat(reader.poll(Duration.ZERO)).hasSize(1);
+
+      long startNanos = System.nanoTime();
+      assertThat(reader.poll(wait)).isEmpty();
+      assertThat(Duration.ofNanos(System.nanoTime() - startNanos)).isGreaterThanOrEqualTo(wait);
+    }
+  }
+
+  private static List<Fetched> fullPoll() {
+    var record = new LogRecord(FIRST, 0, 0, null, null, List.of());
+    return List.of(
+        new Fetched(FIRST, Collections.nCopies(Backlog.MAX_POLL, record), Backlog.MAX_POLL));
+  }
+
   /** Its first poll is worth reading ahead of. Its second takes a while, and fails. */
   private static final class Stalling extends Backlog {
     boolean closedAfterPoll;
@@ -199,8 +227,7 @@ class ReadAheadTest {
     @Override
     public List<Fetched> poll(Duration wait) {
       if (read.getAndIncrement() == 0) {
-        var record = new LogRecord(FIRST, 0, 0, null, null, List.of());
-        return List.of(new Fetched(FIRST, Collections.nCopies(MAX_POLL, record), MAX_POLL));
+        return fullPoll();
       }
       stalled.complete(true);
       Failures.sleep(Duration.ofMillis(100));
