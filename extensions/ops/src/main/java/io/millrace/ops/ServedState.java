@@ -46,7 +46,7 @@ final class ServedState<K, V> {
   /**
    * The fields of an answer; empty if the key has no state. The times choose among windows.
    *
-   * @throws StateUnavailableException if it is not here
+   * @throws io.millrace.query.StateUnavailableException if it is not here
    */
   Map<String, Object> read(String text, Instant from, Instant to) {
     K key = key(text);

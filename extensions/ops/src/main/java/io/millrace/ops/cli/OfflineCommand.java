@@ -25,7 +25,7 @@ abstract class OfflineCommand extends ApplicationCommand {
     super(terminal);
   }
 
-  /** Does the work, with the configuration that {@link Maintenance} is to get. */
+  /** Does the work, with the configuration that {@code Maintenance} is to get. */
   abstract void run(Cluster cluster, Config config);
 
   @Override
