@@ -1,6 +1,5 @@
 package io.millrace;
 
-
 import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.operator.Aggregate;
 import io.millrace.internal.operator.Input;

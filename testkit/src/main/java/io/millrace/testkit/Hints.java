@@ -1,6 +1,5 @@
 package io.millrace.testkit;
 
-
 import io.millrace.internal.wire.Watermarks;
 import io.millrace.status.Status;
 import java.util.List;

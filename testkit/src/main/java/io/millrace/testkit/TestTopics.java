@@ -1,6 +1,5 @@
 package io.millrace.testkit;
 
-
 import io.millrace.internal.log.Fetched;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Partition;

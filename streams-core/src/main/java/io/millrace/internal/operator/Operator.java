@@ -1,6 +1,5 @@
 package io.millrace.internal.operator;
 
-
 /**
  * One task's instance of a stateful operator, owned by that task's worker. All that must outlast a
  * commit belongs in its store: after any failure it is thrown away and made anew from there.
