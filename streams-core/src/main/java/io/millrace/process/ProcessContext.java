@@ -26,7 +26,7 @@ public interface ProcessContext<R> {
   /**
    * Calls an action for this key later, before the next commit, unless one is waiting for the key
    * already. So many changes can give one result. The action gets a context of its own, with the
-   * latest event time of the calls that asked, and no headers or origin.
+   * latest event time of the calls that asked, and no headers or origin. It cannot defer another.
    */
   void defer(Consumer<ProcessContext<R>> action);
 

@@ -64,6 +64,9 @@ public final class CustomLogic<K, V, R> implements Operator {
     final Consumer<ProcessContext<R>> action;
     long time = Long.MIN_VALUE;
 
+    /** The lowest of the calls that asked, so that results are late only if all of those were. */
+    long watermark = Long.MAX_VALUE;
+
     Deferred(Consumer<ProcessContext<R>> action) {
       this.action = action;
     }
@@ -78,6 +81,7 @@ public final class CustomLogic<K, V, R> implements Operator {
   private final NamedTimers wallTimers;
   private final StoredLong firedBefore;
   private Map<Key, Deferred<R>> deferred = new LinkedHashMap<>();
+  private boolean flushing;
   private long promiseAtFirstDeferral;
 
   public CustomLogic(OperatorContext context, Setup<K, V, R> setup, Receiver<K, Object> out) {
@@ -170,15 +174,16 @@ public final class CustomLogic<K, V, R> implements Operator {
 
   @Override
   public void flush() {
-    while (!deferred.isEmpty()) {
-      Map<Key, Deferred<R>> due = deferred;
-      deferred = new LinkedHashMap<>();
-      due.forEach(
+    if (!deferred.isEmpty()) {
+      flushing = true;
+      deferred.forEach(
           (key, waiting) -> {
-            Call call = new Call(key, context.stampAt(waiting.time));
+            Call call = new Call(key, new Stamp(waiting.time, waiting.watermark, null));
             waiting.action.accept(call);
             call.end();
           });
+      deferred = new LinkedHashMap<>();
+      flushing = false;
     }
   }
 
@@ -283,11 +288,16 @@ public final class CustomLogic<K, V, R> implements Operator {
 
     @Override
     public void defer(Consumer<ProcessContext<R>> action) {
+      if (flushing) {
+        throw new OperatorFailure.Refused(
+            "a deferred action cannot defer another, since the commit waits for them all. Set a timer");
+      }
       if (deferred.isEmpty()) {
         promiseAtFirstDeferral = firedBefore.get();
       }
       Deferred<R> waiting = deferred.computeIfAbsent(key(), unused -> new Deferred<>(action));
       waiting.time = Math.max(waiting.time, stamp.time());
+      waiting.watermark = Math.min(waiting.watermark, stamp.watermark());
     }
 
     @Override

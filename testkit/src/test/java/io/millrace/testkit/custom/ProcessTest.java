@@ -34,6 +34,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -114,6 +115,42 @@ class ProcessTest {
       driver.closeTime();
       assertThat(said(driver)).isEqualTo(expected);
       assertThat(driver.deadLetters()).isEmpty();
+    }
+  }
+
+  @Test
+  void anActionThatDefersItselfIsRefusedAndDoesNotHoldTheCommitUp() {
+    AtomicInteger calls = new AtomicInteger();
+    var everyCommit =
+        new Consumer<ProcessContext<String>>() {
+          @Override
+          public void accept(ProcessContext<String> context) {
+            if (calls.incrementAndGet() < 1000) {
+              context.defer(this);
+            }
+          }
+        };
+    try (var driver = drive(process((key, value, context) -> context.defer(everyCommit)))) {
+      send(driver, "a", "", 0);
+      assertThatThrownBy(driver::run)
+          .hasMessageContaining("process 'logic'")
+          .hasMessageContaining("a deferred action cannot defer");
+    }
+  }
+
+  @Test
+  void whatALateRecordDefersIsLateWhereverTheCommitsFall() {
+    Processor<String, String, String> logic =
+        (key, value, context) -> context.defer(later -> later.emit(value + " " + later.isLate()));
+    for (boolean commitBetween : List.of(true, false)) {
+      try (var driver = drive(process(logic))) {
+        send(driver, "a", "new", 100);
+        if (commitBetween) {
+          driver.run();
+        }
+        send(driver, "b", "old", 50);
+        assertThat(said(driver)).containsExactly("a new false", "b old true");
+      }
     }
   }
 
