@@ -144,6 +144,34 @@ class QueriesTest {
   }
 
   @Test
+  void aDistinctRowHasTheTimeOfItsFirstRecordWhateverElseIsInTheCommit() {
+    f.sql
+        .query("SELECT DISTINCT k FROM t")
+        .toStream("q", OutputMode.APPEND)
+        .mapWithMetadata((key, row, about) -> row + " at " + about.eventTime().toEpochMilli())
+        .keyBy(text -> text, Codec.string())
+        .to(Sink.kafka("out", Codec.string(), Codec.string()));
+    f.send("t", "{'k':'a','ts':5}", "{'k':'a','ts':7000}");
+
+    assertThat(f.written()).containsExactly("[a] at 5");
+  }
+
+  @Test
+  void aRemainderHasTheSignOfItsDividend() {
+    f.write(OutputMode.APPEND, "SELECT MOD(m, CAST(k AS INT)), CAST(k AS TINYINT) % m FROM u");
+    f.send(
+        "u",
+        "{'k':'-1','m':-9223372036854775808,'ts':0}",
+        "{'k':'-128','m':9223372036854775807,'ts':0}",
+        "{'k':'10','m':-7,'ts':0}",
+        "{'k':'0','m':1,'ts':0}",
+        "{'k':'3','ts':0}");
+
+    assertThat(f.written()).containsExactly("[0, -1]", "[127, -128]", "[-7, 3]", "[null, null]");
+    assertThat(f.driver().deadLetters()).hasSize(1);
+  }
+
+  @Test
   void givesEachChangedPlaceOnceForACommit() {
     f.write(
         OutputMode.UPDATE,

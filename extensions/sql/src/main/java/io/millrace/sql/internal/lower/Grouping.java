@@ -31,6 +31,7 @@ final class Grouping implements Processor<Object, Change<Object[]>, Change<Objec
 
   private final Folds folds;
   private final int keys;
+  private final boolean onlyAdds;
   private final KeyedState<ValueState<Totals>> totals;
   private final List<@Nullable KeyedState<MapState<byte[], Counted>>> values = new ArrayList<>();
   private final Format[] formats;
@@ -40,6 +41,7 @@ final class Grouping implements Processor<Object, Change<Object[]>, Change<Objec
   Grouping(Folds folds, int keys, boolean retracts, List<Field> results) {
     this.folds = folds;
     this.keys = keys;
+    this.onlyAdds = !retracts && folds.calls.isEmpty();
     this.totals = KeyedState.value("totals", folds.codec);
     this.results = Format.ofRow(results.stream().map(Field::type).toList());
     this.formats =
@@ -81,7 +83,12 @@ final class Grouping implements Processor<Object, Change<Object[]>, Change<Objec
     } else {
       state.clear();
     }
-    context.defer(later -> emitChangeSince(before, key, later));
+    if (!onlyAdds) {
+      context.defer(later -> emitChangeSince(before, key, later));
+    } else if (before == null) {
+      // A final row has its first record's time and origin, whatever else is in the commit.
+      context.emit(new Change<>(null, result(key, group)));
+    }
   }
 
   private void emitChangeSince(
