@@ -1,6 +1,7 @@
 package io.millrace.sql;
 
 import io.millrace.sql.internal.row.ColumnList;
+import io.millrace.sql.internal.row.Format;
 import io.millrace.sql.internal.row.JavaValues;
 import io.millrace.sql.internal.row.JsonRows;
 import io.millrace.sql.internal.row.KeyCodec;
@@ -20,6 +21,7 @@ import java.util.stream.Collectors;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -138,7 +140,7 @@ public final class Schema {
     List<ColumnSpec> columns = columns();
     if (columns.size() != 1
         || !Set.of("VARCHAR", "BIGINT", "INT").contains(columns.get(0).type())) {
-      return json();
+      return hasOneSpelling() ? json() : jsonAsStored();
     }
     KeyCodec plain = new KeyCodec(RelOptUtil.getFieldTypeList(rowType));
     int[] only = {0};
@@ -146,6 +148,19 @@ public final class Schema {
         plain.format(),
         row -> plain.encode(KeyCodec.keyOf(row.held(), only)),
         bytes -> new Object[] {KeyCodec.column(plain.decode(bytes), 0, 1)});
+  }
+
+  /** Equal values may differ in the sign of zero, or in the order of a map, at any depth. */
+  private boolean hasOneSpelling() {
+    return RelOptUtil.getFieldTypeList(rowType).stream()
+        .allMatch(type -> SqlTypeUtil.isAtomic(type) && !SqlTypeUtil.isApproximateNumeric(type));
+  }
+
+  /** A row that has been in state must still have the key under which it was written. */
+  private Codec<Row> jsonAsStored() {
+    JsonRows all = jsonRows(ZoneOffset.UTC, column -> true);
+    Format format = Format.of(rowType);
+    return codec(json().format(), row -> all.encode(format.asStored(row.held())), all::decode);
   }
 
   RelDataType rowType() {

@@ -21,6 +21,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RetractionsTest {
   /** A row of the table {@code a} or {@code b}. */
@@ -208,6 +209,27 @@ class RetractionsTest {
 
     assertThat(f.written()).containsExactly("[1, 3]", "null", "[1, 2]");
     assertThat(f.driver().deadLetters()).hasSize(1);
+  }
+
+  /** Storing must not make a value differ from its retraction, in state or in the sink's key. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "'x':-0.0",
+        "'ref':'cut \\ud83d'",
+        "'ref':'\\ude00 \\ud83dx \\ud83d\\ude00 \\ufffd'"
+      })
+  void aStoredRowWithAnOddValueIsRetracted(String field) {
+    f.with(TestOptions.defaults().instances(1).partitions(1))
+        .write(
+            OutputMode.UPDATE,
+            "SELECT n, x, ref FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY g ORDER BY n) AS r FROM a) WHERE r <= 2");
+    f.upsert("a", "plain", "{'g':1,'n':1}").driver().run();
+    f.upsert("a", "odd", "{'g':1,'n':2," + field + "}").driver().run();
+    assertThat(f.latest()).hasSize(2);
+    f.upsert("a", "odd", null);
+
+    assertThat(f.latest()).containsExactly("[1, null, null]");
   }
 
   private static Stream<List<Object>> fullJoin(List<R> a, List<R> b, BiPredicate<R, R> on) {

@@ -21,12 +21,24 @@ final class GrowingBag implements Bag {
 
   /** Rows on their way to the list. They are changed in place, and are gone by each commit. */
   private final class Fresh {
-    final List<Object[]> rows = new ArrayList<>();
+    final List<Object[]> first = new ArrayList<>(PackedRows.FEW);
     final Packer packed = new Packer();
+    int count;
 
     void add(Object[] row) {
-      rows.add(row);
+      // The cache does not see these grow, so only a few stay objects.
+      if (++count <= PackedRows.FEW) {
+        first.add(row);
+      }
       format.writeColumns(packed, row);
+    }
+
+    PackedRows toItem() {
+      return new PackedRows(format, count, packed.toArray());
+    }
+
+    List<Object[]> rows() {
+      return count == first.size() ? first : toItem().peek();
     }
   }
 
@@ -58,11 +70,12 @@ final class GrowingBag implements Bag {
     ValueState<Fresh> state = context.state(fresh);
     Fresh rows = state.get().orElseGet(Fresh::new);
     rows.add(row);
-    if (rows.rows.size() == 1) {
+    // A large row goes straight to the list, or the cache would take all fresh rows to be as large.
+    if (rows.packed.size() >= FULL_BYTES || rows.count == FULL_ROWS) {
+      context.state(settled).add(rows.toItem());
+      state.clear();
+    } else if (rows.count == 1) {
       state.set(rows);
-    }
-    if (rows.packed.size() >= FULL_BYTES || rows.rows.size() == FULL_ROWS) {
-      settle(context);
     }
   }
 
@@ -71,7 +84,7 @@ final class GrowingBag implements Bag {
     ValueState<Fresh> state = context.state(fresh);
     Fresh rows = state.get().orElse(null);
     if (rows != null) {
-      context.state(settled).add(new PackedRows(format, rows.rows.size(), rows.packed.toArray()));
+      context.state(settled).add(rows.toItem());
       state.clear();
     }
   }
@@ -84,9 +97,9 @@ final class GrowingBag implements Bag {
   @Override
   public void visit(ProcessContext<?> context, Visitor visitor) {
     for (PackedRows some : context.state(settled)) {
-      visit(some.rows(), visitor);
+      visit(some.peek(), visitor);
     }
-    context.state(fresh).get().ifPresent(latest -> visit(latest.rows, visitor));
+    context.state(fresh).get().ifPresent(latest -> visit(latest.rows(), visitor));
   }
 
   private static void visit(List<Object[]> rows, Visitor visitor) {

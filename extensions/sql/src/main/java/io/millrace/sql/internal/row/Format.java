@@ -167,6 +167,11 @@ public final class Format implements Comparator<@Nullable Object> {
     };
   }
 
+  /** The row as it would come back from state. */
+  public Object[] asStored(Object[] row) {
+    return readColumns(new Unpacker(Packer.pack(row, this::writeColumns)));
+  }
+
   public byte[] bytesOf(@Nullable Object value) {
     Packer out = new Packer();
     write(out, value);

@@ -3,6 +3,7 @@ package io.millrace.sql.internal.row;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.state.Codec;
+import io.millrace.state.CodecException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  * read, and as objects each would cost the garbage collector a dozen copies. One thread owns it.
  */
 public final class PackedRows {
+  /** So many rows take little more room as objects than the cache counts for them. */
+  public static final int FEW = 4;
+
   private final Format format;
   private final int count;
   private byte @Nullable [] bytes;
@@ -36,24 +40,46 @@ public final class PackedRows {
     return Packed.immutable(
         meaning,
         (out, rows) -> out.putLong(rows.count).putRaw(rows.toBytes()),
-        in -> new PackedRows(format, Math.toIntExact(in.getLong()), in.getRest()));
+        in -> read(format, in));
   }
 
-  /** The list must not be changed. */
+  /** Unpacks at once, so that damage shows as the state's. The read that follows takes the rows. */
+  private static PackedRows read(Format format, Unpacker in) {
+    PackedRows stored = new PackedRows(format, Math.toIntExact(in.getLong()), in.getRest());
+    stored.rows = stored.unpack();
+    return stored;
+  }
+
+  /** The list must not be changed. From the second call on it is kept. */
   public List<Object[]> rows() {
-    if (rows != null) {
-      return rows;
+    return rows(hasBeenRead);
+  }
+
+  /** The same for rows that nothing would pack again, which are kept only if they are few. */
+  public List<Object[]> peek() {
+    return rows(hasBeenRead && count <= FEW);
+  }
+
+  private List<Object[]> rows(boolean keep) {
+    List<Object[]> unpacked = rows == null ? unpack() : rows;
+    if (bytes != null) {
+      rows = keep ? unpacked : null;
+      bytes = keep ? null : bytes;
+      hasBeenRead = true;
     }
-    Unpacker in = new Unpacker(requireNonNull(bytes));
-    List<Object[]> unpacked = new ArrayList<>(count);
+    return unpacked;
+  }
+
+  private List<Object[]> unpack() {
+    byte[] packed = requireNonNull(bytes);
+    Unpacker in = new Unpacker(packed);
+    List<Object[]> unpacked = new ArrayList<>(Math.min(count, packed.length));
     for (int i = 0; i < count; i++) {
       unpacked.add(format.readColumns(in));
     }
-    if (hasBeenRead) {
-      rows = unpacked;
-      bytes = null;
+    if (in.hasMore()) {
+      throw new CodecException("rows are longer than their columns");
     }
-    hasBeenRead = true;
     return unpacked;
   }
 

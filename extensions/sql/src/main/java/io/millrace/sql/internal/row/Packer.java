@@ -1,6 +1,5 @@
 package io.millrace.sql.internal.row;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.math.BigInteger;
 import java.util.Arrays;
@@ -64,7 +63,7 @@ public final class Packer {
 
   /** UTF-8 has no byte of 255, so raising each by one frees 0 to end the text. */
   public Packer putText(String text) {
-    byte[] encoded = text.getBytes(UTF_8);
+    byte[] encoded = Utf8.encode(text);
     reserve(encoded.length + 2);
     // In place, so that the loop is compiled to vector instructions.
     for (int i = 0; i < encoded.length; i++) {

@@ -1,6 +1,5 @@
 package io.millrace.sql.internal.row;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
 import java.math.BigInteger;
@@ -47,7 +46,7 @@ public final class Unpacker {
     for (int i = 0; i < text.length; i++) {
       text[i]--;
     }
-    return new String(text, UTF_8);
+    return Utf8.decode(text);
   }
 
   public byte[] getBytes() {
