@@ -205,17 +205,19 @@ class CommandLineTest {
 
   private static byte[] readBack(String shown) {
     var bytes = new ByteArrayOutputStream();
-    Pattern.compile("\\\\x(..)|\\\\u\\{(\\w+)}|\\\\?(.)")
+    Pattern.compile("\\\\x(..)|\\\\u\\{(\\w+)}|\\\\([nrt])|\\\\?(.)")
         .matcher(shown)
         .results()
         .forEach(
             token -> {
               if (token.group(1) != null) {
                 bytes.write(Integer.parseInt(token.group(1), 16));
+              } else if (token.group(3) != null) {
+                bytes.write("\n\r\t".charAt("nrt".indexOf(token.group(3))));
               } else {
                 bytes.writeBytes(
                     (token.group(2) == null
-                            ? token.group(3)
+                            ? token.group(4)
                             : Character.toString(Integer.parseInt(token.group(2), 16)))
                         .getBytes(UTF_8));
               }
