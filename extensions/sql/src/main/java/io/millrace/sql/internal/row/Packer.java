@@ -1,6 +1,5 @@
 package io.millrace.sql.internal.row;
 
-
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.function.BiConsumer;

@@ -1,6 +1,5 @@
 package io.millrace.sql.internal.row;
 
-
 import java.io.ByteArrayOutputStream;
 import java.math.BigInteger;
 import java.util.Arrays;
