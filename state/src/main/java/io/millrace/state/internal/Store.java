@@ -124,6 +124,11 @@ public final class Store {
     return Shelf.decode(name, codec, stored);
   }
 
+  /** Says that the next seal has work to do, though no state may have changed. */
+  public void markUnsealed() {
+    cache.hasUnsealed = true;
+  }
+
   /** Logs every change since the last seal. */
   public void seal(Changelog log) {
     timers.forEach(Timers::settle);

@@ -294,6 +294,7 @@ public final class CustomLogic<K, V, R> implements Operator {
       }
       if (deferred.isEmpty()) {
         promiseAtFirstDeferral = firedBefore.get();
+        context.store().markUnsealed();
       }
       Deferred<R> waiting = deferred.computeIfAbsent(key(), unused -> new Deferred<>(action));
       waiting.time = Math.max(waiting.time, stamp.time());
