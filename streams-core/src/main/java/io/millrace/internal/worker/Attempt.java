@@ -442,7 +442,8 @@ final class Attempt implements AutoCloseable {
         || pacer.isReading()
         || intake.isCatchingUp()
         || !sealer.hasWork()) {
-      return replays.isBusy() && wait.compareTo(JOB_WAIT) > 0 ? JOB_WAIT : wait;
+      boolean awaitsJob = replays.isBusy() || commits.isBusy();
+      return awaitsJob && wait.compareTo(JOB_WAIT) > 0 ? JOB_WAIT : wait;
     }
     commits.settle(COMMIT_WAIT);
     return Duration.ZERO;
