@@ -26,6 +26,8 @@ final class Chart {
   String svg() {
     List<String> shown =
         standings.workloads().stream()
+            // Their input comes at a fixed rate.
+            .filter(name -> standings.millrace(name).filter(Figures::hasLatency).isEmpty())
             .filter(
                 name ->
                     standings
