@@ -24,11 +24,14 @@ import io.millrace.state.internal.Replica;
 import io.millrace.state.internal.Store;
 import io.millrace.state.internal.backend.Backend;
 import io.millrace.state.internal.backend.Batch;
+import io.millrace.state.internal.backend.StorageException;
 import io.millrace.status.MillraceException;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -85,7 +88,7 @@ public final class Resize {
     }
     Mistakes.report(HEADING, new InternalTopics(log, offline.config).ensure(target.topicSpecs(id)));
     try (LogReader reader = log.reader("resize")) {
-      old.plan().operators().forEach(operator -> copy(operator, old, target, reader));
+      old.plan().operators().forEach(operator -> copyDespiteDamage(operator, old, target, reader));
     }
     meta.setBaseline(target);
     offline.deleteUnusedTopics();
@@ -108,6 +111,24 @@ public final class Resize {
     Mistakes.report(HEADING, mistakes);
     offline.drain(plan, offline.config.withWidth(from.width()));
     meta.beginWork(JOB, target);
+  }
+
+  /** Copying again writes the same records, as it does when an interrupted resize goes on. */
+  private void copyDespiteDamage(
+      Plan.PlannedOperator operator, Deployment old, Manifest target, LogReader reader) {
+    Set<Integer> wiped = new HashSet<>();
+    while (true) {
+      try {
+        copy(operator, old, target, reader);
+        return;
+      } catch (StorageException e) {
+        if (e.damagedTask().isEmpty() || !wiped.add(e.damagedTask().getAsInt())) {
+          throw e;
+        }
+        LOG.warn("{}. Rebuilding it from the changelog", e.getMessage());
+        offline.environment.storage().wipe(e.damagedTask().getAsInt());
+      }
+    }
   }
 
   /** Each old task is a step, and so are the numbers, which come last. */

@@ -88,6 +88,10 @@ abstract class Finder<K, V> {
       } catch (Image.Outdated e) {
         Thread.yield();
       } catch (StorageException e) {
+        if (e.damagedTask().isPresent()) {
+          // Its worker rebuilds it.
+          throw unavailable(locate(e.damagedTask().getAsInt()), false);
+        }
         throw new MillraceException(label + " cannot be read: " + e.getMessage(), e);
       } catch (StateUnavailableException | CodecUnavailableException e) {
         throw e;

@@ -77,6 +77,7 @@ public final class Sealer {
     Map<Partition, Committed> offsets = new LinkedHashMap<>();
     Map<Partition, Long> consumed = new HashMap<>();
     for (Task task : tasks.running) {
+      task.backend.rethrowFailedRead();
       boolean active = refresh;
       for (Shard shard : task.shards) {
         active |= shard.seal();

@@ -145,6 +145,7 @@ public final class Tasks {
    */
   public boolean maintain() {
     closeRetired();
+    all.values().forEach(task -> task.backend.rethrowFailedRead());
     List<Task> ready = replaying().stream().filter(this::isReadyToRun).toList();
     for (Task task : ready) {
       intake.stop(task.shards);

@@ -5,7 +5,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One task's sorted byte store. One thread may write while another reads; closing waits for
- * neither, so its owner does. Failures are {@link StorageException}s.
+ * neither, so its owner does. Failures are {@link StorageException}s, and never look like an absent
+ * key or the end of a range.
  */
 public interface Backend extends AutoCloseable {
   /** A stored key and its value. */

@@ -9,12 +9,15 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Local state on the heap, for tests. It outlasts {@link #close}, as a disk would. */
 public final class MemoryStorage implements Storage {
   private final String id;
   private final Map<Integer, NavigableMap<byte[], byte[]>> tasks = new TreeMap<>();
+  private final Map<Integer, Predicate<byte[]>> unreadable = new ConcurrentHashMap<>();
   private final Set<Integer> open = new HashSet<>();
 
   public MemoryStorage(String id) {
@@ -25,7 +28,13 @@ public final class MemoryStorage implements Storage {
   public synchronized MemoryStorage copy() {
     MemoryStorage copy = new MemoryStorage(id);
     tasks.forEach((task, data) -> copy.tasks.put(task, new TreeMap<>(data)));
+    copy.unreadable.putAll(unreadable);
     return copy;
+  }
+
+  /** Until the task is wiped, a read that meets one of these keys reports damage. */
+  public void damage(int task, Predicate<byte[]> keys) {
+    unreadable.put(task, keys);
   }
 
   /** The number of entries held, in all tasks. */
@@ -55,6 +64,7 @@ public final class MemoryStorage implements Storage {
   public synchronized void wipe(int task) {
     if (!open.contains(task)) {
       tasks.remove(task);
+      unreadable.remove(task);
     }
   }
 
@@ -74,7 +84,15 @@ public final class MemoryStorage implements Storage {
 
     @Override
     public synchronized byte @Nullable [] get(byte[] key) {
-      return data.get(key);
+      return data.get(readable(key));
+    }
+
+    private byte[] readable(byte[] key) {
+      Predicate<byte[]> damaged = unreadable.get(task);
+      if (damaged != null && damaged.test(key)) {
+        throw new StorageException("The local state of task " + task + " is damaged", null, task);
+      }
+      return key;
     }
 
     @Override
@@ -91,7 +109,7 @@ public final class MemoryStorage implements Storage {
         if (entries.size() == limit || Arrays.compareUnsigned(entry.getKey(), to) >= 0) {
           break;
         }
-        entries.add(new Entry(entry.getKey(), entry.getValue()));
+        entries.add(new Entry(readable(entry.getKey()), entry.getValue()));
       }
       return entries;
     }

@@ -9,6 +9,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.EnvOptions;
 import org.rocksdb.FlushOptions;
@@ -40,6 +42,15 @@ final class RocksBackend implements Backend {
   private static final int DELETE = 0x0;
   private static final int PUT = 0x1;
 
+  /** A damaged version number or name in a file is reported as one of the last two. */
+  private static final Set<Status.Code> DAMAGE =
+      Set.of(Status.Code.Corruption, Status.Code.NotSupported, Status.Code.InvalidArgument);
+
+  /** How the system words ENOENT, EIO, EBADMSG and EUCLEAN: the file or a part of it is gone. */
+  private static final Pattern LOST =
+      Pattern.compile(
+          "No such file|Input/output error|I/O error|Bad message|Structure needs cleaning");
+
   private interface Call<T extends @Nullable Object> {
     T run() throws RocksDBException;
   }
@@ -48,6 +59,9 @@ final class RocksBackend implements Backend {
   private final int task;
   private final Path folder;
   private volatile @Nullable RocksDB db;
+
+  /** Of the last batch's keys. A batched read then costs more than it saves. Races do no harm. */
+  private boolean mostlyAbsent;
 
   RocksBackend(RocksStorage storage, int task, Path folder) {
     this.storage = storage;
@@ -79,9 +93,27 @@ final class RocksBackend implements Backend {
   @Override
   public List<byte @Nullable []> getAll(List<byte[]> keys) {
     RocksDB opened = db;
-    return opened == null
-        ? Arrays.asList(new byte[keys.size()][])
-        : call(() -> opened.multiGetAsList(keys));
+    byte[][] values = new byte[keys.size()][];
+    if (opened == null || keys.isEmpty()) {
+      return Arrays.asList(values);
+    }
+    try {
+      if (!mostlyAbsent) {
+        opened.multiGetAsList(keys).toArray(values);
+      }
+      // The batched read gives null for a key that it failed to read. Only the single one throws.
+      int absent = 0;
+      for (int i = 0; i < values.length; i++) {
+        if (values[i] == null) {
+          values[i] = opened.get(keys.get(i));
+          absent += values[i] == null ? 1 : 0;
+        }
+      }
+      mostlyAbsent = 2 * absent > values.length;
+      return Arrays.asList(values);
+    } catch (RocksDBException e) {
+      throw failure(e);
+    }
   }
 
   @Override
@@ -210,8 +242,7 @@ final class RocksBackend implements Backend {
   private StorageException failure(Exception e) {
     String message = String.valueOf(e.getMessage());
     Status status = e instanceof RocksDBException ofRocks ? ofRocks.getStatus() : null;
-    if ((status != null && status.getCode() == Status.Code.Corruption)
-        || message.contains("No such file")) {
+    if ((status != null && DAMAGE.contains(status.getCode())) || LOST.matcher(message).find()) {
       return new StorageException(
           "The local state in " + folder + " is damaged: " + message, e, task);
     }

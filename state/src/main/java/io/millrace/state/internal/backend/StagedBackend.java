@@ -3,6 +3,7 @@ package io.millrace.state.internal.backend;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,8 @@ public final class StagedBackend implements Backend {
   /** Read before {@link #stored}, which has a batch before this lets go of it. */
   private volatile Staged staged = Staged.NOTHING;
 
+  private volatile @Nullable StorageException failedRead;
+
   public StagedBackend(Backend stored) {
     this.stored = stored;
   }
@@ -46,17 +49,34 @@ public final class StagedBackend implements Backend {
     return staged.bytes;
   }
 
+  /** Tells the worker of a failure that a query met, or that user code caught. */
+  public void rethrowFailedRead() {
+    StorageException failure = failedRead;
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
+  private <T extends @Nullable Object> T read(Supplier<T> read) {
+    try {
+      return read.get();
+    } catch (StorageException e) {
+      failedRead = e;
+      throw e;
+    }
+  }
+
   @Override
   public byte @Nullable [] get(byte[] key) {
     List<SortedWrites> runs = staged.runs;
-    return runs.isEmpty() ? stored.get(key) : getAll(List.of(key)).get(0);
+    return runs.isEmpty() ? read(() -> stored.get(key)) : getAll(List.of(key)).get(0);
   }
 
   @Override
   public List<byte @Nullable []> getAll(List<byte[]> keys) {
     List<SortedWrites> runs = staged.runs;
     if (runs.isEmpty()) {
-      return stored.getAll(keys);
+      return read(() -> stored.getAll(keys));
     }
     List<byte @Nullable []> values = Arrays.asList(new byte[keys.size()][]);
     List<Integer> missing = new ArrayList<>();
@@ -66,7 +86,8 @@ public final class StagedBackend implements Backend {
       }
     }
     if (!missing.isEmpty()) {
-      List<byte @Nullable []> found = stored.getAll(missing.stream().map(keys::get).toList());
+      List<byte @Nullable []> found =
+          read(() -> stored.getAll(missing.stream().map(keys::get).toList()));
       for (int i = 0; i < missing.size(); i++) {
         values.set(missing.get(i), found.get(i));
       }
@@ -89,7 +110,7 @@ public final class StagedBackend implements Backend {
   @Override
   public List<Entry> range(byte[] from, byte[] to, int limit) {
     List<SortedWrites> runs = staged.runs;
-    List<Entry> page = stored.range(from, to, limit);
+    List<Entry> page = read(() -> stored.range(from, to, limit));
     if (runs.isEmpty()) {
       return page;
     }
@@ -99,7 +120,7 @@ public final class StagedBackend implements Backend {
     for (int at = 0; entries.size() < limit; ) {
       if (at == limit) {
         byte[] last = page.get(at - 1).key();
-        page = stored.range(Arrays.copyOf(last, last.length + 1), to, limit);
+        page = read(() -> stored.range(Arrays.copyOf(last, last.length + 1), to, limit));
         at = 0;
       }
       Entry older = at < page.size() ? page.get(at) : null;

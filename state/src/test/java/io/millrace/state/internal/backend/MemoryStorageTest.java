@@ -7,4 +7,9 @@ class MemoryStorageTest extends StorageContract {
   Storage open() {
     return disk;
   }
+
+  @Override
+  void damage(int task) {
+    disk.damage(task, key -> key[key.length - 1] == 77);
+  }
 }

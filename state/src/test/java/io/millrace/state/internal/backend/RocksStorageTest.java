@@ -18,6 +18,16 @@ class RocksStorageTest extends StorageContract {
     return new RocksStorage(folder, 0);
   }
 
+  @Override
+  void damage(int task) throws IOException {
+    try (Stream<Path> files = Files.list(folder.resolve("task-" + task))) {
+      Path table = files.filter(file -> file.toString().endsWith(".sst")).findFirst().orElseThrow();
+      byte[] bytes = Files.readAllBytes(table);
+      bytes[bytes.length / 2] ^= 1;
+      Files.write(table, bytes);
+    }
+  }
+
   @Test
   void aFolderInUseIsRefusedByName() {
     try (Storage unused = open()) {

@@ -1,14 +1,18 @@
 package io.millrace.state.internal.backend;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.state.Codec;
 import io.millrace.state.internal.ByteWriter;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -16,6 +20,43 @@ import org.junit.jupiter.api.Test;
 /** What the engine relies on in local state. Memory and RocksDB both keep it. */
 abstract class StorageContract {
   abstract Storage open();
+
+  /** Makes some of a closed task's keys unreadable, but not its first. */
+  abstract void damage(int task) throws IOException;
+
+  @Test
+  void everyKindOfReadReportsDamageUntilTheTaskIsWiped() throws IOException {
+    List<byte[]> keys = IntStream.range(0, 20_000).mapToObj(Codec.ints()::encode).toList();
+    Batch batch = new Batch();
+    keys.forEach(key -> batch.put(key, key));
+    try (Storage storage = open();
+        Backend backend = storage.open(2)) {
+      backend.write(batch);
+      backend.flush();
+    }
+    damage(2);
+
+    try (Storage storage = open()) {
+      for (Consumer<Backend> read :
+          List.<Consumer<Backend>>of(
+              backend -> backend.getAll(keys),
+              backend -> keys.forEach(backend::get),
+              backend -> backend.range(new byte[0], new byte[] {-1}, keys.size()))) {
+        try (StagedBackend backend = new StagedBackend(storage.open(2))) {
+          assertThat(backend.get(keys.get(0))).isEqualTo(keys.get(0));
+          assertThatThrownBy(() -> read.accept(backend))
+              .isInstanceOfSatisfying(
+                  StorageException.class, e -> assertThat(e.damagedTask()).hasValue(2));
+          assertThatThrownBy(backend::rethrowFailedRead).isInstanceOf(StorageException.class);
+        }
+      }
+      storage.wipe(2);
+      try (Backend backend = storage.open(2)) {
+        backend.write(batch);
+        assertThat(backend.getAll(keys)).containsExactlyElementsOf(keys);
+      }
+    }
+  }
 
   @Test
   void aBackendActsLikeASortedMapAndOutlastsARestart() {
