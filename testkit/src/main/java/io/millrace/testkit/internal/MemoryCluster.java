@@ -103,6 +103,11 @@ public final class MemoryCluster {
     return target.append(target.route(partition, key), timestamp, key, value, headers, now());
   }
 
+  /** Leaves a gap before the next record, as markers or compaction would have. */
+  public void skipTo(Partition partition, long offset) {
+    partition(partition).skipTo(offset);
+  }
+
   /** The committed records from an offset up to the last stable offset, held back or not. */
   public Fetched read(Partition partition, long fromOffset) {
     expire();

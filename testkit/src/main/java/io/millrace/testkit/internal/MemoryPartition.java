@@ -62,6 +62,10 @@ final class MemoryPartition {
     return record;
   }
 
+  void skipTo(long offset) {
+    end = Math.max(end, offset);
+  }
+
   void openTransaction(long firstOffset) {
     openFrom.add(firstOffset);
   }
