@@ -37,10 +37,10 @@ public final class Source<K, V> {
 
   private final List<String> topics;
   private final @Nullable Pattern pattern;
-  private final Codec<K> keyCodec;
   private final Codec<V> valueCodec;
 
   // Set only on a fresh copy, before it is returned.
+  private Codec<K> keyCodec;
   private @Nullable Connected<K, V> connected;
   private Set<Integer> partitions = Set.of();
   private StartAt startAt = StartAt.earliest();
@@ -146,6 +146,11 @@ public final class Source<K, V> {
    */
   public Source<K, V> alreadyPartitioned() {
     return with(copy -> copy.alreadyPartitioned = true);
+  }
+
+  /** The same source, with another codec for its keys. */
+  public Source<K, V> withKeyCodec(Codec<K> keys) {
+    return with(copy -> copy.keyCodec = requireNonNull(keys, "keys"));
   }
 
   public Codec<K> keyCodec() {

@@ -6,9 +6,14 @@ import java.time.DayOfWeek;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
+import java.time.zone.ZoneOffsetTransition;
+import java.time.zone.ZoneRules;
+import java.util.stream.Stream;
 
 /**
  * How records are grouped by time. A window includes its start and not its end.
@@ -104,6 +109,26 @@ public sealed interface Windows {
       return new Hopping(sizeMillis, slideMillis, millis("offset", offset));
     }
 
+    /**
+     * The same windows on a zone's clocks, so that one starts at midnight of 1970-01-01 there.
+     *
+     * <p>If the slide divides every change of those clocks since 1970, the windows keep their exact
+     * length, and an hour that is repeated has windows of its own. Otherwise they start and end at
+     * the same local times whatever the season, and one that holds a change is shorter or longer.
+     */
+    public Fixed inZone(ZoneId zone) {
+      ZoneRules rules = zone.getRules();
+      long ahead = Zoned.aheadMillis(rules, 0);
+      boolean even =
+          Stream.concat(
+                  rules.getTransitions().stream().filter(change -> change.toEpochSecond() > 0),
+                  Zoned.yearlyChanges(rules))
+              .allMatch(change -> change.getDuration().toMillis() % slideMillis == 0);
+      return even
+          ? new Hopping(sizeMillis, slideMillis, offsetMillis - ahead)
+          : new Zoned(this, zone);
+    }
+
     @Override
     public long firstWindow(long timeMillis) {
       return lastWindow(timeMillis - sizeMillis) + 1;
@@ -130,6 +155,84 @@ public sealed interface Windows {
               ? "tumbling " + text(sizeMillis)
               : "hopping " + text(sizeMillis) + " every " + text(slideMillis))
           + (offsetMillis == 0 ? "" : " offset by " + text(offsetMillis));
+    }
+  }
+
+  /**
+   * See {@link Hopping#inZone}. A local time is reached when the clocks first show it or skip it.
+   *
+   * @param local the windows in local time, which is counted as if it were UTC
+   */
+  record Zoned(Hopping local, ZoneId zone) implements Fixed {
+    /** No clock has gone back by more. */
+    private static final long DAY_MILLIS = 86_400_000;
+
+    public Zoned {
+      long slide = local.slideMillis();
+      if (local.sizeMillis() > slide
+          && yearlyChanges(zone.getRules())
+              .anyMatch(change -> change.getDuration().toMillis() >= slide)) {
+        throw new IllegalArgumentException(
+            "Windows that overlap and start every %s would start twice at once when the clocks of %s go forward. Use a slide that divides that change, or a longer one"
+                .formatted(text(slide), zone));
+      }
+    }
+
+    /** The latest local time that has been reached, which unlike the clocks never goes back. */
+    public long reachedMillis(long timeMillis) {
+      ZoneRules rules = zone.getRules();
+      long ahead = aheadMillis(rules, timeMillis);
+      long aheadBefore = aheadMillis(rules, timeMillis - DAY_MILLIS);
+      if (aheadBefore <= ahead) {
+        return timeMillis + ahead;
+      }
+      ZoneOffsetTransition back =
+          rules.previousTransition(Instant.ofEpochMilli(timeMillis).plusMillis(1));
+      return Math.max(timeMillis + ahead, back.getInstant().toEpochMilli() + aheadBefore - 1);
+    }
+
+    @Override
+    public long firstWindow(long timeMillis) {
+      return local.firstWindow(reachedMillis(timeMillis));
+    }
+
+    @Override
+    public long lastWindow(long timeMillis) {
+      return local.lastWindow(reachedMillis(timeMillis));
+    }
+
+    @Override
+    public long startMillis(long window) {
+      return whenReached(local.startMillis(window));
+    }
+
+    @Override
+    public long endMillis(long window) {
+      return whenReached(local.endMillis(window));
+    }
+
+    @Override
+    public String toString() {
+      return local + " in " + zone;
+    }
+
+    private long whenReached(long localMillis) {
+      LocalDateTime time =
+          LocalDateTime.ofInstant(Instant.ofEpochMilli(localMillis), ZoneOffset.UTC);
+      ZoneOffsetTransition change = zone.getRules().getTransition(time);
+      return (change != null && change.isGap()
+              ? change.getInstant()
+              : time.atZone(zone).toInstant())
+          .toEpochMilli();
+    }
+
+    private static long aheadMillis(ZoneRules rules, long timeMillis) {
+      return 1000L * rules.getOffset(Instant.ofEpochMilli(timeMillis)).getTotalSeconds();
+    }
+
+    /** The changes that go on for good, as they are in any one year. */
+    private static Stream<ZoneOffsetTransition> yearlyChanges(ZoneRules rules) {
+      return rules.getTransitionRules().stream().map(rule -> rule.createTransition(2000));
     }
   }
 

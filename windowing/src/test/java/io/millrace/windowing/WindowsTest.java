@@ -42,6 +42,9 @@ class WindowsTest {
           assertHolds(Windows.daily(zone), time);
           assertHolds(Windows.weekly(zone, DayOfWeek.SUNDAY), time);
           assertHolds(Windows.monthly(zone), time);
+          assertHolds(Windows.tumbling(ofHours(1)).inZone(zone), time);
+          assertHolds(Windows.tumbling(Duration.ofMinutes(7)).inZone(zone), time);
+          assertHolds(Windows.hopping(ofHours(5), ofHours(2)).inZone(zone), time);
         }
       }
     }

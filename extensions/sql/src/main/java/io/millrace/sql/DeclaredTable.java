@@ -11,6 +11,7 @@ import io.millrace.sql.internal.lower.BaseTable;
 import io.millrace.sql.internal.plan.Plans;
 import io.millrace.sql.internal.row.JsonRows;
 import io.millrace.sql.internal.row.KeyCodec;
+import io.millrace.sql.internal.row.SourceKeys;
 import io.millrace.sql.internal.row.Types;
 import io.millrace.state.Codec;
 import java.time.Instant;
@@ -182,7 +183,7 @@ final class DeclaredTable extends BaseTable {
   private @Nullable Source<?, ?> source() {
     if (table.origin instanceof SqlTable.Origin.Json json) {
       JsonRows all = json.schema().jsonRows(zone, column -> true);
-      return timed(
+      return prepared(
           json.source()
               .apply(
                   json.schema()
@@ -192,11 +193,13 @@ final class DeclaredTable extends BaseTable {
                           bytes -> Objects.requireNonNullElse(usedOfJson, all).decode(bytes))));
     }
     return table.origin instanceof SqlTable.Origin.Decoded decoded
-        ? timed(decoded.source().apply(column -> used.get(column)))
+        ? prepared(decoded.source().apply(column -> used.get(column)))
         : null;
   }
 
-  private <V> Source<?, V> timed(Source<?, V> source) {
+  private <K, V> Source<K, V> prepared(Source<K, V> given) {
+    boolean showsKey = table.columns.stream().anyMatch(column -> column.role().isKey());
+    Source<K, V> source = given.withKeyCodec(SourceKeys.of(given.keyCodec(), !showsKey));
     SqlTable.Watermark watermark = table.watermark;
     if (watermark == null) {
       return source;

@@ -285,7 +285,8 @@ public final class Functions {
   /**
    * Windows as a key of {@code groupBy}. The result has the columns {@code window_start} and {@code
    * window_end}, which are also found as {@code window.start} and {@code window.end}, and together
-   * under the one name "window". That may be the time of further windows.
+   * under the one name "window". That may be the time of further windows. Tumbling and hopping
+   * windows follow the session's zone, and those of whole weeks start on Monday.
    */
   public static Column window(Column time, Windows windows) {
     return new Column("window", new Role.Window(time, windows), misplaced("window", "groupBy"));

@@ -50,9 +50,7 @@ public final class SqlSession {
     return on(topology, ZoneOffset.UTC);
   }
 
-  /**
-   * The zone gives a {@code TIMESTAMP_LTZ} its date, its hour, and its daily and monthly windows.
-   */
+  /** The zone gives a {@code TIMESTAMP_LTZ} its date, its hour and its windows. */
   public static SqlSession on(Topology.Builder topology, ZoneId zone) {
     return new SqlSession(topology, zone);
   }

@@ -8,6 +8,7 @@ import io.millrace.connect.Source;
 import io.millrace.process.Metadata;
 import io.millrace.sql.internal.code.Reader;
 import io.millrace.sql.internal.row.JavaValues;
+import io.millrace.sql.internal.row.KeyCodec;
 import io.millrace.sql.internal.row.Types;
 import io.millrace.state.Codec;
 import java.time.Duration;
@@ -164,7 +165,7 @@ public final class SqlTable {
             Set.of(String.class, Long.class, Integer.class).contains(type)
                 ? Role.PLAIN_KEY
                 : Role.KEY,
-            (key, value, about) -> toSql.apply(key)));
+            (key, value, about) -> key == null ? null : toSql.apply(KeyCodec.column(key, 0, 1))));
   }
 
   public SqlTable withTopic(String column) {

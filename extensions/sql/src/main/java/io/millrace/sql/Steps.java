@@ -3,6 +3,7 @@ package io.millrace.sql;
 import static io.millrace.sql.Functions.col;
 
 import io.millrace.sql.Column.Role;
+import io.millrace.sql.internal.plan.LocalWindows;
 import io.millrace.sql.internal.plan.WindowScan;
 import io.millrace.sql.internal.row.Types;
 import io.millrace.windowing.Windows;
@@ -197,6 +198,13 @@ final class Steps {
       throw scope.refuse(
           "A window needs a timestamp, and '" + time + "' is none. See timestamp_seconds(...)");
     }
+    Windows windows;
+    try {
+      windows =
+          LocalWindows.of(spec.windows(), LocalWindows.zoneOf(scope.typeOf(time), session.zone()));
+    } catch (IllegalArgumentException e) {
+      throw scope.refuse(String.valueOf(e.getMessage()));
+    }
     // Sessions need their keys as columns. These have no names, so that they hide none.
     List<Column> others = keys.stream().filter(key -> !key.equals(window)).toList();
     int width = frame.attributes().size();
@@ -211,7 +219,7 @@ final class Steps {
     DataFrame windowed =
         new DataFrame(
             session,
-            WindowScan.of(wide.plan(), width, spec.windows(), sessionKeys),
+            WindowScan.of(wide.plan(), width, windows, sessionKeys),
             both(wide.attributes(), bounds));
     List<Column> grouping = new ArrayList<>();
     for (int i = 0; i < others.size(); i++) {

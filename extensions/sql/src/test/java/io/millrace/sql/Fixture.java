@@ -8,13 +8,17 @@ import io.millrace.connect.Sink;
 import io.millrace.testkit.TestDriver;
 import io.millrace.testkit.TestOptions;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A session, and the means to run its queries in memory. */
 final class Fixture implements AutoCloseable {
+  private static final Pattern EARLY_TIME = Pattern.compile("(?<='ts':|'since':)\\d{1,8}(?=[,}])");
+
   final Topology.Builder topology = Topology.builder();
   final SqlSession sql;
   private @Nullable TestDriver driver;
@@ -56,10 +60,17 @@ final class Fixture implements AutoCloseable {
     return driver;
   }
 
-  /** Sends JSON, with single quotes for double ones, to one partition. */
+  /**
+   * Sends JSON, with single quotes for double ones, to one partition. {@code 'ts':5} is short for
+   * the text of 5 ms after 1970.
+   */
   Fixture send(String topic, String... values) {
     for (String value : values) {
-      driver().input(topic).partition(0).sendBytes(null, value.replace('\'', '"').getBytes(UTF_8));
+      String json =
+          EARLY_TIME
+              .matcher(value)
+              .replaceAll(time -> "'" + Instant.ofEpochMilli(Long.parseLong(time.group())) + "'");
+      driver().input(topic).partition(0).sendBytes(null, json.replace('\'', '"').getBytes(UTF_8));
     }
     return this;
   }

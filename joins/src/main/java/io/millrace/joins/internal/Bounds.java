@@ -72,7 +72,8 @@ public interface Bounds {
     @Override
     public long widthMillis() {
       // From the definition alone: time zone rules change between Java releases.
-      return windows instanceof Windows.Hopping hopping
+      Windows.Fixed even = windows instanceof Windows.Zoned zoned ? zoned.local() : windows;
+      return even instanceof Windows.Hopping hopping
           ? 2 * hopping.sizeMillis() - hopping.slideMillis()
           : ((Windows.Calendar) windows).unit().getDuration().toMillis();
     }

@@ -13,7 +13,8 @@ import io.millrace.windowing.Windows;
 record Panes(Windows.Fixed windows, int perSlide, int perWindow, long cutMillis) {
   /** Unless they may be shared between windows, each window is its own pane. */
   static Panes of(Windows.Fixed windows, boolean shared) {
-    if (!shared || !(windows instanceof Windows.Hopping hopping)) {
+    Windows.Fixed even = windows instanceof Windows.Zoned zoned ? zoned.local() : windows;
+    if (!shared || !(even instanceof Windows.Hopping hopping)) {
       return new Panes(windows, 1, 1, 0);
     }
     int slides = (int) (hopping.sizeMillis() / hopping.slideMillis());
@@ -22,10 +23,16 @@ record Panes(Windows.Fixed windows, int perSlide, int perWindow, long cutMillis)
   }
 
   long paneOf(long time) {
-    long window = windows.lastWindow(time);
+    return windows instanceof Windows.Zoned zoned
+        ? paneOf(zoned.local(), zoned.reachedMillis(time))
+        : paneOf(windows, time);
+  }
+
+  private long paneOf(Windows.Fixed even, long time) {
+    long window = even.lastWindow(time);
     return perSlide == 1
         ? window
-        : 2 * window + (time - windows.startMillis(window) < cutMillis ? 0 : 1);
+        : 2 * window + (time - even.startMillis(window) < cutMillis ? 0 : 1);
   }
 
   long firstPane(long window) {

@@ -157,12 +157,11 @@ final class Aggregates {
   private @Nullable Feed overWindows(WindowScan scan, Relation input) {
     RexNode time = input.column(scan.time());
     Field.Lead lead = input.lead(time);
-    if (lead == null
-        || !input.feed().appends()
-        || (scan.windows() instanceof Windows.Calendar && lead.least() != 0)) {
+    boolean sessions = !(scan.windows() instanceof Windows.Fixed);
+    boolean canShift = sessions || scan.windows() instanceof Windows.Hopping;
+    if (lead == null || !input.feed().appends() || (!canShift && lead.least() != 0)) {
       return null;
     }
-    boolean sessions = !(scan.windows() instanceof Windows.Fixed);
     if (sessions
         && !Set.copyOf(keys)
             .equals(

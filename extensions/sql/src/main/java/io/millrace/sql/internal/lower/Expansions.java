@@ -154,7 +154,9 @@ record Expansions(Lowering lowering) {
                   : calendar.unit().getDuration())
               .toMillis();
     }
-    return ((Windows.Hopping) windows).sizeMillis();
+    return windows instanceof Windows.Zoned zoned
+        ? MAX_CLOCK_CHANGE_MILLIS + zoned.local().sizeMillis()
+        : ((Windows.Hopping) windows).sizeMillis();
   }
 
   private Relation expand(

@@ -32,6 +32,7 @@ import org.apache.calcite.schema.TemporalTable;
 import org.apache.calcite.schema.TranslatableTable;
 import org.apache.calcite.schema.impl.AbstractTable;
 import org.apache.calcite.sql.SqlFunction;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.parser.SqlParserPos;
@@ -161,6 +162,9 @@ public final class Planner {
   private RelNode plan(SqlNode query, Positions positions) {
     SqlValidator validator = validator();
     SqlNode valid = validator.validate(query);
+    Syntax.calls(valid)
+        .filter(call -> call.getKind() == SqlKind.TUMBLE_END)
+        .forEach(end -> WindowFunction.checkEnd(end, validator.getValidatedNodeType(end), zone));
     RelRoot root = converter(validator, positions).convertQuery(valid, false, true);
     RelNode plan = Optimizer.flatten(root.project(), relBuilder(), zone);
     return relBuilder().push(plan).rename(root.validatedRowType.getFieldNames()).build();

@@ -176,11 +176,7 @@ final class Spellings extends SqlShuttle {
     if (node instanceof SqlIdentifier name) {
       return name.isSimple() && columns.contains(name.getSimple());
     }
-    List<? extends @Nullable SqlNode> parts =
-        node instanceof SqlCall call
-            ? call.getOperandList()
-            : node instanceof SqlNodeList list ? list : List.of();
-    return parts.stream().anyMatch(part -> mentions(part, columns));
+    return Syntax.parts(node).stream().anyMatch(part -> mentions(part, columns));
   }
 
   private static boolean isAll(@Nullable SqlNodeList keys) {

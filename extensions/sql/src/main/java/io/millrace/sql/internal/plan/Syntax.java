@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.calcite.avatica.util.Casing;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlKind;
@@ -128,11 +129,20 @@ public final class Syntax {
     if (depth > MAX_DEPTH) {
       throw tooDeep();
     }
-    List<? extends @Nullable SqlNode> parts =
-        node instanceof SqlCall call
-            ? call.getOperandList()
-            : node instanceof SqlNodeList list ? list : List.of();
-    parts.forEach(part -> checkDepth(part, depth + 1));
+    parts(node).forEach(part -> checkDepth(part, depth + 1));
+  }
+
+  /** Every call in a node, the outer before the inner. */
+  static Stream<SqlCall> calls(@Nullable SqlNode node) {
+    return Stream.concat(
+        node instanceof SqlCall call ? Stream.of(call) : Stream.empty(),
+        parts(node).stream().flatMap(Syntax::calls));
+  }
+
+  static List<? extends @Nullable SqlNode> parts(@Nullable SqlNode node) {
+    return node instanceof SqlCall call
+        ? call.getOperandList()
+        : node instanceof SqlNodeList list ? list : List.of();
   }
 
   static SqlException tooDeep() {

@@ -2,6 +2,7 @@ package io.millrace.sql.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.sql.SqlException;
 import io.millrace.sql.internal.row.Types;
 import io.millrace.windowing.Windows;
 import java.time.Duration;
@@ -22,13 +23,14 @@ import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlCallBinding;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlIntervalLiteral;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlWindowTableFunction;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.parser.SqlParserUtil;
 import org.apache.calcite.sql.type.SqlOperandMetadata;
 import org.apache.calcite.sql.type.SqlReturnTypeInference;
-import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.util.Util;
 
 /** {@code TUMBLE}, {@code HOP} and {@code SESSION}, whose columns have the type of the time's. */
@@ -63,27 +65,32 @@ final class WindowFunction extends SqlWindowTableFunction {
     int time = columns(operands.get(0), input).get(0);
     boolean keyed = operands.get(1).isA(SqlKind.DESCRIPTOR);
     List<RexNode> lengths = operands.subList(keyed ? 2 : 1, operands.size());
-    boolean local =
-        input.getRowType().getFieldList().get(time).getType().getSqlTypeName()
-            != SqlTypeName.TIMESTAMP;
+    ZoneId local = LocalWindows.zoneOf(input.getRowType().getFieldList().get(time).getType(), zone);
     try {
       Windows windows =
           switch (call.getOperator().getName()) {
-            case "TUMBLE" -> tumbling(lengths, local ? zone : ZoneOffset.UTC);
-            case "HOP" ->
-                Windows.hopping(length(lengths.get(1)), length(lengths.get(0)))
-                    .withOffset(lengths.size() > 2 ? length(lengths.get(2)) : Duration.ZERO);
+            case "TUMBLE" -> tumbling(lengths, local);
+            case "HOP" -> LocalWindows.of(hopping(lengths), local);
             default -> Windows.session(length(lengths.get(0)));
           };
       return WindowScan.of(
           input, time, windows, keyed ? columns(operands.get(1), input) : List.of());
     } catch (IllegalArgumentException e) {
-      throw Positions.refuse(
-          scan,
-          call.getOperator().getName().equals("HOP")
-                  && lengths.stream().allMatch(RexLiteral.class::isInstance)
-              ? "HOP takes the slide and then the size, both positive, and the size may be from 1 to 100,000 slides"
-              : String.valueOf(e.getMessage()));
+      throw Positions.refuse(scan, String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** Calcite takes {@code TUMBLE_END} to be the start and the size, whatever the clocks do. */
+  static void checkEnd(SqlCall end, RelDataType time, ZoneId zone) {
+    if (end.operand(1) instanceof SqlIntervalLiteral size
+        && size.getValue() instanceof SqlIntervalLiteral.IntervalValue value
+        && !value.getIntervalQualifier().isYearMonth()
+        && !(Windows.tumbling(Duration.ofMillis(SqlParserUtil.intervalToMillis(value)))
+                .inZone(LocalWindows.zoneOf(time, zone))
+            instanceof Windows.Hopping)) {
+      throw new SqlException(
+          "TUMBLE_END cannot follow the clock changes of %s. Select window_end FROM TABLE(TUMBLE(TABLE t, DESCRIPTOR(time), size))"
+              .formatted(zone));
     }
   }
 
@@ -105,8 +112,8 @@ final class WindowFunction extends SqlWindowTableFunction {
           keys,
           "Write these windows as FROM TABLE(HOP(TABLE t, DESCRIPTOR(time), ...)), or likewise with TUMBLE or SESSION");
     }
-    boolean local = time.getType().getSqlTypeName() != SqlTypeName.TIMESTAMP;
-    Windows windows = tumbling(call.getOperands().subList(1, 2), local ? zone : ZoneOffset.UTC);
+    Windows windows =
+        tumbling(call.getOperands().subList(1, 2), LocalWindows.zoneOf(time.getType(), zone));
     RelNode scan = WindowScan.of(keys.getInput(), time.getIndex(), windows, List.of());
     RexNode start = RexInputRef.of(keys.getInput().getRowType().getFieldCount(), scan.getRowType());
     List<RexNode> columns =
@@ -129,8 +136,23 @@ final class WindowFunction extends SqlWindowTableFunction {
         && !zone.normalized().equals(ZoneOffset.UTC)) {
       return Windows.daily(zone);
     }
-    return Windows.tumbling(length(size))
-        .withOffset(lengths.size() > 1 ? length(lengths.get(1)) : Duration.ZERO);
+    return LocalWindows.of(
+        Windows.tumbling(length(size))
+            .withOffset(lengths.size() > 1 ? length(lengths.get(1)) : Duration.ZERO),
+        zone);
+  }
+
+  private static Windows hopping(List<RexNode> lengths) {
+    Duration slide = length(lengths.get(0));
+    Duration size = length(lengths.get(1));
+    Duration offset = lengths.size() > 2 ? length(lengths.get(2)) : Duration.ZERO;
+    try {
+      return Windows.hopping(size, slide).withOffset(offset);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "HOP takes the slide and then the size, both positive, and the size may be from 1 to 100,000 slides",
+          e);
+    }
   }
 
   private static Duration length(RexNode interval) {

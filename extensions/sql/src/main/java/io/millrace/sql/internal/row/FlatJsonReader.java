@@ -72,6 +72,7 @@ final class FlatJsonReader {
       Object[] row = new Object[width];
       expect(nextMark() == '{');
       int position = 0;
+      boolean hasNulls = false;
       byte mark;
       do {
         skipSpace();
@@ -80,10 +81,16 @@ final class FlatJsonReader {
         skipSpace();
         Object value = value(target == null ? null : target.scalars());
         if (target != null) {
-          row[target.column()] = value;
+          // Which of two fields for one column counts is not decided here.
+          expect(row[target.column()] == null);
+          row[target.column()] = value == null ? NULL : value;
+          hasNulls |= value == null;
         }
         mark = nextMark();
       } while (usual && mark == ',' && position < MAX_FIELDS);
+      for (int i = 0; hasNulls && i < width; i++) {
+        row[i] = row[i] == NULL ? null : row[i];
+      }
       skipSpace();
       return usual && mark == '}' && at == json.length ? row : null;
     }

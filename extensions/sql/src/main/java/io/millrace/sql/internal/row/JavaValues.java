@@ -251,6 +251,15 @@ public final class JavaValues {
     if (wanted == Integer.class) {
       return value -> value instanceof Integer ? value : (Object) decimal(value).intValueExact();
     }
+    if (wanted == Short.class) {
+      return value -> decimal(value).shortValueExact();
+    }
+    if (wanted == Byte.class) {
+      return value -> decimal(value).byteValueExact();
+    }
+    if (wanted == Float.class) {
+      return value -> ((Number) value).floatValue();
+    }
     if (wanted == Double.class) {
       return value -> ((Number) value).doubleValue();
     }

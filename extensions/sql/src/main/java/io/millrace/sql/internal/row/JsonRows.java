@@ -1,5 +1,7 @@
 package io.millrace.sql.internal.row;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.sql.SqlException;
 import io.millrace.state.CodecException;
 import java.io.ByteArrayOutputStream;
@@ -7,11 +9,13 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import java.util.regex.Matcher;
@@ -28,20 +32,16 @@ import tools.jackson.core.JsonToken;
 import tools.jackson.core.StreamWriteFeature;
 import tools.jackson.core.json.JsonFactory;
 import tools.jackson.core.util.JsonRecyclerPools;
-import tools.jackson.databind.DeserializationFeature;
-import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Rows as JSON objects. It reads only the columns that are wanted, and skips the rest unparsed. A
- * field's name may differ from its column's in case.
+ * field's name may differ from its column's in case, if no other field could be meant.
  */
 public final class JsonRows {
   static final JsonMapper MAPPER =
       JsonMapper.builder(
               JsonFactory.builder().recyclerPool(JsonRecyclerPools.threadLocalPool()).build())
-          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
-          .disable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
           .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
           .build();
 
@@ -55,19 +55,24 @@ public final class JsonRows {
     /** By a field's name, or an item's number. */
     final Map<Object, Place> below = new LinkedHashMap<>();
 
-    /** The same, and in lower case too. */
-    final Map<Object, Place> spellings = new HashMap<>();
+    /** The names that fields are declared by, wanted or not, by their lower case. */
+    final Map<String, Set<String>> spellings = new HashMap<>();
 
     boolean isArray;
 
     Place at(Object step) {
       isArray |= step instanceof Integer;
-      Place place = below.computeIfAbsent(step, unused -> new Place());
-      spellings.put(step, place);
-      if (step instanceof String name) {
-        spellings.putIfAbsent(name.toLowerCase(Locale.ROOT), place);
+      return below.computeIfAbsent(step, unused -> new Place());
+    }
+
+    /** Takes the spellings of the place that has all columns, and so on below it. */
+    void spellAs(Place all) {
+      for (Object step : all.below.keySet()) {
+        if (step instanceof String name) {
+          spellings.computeIfAbsent(lower(name), unused -> new HashSet<>()).add(name);
+        }
       }
-      return place;
+      below.forEach((step, place) -> place.spellAs(requireNonNull(all.below.get(step))));
     }
 
     /** Whether each of its columns has a field of this very object to itself. */
@@ -77,9 +82,14 @@ public final class JsonRows {
               .allMatch(place -> place.columns.size() == 1 && place.below.isEmpty());
     }
 
-    @Nullable Place field(String name) {
-      Place exact = spellings.get(name);
-      return exact != null ? exact : spellings.get(name.toLowerCase(Locale.ROOT));
+    /** The declared name that a field stands for. Names that differ only in case match exactly. */
+    String declared(String field) {
+      Set<String> names = below.containsKey(field) ? null : spellings.get(lower(field));
+      return names == null || names.size() > 1 ? field : names.iterator().next();
+    }
+
+    private static String lower(String name) {
+      return name.toLowerCase(Locale.ROOT);
     }
   }
 
@@ -121,6 +131,7 @@ public final class JsonRows {
         end.columns.add(field.getIndex());
       }
     }
+    wanted.spellAs(all);
     boolean wantsScalars =
         IntStream.range(0, fields.size())
             .filter(isWanted)
@@ -139,7 +150,7 @@ public final class JsonRows {
   }
 
   private FlatJsonReader.@Nullable Target target(String name, ZoneId zone) {
-    Place place = wanted.field(name);
+    Place place = wanted.below.get(wanted.declared(name));
     if (place == null) {
       return null;
     }
@@ -218,7 +229,7 @@ public final class JsonRows {
       int column = place.columns.get(0);
       row[column] = readers[column].read(in);
     } else {
-      JsonNode shared = MAPPER.readTree(in);
+      String shared = jsonOf(in);
       place.columns.forEach(
           column -> replay(shared, again -> row[column] = readers[column].read(again)));
       if (!place.below.isEmpty()) {
@@ -229,10 +240,7 @@ public final class JsonRows {
 
   private void descend(JsonParser in, Place place, Object[] row) {
     if (in.currentToken() == JsonToken.START_OBJECT) {
-      for (String name = in.nextName(); name != null; name = in.nextName()) {
-        in.nextToken();
-        visit(in, place.field(name), row);
-      }
+      fields(in, place, row);
     } else if (in.currentToken() == JsonToken.START_ARRAY && place.isArray) {
       for (int index = 0; in.nextToken() != JsonToken.END_ARRAY; index++) {
         visit(in, place.below.get(index), row);
@@ -242,8 +250,43 @@ public final class JsonRows {
     }
   }
 
-  private static void replay(JsonNode value, Consumer<JsonParser> reader) {
-    try (JsonParser again = MAPPER.treeAsTokens(value)) {
+  /** A field in another case waits for the object's end, since the exact one may still come. */
+  private void fields(JsonParser in, Place place, Object[] row) {
+    List<String> exact = new ArrayList<>();
+    Map<String, Set<String>> others = new HashMap<>();
+    for (String name = in.nextName(); name != null; name = in.nextName()) {
+      in.nextToken();
+      String declared = place.declared(name);
+      Place below = place.below.get(declared);
+      if (below == null) {
+        in.skipChildren();
+      } else if (declared.equals(name)) {
+        exact.add(name);
+        visit(in, below, row);
+      } else {
+        others.computeIfAbsent(declared, unused -> new HashSet<>()).add(jsonOf(in));
+      }
+    }
+    exact.forEach(others::remove);
+    others.forEach(
+        (name, values) -> {
+          if (values.size() > 1) {
+            throw new CodecException(
+                "it has no field '%s', and several that differ from that only in case"
+                    .formatted(name));
+          }
+          replay(values.iterator().next(), again -> visit(again, place.below.get(name), row));
+        });
+  }
+
+  private static String jsonOf(JsonParser in) {
+    return in.currentToken() == JsonToken.VALUE_STRING
+        ? MAPPER.writeValueAsString(in.getString())
+        : JsonValues.textOf(in);
+  }
+
+  private static void replay(String json, Consumer<JsonParser> reader) {
+    try (JsonParser again = MAPPER.createParser(json)) {
       again.nextToken();
       reader.accept(again);
     }

@@ -1,5 +1,6 @@
 package io.millrace.sql.internal.row;
 
+import io.millrace.state.EpochTime;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.LocalDate;
@@ -52,7 +53,8 @@ record JsonScalars(RelDataType type, SqlTypeName kind, ZoneId zone) {
 
   Object ofWhole(long number) {
     return switch (kind) {
-      case BIGINT, TIMESTAMP, TIMESTAMP_WITH_LOCAL_TIME_ZONE -> number;
+      case BIGINT -> number;
+      case TIMESTAMP, TIMESTAMP_WITH_LOCAL_TIME_ZONE -> EpochTime.of(number).toEpochMilli();
       case INTEGER -> Math.toIntExact(number);
       case SMALLINT -> BigDecimal.valueOf(number).shortValueExact();
       case TINYINT -> BigDecimal.valueOf(number).byteValueExact();
@@ -66,6 +68,8 @@ record JsonScalars(RelDataType type, SqlTypeName kind, ZoneId zone) {
   Object ofFraction(String number) {
     return switch (kind) {
       case CHAR, VARCHAR, DECIMAL -> ofText(number);
+      case TIMESTAMP, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
+          EpochTime.of(new BigDecimal(number)).toEpochMilli();
       default -> ofDouble(Double.parseDouble(number));
     };
   }

@@ -2,6 +2,7 @@ package io.millrace.sql.internal.row;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.StringWriter;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -17,6 +18,7 @@ import java.util.Map;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.exc.InputCoercionException;
@@ -50,13 +52,14 @@ public final class JsonValues {
   private static ValueReader presentReader(RelDataType type, String column, ZoneId zone) {
     JsonScalars scalars = new JsonScalars(type, zone);
     return switch (type.getSqlTypeName()) {
-      case CHAR, VARCHAR ->
-          in ->
-              in.currentToken().isScalarValue()
-                  ? in.getString()
-                  : JsonRows.MAPPER.readTree(in).toString();
+      case CHAR, VARCHAR -> JsonValues::textOf;
       case BOOLEAN, NULL -> JsonParser::getBooleanValue;
-      case TINYINT, SMALLINT, INTEGER, BIGINT, TIMESTAMP, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
+      case TIMESTAMP, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
+          in ->
+              in.currentToken() == JsonToken.VALUE_NUMBER_FLOAT
+                  ? scalars.ofFraction(in.getString())
+                  : isText(in) ? scalars.ofText(in.getString()) : scalars.ofWhole(whole(in));
+      case TINYINT, SMALLINT, INTEGER, BIGINT ->
           in -> isText(in) ? scalars.ofText(in.getString()) : scalars.ofWhole(whole(in));
       case REAL, FLOAT, DOUBLE ->
           in -> isText(in) ? scalars.ofText(in.getString()) : scalars.ofDouble(in.getDoubleValue());
@@ -78,6 +81,27 @@ public final class JsonValues {
       }
       default -> in -> scalars.ofText(text(in));
     };
+  }
+
+  /** A scalar's own text, or the JSON of an object or an array. Numbers keep their spelling. */
+  public static String textOf(JsonParser in) {
+    if (in.currentToken().isScalarValue()) {
+      return in.getString();
+    }
+    StringWriter text = new StringWriter();
+    try (JsonGenerator out = JsonRows.MAPPER.createGenerator(text)) {
+      int depth = 0;
+      do {
+        JsonToken token = depth == 0 ? in.currentToken() : in.nextToken();
+        if (token.isNumeric()) {
+          out.writeNumber(in.getString());
+        } else {
+          out.copyCurrentEvent(in);
+        }
+        depth += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
+      } while (depth > 0);
+    }
+    return text.toString();
   }
 
   private static ValueReader listReader(ValueReader item) {

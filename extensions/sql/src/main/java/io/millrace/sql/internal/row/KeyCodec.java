@@ -15,12 +15,12 @@ import org.jspecify.annotations.Nullable;
  * Kafka's serializer, so that its task is the one that reads it from a topic with that key.
  */
 public final class KeyCodec implements Codec<Object> {
-  private enum Null {
+  enum Null {
     KEY
   }
 
   /** Neither UTF-8, nor as long as a number. */
-  private static final byte[] NULL_BYTES = {(byte) 0xFF};
+  private static final byte NULL_BYTE = (byte) 0xFF;
 
   private final String format;
   private final @Nullable SqlTypeName plain;
@@ -68,10 +68,18 @@ public final class KeyCodec implements Codec<Object> {
     return key == Null.KEY ? null : key;
   }
 
+  static byte[] nullBytes() {
+    return new byte[] {NULL_BYTE};
+  }
+
+  static boolean isNull(byte[] bytes) {
+    return bytes.length == 1 && bytes[0] == NULL_BYTE;
+  }
+
   @Override
   public byte[] encode(Object key) {
     if (key == Null.KEY) {
-      return NULL_BYTES.clone();
+      return nullBytes();
     }
     if (plain == SqlTypeName.VARCHAR) {
       return Codec.string().encode((String) key);
@@ -84,7 +92,7 @@ public final class KeyCodec implements Codec<Object> {
 
   @Override
   public Object decode(byte[] bytes) {
-    if (bytes.length == 1 && bytes[0] == NULL_BYTES[0]) {
+    if (isNull(bytes)) {
       return Null.KEY;
     }
     if (plain == SqlTypeName.VARCHAR) {

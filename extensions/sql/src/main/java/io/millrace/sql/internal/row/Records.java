@@ -20,17 +20,11 @@ final class Records {
   /** Components take the columns of their names, whatever the case and the underscores. */
   static Function<Object, Object> from(RelDataType rowType, Class<?> record) {
     RecordComponent[] parts = record.getRecordComponents();
-    List<String> names = rowType.getFieldNames().stream().map(Records::plain).toList();
     int[] columns = new int[parts.length];
     JavaValues.Conversion[] conversions = new JavaValues.Conversion[parts.length];
     for (int i = 0; i < parts.length; i++) {
       String component = record.getSimpleName() + "." + parts[i].getName();
-      columns[i] = names.indexOf(plain(parts[i].getName()));
-      if (columns[i] < 0) {
-        throw new SqlException(
-            "No column is there for %s, only %s. Name one with AS"
-                .formatted(component, rowType.getFieldNames()));
-      }
+      columns[i] = columnFor(component, parts[i].getName(), rowType.getFieldNames());
       RelDataType type = rowType.getFieldList().get(columns[i]).getType();
       RelDataType wanted = Types.of(parts[i].getGenericType());
       if (!fits(type, wanted)) {
@@ -52,6 +46,21 @@ final class Records {
                 + " does not take the row: a primitive is null, or its constructor threw");
       }
     };
+  }
+
+  private static int columnFor(String component, String name, List<String> columns) {
+    List<String> alike =
+        columns.contains(name)
+            ? List.of(name)
+            : columns.stream().filter(column -> plain(column).equals(plain(name))).toList();
+    if (alike.size() != 1) {
+      throw new SqlException(
+          alike.isEmpty()
+              ? "No column is there for %s, only %s. Name one with AS".formatted(component, columns)
+              : "%s could take any of the columns %s. Rename them with AS"
+                  .formatted(component, alike));
+    }
+    return columns.indexOf(alike.get(0));
   }
 
   private static boolean fits(RelDataType type, RelDataType wanted) {
