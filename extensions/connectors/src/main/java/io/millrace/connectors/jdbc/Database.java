@@ -9,11 +9,13 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.sql.SQLRecoverableException;
+import java.sql.SQLTransientConnectionException;
 import java.sql.SQLTransientException;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
+import java.util.regex.Pattern;
 import javax.sql.DataSource;
 
 /**
@@ -26,8 +28,26 @@ import javax.sql.DataSource;
 public final class Database {
   static final int STATEMENT_TIMEOUT_SECONDS = 120;
 
-  /** SQLSTATE classes: connection, rollback, resources, object in use, operator, timeout. */
-  private static final Set<String> PASSING = Set.of("08", "40", "53", "55", "57", "HY");
+  /**
+   * SQLSTATEs and their classes: connection, rollback, resources, operator; an object or lock in
+   * use; timeouts; a former primary after a failover, and a transaction that stalled.
+   */
+  private static final Set<String> PASSING =
+      Set.of(
+          "08", "40", "53", "57", "70100", "55006", "55P03", "HY008", "HYT00", "HYT01", "25006",
+          "25P03");
+
+  /**
+   * The errors of MySQL and MariaDB that pass, though their SQLSTATE says nothing: a full disk or
+   * table, a changed row, a lock's timeout, a server that is read-only, and a query's timeout.
+   */
+  private static final Set<Integer> PASSING_CODES =
+      Set.of(1021, 1114, 1020, 1205, 1290, 1836, 3024);
+
+  private static final String GENERAL_ERROR = "HY000";
+
+  /** A login before the parameters, as in {@code //user:password@host}. */
+  private static final Pattern MISPLACED_LOGIN = Pattern.compile("(?i)//[^/]*@|password=");
 
   private static final Map<String, String> CAUSES =
       Map.ofEntries(
@@ -71,14 +91,19 @@ public final class Database {
   }
 
   private static Database at(String url, Properties login) {
+    boolean isPostgres = url.startsWith("jdbc:postgresql:");
+    // That driver logs the whole of a URL that it cannot parse.
+    String address = isPostgres ? url.split("\\?", 2)[0] : url;
+    if (isPostgres && MISPLACED_LOGIN.matcher(address).find()) {
+      throw new MillraceException(
+          "A user and password belong after the '?' of the URL, or in arguments of their own.");
+    }
     try {
-      DriverManager.getDriver(url);
+      DriverManager.getDriver(address);
     } catch (SQLException e) {
       throw new MillraceException(
           "No JDBC driver takes the URL. Check it, and add the dependency "
-              + (url.startsWith("jdbc:postgresql:")
-                  ? "org.postgresql:postgresql."
-                  : "for its database."));
+              + (isPostgres ? "org.postgresql:postgresql." : "for its database."));
     }
     return new Database(() -> DriverManager.getConnection(url, login));
   }
@@ -104,14 +129,17 @@ public final class Database {
     String group = state.substring(0, Math.min(2, state.length()));
     String cause =
         CAUSES.getOrDefault(state, CAUSES.getOrDefault(group, "the database's log has the cause"));
-    String message = "Cannot " + action + ": " + cause + " (SQLSTATE " + state + ").";
+    String code = e.getErrorCode() > 0 ? ", error " + e.getErrorCode() : "";
+    String message = "Cannot " + action + ": " + cause + " (SQLSTATE " + state + code + ").";
     boolean passing =
         PASSING.contains(group)
-            // A former primary after a failover, and a transaction that stalled.
-            || state.equals("25006")
-            || state.equals("25P03")
-            || e instanceof SQLTransientException
-            || e instanceof SQLRecoverableException;
+            || PASSING.contains(state)
+            || (state.equals(GENERAL_ERROR) && PASSING_CODES.contains(e.getErrorCode()))
+            || e instanceof SQLRecoverableException
+            // MariaDB's driver gives this class to every error that it has no other for.
+            || (e instanceof SQLTransientConnectionException
+                ? e.getErrorCode() <= 0
+                : e instanceof SQLTransientException);
     return passing
         ? ConnectorException.retriable(message, null)
         : ConnectorException.fatal(message, null);

@@ -1,7 +1,6 @@
 package io.millrace.connectors.jdbc;
 
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -88,17 +87,26 @@ final class Horizon {
     return safe;
   }
 
+  /**
+   * The first marks of a range with those that are yet to commit, where the database shows them.
+   */
+  long[] written(Cursor cursor, long after, long upTo, int limit) throws SQLException {
+    if (session.dialect != Dialect.MYSQL) {
+      return new long[0];
+    }
+    int isolation = session.connection.getTransactionIsolation();
+    session.connection.setTransactionIsolation(Connection.TRANSACTION_READ_UNCOMMITTED);
+    try {
+      return cursor.firstMarks(after, upTo, limit);
+    } finally {
+      session.connection.setTransactionIsolation(isolation);
+    }
+  }
+
   private Set<String> writers() throws SQLException {
     Set<String> writers = new HashSet<>();
-    if (session.isPostgres) {
-      try (PreparedStatement query = session.prepare(WRITERS)) {
-        query.setString(1, session.table);
-        try (ResultSet rows = query.executeQuery()) {
-          while (rows.next()) {
-            writers.add(rows.getString(1));
-          }
-        }
-      }
+    if (session.dialect == Dialect.POSTGRESQL) {
+      session.texts(WRITERS, session.table).forEach(row -> writers.add(row.get(0)));
     }
     lookedNanos = System.nanoTime();
     return writers;

@@ -20,8 +20,8 @@ import java.util.List;
  * }</pre>
  *
  * <p>The column is a whole number or a timestamp: unique, never null, and rising as rows are
- * written. Each row is then read once. Deletes are not seen, nor updates that leave the column as
- * it is, nor the rows of a transaction that takes longer than {@link #longestTransaction}.
+ * written. Each row is then read once, and a row that breaks this stops the application. Deletes
+ * are not seen, nor updates that leave the column as it is.
  */
 public final class JdbcSource<T> implements SourceConnector<T, String, T> {
   private static final Duration MAX_WAIT = Duration.ofMinutes(10);
@@ -32,6 +32,7 @@ public final class JdbcSource<T> implements SourceConnector<T, String, T> {
   final RowMapping<T> mapping;
   final Duration longestTransaction;
   final Duration interval;
+  final boolean allowsMissedRows;
 
   private JdbcSource(
       Database database,
@@ -39,7 +40,8 @@ public final class JdbcSource<T> implements SourceConnector<T, String, T> {
       String column,
       RowMapping<T> mapping,
       Duration longestTransaction,
-      Duration interval) {
+      Duration interval,
+      boolean allowsMissedRows) {
     Session.refuseNested(mapping.columns());
     this.database = database;
     this.table = table;
@@ -47,6 +49,7 @@ public final class JdbcSource<T> implements SourceConnector<T, String, T> {
     this.mapping = mapping;
     this.longestTransaction = longestTransaction;
     this.interval = interval;
+    this.allowsMissedRows = allowsMissedRows;
   }
 
   /**
@@ -57,27 +60,42 @@ public final class JdbcSource<T> implements SourceConnector<T, String, T> {
   public static <T> JdbcSource<T> polling(
       Database database, String table, String increasingColumn, RowMapping<T> mapping) {
     return new JdbcSource<>(
-        database, table, increasingColumn, mapping, Duration.ofSeconds(5), Duration.ofSeconds(1));
+        database,
+        table,
+        increasingColumn,
+        mapping,
+        Duration.ofSeconds(5),
+        Duration.ofSeconds(1),
+        false);
   }
 
   public JdbcSource<T> every(Duration interval) {
     if (interval.isNegative()) {
       throw new IllegalArgumentException("The interval cannot be negative: " + interval);
     }
-    return new JdbcSource<>(database, table, column, mapping, longestTransaction, interval);
+    return new JdbcSource<>(
+        database, table, column, mapping, longestTransaction, interval, allowsMissedRows);
   }
 
   /**
    * How long a writer may take from drawing a value to committing it, 5 s unless told. A row is
-   * read only when it has been visible this long, so that all lower ones are too. In PostgreSQL
-   * this need only last until the writer's first write to the table: its commit is awaited.
+   * read only when it has been visible this long, so that all lower ones are too. In PostgreSQL and
+   * MariaDB this need only last until the writer's first write to the table: its commit is awaited.
    */
   public JdbcSource<T> longestTransaction(Duration time) {
     if (time.isNegative() || time.compareTo(MAX_WAIT) > 0) {
       throw new IllegalArgumentException(
           "longestTransaction must be from zero to 10 minutes, not " + time);
     }
-    return new JdbcSource<>(database, table, column, mapping, time, interval);
+    return new JdbcSource<>(database, table, column, mapping, time, interval, allowsMissedRows);
+  }
+
+  /**
+   * Goes on without the rows that have null in the column, or that appear below one that has been
+   * read. The table is no longer checked for them, and the source is at most once.
+   */
+  public JdbcSource<T> allowingMissedRows() {
+    return new JdbcSource<>(database, table, column, mapping, longestTransaction, interval, true);
   }
 
   @Override
@@ -87,7 +105,7 @@ public final class JdbcSource<T> implements SourceConnector<T, String, T> {
 
   @Override
   public Guarantee guarantee() {
-    return Guarantee.EXACTLY_ONCE;
+    return allowsMissedRows ? Guarantee.AT_MOST_ONCE : Guarantee.EXACTLY_ONCE;
   }
 
   @Override

@@ -20,8 +20,11 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -30,42 +33,70 @@ import org.jspecify.annotations.Nullable;
 /** A connection, and what it has learned of one table. For one thread at a time. */
 final class Session implements AutoCloseable {
   final Connection connection;
-  final boolean isPostgres;
+  final Dialect dialect;
 
   /** Quoted. */
   final String table;
 
-  private final String given;
+  /** The table as the user named it. */
+  final String given;
+
   private final String quote;
   private final List<Field> fields = new ArrayList<>();
 
-  /** A column of the table, which rounds numbers to so many decimals. */
-  record Field(String name, String quoted, int sqlType, boolean hasZone, int decimals) {}
+  /** MySQL's time zone and SQL mode, which a pool's connection gets back. */
+  private List<String> settingsAtStart = List.of();
+
+  /** A column of the table, which rounds numbers or seconds to so many decimals. */
+  record Field(
+      String name, String quoted, int sqlType, String typeName, boolean isNullable, int decimals) {
+    /** PostgreSQL's driver reports both kinds of timestamp as one type. */
+    boolean hasZone() {
+      return sqlType == Types.TIMESTAMP_WITH_TIMEZONE || typeName.equals("timestamptz");
+    }
+  }
 
   private Session(Connection connection, String table) throws SQLException {
     this.connection = connection;
     this.given = table;
     connection.setAutoCommit(true);
-    isPostgres = connection.getMetaData().getDatabaseProductName().equals("PostgreSQL");
+    dialect = Dialect.of(connection);
     quote = connection.getMetaData().getIdentifierQuoteString();
     this.table = quotedTable(table);
     try (PreparedStatement query = prepare("SELECT * FROM " + this.table + " WHERE 1 = 0");
         ResultSet none = query.executeQuery()) {
       ResultSetMetaData meta = none.getMetaData();
       for (int i = 1; i <= meta.getColumnCount(); i++) {
-        // PostgreSQL's driver reports both kinds of timestamp as one type.
-        boolean zoned =
-            meta.getColumnType(i) == Types.TIMESTAMP_WITH_TIMEZONE
-                || meta.getColumnTypeName(i).equals("timestamptz");
         fields.add(
             new Field(
                 meta.getColumnName(i),
                 quoted(meta.getColumnName(i)),
                 meta.getColumnType(i),
-                zoned,
+                meta.getColumnTypeName(i),
+                meta.isNullable(i) != ResultSetMetaData.columnNoNulls,
                 decimals(meta, i)));
       }
     }
+    if (dialect == Dialect.MYSQL) {
+      // A TIMESTAMP is an instant, which is read and written in the session's zone. And outside
+      // the strict mode, a value that does not fit is cut to size.
+      settingsAtStart = texts("SELECT @@session.time_zone, @@session.sql_mode").get(0);
+      String mode = settingsAtStart.get(1);
+      set("+00:00", mode + (mode.isEmpty() ? "" : ",") + "STRICT_ALL_TABLES");
+    }
+  }
+
+  private void set(String zone, String mode) throws SQLException {
+    try (PreparedStatement set = prepare("SET time_zone = ?, sql_mode = ?")) {
+      set.setString(1, zone);
+      set.setString(2, mode);
+      set.execute();
+    }
+  }
+
+  /** In MySQL. */
+  String zoneAtStart() {
+    return settingsAtStart.get(0);
   }
 
   private static int decimals(ResultSetMetaData meta, int column) throws SQLException {
@@ -75,6 +106,7 @@ final class Session implements AutoCloseable {
           meta.getPrecision(column) > 0 && meta.getScale(column) >= 0
               ? meta.getScale(column)
               : Integer.MAX_VALUE;
+      case Types.TIME, Types.TIMESTAMP, Types.TIMESTAMP_WITH_TIMEZONE -> meta.getScale(column);
       default -> Integer.MAX_VALUE;
     };
   }
@@ -130,6 +162,33 @@ final class Session implements AutoCloseable {
     return statement;
   }
 
+  PreparedStatement prepare(String sql, int maxRows) throws SQLException {
+    PreparedStatement statement =
+        prepare(dialect == Dialect.OTHER ? sql : sql + " LIMIT " + maxRows);
+    statement.setMaxRows(maxRows);
+    return statement;
+  }
+
+  /** The rows of a small query, with the empty string for null. */
+  List<List<String>> texts(String sql, String... parameters) throws SQLException {
+    List<List<String>> texts = new ArrayList<>();
+    try (PreparedStatement query = prepare(sql)) {
+      for (int i = 0; i < parameters.length; i++) {
+        query.setString(i + 1, parameters[i]);
+      }
+      try (ResultSet rows = query.executeQuery()) {
+        while (rows.next()) {
+          List<String> row = new ArrayList<>();
+          for (int i = 1; i <= rows.getMetaData().getColumnCount(); i++) {
+            row.add(Objects.requireNonNullElse(rows.getString(i), ""));
+          }
+          texts.add(row);
+        }
+      }
+    }
+    return texts;
+  }
+
   /** Times without a zone are UTC, whatever the zones of the JVM and the server. */
   void bind(PreparedStatement statement, int index, Field field, @Nullable Object value)
       throws SQLException {
@@ -141,7 +200,7 @@ final class Session implements AutoCloseable {
     }
     if (value instanceof LocalDate date && field.hasZone()) {
       statement.setObject(index, date.atStartOfDay().atOffset(ZoneOffset.UTC));
-    } else if (isPostgres && (value == null || value instanceof String)) {
+    } else if (dialect == Dialect.POSTGRESQL && (value == null || value instanceof String)) {
       // Untyped, so that text also goes into uuid, json and enum columns.
       statement.setObject(index, value, Types.OTHER);
     } else if (value == null) {
@@ -172,15 +231,36 @@ final class Session implements AutoCloseable {
     return local instanceof LocalDateTime time && !time.toLocalTime().equals(LocalTime.MIDNIGHT);
   }
 
+  /** Refuses a key that its column would store as another, whatever a value may lose. */
+  void checkKey(Field field, Object key) {
+    BigDecimal exact =
+        key instanceof TemporalAccessor time && time.isSupported(ChronoField.NANO_OF_SECOND)
+            // Other drivers may not tell how many digits a time has.
+            ? BigDecimal.valueOf(
+                dialect == Dialect.OTHER ? 0 : time.get(ChronoField.NANO_OF_SECOND), 9)
+            : key instanceof Double number && Double.isFinite(number)
+                ? BigDecimal.valueOf(number)
+                : null;
+    boolean padded = field.sqlType() == Types.CHAR && dialect == Dialect.MYSQL;
+    if (losesDigits(field, exact) || (padded && key instanceof String text && text.endsWith(" "))) {
+      throw ConnectorException.fatal(
+          "The column %s of %s would round a key or drop the spaces at its end, so different keys would share a row. Widen the column, or make it VARCHAR."
+              .formatted(field.name(), given),
+          null);
+    }
+  }
+
   /** A value as {@link Values#convert} takes it. */
-  static @Nullable Object read(ResultSet rows, int index, Field field) throws SQLException {
+  @Nullable Object read(ResultSet rows, int index, Field field) throws SQLException {
     if (field.hasZone()) {
       OffsetDateTime time = rows.getObject(index, OffsetDateTime.class);
       return time == null ? null : time.toInstant();
     }
     return switch (field.sqlType()) {
       case Types.DATE -> rows.getObject(index, LocalDate.class);
-      case Types.TIME -> rows.getObject(index, LocalTime.class);
+      // MySQL's is a duration, which its drivers would wrap around at 24 hours.
+      case Types.TIME ->
+          dialect == Dialect.MYSQL ? rows.getString(index) : rows.getObject(index, LocalTime.class);
       case Types.TIMESTAMP -> rows.getObject(index, LocalDateTime.class);
       case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB -> rows.getBytes(index);
       case Types.BIT,
@@ -205,6 +285,9 @@ final class Session implements AutoCloseable {
       // Some drivers commit on close.
       if (!connection.getAutoCommit()) {
         connection.rollback();
+      }
+      if (!settingsAtStart.isEmpty()) {
+        set(settingsAtStart.get(0), settingsAtStart.get(1));
       }
     } catch (SQLException e) {
       // The connection is broken, and the server rolls back.

@@ -11,14 +11,18 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Applies rows to a table in batches. A row is its key's fields, then the others. */
-record TableChanges(Session session, List<Field> keys, List<Field> others) {
+record TableChanges(Session session, KeyMatch match, List<Field> others) {
   private static final int BATCH_ROWS = 1000;
+
+  List<Field> keys() {
+    return match.keys();
+  }
 
   void delete(List<@Nullable Object[]> rows) throws SQLException {
     run(
-        "DELETE FROM " + session.table + " WHERE " + each(keys, "%s = ?", " AND "),
+        "DELETE FROM " + session.table + " WHERE " + match.condition(),
         rows,
-        IntStream.range(0, keys.size()));
+        match.parameters().mapToInt(keys()::indexOf));
   }
 
   void insert(List<@Nullable Object[]> rows) throws SQLException {
@@ -28,11 +32,11 @@ record TableChanges(Session session, List<Field> keys, List<Field> others) {
   /** Each key is in one row at most. */
   void upsert(List<@Nullable Object[]> rows) throws SQLException {
     // A table of keys alone sets a key to itself.
-    List<Field> changed = others.isEmpty() ? keys : others;
-    if (session.isPostgres) {
+    List<Field> changed = others.isEmpty() ? keys() : others;
+    if (session.dialect == Dialect.POSTGRESQL && match.loose().isEmpty()) {
       String conflict =
           " ON CONFLICT ("
-              + each(keys, "%s", ", ")
+              + each(keys(), "%s", ", ")
               + ") DO UPDATE SET "
               + each(changed, "%1$s = EXCLUDED.%1$s", ", ");
       run(insertion() + conflict, rows, IntStream.range(0, all().size()));
@@ -45,16 +49,24 @@ record TableChanges(Session session, List<Field> keys, List<Field> others) {
                 + " SET "
                 + each(changed, "%s = ?", ", ")
                 + " WHERE "
-                + each(keys, "%s = ?", " AND "),
+                + match.condition(),
             rows,
-            Stream.concat(changed.stream(), keys.stream()).mapToInt(all()::indexOf));
+            Stream.concat(changed.stream(), match.parameters()).mapToInt(all()::indexOf));
     if (IntStream.of(counts).anyMatch(count -> count < 0)) {
       throw ConnectorException.fatal(
           "The JDBC driver does not count the rows of a batched update. Turn off its bulk or rewriting option.",
           null);
     }
-    insert(
-        IntStream.range(0, counts.length).filter(i -> counts[i] == 0).mapToObj(rows::get).toList());
+    try {
+      insert(
+          IntStream.range(0, counts.length)
+              .filter(i -> counts[i] == 0)
+              .mapToObj(rows::get)
+              .toList());
+    } catch (SQLException e) {
+      match.explain(e);
+      throw e;
+    }
   }
 
   private String insertion() {
@@ -92,7 +104,7 @@ record TableChanges(Session session, List<Field> keys, List<Field> others) {
   }
 
   private List<Field> all() {
-    return Stream.concat(keys.stream(), others.stream()).toList();
+    return Stream.concat(keys().stream(), others.stream()).toList();
   }
 
   private static String each(List<Field> fields, String pattern, String separator) {

@@ -40,7 +40,8 @@ final class TableWriter<K, V> implements SinkWriter<K, V> {
 
   private record Change(@Nullable Object[] row, boolean deletes) {}
 
-  TableWriter(JdbcSink<K, V> sink, Session session, SinkConnector.Context context) {
+  TableWriter(JdbcSink<K, V> sink, Session session, SinkConnector.Context context)
+      throws SQLException {
     this.sink = sink;
     this.session = session;
     offset = new StoredOffset(session, sink.offsetsTable, context);
@@ -50,8 +51,11 @@ final class TableWriter<K, V> implements SinkWriter<K, V> {
       written =
           IntStream.range(0, values.size()).filter(i -> !keys.contains(values.get(i))).toArray();
       changes =
-          new TableChanges(session, keys, IntStream.of(written).mapToObj(values::get).toList());
-    } catch (ConnectorException e) {
+          new TableChanges(
+              session,
+              KeyMatch.of(session, keys),
+              IntStream.of(written).mapToObj(values::get).toList());
+    } catch (ConnectorException | SQLException e) {
       session.close();
       throw e;
     }
@@ -112,6 +116,7 @@ final class TableWriter<K, V> implements SinkWriter<K, V> {
                 + " has null in its key. Give every record a key, or use JdbcSink.insert.",
             null);
       }
+      session.checkKey(changes.keys().get(comparable.size()), field);
       row[comparable.size()] = field;
       comparable.add(
           field instanceof byte[] bytes
@@ -127,7 +132,7 @@ final class TableWriter<K, V> implements SinkWriter<K, V> {
       return new byte[0];
     }
     try {
-      if (session.isPostgres) {
+      if (session.dialect == Dialect.POSTGRESQL) {
         // A process that freezes now must not hold its locks against its successor. And the
         // server reads a time in text in the zone of the session, which is this JVM's.
         try (PreparedStatement limit =

@@ -1,16 +1,21 @@
 package io.millrace.connectors.jdbc;
 
+import static io.millrace.connectors.jdbc.Calls.assertFatal;
+import static io.millrace.connectors.jdbc.Calls.open;
+import static io.millrace.connectors.jdbc.Calls.readInto;
+import static io.millrace.connectors.jdbc.Calls.reader;
+import static io.millrace.connectors.jdbc.Calls.rest;
+import static io.millrace.connectors.jdbc.Calls.store;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.Topology;
 import io.millrace.connect.ConnectorException;
 import io.millrace.connect.Sink;
 import io.millrace.connect.SinkBatch;
-import io.millrace.connect.SinkConnector;
-import io.millrace.connect.SinkWriter;
 import io.millrace.connect.Source;
-import io.millrace.connect.SourceBatch;
 import io.millrace.connect.Split;
 import io.millrace.connect.SplitReader;
 import io.millrace.connectors.format.Format;
@@ -21,6 +26,7 @@ import io.millrace.state.Codec;
 import io.millrace.status.Status;
 import io.millrace.testkit.TestDriver;
 import io.millrace.testkit.TestOptions;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
@@ -36,6 +42,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.logging.Logger;
+import java.util.logging.SimpleFormatter;
+import java.util.logging.StreamHandler;
 import javax.sql.DataSource;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterAll;
@@ -81,53 +90,6 @@ class JdbcTest {
   private static JdbcSource<Order> orders() {
     return JdbcSource.polling(postgres.database(), "orders", "id", RowMapping.of(Order.class))
         .longestTransaction(Duration.ZERO);
-  }
-
-  private static <K, V> SinkWriter<K, V> open(SinkConnector<K, V> sink, long position)
-      throws IOException {
-    SinkWriter<K, V> writer =
-        sink.open(
-            new SinkConnector.Context(
-                "app", "db", 0, "s", position, false, InstantSource.system()));
-    writer.storedPosition();
-    return writer;
-  }
-
-  private static <K, V> void store(SinkWriter<K, V> writer, long from, K key, V value)
-      throws IOException {
-    writer.write(
-        new SinkBatch<>(
-            List.of(new SinkBatch.Entry<>(key, value, 0)),
-            from,
-            from + 1,
-            0,
-            SinkBatch.End.COMMIT));
-    writer.prepare();
-  }
-
-  private static <T> SplitReader.Next readInto(List<T> rows, SplitReader<T> reader)
-      throws IOException {
-    return reader.read(
-        new SourceBatch<>() {
-          @Override
-          public void add(T row, int bytes, long number, long mark) {
-            rows.add(row);
-          }
-
-          @Override
-          public void addBad(String why, byte[] original, long number, long mark) {
-            throw new AssertionError(why);
-          }
-
-          @Override
-          public boolean isFull() {
-            return false;
-          }
-        });
-  }
-
-  private static <T> SplitReader<T> reader(JdbcSource<T> source) {
-    return source.open(source.splits().get(0), Split.Position.START, InstantSource.system());
   }
 
   @Test
@@ -356,15 +318,6 @@ class JdbcTest {
         .hasMessageNotContaining("secret");
   }
 
-  private static void assertFatal(ThrowingCallable call, String cause) {
-    assertThatThrownBy(call)
-        .hasMessageContaining(cause)
-        .hasMessageNotContaining("secret")
-        .hasNoCause()
-        .isInstanceOfSatisfying(
-            ConnectorException.class, e -> assertThat(e.isRetriable()).isFalse());
-  }
-
   @Test
   void anotherDatabaseGetsUpdatesAndInserts(@TempDir Path folder) throws Exception {
     String url = "jdbc:duckdb:" + folder.resolve("db");
@@ -378,5 +331,194 @@ class JdbcTest {
       }
       assertThat(Postgres.sql(duck, "SELECT * FROM totals")).containsExactly("a|3");
     }
+  }
+
+  private static JdbcSource<Order> eagerly() {
+    return orders().every(Duration.ZERO);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "ALTER TABLE orders ALTER id SET NOT NULL, ALTER id ADD GENERATED ALWAYS AS IDENTITY (CACHE 20)",
+        "CREATE SEQUENCE orders_id_seq CACHE 20; ALTER TABLE orders ALTER id SET DEFAULT nextval('orders_id_seq')"
+      })
+  void aSequenceThatEachWriterCachesIsRefusedUntilItIsNot(String numbering) throws Exception {
+    postgres.sql(numbering);
+    assertFatal(() -> reader(eagerly()), "ALTER SEQUENCE orders_id_seq CACHE 1");
+    postgres.sql("ALTER SEQUENCE orders_id_seq CACHE 1");
+    try (Connection one = postgres.connect();
+        Connection other = postgres.connect();
+        var reader = reader(eagerly())) {
+      for (long id = 1; id <= 6; id++) {
+        Postgres.sql(id % 2 == 0 ? one : other, "INSERT INTO orders (cents) VALUES (0)");
+        assertThat(rest(reader)).containsExactly(new Order(id, 0));
+      }
+    }
+  }
+
+  @Test
+  void writersWithBlocksOfFiftyStopTheApplicationAlsoAfterARestart() throws Exception {
+    postgres.sql("INSERT INTO orders VALUES (1, 0), (51, 0)");
+    var topology = Topology.builder();
+    topology.stream(Source.from("in", orders()))
+        .mapValues(Order::id)
+        .to(Sink.kafka("out", Codec.string(), Codec.longs()));
+    try (var driver = TestDriver.of(topology.build())) {
+      assertThat(driver.output("out").values()).containsExactly(1L, 51L);
+      postgres.sql("INSERT INTO orders VALUES (2, 0), (52, 0)");
+      assertThatThrownBy(() -> driver.advanceClock(Duration.ofSeconds(2)))
+          .hasMessageContaining("has got a row with id at 2 after higher ones");
+    }
+    var position = new Split.Position(2, 51);
+    assertFatal(() -> reader(eagerly(), position), "a row with id up to 51");
+    try (var reader = reader(eagerly().allowingMissedRows(), position)) {
+      assertThat(rest(reader)).extracting(Order::id).containsExactly(52L);
+    }
+    postgres.sql("UPDATE orders SET id = 53 WHERE id = 2");
+    try (var reader = reader(eagerly(), position)) {
+      assertThat(rest(reader)).extracting(Order::id).containsExactly(52L, 53L);
+    }
+  }
+
+  @Test
+  void aRowWithoutAValueStopsTheSource() throws Exception {
+    try (var reader = reader(eagerly())) {
+      assertThat(rest(reader)).isEmpty();
+      postgres.sql("INSERT INTO orders VALUES (NULL, 0)");
+      assertFatal(() -> rest(reader), "id is null");
+    }
+  }
+
+  @Test
+  void aDeleteDoesNotHideALateRow() throws Exception {
+    postgres.sql("INSERT INTO orders VALUES (1, 0), (3, 0), (5, 0)");
+    try (var reader = reader(eagerly())) {
+      rest(reader);
+      postgres.sql("DELETE FROM orders WHERE id < 5; INSERT INTO orders VALUES (2, 0)");
+      assertFatal(() -> rest(reader), "id at 2");
+    }
+  }
+
+  @Test
+  void aTableThatIsNumberedAnewStopsTheSource() throws Exception {
+    String two = "INSERT INTO orders (cents) VALUES (0), (0);";
+    postgres.sql("ALTER TABLE orders DROP id, ADD id serial;" + two + two);
+    try (var reader = reader(eagerly())) {
+      rest(reader);
+      postgres.sql("DELETE FROM orders WHERE id = 4");
+      assertThat(rest(reader)).isEmpty();
+      postgres.sql("TRUNCATE orders RESTART IDENTITY;" + two);
+      assertFatal(() -> rest(reader), "numbered anew");
+    }
+  }
+
+  /** Rows have even ids, so an odd one is late wherever it is. */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3, 4})
+  void onlyALateRowStopsASourceWhoseTableIsPurgedAndUpdated(int seed) throws Exception {
+    Random random = new Random(seed);
+    long[] millis = {0};
+    InstantSource clock = () -> Instant.ofEpochMilli(millis[0] += 1000);
+    var source = orders();
+    Split split = source.splits().get(0);
+    int top = 0;
+    long count = 0;
+    try (Connection writer = postgres.connect()) {
+      Postgres.sql(writer, "CREATE INDEX ON orders (id)");
+      var reader = source.open(split, Split.Position.START, clock);
+      for (int round = 0; round < 6; round++) {
+        int added = round == 0 && seed <= 2 ? 60_000 : 1 + random.nextInt(1500);
+        int from = random.nextInt(top + 1);
+        Postgres.sql(
+            writer,
+            """
+            DELETE FROM orders WHERE id BETWEEN %d AND %d;
+            INSERT INTO orders SELECT 2 * n, 0 FROM generate_series(%d, %d) n;
+            UPDATE orders SET id = %d WHERE id = (SELECT min(id) FROM orders WHERE id > %2$d)"""
+                .formatted(
+                    from,
+                    Math.min(top, from + 999),
+                    top / 2 + 1,
+                    top / 2 + added,
+                    top + 2 * added + 2));
+        List<Order> rows = rest(reader);
+        assertThat(rows.size()).isBetween(added, added + 1);
+        count += rows.size();
+        top += 2 * added + 2;
+        if (round == 3 && seed % 2 == 0) {
+          reader.close();
+          reader = source.open(split, new Split.Position(count, top), clock);
+        }
+      }
+      try (var last = reader) {
+        ThrowingCallable aRound =
+            () -> {
+              for (int poll = 0; poll < 4; poll++) {
+                rest(last);
+              }
+            };
+        assertThatCode(aRound).doesNotThrowAnyException();
+        Postgres.sql(writer, "INSERT INTO orders VALUES (" + (random.nextInt(top) | 1) + ", 0)");
+        assertFatal(aRound, "has got a row");
+      }
+    }
+  }
+
+  @Test
+  void keysThatTheTableTakesForTheSameAreNotMerged() throws Exception {
+    postgres.sql("CREATE EXTENSION citext; ALTER TABLE totals ALTER customer TYPE citext");
+    try (var writer = open(totals(postgres.database(), "totals"), 0)) {
+      store(writer, 0, "Bob", new Total(1));
+      store(writer, 1, "Bob", new Total(2));
+      store(writer, 2, "bob", null);
+      assertFatal(() -> store(writer, 3, "bob", new Total(3)), "differ only in case");
+    }
+    assertThat(postgres.sql("SELECT * FROM totals")).containsExactly("Bob|2");
+  }
+
+  @Test
+  void aKeyIsNotRoundedToAnother() throws Exception {
+    postgres.sql("CREATE TABLE t (at timestamptz(3) PRIMARY KEY, total_cents int)");
+    var keys = RowMapping.of("at", Instant.class);
+    var sink = JdbcSink.upsert(postgres.database(), "t", keys, RowMapping.of(Total.class));
+    try (var writer = open(sink, 0)) {
+      store(writer, 0, Instant.ofEpochMilli(1), new Total(1));
+      assertFatal(
+          () -> store(writer, 1, Instant.ofEpochSecond(0, 1_001_000), new Total(2)), "round a key");
+    }
+  }
+
+  @Test
+  void whatNoRetryCanCureIsNotRetried() throws Exception {
+    postgres.sql("CREATE VIEW sums AS SELECT id, sum(cents) AS cents FROM orders GROUP BY id");
+    var sink = JdbcSink.insert(postgres.database(), "sums", RowMapping.of(Order.class));
+    try (var writer = open(sink, 0)) {
+      assertFatal(() -> store(writer, 0, null, new Order(1, 1)), "SQLSTATE 55000");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "//127.0.0.1:1?password=secret",
+        "//127.0.0.1:1/a/b?password=secret",
+        "//127.0.0.1:1&password=secret",
+        "//user:secret@127.0.0.1/db"
+      })
+  void theDriverIsNotShownThePasswordOfABadUrl(String rest) {
+    var logged = new ByteArrayOutputStream();
+    var handler = new StreamHandler(logged, new SimpleFormatter());
+    Logger driver = Logger.getLogger("org.postgresql");
+    driver.addHandler(handler);
+    try {
+      assertThatThrownBy(() -> Database.at("jdbc:postgresql:" + rest))
+          .hasMessageContaining("URL")
+          .hasMessageNotContaining("secret");
+    } finally {
+      driver.removeHandler(handler);
+      handler.close();
+    }
+    assertThat(logged.toString(UTF_8)).doesNotContain("secret");
   }
 }

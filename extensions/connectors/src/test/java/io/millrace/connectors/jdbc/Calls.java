@@ -1,0 +1,89 @@
+package io.millrace.connectors.jdbc;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.millrace.connect.ConnectorException;
+import io.millrace.connect.SinkBatch;
+import io.millrace.connect.SinkConnector;
+import io.millrace.connect.SinkWriter;
+import io.millrace.connect.SourceBatch;
+import io.millrace.connect.Split;
+import io.millrace.connect.SplitReader;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+
+/** Calls readers and writers as the engine does. */
+final class Calls {
+  private Calls() {}
+
+  static <K, V> SinkWriter<K, V> open(SinkConnector<K, V> sink, long position) throws IOException {
+    SinkWriter<K, V> writer =
+        sink.open(
+            new SinkConnector.Context(
+                "app", "db", 0, "s", position, false, InstantSource.system()));
+    writer.storedPosition();
+    return writer;
+  }
+
+  static <K, V> void store(SinkWriter<K, V> writer, long from, K key, V value) throws IOException {
+    writer.write(
+        new SinkBatch<>(
+            List.of(new SinkBatch.Entry<>(key, value, 0)),
+            from,
+            from + 1,
+            0,
+            SinkBatch.End.COMMIT));
+    writer.prepare();
+  }
+
+  static <T> SplitReader.Next readInto(List<T> rows, SplitReader<T> reader) throws IOException {
+    return reader.read(
+        new SourceBatch<>() {
+          @Override
+          public void add(T row, int bytes, long number, long mark) {
+            rows.add(row);
+          }
+
+          @Override
+          public void addBad(String why, byte[] original, long number, long mark) {
+            throw new AssertionError(why);
+          }
+
+          @Override
+          public boolean isFull() {
+            return false;
+          }
+        });
+  }
+
+  static <T> SplitReader<T> reader(JdbcSource<T> source) {
+    return reader(source, Split.Position.START);
+  }
+
+  static <T> SplitReader<T> reader(JdbcSource<T> source, Split.Position after) {
+    return source.open(source.splits().get(0), after, InstantSource.system());
+  }
+
+  /** Reads until it has caught up. */
+  static <T> List<T> rest(SplitReader<T> reader) throws IOException {
+    List<T> rows = new ArrayList<>();
+    SplitReader.Next next;
+    do {
+      next = readInto(rows, reader);
+    } while (next == SplitReader.Next.MORE);
+    return rows;
+  }
+
+  static void assertFatal(ThrowingCallable call, String cause) {
+    assertThatThrownBy(call)
+        .hasMessageContaining(cause)
+        .hasMessageNotContaining("secret")
+        .hasNoCause()
+        .isInstanceOfSatisfying(
+            ConnectorException.class, e -> assertThat(e.isRetriable()).isFalse());
+  }
+}
