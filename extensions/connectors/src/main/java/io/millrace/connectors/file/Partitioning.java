@@ -1,7 +1,6 @@
 package io.millrace.connectors.file;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.millrace.connectors.internal.FolderNames;
 import io.millrace.connectors.internal.Spelling;
 import io.millrace.connectors.row.BadRowException;
 import io.millrace.connectors.row.ColumnSpec;
@@ -13,7 +12,6 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -21,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Names a row's folder as Hive does, so that no value can leave the sink's folder or hide. */
 record Partitioning(List<ColumnSpec> columns, List<Level> levels) {
-  private static final String NO_VALUE = "__HIVE_DEFAULT_PARTITION__";
   private static final int MAX_NAME_BYTES = 255;
 
   /** With a zone, the level is the column's day. */
@@ -44,7 +41,7 @@ record Partitioning(List<ColumnSpec> columns, List<Level> levels) {
       throw new IllegalArgumentException(
           "Cannot name folders '%s' after the %s column '%s'".formatted(label, kind, name));
     }
-    Level level = new Level(escaped(label) + "=", index, zone);
+    Level level = new Level(FolderNames.escaped(label) + "=", index, zone);
     return new Partitioning(columns, Stream.concat(levels.stream(), Stream.of(level)).toList());
   }
 
@@ -88,25 +85,6 @@ record Partitioning(List<ColumnSpec> columns, List<Level> levels) {
 
   private static String name(Level level, @Nullable Object value) {
     String text = value == null ? "" : Spelling.print(value);
-    return level.prefix() + (text.isEmpty() ? NO_VALUE : escaped(text));
-  }
-
-  /** To ASCII, which every file system and locale takes. */
-  private static String escaped(String text) {
-    boolean readsAsNull = text.equals(NO_VALUE) || text.equalsIgnoreCase("null");
-    StringBuilder name = new StringBuilder();
-    byte[] bytes = text.getBytes(UTF_8);
-    for (int i = 0; i < bytes.length; i++) {
-      byte b = bytes[i];
-      boolean inside = i > 0 && i < bytes.length - 1;
-      boolean safe =
-          b > 0 && (Character.isLetterOrDigit(b) || b == '-' || b == '_' || (b == '.' && inside));
-      if (safe && !(readsAsNull && i == 0)) {
-        name.append((char) b);
-      } else {
-        HexFormat.of().withUpperCase().toHexDigits(name.append('%'), b);
-      }
-    }
-    return name.toString();
+    return level.prefix() + (text.isEmpty() ? FolderNames.NO_VALUE : FolderNames.escaped(text));
   }
 }

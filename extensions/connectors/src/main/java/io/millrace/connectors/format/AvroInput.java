@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,12 +26,15 @@ import java.util.concurrent.TimeUnit;
 import org.apache.avro.LogicalType;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
+import org.apache.avro.file.DataFileConstants;
 import org.apache.avro.file.DataFileReader;
 import org.apache.avro.file.SeekableInput;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericFixed;
 import org.apache.avro.generic.GenericRecord;
+import org.apache.avro.io.BinaryDecoder;
+import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.util.Utf8;
 import org.jspecify.annotations.Nullable;
 
@@ -64,6 +68,7 @@ final class AvroInput<T> extends TypedInput<T> {
     }
     datums.setExpected(
         Schema.createRecord(schema.getName(), null, schema.getNamespace(), false, wanted));
+    checkBlockSizes(reader.previousSync());
     long left = rows;
     // Not the last block whole: only next() moves the mark that tells a cut file from a whole one.
     while (left > 0 && reader.hasNext() && reader.getBlockCount() < left) {
@@ -91,6 +96,24 @@ final class AvroInput<T> extends TypedInput<T> {
       row[i] = plain(record.get(i), fields.get(i).schema());
     }
     return row;
+  }
+
+  /** The library makes room for as many bytes as a block claims, before it reads them. */
+  private void checkBlockSizes(long firstBlock) throws IOException {
+    long resume = channel.position();
+    long size = channel.size();
+    BinaryDecoder header =
+        DecoderFactory.get().directBinaryDecoder(Channels.newInputStream(channel), null);
+    for (long block = firstBlock; block + DataFileConstants.SYNC_SIZE < size; ) {
+      channel.position(block);
+      header.readLong();
+      long bytes = header.readLong();
+      if (bytes < 0 || bytes > size) {
+        throw new EOFException();
+      }
+      block = channel.position() + bytes + DataFileConstants.SYNC_SIZE;
+    }
+    channel.position(resume);
   }
 
   private void refuseRecursion(Schema schema, List<String> enclosing) throws IOException {

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +22,9 @@ record CsvHeader(char separator, int[] fieldOf, int named, int width, boolean pa
   private static final int MAX_TITLE_LINES = 100;
 
   /** Reads up to and including the header. A file with nothing in it needs none. */
-  static CsvHeader find(Lines lines, List<ColumnSpec> columns, Options options) throws IOException {
+  static CsvHeader find(
+      Lines lines, List<ColumnSpec> columns, IntPredicate inFolder, Options options)
+      throws IOException {
     String separators = options.separator == Options.DETECTED ? SEPARATORS : "" + options.separator;
     List<CsvFields> splitters =
         separators.chars().mapToObj(c -> new CsvFields(lines, (char) c, new boolean[0])).toList();
@@ -49,9 +52,15 @@ record CsvHeader(char separator, int[] fieldOf, int named, int width, boolean pa
       }
     }
     if (seen == 0) {
-      int[] inOrder = IntStream.range(0, columns.size()).toArray();
-      return new CsvHeader(
-          separators.charAt(0), inOrder, inOrder.length, inOrder.length, false, new byte[0]);
+      int[] fieldOf = new int[columns.size()];
+      boolean omits =
+          IntStream.range(0, fieldOf.length).anyMatch(inFolder)
+              && widthOfFirstRow(lines, splitters.get(0)) < fieldOf.length;
+      int width = 0;
+      for (int i = 0; i < fieldOf.length; i++) {
+        fieldOf[i] = omits && inFolder.test(i) ? Names.ABSENT : width++;
+      }
+      return new CsvHeader(separators.charAt(0), fieldOf, width, width, false, new byte[0]);
     }
     throw new UnreadableFileException(
         lines.file,
@@ -61,6 +70,21 @@ record CsvHeader(char separator, int[] fieldOf, int named, int width, boolean pa
                         + " give the file's separator or charset, or withoutHeader.")
                     .formatted(columns.stream().map(ColumnSpec::name).toList(), MAX_TITLE_LINES))
             + (lineFault == null ? "" : " A line " + lineFault + "."));
+  }
+
+  /** It shows whether the columns in folders' names are in the file too. It is left to be read. */
+  private static int widthOfFirstRow(Lines lines, CsvFields fields) throws IOException {
+    while (lines.next()) {
+      if (lines.fault != null) {
+        throw new UnreadableFileException(lines.file, "has a first row that " + lines.fault + ".");
+      }
+      fields.split(true);
+      if (fields.used > 0 || lines.fault != null) {
+        lines.unread();
+        return fields.count;
+      }
+    }
+    return 0;
   }
 
   private static CsvHeader of(

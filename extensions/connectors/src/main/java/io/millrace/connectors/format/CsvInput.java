@@ -10,6 +10,7 @@ import io.millrace.connectors.row.ColumnSpec;
 import io.millrace.connectors.row.RowMapping;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,10 +26,12 @@ final class CsvInput<T> extends LineInput<T> {
   private final int[] fieldOf;
   private final Spelling spelling;
   private final @Nullable String nullText;
+  private final boolean guardsFormulas;
 
-  CsvInput(Lines lines, RowMapping<T> mapping, Options options) throws IOException {
+  CsvInput(Lines lines, RowMapping<T> mapping, IntPredicate inFolder, Options options)
+      throws IOException {
     super(lines, mapping);
-    header = CsvHeader.find(lines, mapping.columns(), options);
+    header = CsvHeader.find(lines, mapping.columns(), inFolder, options);
     columns = mapping.columns().toArray(ColumnSpec[]::new);
     fieldOf = header.fieldOf().clone();
     boolean[] skipped = new boolean[header.width()];
@@ -45,6 +48,7 @@ final class CsvInput<T> extends LineInput<T> {
     spelling =
         new Spelling(new Numbers(options.numbers.mark(), header.separator() == ';'), options.times);
     nullText = options.nullText;
+    guardsFormulas = options.guardsFormulas;
   }
 
   @Override
@@ -99,7 +103,8 @@ final class CsvInput<T> extends LineInput<T> {
     @Nullable Object[] row = new Object[columns.length];
     for (int i = 0; i < row.length; i++) {
       if (fieldOf[i] >= 0) {
-        row[i] = Values.convert(text(fieldOf[i]), columns[i], spelling);
+        Object value = Values.convert(text(fieldOf[i]), columns[i], spelling);
+        row[i] = guardsFormulas && value instanceof String text ? Formulas.unguarded(text) : value;
       }
     }
     return row;

@@ -7,20 +7,23 @@ import de.siegmar.fastcsv.writer.LineDelimiter;
 import de.siegmar.fastcsv.writer.QuoteStrategy;
 import io.millrace.connectors.internal.Spelling;
 import io.millrace.connectors.internal.Values;
+import io.millrace.connectors.row.BadRowException;
+import io.millrace.connectors.row.ColumnSpec;
+import io.millrace.connectors.row.ColumnType.Kind;
 import io.millrace.connectors.row.RowMapping;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
-import java.util.regex.Pattern;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes CSV that reads back the same, and in which no text is a spreadsheet formula. */
 final class CsvOutput<T> implements RowWriter<T> {
-  private static final String FORMULA_STARTS = "=+-@\uff1d\uff0b\uff0d\uff20";
-  private static final Pattern NUMBER = Pattern.compile("[-+]\\d+(?:[.,]\\d+)?");
-
   private final CsvWriter csv;
   private final RowMapping<T> mapping;
   private final Options options;
@@ -52,11 +55,38 @@ final class CsvOutput<T> implements RowWriter<T> {
       isText[i] = field instanceof String || field instanceof byte[];
       fields[i] = field == null ? options.nullText : spelled(field);
     }
+    if (isBlank(row, options)) {
+      quotedForNull(mapping.columns()).ifPresent(column -> fields[column] = "");
+    }
     try {
       csv.writeRecord(fields);
     } catch (UncheckedIOException e) {
       throw e.getCause();
     }
+  }
+
+  static void check(@Nullable Object[] row, List<ColumnSpec> columns, Options options) {
+    if (isBlank(row, options) && quotedForNull(columns).isEmpty()) {
+      throw new BadRowException(
+          "has only nulls in columns of text, so it would be read as a blank row: give the format a nullText");
+    }
+  }
+
+  /** Readers skip a row of empty fields. */
+  private static boolean isBlank(@Nullable Object[] row, Options options) {
+    for (Object field : row) {
+      if (field != null) {
+        return false;
+      }
+    }
+    return options.nullText == null;
+  }
+
+  /** A column in which a pair of quotes is read as null. */
+  private static OptionalInt quotedForNull(List<ColumnSpec> columns) {
+    return IntStream.range(0, columns.size())
+        .filter(i -> !Set.of(Kind.STRING, Kind.BYTES).contains(columns.get(i).type().kind()))
+        .findFirst();
   }
 
   private String spelled(Object field) {
@@ -71,12 +101,7 @@ final class CsvOutput<T> implements RowWriter<T> {
   }
 
   private String guarded(String text) {
-    String visible = text.stripLeading();
-    boolean formula =
-        !visible.isEmpty()
-            && FORMULA_STARTS.indexOf(visible.charAt(0)) >= 0
-            && !NUMBER.matcher(visible).matches();
-    return formula && options.guardsFormulas ? "'" + text : text;
+    return options.guardsFormulas ? Formulas.guarded(text) : text;
   }
 
   @Override

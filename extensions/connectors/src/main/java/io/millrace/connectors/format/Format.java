@@ -74,10 +74,11 @@ public final class Format<T> {
     return text(RowMapping.of("value", String.class).withCodec(Codec.string()));
   }
 
-  /** Each line as a row of one string column. */
+  /** Each line as a row's first column, a string. Any others come from folders' names. */
   public static <T> Format<T> text(RowMapping<T> mapping) {
-    if (mapping.columns().size() != 1 || mapping.columns().get(0).type().kind() != Kind.STRING) {
-      throw new IllegalArgumentException("A text file has one column, a STRING");
+    if (mapping.columns().get(0).type().kind() != Kind.STRING) {
+      throw new IllegalArgumentException(
+          "A line of a text file goes into the first column, a STRING");
     }
     return new Format<>(Syntax.TEXT, mapping, new Options());
   }
@@ -162,8 +163,8 @@ public final class Format<T> {
   }
 
   /**
-   * Writes text as it is, for CSV that no spreadsheet will open. Otherwise text that would be taken
-   * for a formula gets an apostrophe in front.
+   * Writes and reads text as it is, for CSV that no spreadsheet will open. Otherwise text that
+   * would be taken for a formula has an apostrophe in front while it is in the file.
    */
   public Format<T> withoutFormulaGuard() {
     return with("withoutFormulaGuard", Set.of(Syntax.CSV), copy -> copy.guardsFormulas = false);
@@ -223,7 +224,10 @@ public final class Format<T> {
         now -> new Times(now.dayFirst(), now.pattern(), requireNonNull(zone), now.epochUnit()));
   }
 
-  /** Reads a whole number in a time column as a count of this unit since 1970. */
+  /**
+   * Reads a whole number in a time column as a count of this unit since 1970. Without it, only a
+   * JSON number is a time, by the rule of {@link io.millrace.state.EpochTime}.
+   */
   public Format<T> epochTimes(TimeUnit unit) {
     return timed(now -> new Times(now.dayFirst(), now.pattern(), now.zone(), requireNonNull(unit)));
   }
@@ -240,6 +244,8 @@ public final class Format<T> {
   public void check(@Nullable Object[] row) {
     if (syntax == Syntax.TEXT) {
       TextOutput.line(row[0]);
+    } else if (syntax == Syntax.CSV) {
+      CsvOutput.check(row, mapping.columns(), options);
     }
     Values.checked(row, mapping.columns(), !TEXTUAL.contains(syntax));
   }
@@ -254,25 +260,28 @@ public final class Format<T> {
   }
 
   /**
-   * Reads a file from where an earlier reader was.
+   * Reads a file from where an earlier reader was. A folder above it such as {@code site=7} gives
+   * that column to the rows that lack it.
    *
    * @param complete false if the file may still grow, so that a last row without its line end is
    *     left for later
    */
   public RowReader<T> open(Path file, RowReader.Position from, boolean complete)
       throws IOException {
+    Folders<T> folders = new Folders<>(file, mapping, options.spelling());
+    RowMapping<T> inFile = folders.mapping();
     if (syntax == Syntax.AVRO) {
-      return new AvroInput<>(file, mapping, options.spelling()).startAt(from);
+      return new AvroInput<>(file, inFile, options.spelling()).startAt(from);
     } else if (syntax == Syntax.PARQUET) {
-      return new ParquetInput<>(file, mapping, options.spelling()).startAt(from);
+      return new ParquetInput<>(file, inFile, options.spelling()).startAt(from);
     }
     Lines lines = new Lines(file, options, complete);
     try {
       RowReader<T> reader =
           switch (syntax) {
-            case CSV -> new CsvInput<>(lines, mapping, options);
-            case JSON_LINES -> new JsonInput<>(lines, mapping, options);
-            default -> new TextInput<>(lines, mapping);
+            case CSV -> new CsvInput<>(lines, inFile, folders::name, options);
+            case JSON_LINES -> new JsonInput<>(lines, inFile, options);
+            default -> new TextInput<>(lines, inFile);
           };
       lines.skipTo(from);
       return reader;

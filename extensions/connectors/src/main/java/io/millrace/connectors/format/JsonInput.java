@@ -29,6 +29,13 @@ import tools.jackson.core.util.JsonRecyclerPools;
 /** Reads JSON Lines. A field that no column wants is skipped, not decoded. */
 final class JsonInput<T> extends LineInput<T> {
   private static final int MAX_DEPTH = 500;
+
+  /** A value of two bytes in the file takes a hundred on the heap. */
+  private static final int MAX_VALUES = 1 << 19;
+
+  /** Raising maxRowBytes raises the limit on values in this proportion. */
+  private static final int BYTES_PER_VALUE = 32;
+
   private static final Object ABSENT = new Object();
 
   private static final JsonFactory JSON =
@@ -53,11 +60,14 @@ final class JsonInput<T> extends LineInput<T> {
   private final Names names;
   private final Map<String, Integer> columnOf = new HashMap<>();
   private final boolean[] exactlyNamed;
+  private final int maxValues;
+  private int values;
   private boolean first = true;
 
   JsonInput(Lines lines, RowMapping<T> mapping, Options options) {
     super(lines, mapping);
-    spelling = options.spelling();
+    spelling = new Spelling(options.numbers, options.times, true);
+    maxValues = Math.max(MAX_VALUES, options.maxRowBytes / BYTES_PER_VALUE);
     nullText = options.nullText;
     columns = mapping.columns().toArray(ColumnSpec[]::new);
     names = new Names(mapping.columns().stream().map(ColumnSpec::name).toList());
@@ -122,6 +132,7 @@ final class JsonInput<T> extends LineInput<T> {
   private @Nullable Object[] fields(JsonParser parser) {
     @Nullable Object[] row = new Object[columns.length];
     Arrays.fill(row, ABSENT);
+    values = 0;
     int known = 0;
     int all = 0;
     for (String name = parser.nextName(); name != null; name = parser.nextName(), all++) {
@@ -159,7 +170,10 @@ final class JsonInput<T> extends LineInput<T> {
     return index;
   }
 
-  private static @Nullable Object value(JsonParser parser, Kind wanted) {
+  private @Nullable Object value(JsonParser parser, Kind wanted) {
+    if (++values > maxValues) {
+      throw new BadRowException("has more than " + maxValues + " values (maxRowBytes raises that)");
+    }
     JsonToken token = parser.currentToken();
     if (token == JsonToken.START_ARRAY) {
       List<@Nullable Object> elements = new ArrayList<>();
@@ -179,7 +193,7 @@ final class JsonInput<T> extends LineInput<T> {
     } else if (token == JsonToken.VALUE_NULL) {
       return null;
     } else if (token == JsonToken.VALUE_STRING || wanted == Kind.STRING) {
-      return parser.getString();
+      return Values.encodable(parser.getString());
     } else if (token == JsonToken.VALUE_NUMBER_FLOAT) {
       // A BigDecimal is exact, but has no NaN and no negative zero.
       boolean signedZero = parser.getString().equals("-0.0");

@@ -7,8 +7,10 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Set;
@@ -26,6 +28,8 @@ import org.apache.parquet.io.api.PrimitiveConverter;
 /** Turns the physical values of one Parquet column into what its annotation says they are. */
 final class ParquetLeaf extends PrimitiveConverter {
   private static final long JULIAN_DAY_OF_1970 = 2_440_588;
+  private static final Instant EARLIEST = Instant.EPOCH.plus(Long.MIN_VALUE, ChronoUnit.MICROS);
+  private static final Duration WRAP = Duration.of(1L << 62, ChronoUnit.MICROS).multipliedBy(4);
 
   /** A value of a type that is not read. It fits no column. */
   private static final Object UNSUPPORTED = Map.of();
@@ -88,12 +92,16 @@ final class ParquetLeaf extends PrimitiveConverter {
     return count -> Counts.toTime(((Number) count).longValue(), unit, kind);
   }
 
-  /** Spark's default for timestamps. */
+  /**
+   * Spark's default for timestamps. It counts the Julian microseconds in a long, which wraps around
+   * after the year 287,000. The time is then before the earliest that any writer can hold.
+   */
   private static Instant int96(byte[] bytes) {
     ByteBuffer buffer = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
     long nanos = buffer.getLong();
-    return Instant.ofEpochSecond(
-        TimeUnit.DAYS.toSeconds(buffer.getInt() - JULIAN_DAY_OF_1970), nanos);
+    Instant stored =
+        Instant.ofEpochSecond(TimeUnit.DAYS.toSeconds(buffer.getInt() - JULIAN_DAY_OF_1970), nanos);
+    return stored.isBefore(EARLIEST) ? stored.plus(WRAP) : stored;
   }
 
   @Override

@@ -82,6 +82,10 @@ final class ParquetPages implements PageReader {
         pending = header;
         return null;
       }
+      // The library makes room for as many as are claimed.
+      if (header.getDictionary_page_header().getNum_values() > header.getUncompressed_page_size()) {
+        throw new IOException("A dictionary claims more values than it has bytes");
+      }
       return new DictionaryPage(
           expanded(body(header), header.getUncompressed_page_size()),
           header.getDictionary_page_header().getNum_values(),

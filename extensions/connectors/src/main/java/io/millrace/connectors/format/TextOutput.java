@@ -2,6 +2,7 @@ package io.millrace.connectors.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.millrace.connectors.internal.Values;
 import io.millrace.connectors.row.BadRowException;
 import io.millrace.connectors.row.RowMapping;
 import java.io.IOException;
@@ -16,13 +17,16 @@ final class TextOutput<T> implements RowWriter<T> {
   private final RowMapping<T> mapping;
 
   TextOutput(OutputStream out, RowMapping<T> mapping) {
+    if (mapping.columns().size() > 1) {
+      throw new IllegalArgumentException("A text file is written from one column");
+    }
     this.out = new OutputStreamWriter(out, UTF_8);
     this.mapping = mapping;
   }
 
   static String line(@Nullable Object value) {
     if (value instanceof String line && line.indexOf('\n') < 0 && line.indexOf('\r') < 0) {
-      return line;
+      return Values.encodable(line);
     }
     throw new BadRowException("is null or holds a line end, so it is not one line of a text file");
   }

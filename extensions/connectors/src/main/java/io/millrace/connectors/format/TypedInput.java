@@ -42,7 +42,7 @@ abstract class TypedInput<T> implements RowReader<T> {
       start(from.line());
       row = from.line();
       return this;
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException | OutOfMemoryError e) {
       close();
       throw explained(e);
     }
@@ -68,7 +68,7 @@ abstract class TypedInput<T> implements RowReader<T> {
         row++;
       }
       return next != null;
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException | OutOfMemoryError e) {
       throw explained(e);
     }
   }
@@ -100,7 +100,14 @@ abstract class TypedInput<T> implements RowReader<T> {
   }
 
   /** The libraries throw all kinds for damage, with messages that may quote the data. */
-  private IOException explained(Exception e) {
+  private IOException explained(Throwable e) {
+    if (e instanceof OutOfMemoryError) {
+      // The libraries make room for whatever length a file claims.
+      return new UnreadableFileException(
+          file,
+          "needs more memory after row %d than the heap has left: it is damaged, or the heap is too small."
+              .formatted(row));
+    }
     return e instanceof UnreadableFileException || e instanceof FileSystemException
         ? (IOException) e
         : new UnreadableFileException(

@@ -3,7 +3,10 @@ package io.millrace.connectors.internal;
 import io.millrace.connectors.row.BadRowException;
 import io.millrace.connectors.row.ColumnType;
 import io.millrace.connectors.row.ColumnType.Kind;
+import io.millrace.state.CodecException;
+import io.millrace.state.EpochTime;
 import java.math.BigDecimal;
+import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.format.DateTimeFormatter;
@@ -11,9 +14,32 @@ import java.util.Base64;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** How text spells numbers and times, where the text alone cannot tell. */
-public record Spelling(Numbers numbers, Times times) {
+/**
+ * How text spells numbers and times, where the text alone cannot tell.
+ *
+ * @param isJson whether a number is a time even if no unit has been declared
+ */
+public record Spelling(Numbers numbers, Times times, boolean isJson) {
   public static final Spelling STANDARD = new Spelling(Numbers.STANDARD, Times.STANDARD);
+
+  public Spelling(Numbers numbers, Times times) {
+    this(numbers, times, false);
+  }
+
+  /** The time that a number stands for. */
+  Instant instant(Number number) {
+    if (!isJson || times.epochUnit() != null) {
+      return times.sinceEpoch(Values.whole(number));
+    }
+    try {
+      return number instanceof Integer || number instanceof Long
+          ? EpochTime.of(number.longValue())
+          : EpochTime.of(Values.exact(number));
+    } catch (CodecException e) {
+      throw new BadRowException(
+          "is no time, since " + e.getMessage() + ". Give its unit with epochTimes");
+    }
+  }
 
   /** The value that text spells. Blank text is null for any type but a string or bytes. */
   public @Nullable Object parse(String padded, ColumnType type) {

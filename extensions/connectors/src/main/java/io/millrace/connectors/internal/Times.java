@@ -80,13 +80,15 @@ public record Times(
     }
     try {
       Instant instant = Instant.EPOCH.plus(count, epochUnit.toChronoUnit());
-      if (instant.atZone(zone).getYear() <= 9999) {
+      int year = instant.atZone(zone).getYear();
+      if (year >= 0 && year <= 9999) {
         return instant;
       }
     } catch (DateTimeException | ArithmeticException e) {
       throw new BadRowException("is out of range in the unit given to epochTimes");
     }
-    throw new BadRowException("is after the year 9999 in the unit given to epochTimes");
+    throw new BadRowException(
+        "is before the year 0 or after the year 9999 in the unit given to epochTimes");
   }
 
   /** A LocalDate, a LocalDateTime or an Instant. */

@@ -90,6 +90,7 @@ public final class Values {
             "holds a " + value.getClass().getSimpleName() + ", not a " + type);
       }
       return switch (type.kind()) {
+        case STRING -> encodable((String) value);
         case DECIMAL -> fit((BigDecimal) value, binary ? declared(type) : type);
         case DATE, DATE_TIME, INSTANT -> {
           if (binary) {
@@ -132,14 +133,14 @@ public final class Values {
 
   private static Object number(Number number, ColumnType type, Spelling spelling) {
     return switch (type.kind()) {
-      case STRING -> Spelling.print(number);
+      case STRING -> Spelling.print(number instanceof BigDecimal exact ? fit(exact, type) : number);
       case INT -> narrow(whole(number));
       case LONG -> whole(number);
       case DOUBLE -> finite(number.doubleValue(), number, type);
       case FLOAT -> finite(number.floatValue(), number, type);
       case DECIMAL -> fit(exact(number), type);
       case DATE, DATE_TIME, INSTANT ->
-          spelling.times().convert(spelling.times().sinceEpoch(whole(number)), type.kind());
+          spelling.times().convert(spelling.instant(number), type.kind());
       case BOOLEAN -> requireNonNull(spelling.parse(number.toString(), type));
       default -> throw new BadRowException("is a number, not a " + type.kind());
     };
@@ -173,6 +174,18 @@ public final class Values {
       row[i] = convert(fields.get(name), column, spelling);
     }
     return row;
+  }
+
+  /** Refuses the text that UTF-8 would store with a question mark in it. */
+  public static String encodable(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      if (Character.isSurrogate(c)
+          && (++i == text.length() || !Character.isSurrogatePair(c, text.charAt(i)))) {
+        throw new BadRowException("has half of a surrogate pair, as when an emoji is cut in two");
+      }
+    }
+    return text;
   }
 
   /** Bytes that are not UTF-8 stay bytes, and are then a fault of their row. */
@@ -215,7 +228,7 @@ public final class Values {
     }
   }
 
-  private static BigDecimal exact(Number number) {
+  static BigDecimal exact(Number number) {
     try {
       return number instanceof BigDecimal decimal ? decimal : new BigDecimal(number.toString());
     } catch (NumberFormatException e) {

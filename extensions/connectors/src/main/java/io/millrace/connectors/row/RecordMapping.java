@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,9 @@ final class RecordMapping {
           Float.class,
           double.class,
           Double.class);
+
+  /** What tells "A-" from "A" and "C#" from "C", and would be ignored in a column's name. */
+  private static final Pattern SIGN = Pattern.compile("[#*<>=\\p{Sc}]|^\\s*[-!]|[-\u2212]\\s*$");
 
   /** A Java type as a column's type. Null functions leave the value as it is. */
   private record Mapping(
@@ -186,7 +190,8 @@ final class RecordMapping {
         ColumnType.STRING,
         text -> {
           int index = names.indexOf((String) text);
-          if (index < 0) {
+          if (index < 0
+              || (!spelled.get(index).equals(text) && SIGN.matcher((String) text).find())) {
             throw new BadRowException("is none of " + spelled);
           }
           return constants[index];

@@ -8,14 +8,17 @@ import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.lang.management.ManagementFactory;
 import java.math.BigDecimal;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.avro.io.EncoderFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -97,5 +100,21 @@ class DamageTest {
           .cause()
           .hasMessageContaining("Add the dependency " + artifact);
     }
+  }
+
+  @Test
+  void anAvroBlockThatClaimsAGigabyteIsNotGivenOne() throws IOException {
+    Format<Flat> avro = Format.avro(Flat.class);
+    Path file = Samples.write(avro, List.of(), folder.resolve("rows"));
+    try (OutputStream out = Files.newOutputStream(file, StandardOpenOption.APPEND)) {
+      var block = EncoderFactory.get().directBinaryEncoder(out, null);
+      block.writeLong(1);
+      block.writeLong(1 << 30);
+      block.writeFixed(new byte[20]);
+    }
+    var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+    long before = threads.getCurrentThreadAllocatedBytes();
+    assertThatThrownBy(() -> Samples.read(avro, file)).hasMessageContaining("rows is cut short");
+    assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(1 << 27);
   }
 }

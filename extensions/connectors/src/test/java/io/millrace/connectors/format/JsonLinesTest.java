@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -45,6 +47,7 @@ class JsonLinesTest {
       {"itemId":1}{"itemId":2} | one object a line
       {"itemId":1,"name":"secret | not valid JSON
       {"secret":1} | none of the fields
+      {"itemId":1,"name":"secret\\ud83d"} | half of a surrogate pair
       7 | not a JSON object
       """)
   void aBadRowNamesItsCauseAndNotItsContent(String line, String cause) throws IOException {
@@ -76,5 +79,48 @@ class JsonLinesTest {
     Path file = Files.writeString(folder.resolve("in"), "{\"level\":\"NA\",\"place\":\"NA\"}");
     assertThat(Samples.read(Format.jsonLines(Reading.class).nullText("NA"), file))
         .containsExactly(new Reading(null, "NA"));
+  }
+
+  record Timed(Instant at) {}
+
+  @ParameterizedTest
+  @CsvSource({
+    "1700000000, 2023-11-14T22:13:20Z",
+    "1700000000.25, 2023-11-14T22:13:20.250Z",
+    "1700000000123, 2023-11-14T22:13:20.123Z",
+    "1700000000123456, 2023-11-14T22:13:20.123456Z",
+    "1700000000123456789, 2023-11-14T22:13:20.123456789Z"
+  })
+  void aNumberIsATimeInTheUnitThatItsSizeShows(String number, Instant time) throws IOException {
+    record Nested(Instant at, List<Timed> more) {}
+    Path file =
+        Files.writeString(
+            folder.resolve("in"), "{\"at\":%s,\"more\":[{\"at\":%1$s}]}".formatted(number));
+    assertThat(Samples.read(Format.jsonLines(Nested.class), file))
+        .containsExactly(new Nested(time, List.of(new Timed(time))));
+  }
+
+  @Test
+  void aNumberOfUnknownUnitNeedsOneAsDoDigitsInText() throws IOException {
+    Path file = Files.writeString(folder.resolve("in"), "{\"at\":5}\n{\"at\":\"1700000000\"}");
+    assertThat(Samples.read(Format.jsonLines(Timed.class), file))
+        .hasSize(2)
+        .allSatisfy(row -> assertThat(row).asString().contains("epochTimes"));
+    assertThat(Samples.read(Format.jsonLines(Timed.class).epochTimes(TimeUnit.MILLISECONDS), file))
+        .containsExactly(
+            new Timed(Instant.ofEpochMilli(5)), new Timed(Instant.ofEpochMilli(1700000000)));
+  }
+
+  @Test
+  void aLineOfMillionsOfValuesOrDigitsIsABadRow() throws IOException {
+    record Many(List<Timed> all, List<String> texts) {}
+    Path file =
+        Files.writeString(
+            folder.resolve("in"),
+            "{\"all\":[" + "{},".repeat(600_000) + "{}]}\n{\"texts\":[1e999999999]}");
+    assertThat(Samples.read(Format.jsonLines(Many.class), file))
+        .satisfiesExactly(
+            row -> assertThat(row).asString().contains("more than 524288 values"),
+            row -> assertThat(row).asString().contains("more than 1000 digits"));
   }
 }
