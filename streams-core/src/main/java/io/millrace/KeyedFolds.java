@@ -37,7 +37,7 @@ final class KeyedFolds {
         Readout.Rows.of(aggregator.codec(), aggregator::finish, aggregator.resultCodec());
     return new Table<>(
         flow.operator(name, keys, input, spec.readBy(rows), aggregator.resultCodec()),
-        Tables.history(flow, aggregator));
+        Tables.history(name, flow, aggregator));
   }
 
   static <K, V, S> Table<K, S> updateState(
@@ -59,6 +59,6 @@ final class KeyedFolds {
                 new UpdateState<>(context, label, keys, input, stateCodec, update, out));
     return new Table<>(
         flow.operator(name, keys, input, spec.readBy(Readout.Rows.of(stateCodec)), stateCodec),
-        Tables.history(flow, stateCodec, update));
+        Tables.history(name, flow, stateCodec, update));
   }
 }

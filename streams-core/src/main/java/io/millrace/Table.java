@@ -66,7 +66,7 @@ public final class Table<K, V> {
 
   /**
    * The same table, with its rows stored under this name so that they can be queried. An aggregate
-   * or a join by key needs none of this. It has the rows that change after it is first deployed.
+   * or a join by key needs none of this. Deploy it together with its table.
    *
    * <pre>{@code
    * topology.table("users", source).keepRows("user-rows");
@@ -134,16 +134,16 @@ public final class Table<K, V> {
 
   /**
    * The rows in an output mode. {@code UPDATE} is {@link #toStream()}, and {@code APPEND} is a
-   * mistake, since a row is never final. {@code COMPLETE} keeps a copy of the rows, from when it is
-   * first deployed, under the name of the table's operator followed by {@code -complete}.
+   * mistake, since a row is never final. {@code COMPLETE} keeps a copy of the rows under the name
+   * of the table's operator followed by {@code -complete}.
    */
   public EventStream<K, V> toStream(OutputMode mode) {
     return new EventStream<>(TimeOperators.rows(flow, mode));
   }
 
   /**
-   * Each update with the row that it replaces. This keeps a copy of the rows, from when it is first
-   * deployed. The value codec is then unknown.
+   * Each update with the row that it replaces. This keeps a copy of the rows. The value codec is
+   * then unknown.
    */
   public EventStream<K, Change<V>> changes(String name) {
     return new EventStream<>(Tables.changes(name, flow));

@@ -49,22 +49,27 @@ final class Tables {
     return new Table<>(updates.operator(name, keys, input, spec, values), (join, place) -> updates);
   }
 
-  static <K, V, A, R> History<K, R> history(Flow<K, V> input, Aggregator<? super V, A, R> fold) {
+  static <K, V, A, R> History<K, R> history(
+      String name, Flow<K, V> input, Aggregator<? super V, A, R> fold) {
     return history(
+        name,
         input,
         new FoldHistory.Fold<V, A, R>(fold.codec(), fold::add, fold::finish),
         fold.resultCodec());
   }
 
   static <K, V, S> History<K, S> history(
-      Flow<K, V> input, Codec<S> states, BiFunction<List<V>, Optional<S>, Optional<S>> update) {
+      String name,
+      Flow<K, V> input,
+      Codec<S> states,
+      BiFunction<List<V>, Optional<S>, Optional<S>> update) {
     BiFunction<@Nullable S, V, @Nullable S> add =
         (state, value) ->
             update
                 .apply(new ArrayList<>(List.of(value)), Optional.ofNullable(state))
                 .map(states::copy)
                 .orElse(null);
-    return history(input, new FoldHistory.Fold<>(states, add, states::copy), states);
+    return history(name, input, new FoldHistory.Fold<>(states, add, states::copy), states);
   }
 
   static <K, V> Flow<K, V> keepRows(String name, Flow<K, V> rows) {
@@ -157,7 +162,10 @@ final class Tables {
   }
 
   private static <K, V, S, R> History<K, R> history(
-      Flow<K, V> records, FoldHistory.Fold<V, S, R> fold, @Nullable Codec<R> results) {
+      String aggregate,
+      Flow<K, V> records,
+      FoldHistory.Fold<V, S, R> fold,
+      @Nullable Codec<R> results) {
     return (join, label) -> {
       Codec<K> keys = records.requireKeyCodec(label);
       Codec<V> values = records.requireValueCodec(label + ", on the input of its aggregate,");
@@ -169,7 +177,9 @@ final class Tables {
               List.of(values, fold.states()),
               true,
               (context, out) -> new FoldHistory<>(context, keys, input, fold, out));
-      return records.operator(join + "-versions", keys, input, spec, results);
+      Flow<K, R> versions = records.operator(join + "-versions", keys, input, spec, results);
+      ((OperatorNode<K, R>) versions.node()).refold(aggregate);
+      return versions;
     };
   }
 }

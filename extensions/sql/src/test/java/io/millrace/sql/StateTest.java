@@ -87,6 +87,34 @@ class StateTest {
   }
 
   @Test
+  void aNewOperatorThatWouldMissStoredRowsIsRefused() {
+    String groups = "SELECT k, COUNT(DISTINCT n) AS s FROM t GROUP BY k";
+    for (String inner : List.of(groups, groups.replace("DISTINCT ", ""))) {
+      Topology wrapped =
+          fixture("SELECT s, COUNT(*) FROM (" + inner + ") GROUP BY s").topology.build();
+      assertThatThrownBy(() -> wrapped.checkUpgradeFrom(manifest(inner)))
+          .hasMessageContaining("would miss the rows");
+    }
+
+    Function<String, Topology> withQuery =
+        query -> {
+          Fixture f = fixture(TOTALS);
+          f.sql.table("r", SqlTable.json("r", Schema.parse("k VARCHAR, n INT")).upsert("k"));
+          f.sql.query("SELECT SUM(n) FROM r").toStream("first", OutputMode.UPDATE);
+          f.sql.query(query).toStream("second", OutputMode.UPDATE);
+          return f.topology.build();
+        };
+    String deployed = withQuery.apply("SELECT k FROM t").manifest();
+    for (String query :
+        List.of("SELECT MAX(n) FROM r", "SELECT t.n, r.n FROM t JOIN r ON t.k = r.k")) {
+      assertThatThrownBy(() -> withQuery.apply(query).checkUpgradeFrom(deployed))
+          .hasMessageContaining("would miss the rows that table 'table-r'");
+    }
+    assertThat(withQuery.apply("SELECT MAX(n) FROM t").checkUpgradeFrom(deployed))
+        .allMatch(note -> note.contains("is new, and starts empty"));
+  }
+
+  @Test
   void soAreATablesKeyAndPaths() {
     BiFunction<String, String, Topology> version =
         (path, key) -> {

@@ -235,7 +235,8 @@ public final class Setup {
           "The width is set to %d, but the state is divided %d ways. Remove the setting, or change the width with Maintenance.resize"
               .formatted(config.width().getAsInt(), wanted.width()));
     }
-    Change change = Change.of(meta.activated(), wanted, declared);
+    Change change =
+        Change.of(meta.activated(), wanted, declared, source -> Scan.hasRead(log, id, source));
     conflicts.addAll(change.conflicts());
     if (conflicts.isEmpty() && !change.toDrain().isEmpty() && !log.groupHasMembers(id)) {
       List<String> undrained = Scan.undrained(log, wanted.topics(id), change.toDrain());

@@ -13,6 +13,7 @@ public final class OperatorNode<K, R> implements Node<K, R> {
   private final @Nullable Codec<K> placedBy;
   private final boolean hasEventTime;
   private boolean queried;
+  private @Nullable String refolds;
 
   /**
    * Makes the node. It has event time if all its stream inputs do, or with none, all its tables.
@@ -57,6 +58,16 @@ public final class OperatorNode<K, R> implements Node<K, R> {
 
   public boolean allowsQueries() {
     return queried;
+  }
+
+  /** While the topology is being built. */
+  public void refold(String aggregate) {
+    refolds = aggregate;
+  }
+
+  /** The aggregate whose input it folds a second time, to give the same rows. */
+  public @Nullable String refolds() {
+    return refolds;
   }
 
   public List<Edge<?, ?>> inputs() {

@@ -152,16 +152,23 @@ public final class Offline implements AutoCloseable {
     return last;
   }
 
-  /** Waits a little, because the group counts an instance that has just gone for some seconds. */
   void requireStopped() {
+    if (!hasStopped(config.applicationId())) {
+      throw new MillraceException(
+          "Instances of '" + config.applicationId() + "' are running. Stop them all first");
+    }
+  }
+
+  /** Waits a little, because a group counts an instance that has just gone for some seconds. */
+  boolean hasStopped(String group) {
     long waitsLeft = wait.isZero() ? 0 : config.startupTimeout().dividedBy(wait.multipliedBy(10));
-    while (log.groupHasMembers(config.applicationId())) {
+    while (log.groupHasMembers(group)) {
       if (waitsLeft-- == 0) {
-        throw new MillraceException(
-            "Instances of '" + config.applicationId() + "' are running. Stop them all first");
+        return false;
       }
       LockSupport.parkNanos(10 * wait.toNanos());
     }
+    return true;
   }
 
   private static boolean runsEveryTask(Worker worker, Deployment deployment) {

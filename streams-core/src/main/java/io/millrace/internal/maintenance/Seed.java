@@ -13,11 +13,13 @@ import io.millrace.internal.log.TopicInfo;
 import io.millrace.internal.operator.Aggregate;
 import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.plan.Manifest;
+import io.millrace.internal.plan.Mistakes;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.plan.Tuning;
 import io.millrace.internal.task.TopicCodec;
 import io.millrace.internal.upgrade.Gate;
 import io.millrace.internal.upgrade.Scan;
+import io.millrace.internal.upgrade.TableCopies;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.Store;
@@ -48,6 +50,9 @@ public final class Seed {
   public void from(SourceSpec<?, ?> source) {
     OperatorNode<?, ?> operator = operator();
     List<Partition> partitions = partitionsOf(source);
+    refuseCopiesOf(operator);
+    Predecessor predecessor = new Predecessor(offline, plan, name, source, partitions, heading);
+    predecessor.requireStopped();
     String job = "seeding of '" + name + "'";
     Deployment deployment = Setup.deploy(plan, offline.config, Tuning.DEFAULT, log, job);
     String changelog = deployment.topics().changelog(name);
@@ -82,7 +87,22 @@ public final class Seed {
       readAll(reader, partitions, row -> write(row, source, operator, shards));
     }
     offline.writer.commit();
+    predecessor.requireStopped();
     offline.meta.endWork();
+  }
+
+  /** A seeded row is not emitted. A sink's destination has it from the application before. */
+  private void refuseCopiesOf(OperatorNode<?, ?> operator) {
+    Mistakes.report(
+        heading,
+        TableCopies.in(plan).stream()
+            .filter(copy -> copy.origin().equals(operator) && !copy.isAtDestination())
+            .map(
+                copy ->
+                    copy.keeper().label()
+                        + " keeps a copy of its rows, and would miss the seeded ones. Leave that out, or seed nothing and start the sources early enough to rebuild both")
+            .distinct()
+            .toList());
   }
 
   /** From then on a change of the seeded operator is refused. With no group, it has every turn. */

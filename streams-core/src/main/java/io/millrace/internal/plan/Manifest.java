@@ -56,6 +56,10 @@ public record Manifest(int revision, int width, int generation, Map<String, Stor
       List<String> stateFormats,
       List<String> exchanges,
       List<String> feeds) {
+    /** The kinds that store nothing but an accumulator for each key. */
+    public static final Set<String> AGGREGATES =
+        Set.of("count", "reduce", "aggregate", "updateStateByKey");
+
     public Stored {
       requireNonNull(kind);
       requireNonNull(parameters);
@@ -69,14 +73,17 @@ public record Manifest(int revision, int width, int generation, Map<String, Stor
       return exchanges.stream().anyMatch(format -> !format.equals(NO_EXCHANGE));
     }
 
-    /** Whether it stores nothing but an accumulator for each key. */
     public boolean aggregates() {
-      return Set.of("count", "reduce", "aggregate", "updateStateByKey").contains(kind);
+      return AGGREGATES.contains(kind);
     }
 
     /** Whether a SQL query chose its state's codecs, so that the user cannot change them. */
     public boolean hasQueryCodecs() {
-      return stateFormats.stream().anyMatch(format -> format.contains("SQL "));
+      return stateFormats.stream().anyMatch(Stored::isOfQuery);
+    }
+
+    public static boolean isOfQuery(String format) {
+      return format.contains("SQL ");
     }
 
     /** Whether it understands all that the earlier one has put in its exchange. */

@@ -1,11 +1,13 @@
 package io.millrace.internal.upgrade;
 
+import io.millrace.connect.internal.SourceSpec;
 import io.millrace.internal.plan.Manifest;
 import io.millrace.internal.plan.Plan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,8 +22,10 @@ public record Change(List<String> conflicts, List<String> toDrain, List<String> 
    * Compares.
    *
    * @param earlier the manifests that have processed, in that order
+   * @param hasRead whether the application has read records of a Kafka source, as far as is known
    */
-  public static Change of(List<Manifest> earlier, Manifest wanted, Plan plan) {
+  public static Change of(
+      List<Manifest> earlier, Manifest wanted, Plan plan, Predicate<SourceSpec<?, ?>> hasRead) {
     Change change = new Change(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     if (earlier.isEmpty()) {
       return change;
@@ -43,6 +47,7 @@ public record Change(List<String> conflicts, List<String> toDrain, List<String> 
             change.vanish(name, before, plan, rollsBack);
           }
         });
+    change.conflicts.addAll(new MissedRows(earlier, plan, hasRead).conflicts());
     return change;
   }
 

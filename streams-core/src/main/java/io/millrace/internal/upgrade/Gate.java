@@ -1,5 +1,6 @@
 package io.millrace.internal.upgrade;
 
+import io.millrace.connect.internal.SourceSpec;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.log.LogException;
 import io.millrace.internal.plan.Deployment;
@@ -8,6 +9,7 @@ import io.millrace.internal.plan.Mistakes;
 import io.millrace.internal.wire.MemberNote;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -51,7 +53,7 @@ public final class Gate {
   public int joining() {
     readIfPossible();
     turnAtJoining = meta.turn();
-    return !conflicts().isEmpty()
+    return !conflicts(change()).isEmpty()
         ? 0
         : meta.registered().stream()
             .filter(deployment.manifest()::matches)
@@ -82,7 +84,7 @@ public final class Gate {
     Manifest own = deployment.manifest();
     meta.read();
     while (drain != MemberNote.Drain.AWAITED) {
-      Mistakes.report("This version can no longer run", conflicts());
+      Mistakes.report("This version can no longer run", conflicts(change(this::hasRead)));
       if (meta.claimant() != null && !own.matches(meta.claimant())) {
         meta.claim(own);
       } else if (own.matches(meta.active())) {
@@ -134,17 +136,27 @@ public final class Gate {
         : Scan.undrained(log, deployment.topics(), change().toDrain());
   }
 
+  /** As far as the meta topic tells, which takes no call that could fail. */
   private Change change() {
-    return Change.of(meta.activated(), deployment.manifest(), deployment.plan());
+    return change(source -> false);
   }
 
-  private List<String> conflicts() {
+  private Change change(Predicate<SourceSpec<?, ?>> hasRead) {
+    return Change.of(meta.activated(), deployment.manifest(), deployment.plan(), hasRead);
+  }
+
+  /** The version before may have read a topic's first rows since this one's start was checked. */
+  private boolean hasRead(SourceSpec<?, ?> source) {
+    return Scan.hasRead(log, deployment.config().applicationId(), source);
+  }
+
+  private List<String> conflicts(Change change) {
     List<String> conflicts = new ArrayList<>(meta.otherWork(""));
     if (meta.latest() != null && !meta.registered().contains(deployment.manifest())) {
       conflicts.add(
           "The application has been resized or cleaned up since this instance started. Start it again");
     }
-    conflicts.addAll(change().conflicts());
+    conflicts.addAll(change.conflicts());
     return conflicts;
   }
 }

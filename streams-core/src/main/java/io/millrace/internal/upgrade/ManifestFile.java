@@ -42,6 +42,10 @@ public record ManifestFile(int version, Map<String, Manifest.Stored> operators) 
       throw new MillraceException(
           "This is no manifest that this release can read. Pass what Topology.manifest() gave for the deployed version");
     }
-    return Change.of(List.of(new Manifest(0, 1, 0, file.operators)), Manifest.of(plan, 1, 0), plan);
+    return Change.of(
+        List.of(new Manifest(0, 1, 0, file.operators)),
+        Manifest.of(plan, 1, 0),
+        plan,
+        source -> false);
   }
 }

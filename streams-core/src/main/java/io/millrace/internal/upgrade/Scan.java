@@ -2,6 +2,7 @@ package io.millrace.internal.upgrade;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.connect.internal.SourceSpec;
 import io.millrace.internal.log.Fetched;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.log.LogException;
@@ -49,6 +50,19 @@ public final class Scan {
     return operators.stream()
         .filter(name -> !isDrained(log, topics.applicationId(), topics.exchange(name)))
         .toList();
+  }
+
+  /** Whether an application's offsets have passed records that a source's topics still hold. */
+  public static boolean hasRead(Log log, String applicationId, SourceSpec<?, ?> source) {
+    List<String> topics =
+        source.pattern() == null
+            ? source.topics()
+            : log.topics().stream().filter(source::reads).toList();
+    List<Partition> partitions =
+        log.describe(topics).values().stream().flatMap(info -> partitions(info).stream()).toList();
+    Map<Partition, Long> starts = log.startOffsets(partitions);
+    return log.committed(applicationId, partitions).entrySet().stream()
+        .anyMatch(at -> at.getValue().offset() > requireNonNull(starts.get(at.getKey())));
   }
 
   private static boolean isDrained(Log log, String group, String topic) {

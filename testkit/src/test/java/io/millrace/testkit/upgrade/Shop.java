@@ -35,7 +35,7 @@ final class Shop {
   final VirtualClock clock = new VirtualClock(Instant.parse("2025-01-01T00:00:00Z"));
   final MemoryCluster cluster = new MemoryCluster(clock);
   final Log log = cluster.connect();
-  Config config = Config.of("shop", "memory.invalid:9092").with("memory.budget", "16m");
+  Config config = config("shop");
 
   private final List<SteppedInstance> running = new ArrayList<>();
   private int started;
@@ -43,6 +43,10 @@ final class Shop {
   Shop() {
     cluster.createTopic("in", 3);
     cluster.createTopic("out", 1);
+  }
+
+  static Config config(String applicationId) {
+    return Config.of(applicationId, "memory.invalid:9092").with("memory.budget", "16m");
   }
 
   /** A version of it, given the stream of "in". */
@@ -74,15 +78,23 @@ final class Shop {
   }
 
   Shop start(Topology topology) {
-    running.add(
-        new SteppedInstance(
-            TopologyPlan.of(topology),
-            config,
-            Tuning.DEFAULT,
-            cluster.connect(),
-            new MemoryStorage("disk-" + started++),
-            clock));
+    return start(prepare(topology));
+  }
+
+  Shop start(SteppedInstance instance) {
+    running.add(instance);
     return this;
+  }
+
+  /** An instance that has passed the checks of start-up, and has not joined the group. */
+  SteppedInstance prepare(Topology topology) {
+    return new SteppedInstance(
+        TopologyPlan.of(topology),
+        config,
+        Tuning.DEFAULT,
+        cluster.connect(),
+        new MemoryStorage("disk-" + started++),
+        clock);
   }
 
   /** Steps until nothing has happened for longer than any interval of the engine. */
