@@ -42,9 +42,14 @@ public final class Instances implements AutoCloseable {
 
   /** Starts an instance, on the state folder of any that had this name before. */
   public void start(String name) throws IOException {
+    start(name, System.getProperty("java.class.path"));
+  }
+
+  /** The same, with another version's classes. */
+  public void start(String name, String classPath) throws IOException {
     // These runs are too short to repay the optimising compiler.
     var arguments = new ArrayList<>(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
-    arguments.addAll(List.of("-cp", System.getProperty("java.class.path")));
+    arguments.addAll(List.of("-cp", classPath));
     arguments.addAll(command);
     arguments.addAll(List.of("--bootstrap", bootstrap, "--app-id", applicationId));
     arguments.addAll(List.of("--state-dir", stateFolder(name).toString()));
