@@ -36,6 +36,7 @@ final class FileReading<T> implements SplitReader<T> {
   private final Format<T> format;
   private final FileSource.@Nullable Patience patience;
   private final InstantSource clock;
+  private final Runnable onBegin;
   private RowReader.Position position;
   private @Nullable RowReader<T> rows;
   private boolean complete;
@@ -49,12 +50,14 @@ final class FileReading<T> implements SplitReader<T> {
       Format<T> format,
       Split.Position after,
       FileSource.@Nullable Patience patience,
-      InstantSource clock) {
+      InstantSource clock,
+      Runnable onBegin) {
     this.file = file;
     this.version = version;
     this.format = format;
     this.patience = patience;
     this.clock = clock;
+    this.onBegin = onBegin;
     position =
         new RowReader.Position(
             after.mark() >>> LINE_BITS, after.number() + (after.mark() & MAX_EXTRA_LINES));
@@ -76,6 +79,7 @@ final class FileReading<T> implements SplitReader<T> {
         if (patience != null && !complete && (reachedTail || !isQuietFor(patience.settle()))) {
           return Next.PENDING;
         }
+        onBegin.run();
       }
       try {
         return readRows(batch);

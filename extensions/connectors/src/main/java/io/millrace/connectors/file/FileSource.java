@@ -57,7 +57,11 @@ public final class FileSource<T> implements SourceConnector<T, String, T> {
     this.path = path;
     this.choices = choices;
     this.patience = patience;
-    this.listing = new Listing(path, relative -> formatOf(choices, relative) != null);
+    this.listing =
+        new Listing(
+            path,
+            relative -> formatOf(choices, relative) != null,
+            patience == null ? Duration.ZERO : patience.settle());
   }
 
   /** What is there at the start. When all of it has been read, the source has ended. */
@@ -151,7 +155,8 @@ public final class FileSource<T> implements SourceConnector<T, String, T> {
         requireNonNull(format),
         after,
         patience,
-        clock);
+        clock,
+        () -> listing.begin(split.id()));
   }
 
   /** Rows have no key, unless {@code Source.from} is given a function for it. */

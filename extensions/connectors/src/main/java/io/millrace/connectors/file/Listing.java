@@ -2,6 +2,7 @@ package io.millrace.connectors.file;
 
 import io.millrace.connect.ConnectorException;
 import io.millrace.connect.Split;
+import io.millrace.status.Printable;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.FileSystemLoopException;
@@ -14,11 +15,16 @@ import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +40,13 @@ final class Listing {
           "(?is)(?:[._]|~\\$).*|.*(?:~|\\.(?:tmp|temp|part|partial|filepart|crdownload|download|inprogress|swp|crc|_copying_))|#.*#|thumbs\\.db|desktop\\.ini");
 
   /** The path within the folder is kept only if the id does not lead back to it. */
-  private record Seen(Split split, long size, FileTime modified, @Nullable Path relative) {}
+  private record Seen(
+      Split split, long size, FileTime modified, @Nullable Object key, @Nullable Path relative) {
+    /** What a rename keeps. */
+    List<Object> identity() {
+      return List.of(split.version(), Objects.requireNonNullElse(key, ""));
+    }
+  }
 
   private final Path root;
   private final Predicate<Path> wanted;
@@ -42,11 +54,23 @@ final class Listing {
   /** Spares reading the files that have not changed. */
   private volatile Map<String, Seen> seen = Map.of();
 
+  /** The files that this process has read from. */
+  private final Set<String> begun = ConcurrentHashMap.newKeySet();
+
+  private final Duration settle;
   private boolean existed;
 
-  Listing(Path root, Predicate<Path> wanted) {
+  /** A file that was no newer than this at the last listing may have been read by anyone. */
+  private Instant settledBy = Instant.MIN;
+
+  Listing(Path root, Predicate<Path> wanted, Duration settle) {
+    this.settle = settle;
     this.root = root;
     this.wanted = wanted;
+  }
+
+  void begin(String id) {
+    begun.add(id);
   }
 
   Path resolve(String id) {
@@ -102,11 +126,44 @@ final class Listing {
               + ". Check the glob, or watch() the folder for files to come.",
           null);
     }
+    refuseRenames(now);
     seen = now;
+    begun.retainAll(now.keySet());
+    settledBy = Instant.now().minus(settle);
     return now.values().stream()
         .sorted(Comparator.comparing(Seen::modified).thenComparing(file -> file.split().id()))
         .map(Seen::split)
         .toList();
+  }
+
+  /** Files are known by path, so the rows of one that is renamed would come twice. */
+  private void refuseRenames(Map<String, Seen> now) {
+    Map<List<Object>, String> gone = new HashMap<>();
+    seen.forEach(
+        (id, before) -> {
+          Seen after = now.get(id);
+          if ((after == null || !Objects.equals(after.key(), before.key()))
+              && before.size() > 0
+              && (begun.contains(id) || !before.modified().toInstant().isAfter(settledBy))) {
+            gone.put(before.identity(), id);
+          }
+        });
+    if (gone.isEmpty()) {
+      return;
+    }
+    for (Seen file : now.values()) {
+      String id = file.split().id();
+      Seen before = seen.get(id);
+      String earlier = gone.get(file.identity());
+      if (earlier != null && (before == null || !before.identity().equals(file.identity()))) {
+        throw ConnectorException.fatal(
+            ("The file %s in %s has been renamed to %s, so its rows would be read twice. Before"
+                    + " starting again, rename it back or move it out of the source's sight, as into"
+                    + " a folder named _done.")
+                .formatted(Printable.of(earlier), root, Printable.of(id)),
+            null);
+      }
+    }
   }
 
   private void note(Path file, String id, BasicFileAttributes attributes, Map<String, Seen> now)
@@ -121,6 +178,7 @@ final class Listing {
                 new Split(id, Fingerprint.of(file, attributes)),
                 attributes.size(),
                 attributes.lastModifiedTime(),
+                attributes.fileKey(),
                 isSpelled(file.toString()) ? null : root.relativize(file));
       } catch (NoSuchFileException e) {
         return;

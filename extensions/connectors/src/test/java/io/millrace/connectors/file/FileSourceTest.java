@@ -30,6 +30,8 @@ import java.util.Map;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FileSourceTest {
   record Row(long id, String text) {}
@@ -186,6 +188,35 @@ class FileSourceTest {
       assertThat(driver.deadLetters())
           .extracting(DeadLetter::reason)
           .containsOnly(BadRecord.UNREAD);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"a.csv.done", "done/a.csv"})
+  void aFileThatIsRenamedAfterItWasReadIsNotReadTwice(String name) throws IOException {
+    Files.createDirectories(folder.resolve("done"));
+    Files.createDirectories(folder.resolve("_done"));
+    Path file = append("a.csv", "id,text\n1,x\n");
+    Path tidied = append("b.csv", "id,text\n2,x\n");
+    try (var driver = TestDriver.of(ids(FileSource.of(folder, CSV).watch()))) {
+      afterAWhile(driver);
+      Files.move(tidied, folder.resolve("_done/b.csv"));
+      assertThat(afterAWhile(driver)).containsExactlyInAnyOrder(1L, 2L);
+      Files.move(file, folder.resolve(name));
+      assertThatThrownBy(() -> afterAWhile(driver)).hasMessageContaining("renamed to " + name);
+    }
+  }
+
+  @Test
+  void aFileThatIsRenamedBeforeItSettlesIsRead() throws IOException {
+    Path file = append("a.upload", "id,text\n1,x\n");
+    Duration hour = Duration.ofHours(1);
+    try (var driver = TestDriver.of(ids(FileSource.of(folder, CSV).watch(hour, hour)))) {
+      assertThat(afterAWhile(driver)).isEmpty();
+      Files.move(file, folder.resolve("a.csv"));
+      afterAWhile(driver);
+      driver.advanceClock(hour);
+      assertThat(afterAWhile(driver)).containsExactly(1L);
     }
   }
 
