@@ -93,7 +93,8 @@ record Cursor(Session session, Field field) {
   long markIn(ResultSet row) throws SQLException {
     Object value = session.read(row, 1, field);
     if (value == null) {
-      return NONE;
+      // No range holds a null, but MySQL's drivers give one for 0000-00-00.
+      throw unfit("has a zero date");
     } else if (!isTimestamp() && !(value instanceof Number)) {
       throw unfit("is neither a whole number nor a timestamp");
     }
@@ -142,7 +143,7 @@ record Cursor(Session session, Field field) {
   private long markIn(PreparedStatement query) throws SQLException {
     try (ResultSet row = query.executeQuery()) {
       row.next();
-      return markIn(row);
+      return session.read(row, 1, field) == null ? NONE : markIn(row);
     }
   }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.connect.ConnectorException;
 import io.millrace.connectors.internal.Names;
+import io.millrace.connectors.internal.Spelling;
 import io.millrace.connectors.internal.Values;
 import io.millrace.connectors.row.ColumnSpec;
 import io.millrace.connectors.row.ColumnType;
@@ -99,14 +100,24 @@ final class Session implements AutoCloseable {
     return settingsAtStart.get(0);
   }
 
-  private static int decimals(ResultSetMetaData meta, int column) throws SQLException {
+  private int decimals(ResultSetMetaData meta, int column) throws SQLException {
     return switch (meta.getColumnType(column)) {
       case Types.TINYINT, Types.SMALLINT, Types.INTEGER, Types.BIGINT -> 0;
       case Types.NUMERIC, Types.DECIMAL ->
           meta.getPrecision(column) > 0 && meta.getScale(column) >= 0
               ? meta.getScale(column)
               : Integer.MAX_VALUE;
-      case Types.TIME, Types.TIMESTAMP, Types.TIMESTAMP_WITH_TIMEZONE -> meta.getScale(column);
+      // MySQL's own driver tells the digits of a second only by the width.
+      case Types.TIME, Types.TIMESTAMP, Types.TIMESTAMP_WITH_TIMEZONE ->
+          dialect == Dialect.MYSQL
+              ? Math.max(
+                  0,
+                  meta.getPrecision(column)
+                      - (meta.getColumnType(column) == Types.TIME
+                              ? "-838:59:59."
+                              : "2024-01-31 13:45:00.")
+                          .length())
+              : meta.getScale(column);
       default -> Integer.MAX_VALUE;
     };
   }
@@ -210,10 +221,18 @@ final class Session implements AutoCloseable {
           value instanceof Instant instant
               ? instant.atOffset(ZoneOffset.UTC)
               : ((LocalDateTime) value).atOffset(ZoneOffset.UTC);
-      statement.setObject(index, field.hasZone() ? utc : utc.toLocalDateTime());
+      statement.setObject(index, field.hasZone() ? utc : local(field, utc.toLocalDateTime()));
+    } else if (value instanceof LocalTime) {
+      statement.setObject(index, local(field, value));
     } else {
       statement.setObject(index, value);
     }
+  }
+
+  /** As text in MySQL, whose own driver drops fractions of a second when it talks to MariaDB. */
+  private Object local(Field field, Object time) {
+    boolean isTime = field.sqlType() == Types.TIME || field.sqlType() == Types.TIMESTAMP;
+    return dialect == Dialect.MYSQL && isTime ? Spelling.print(time) : time;
   }
 
   /** A double is not exact anyway, so it may be rounded to decimals, but not to a whole number. */

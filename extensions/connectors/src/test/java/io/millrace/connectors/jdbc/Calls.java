@@ -74,7 +74,7 @@ final class Calls {
     SplitReader.Next next;
     do {
       next = readInto(rows, reader);
-    } while (next == SplitReader.Next.MORE);
+    } while (next == SplitReader.Next.MORE && !Thread.currentThread().isInterrupted());
     return rows;
   }
 

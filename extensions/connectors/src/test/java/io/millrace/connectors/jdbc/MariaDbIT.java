@@ -36,12 +36,14 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.mariadb.jdbc.MariaDbPoolDataSource;
 
 /** Needs Debian's {@code mariadb-server}, and runs only when it is named with {@code -Dtest}. */
+@Timeout(60)
 class MariaDbIT {
   record Total(long totalCents) {}
 
@@ -218,6 +220,29 @@ class MariaDbIT {
       assertFatal(() -> store(writer, 6, "b\u00f6b", new Total(4)), "differ only in case");
     }
     assertThat(server.sql("SELECT * FROM totals")).containsExactly("B\u00f6b|2");
+  }
+
+  @Test
+  void aTimeInAKeyIsKeptWholeOrRefused() throws Exception {
+    server.sql("ALTER TABLE totals MODIFY customer timestamp(3)");
+    var keys = RowMapping.of("customer", Instant.class);
+    var sink = JdbcSink.upsert(server.database(), "totals", keys, RowMapping.of(Total.class));
+    try (var writer = open(sink, 0)) {
+      store(writer, 0, Instant.ofEpochMilli(1001), new Total(1));
+      store(writer, 1, Instant.ofEpochMilli(1001), new Total(2));
+      assertFatal(
+          () -> store(writer, 2, Instant.ofEpochSecond(1, 1_100_000), new Total(3)), "round a key");
+    }
+    assertThat(server.sql("SELECT UNIX_TIMESTAMP(customer), total_cents FROM totals"))
+        .containsExactly("1.001|2");
+  }
+
+  @Test
+  void aZeroDateIsNotPassedOver() throws Exception {
+    server.sql("INSERT INTO events (plain) VALUES (0), (NOW())");
+    try (var reader = reader(eventsBy("plain"))) {
+      assertFatal(() -> rest(reader), "zero date");
+    }
   }
 
   @Test
