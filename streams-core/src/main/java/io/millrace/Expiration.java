@@ -9,6 +9,7 @@ import io.millrace.internal.operator.OperatorSpec;
 import io.millrace.internal.operator.Readout;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.ConvertingCodec;
+import io.millrace.state.internal.Vetted;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -56,6 +57,8 @@ final class Expiration {
         inEventTime
             ? millis(flow, label + " has a gap", keep, 0) + 1
             : ttlMillis(flow, label, keep);
+    Vetted.objection(ids, Vetted.Use.KEY)
+        .ifPresent(why -> flow.graph().mistake(label + " has a codec that " + why));
     Function<V, byte[]> encodedId =
         value -> {
           I id = idOf.apply(value);

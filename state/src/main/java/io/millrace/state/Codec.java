@@ -62,8 +62,8 @@ public interface Codec<T> {
   }
 
   /**
-   * This codec as topics get it: without what {@link #convertedFrom} adds. One that wraps other
-   * codecs passes the call on.
+   * This codec as topics get it: without what {@link #convertedFrom} adds, and without the checks
+   * that {@link #json} makes of what is stored. One that wraps other codecs passes the call on.
    */
   default Codec<T> withoutConversion() {
     return this;
@@ -97,20 +97,23 @@ public interface Codec<T> {
   /**
    * JSON, by Jackson. Unknown fields are ignored. A fraction for a whole number, or a primitive
    * field that is null or missing, makes the bytes bad. Use a boxed type for a field that may be
-   * left out.
+   * left out. A time that is a number is read by {@link EpochTime}.
+   *
+   * <p>A key or a value that would not come back as it went in is refused: by {@code build()} if
+   * its type tells, and otherwise with a {@link CodecException} when it is encoded.
    */
   static <T> Codec<T> json(Class<T> type) {
-    return new JsonCodec<>(JsonCodec.STRICT, type);
+    return new StoredJson<>(type);
   }
 
   /** JSON for a generic type: {@code Codec.json(new TypeReference<List<Order>>() {})}. */
   static <T> Codec<T> json(TypeReference<T> type) {
-    return new JsonCodec<>(JsonCodec.STRICT, type.getType());
+    return new StoredJson<>(type.getType());
   }
 
   /** JSON by the application's own mapper and its settings. */
   static <T> Codec<T> json(Class<T> type, ObjectMapper mapper) {
-    return new JsonCodec<>(mapper, type);
+    return new StoredJson<>(mapper, type);
   }
 
   /** A codec made of two functions. */

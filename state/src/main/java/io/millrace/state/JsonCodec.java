@@ -1,15 +1,19 @@
 package io.millrace.state;
 
 import io.millrace.state.internal.Immutability;
-import java.lang.reflect.Type;
+import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.core.exc.StreamReadException;
 import tools.jackson.core.json.JsonFactory;
 import tools.jackson.core.util.JsonRecyclerPools;
 import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JavaType;
+import tools.jackson.databind.MapperFeature;
 import tools.jackson.databind.ObjectMapper;
 import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.ObjectWriter;
@@ -20,44 +24,84 @@ import tools.jackson.databind.cfg.DateTimeFeature;
 import tools.jackson.databind.exc.InvalidDefinitionException;
 import tools.jackson.databind.exc.MismatchedInputException;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.module.SimpleModule;
 import tools.jackson.databind.type.LogicalType;
 
 /** JSON by Jackson, with error messages that hold no content. */
 final class JsonCodec<T> implements Codec<T> {
-  static final ObjectMapper STRICT =
-      // Workers are few and live long, and the default pool's atomics cost a tenth of each call.
-      JsonMapper.builder(
-              JsonFactory.builder().recyclerPool(JsonRecyclerPools.threadLocalPool()).build())
-          .addModule(new QuickConstructors())
-          .addModule(new RequiredPrimitives())
-          .addModule(new QuickInstants())
-          .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
-          .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
-          .enable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
-          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-          .withCoercionConfig(
-              LogicalType.Integer,
-              rule -> rule.setCoercion(CoercionInputShape.EmptyString, CoercionAction.Fail))
-          // Equal keys need equal bytes, and a stored time must come back with its own offset.
-          .enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
-          .disable(SerializationFeature.FAIL_ON_ORDER_MAP_BY_INCOMPARABLE_KEY)
-          .disable(DateTimeFeature.ADJUST_DATES_TO_CONTEXT_TIME_ZONE)
-          .enable(DateTimeFeature.WRITE_DATES_WITH_ZONE_ID)
-          .build();
+  static final ObjectMapper STRICT = mapper(new VisibleFields(false));
+
+  /** Apart, since few applications need it. */
+  static final class AllFields {
+    static final ObjectMapper MAPPER = mapper(new VisibleFields(true));
+
+    private AllFields() {}
+  }
 
   private final ObjectReader reader;
   private final ObjectWriter writer;
+  private final @Nullable ObjectWriter ofSubtypes;
   private final boolean immutable;
 
-  JsonCodec(ObjectMapper mapper, Type type) {
-    reader = mapper.readerFor(mapper.constructType(type));
-    writer = mapper.writerFor(mapper.constructType(type));
-    immutable = type instanceof Class<?> plain && Immutability.of(plain);
+  private JsonCodec(ObjectReader reader, ObjectWriter writer, @Nullable ObjectWriter ofSubtypes) {
+    this.reader = reader;
+    this.writer = writer;
+    this.ofSubtypes = ofSubtypes;
+    this.immutable = Immutability.of(reader.getValueType().getRawClass());
+  }
+
+  static <T> JsonCodec<T> forTopics(ObjectMapper mapper, JavaType type) {
+    return new JsonCodec<>(mapper.readerFor(type), mapper.writerFor(type), mapper.writer());
+  }
+
+  static <T> JsonCodec<T> forState(ObjectMapper mapper, JavaType type, boolean keepsMapOrder) {
+    ObjectWriter writer = mapper.writerFor(type);
+    return new JsonCodec<>(
+        mapper.readerFor(type).withAttribute(RequiredPrimitives.IN_STATE, true),
+        keepsMapOrder ? writer.without(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS) : writer,
+        null);
+  }
+
+  /** The same, which takes a number for a time even if its unit cannot be told. */
+  JsonCodec<T> lax() {
+    return new JsonCodec<>(reader.withAttribute(NumericTimes.LAX, true), writer, ofSubtypes);
+  }
+
+  private static ObjectMapper mapper(VisibleFields fields) {
+    // Workers are few and live long, and the default pool's atomics cost a tenth of each call.
+    return JsonMapper.builder(
+            JsonFactory.builder().recyclerPool(JsonRecyclerPools.threadLocalPool()).build())
+        .addModule(fields)
+        .addModule(new SortedFields())
+        .addModule(new SimpleModule("sets").addAbstractTypeMapping(Set.class, LinkedHashSet.class))
+        .addModule(new QuickConstructors())
+        .addModule(new RequiredPrimitives())
+        // A later module's reader lies inside an earlier one's.
+        .addModule(new NumericTimes())
+        .addModule(new QuickInstants())
+        .enable(MapperFeature.ALLOW_FINAL_FIELDS_AS_MUTATORS)
+        .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
+        .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+        .enable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+        .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+        .withCoercionConfig(
+            LogicalType.Integer,
+            rule -> rule.setCoercion(CoercionInputShape.EmptyString, CoercionAction.Fail))
+        // Equal keys need equal bytes, and a stored time must come back with its own offset.
+        .enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
+        .disable(SerializationFeature.FAIL_ON_ORDER_MAP_BY_INCOMPARABLE_KEY)
+        .disable(DateTimeFeature.ADJUST_DATES_TO_CONTEXT_TIME_ZONE)
+        .enable(DateTimeFeature.WRITE_DATES_WITH_ZONE_ID)
+        .build();
   }
 
   @Override
   public byte[] encode(T value) {
-    return writer.writeValueAsBytes(value);
+    byte[] bytes = writer.writeValueAsBytes(value);
+    // An interface without getters has no fields of its own to write.
+    return ofSubtypes != null && bytes.length == 2 && bytes[0] == '{'
+        ? ofSubtypes.writeValueAsBytes(value)
+        : bytes;
   }
 
   @Override
@@ -65,6 +109,12 @@ final class JsonCodec<T> implements Codec<T> {
     T value;
     try {
       value = reader.readValue(bytes);
+    } catch (InvalidDefinitionException e) {
+      // The class is at fault, and the record is not.
+      throw new CodecUnavailableException(
+          "Codec.json cannot read a part of %s (%s)"
+              .formatted(reader.getValueType().getRawClass().getName(), e.getOriginalMessage()),
+          new CodecException(explain(e)));
     } catch (JacksonException e) {
       // No cause: Jackson's message quotes the record.
       throw new CodecException(explain(e));
@@ -84,6 +134,9 @@ final class JsonCodec<T> implements Codec<T> {
     String place = path.isEmpty() ? "the JSON" : "JSON field '" + path + "'";
     if (e instanceof InvalidDefinitionException || e instanceof StreamConstraintsException) {
       return e.getOriginalMessage();
+    }
+    if (e.getCause() instanceof CodecException refusal) {
+      return place + " is refused: " + refusal.getMessage();
     }
     if (e instanceof MismatchedInputException mismatch && mismatch.getTargetType() != null) {
       return place + " is missing or is not a valid " + mismatch.getTargetType().getSimpleName();

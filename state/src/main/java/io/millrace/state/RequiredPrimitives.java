@@ -1,5 +1,7 @@
 package io.millrace.state;
 
+import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -17,6 +19,7 @@ import tools.jackson.databind.deser.ValueDeserializerModifier;
 import tools.jackson.databind.deser.bean.BeanDeserializerBase;
 import tools.jackson.databind.deser.std.DelegatingDeserializer;
 import tools.jackson.databind.exc.MismatchedInputException;
+import tools.jackson.databind.introspect.AnnotatedField;
 import tools.jackson.databind.introspect.AnnotatedMember;
 import tools.jackson.databind.introspect.BeanPropertyDefinition;
 import tools.jackson.databind.introspect.NopAnnotationIntrospector;
@@ -25,6 +28,9 @@ import tools.jackson.databind.util.TokenBuffer;
 
 /** Makes JSON that leaves out a primitive field bad. Left alone, Jackson would read it as zero. */
 final class RequiredPrimitives extends SimpleModule {
+  /** A reader's attribute. An earlier release stored {@code {}} for a class that it found blank. */
+  static final Object IN_STATE = new Object();
+
   private static final long serialVersionUID = 1;
 
   @Override
@@ -58,12 +64,14 @@ final class RequiredPrimitives extends SimpleModule {
       if (!(deserializer instanceof BeanDeserializerBase standard)) {
         return deserializer;
       }
+      boolean blank = Members.isBlank(bean.getBeanClass());
       List<Field> fields =
           bean.get().findProperties().stream()
               .filter(
                   property ->
                       !property.hasConstructorParameter()
                           && property.couldSerialize()
+                          && (blank || isPartOfTheJson(bean, property))
                           && standard.hasProperty(property.getName())
                           && property.getRawPrimaryType().isPrimitive())
               .map(
@@ -73,7 +81,20 @@ final class RequiredPrimitives extends SimpleModule {
                           property.getRawPrimaryType(),
                           spellings(config, property)))
               .toList();
-      return fields.isEmpty() ? deserializer : new Checking(deserializer, fields);
+      return fields.isEmpty() ? deserializer : new Checking(deserializer, fields, blank);
+    }
+
+    /** A final field may be a constant, and a hidden one the class's own business. */
+    private static boolean isPartOfTheJson(
+        BeanDescription.Supplier bean, BeanPropertyDefinition property) {
+      AnnotatedField field = property.getField();
+      return field == null
+          || property.hasSetter()
+          || property.isExplicitlyIncluded()
+          || (!Modifier.isFinal(field.getModifiers())
+              && (field.isPublic()
+                  || property.hasGetter()
+                  || bean.getClassInfo().hasAnnotation(JsonAutoDetect.class)));
     }
 
     private static List<String> spellings(
@@ -92,15 +113,17 @@ final class RequiredPrimitives extends SimpleModule {
     /** Reads the object twice: once for its names, and once for real. */
     private static final class Checking extends DelegatingDeserializer {
       private final List<Field> fields;
+      private final boolean blank;
 
-      Checking(ValueDeserializer<?> delegate, List<Field> fields) {
+      Checking(ValueDeserializer<?> delegate, List<Field> fields, boolean blank) {
         super(delegate);
         this.fields = fields;
+        this.blank = blank;
       }
 
       @Override
       protected ValueDeserializer<?> newDelegatingInstance(ValueDeserializer<?> delegate) {
-        return new Checking(delegate, fields);
+        return new Checking(delegate, fields, blank);
       }
 
       @Override
@@ -116,8 +139,9 @@ final class RequiredPrimitives extends SimpleModule {
           names.add(scan.currentName());
           scan.nextToken();
         }
+        boolean excused = blank && names.isEmpty() && context.getAttribute(IN_STATE) != null;
         for (Field field : fields) {
-          if (Collections.disjoint(names, field.spellings())) {
+          if (!excused && Collections.disjoint(names, field.spellings())) {
             throw MismatchedInputException.from(parser, field.type(), "missing")
                 .prependPath(handledType(), field.name());
           }

@@ -2,6 +2,7 @@ package io.millrace.state;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.millrace.state.internal.HalfPairs;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
@@ -36,7 +37,15 @@ record SimpleCodec<T>(
 
   @Override
   public byte[] encode(T value) {
-    return encoder.apply(value);
+    byte[] bytes = encoder.apply(value);
+    if (bytes == null) {
+      // In a changelog or a topic, it would be a delete.
+      throw new CodecException("the codec '" + format + "' gave no bytes for a value");
+    }
+    if (value instanceof String) {
+      HalfPairs.requireKept(value, bytes, decoder);
+    }
+    return bytes;
   }
 
   @Override
@@ -66,7 +75,7 @@ record SimpleCodec<T>(
 
     @Override
     public byte[] encode(String value) {
-      return value.getBytes(UTF_8);
+      return HalfPairs.toUtf8(value);
     }
 
     @Override

@@ -17,7 +17,7 @@ class InstantPrintingTest {
   @Test
   void anInstantIsWrittenAsJacksonWritesIt() {
     Random random = new Random(1);
-    Codec<Times> codec = Codec.json(Times.class);
+    Codec<Times> codec = Codec.json(Times.class).withoutConversion();
     int[] units = {1, 1000, 1_000_000, 1_000_000_000};
     for (int i = 0; i < 5000; i++) {
       int unit = units[i % units.length];

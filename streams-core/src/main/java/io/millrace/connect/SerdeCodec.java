@@ -2,20 +2,15 @@ package io.millrace.connect;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.connect.internal.ServiceFailures;
 import io.millrace.process.Header;
 import io.millrace.state.Codec;
-import io.millrace.state.CodecUnavailableException;
+import io.millrace.state.CodecException;
+import io.millrace.state.internal.HalfPairs;
 import io.millrace.state.internal.Immutability;
-import java.io.InterruptedIOException;
-import java.net.SocketException;
-import java.net.UnknownHostException;
-import java.net.http.HttpTimeoutException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
-import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.serialization.Serde;
@@ -29,12 +24,10 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <p>Sources and sinks give the serde the record's topic and headers. In state and exchanges it
- * gets the codec's name as the topic, and no headers. A network failure or a retriable Kafka error
- * counts as passing, not as a bad record.
+ * gets the codec's name as the topic, and no headers. A failure of its schema registry, or of the
+ * way there, is tried again and never makes a bad record.
  */
 public final class SerdeCodec<T> implements Codec<T> {
-  private static final int MAX_CAUSES = 16;
-
   /** Bytes for a topic, and the headers as the serializer left them. */
   public record Encoded(byte @Nullable [] bytes, List<Header> headers) {}
 
@@ -53,24 +46,33 @@ public final class SerdeCodec<T> implements Codec<T> {
 
   @Override
   public byte[] encode(T value) {
-    return call(() -> serde.serializer().serialize(name, value));
+    byte[] bytes = call(false, () -> serde.serializer().serialize(name, value));
+    if (bytes == null) {
+      // In a changelog, it would be a delete.
+      throw new CodecException("the serde '" + name + "' gave no bytes for a value");
+    }
+    HalfPairs.requireKept(value, bytes, this::decode);
+    return bytes;
   }
 
   public Encoded encode(String topic, List<Header> headers, T value) {
     Headers kafkaHeaders = toKafka(headers);
-    byte[] bytes = call(() -> serde.serializer().serialize(topic, kafkaHeaders, value));
+    byte[] bytes = call(false, () -> serde.serializer().serialize(topic, kafkaHeaders, value));
     List<Header> after = new ArrayList<>();
     kafkaHeaders.forEach(header -> after.add(new Header(header.key(), header.value())));
+    if (bytes != null) {
+      HalfPairs.requireKept(value, bytes, written -> decode(topic, after, written));
+    }
     return new Encoded(bytes, after);
   }
 
   @Override
   public T decode(byte[] bytes) {
-    return call(() -> serde.deserializer().deserialize(name, bytes));
+    return call(true, () -> serde.deserializer().deserialize(name, bytes));
   }
 
   public T decode(String topic, List<Header> headers, byte[] bytes) {
-    return call(() -> serde.deserializer().deserialize(topic, toKafka(headers), bytes));
+    return call(true, () -> serde.deserializer().deserialize(topic, toKafka(headers), bytes));
   }
 
   @Override
@@ -89,26 +91,12 @@ public final class SerdeCodec<T> implements Codec<T> {
     return kafkaHeaders;
   }
 
-  private <R> R call(Supplier<R> call) {
+  private <R> R call(boolean decoding, Supplier<R> call) {
     try {
       return call.get();
-    } catch (RuntimeException e) {
-      if (Stream.<Throwable>iterate(e, Objects::nonNull, Throwable::getCause)
-          .limit(MAX_CAUSES)
-          .anyMatch(SerdeCodec::isPassing)) {
-        throw new CodecUnavailableException(
-            "The serde '" + name + "' cannot reach a service that it needs", e);
-      }
+    } catch (Exception e) {
+      ServiceFailures.rethrowIfAny("The serde '" + name + "'", e, decoding);
       throw e;
     }
-  }
-
-  // Not any IOException: truncated Avro or Protobuf is one too.
-  private static boolean isPassing(Throwable cause) {
-    return cause instanceof RetriableException
-        || cause instanceof SocketException
-        || cause instanceof InterruptedIOException
-        || cause instanceof UnknownHostException
-        || cause instanceof HttpTimeoutException;
   }
 }

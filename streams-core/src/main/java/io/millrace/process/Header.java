@@ -2,6 +2,7 @@ package io.millrace.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.millrace.state.Codec;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -9,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 public record Header(String name, byte @Nullable [] value) {
   /** A header whose value is UTF-8 text. */
   public static Header of(String name, String text) {
-    return new Header(name, text.getBytes(UTF_8));
+    return new Header(name, Codec.string().encode(text));
   }
 
   /** The value read as UTF-8. */

@@ -3,6 +3,7 @@ package io.millrace.process;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.state.Codec;
+import io.millrace.state.internal.Vetted;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -48,6 +49,11 @@ public final class KeyedState<H> {
 
   /** The key codec must give equal keys equal bytes. */
   public static <M, T> KeyedState<MapState<M, T>> map(String name, Codec<M> keys, Codec<T> values) {
+    Vetted.objection(keys, Vetted.Use.KEY)
+        .ifPresent(
+            why -> {
+              throw new IllegalArgumentException("The map '" + name + "' has a codec that " + why);
+            });
     return new KeyedState<>(Kind.MAP, name, List.of(keys, values), null);
   }
 

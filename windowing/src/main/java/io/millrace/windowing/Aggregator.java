@@ -55,9 +55,9 @@ public final class Aggregator<V, A, R> {
   /** An aggregator whose result is its accumulator. */
   public static <V, A> Aggregator<V, A, A> of(
       Codec<A> codec, Supplier<A> create, BiFunction<A, V, A> add) {
-    // The copy keeps keys apart if the supplier hands out one shared object.
+    Initializer<A> empty = new Initializer<>(codec, create);
     return new Aggregator<>(
-        codec, value -> add.apply(codec.copy(create.get()), value), add, null, null, a -> a, codec);
+        codec, value -> add.apply(empty.get(), value), add, null, null, a -> a, codec);
   }
 
   /** The same, with a merge. */

@@ -91,7 +91,7 @@ class StatusServerTest {
             "places",
             Codec.longs(),
             (key, text, context) -> {
-              context.state(shown).set(Optional.of(new Tag(text, 7)));
+              context.state(shown).set(Optional.of(new Tag(null, 7)));
               context.state(hidden).set(text);
             },
             shown,

@@ -1,7 +1,5 @@
 package io.millrace.state.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -59,7 +57,7 @@ public final class ByteWriter {
   }
 
   public ByteWriter writeString(String value) {
-    return writeBytes(value.getBytes(UTF_8));
+    return writeBytes(HalfPairs.toUtf8(value));
   }
 
   public ByteWriter writeRaw(byte[] value) {

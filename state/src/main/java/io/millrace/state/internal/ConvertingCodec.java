@@ -5,13 +5,14 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.state.Codec;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.Optional;
 import java.util.function.Function;
 
 /**
  * What {@link Codec#convertedFrom} returns. In state and exchanges a mark tells its own bytes from
  * the earlier codec's.
  */
-public final class ConvertingCodec<T> implements Codec<T> {
+public final class ConvertingCodec<T> implements Codec<T>, Vetted {
   /** Joins the formats of a chain of conversions, oldest first. */
   public static final String ARROW = " converted to ";
 
@@ -31,7 +32,9 @@ public final class ConvertingCodec<T> implements Codec<T> {
     }
     this.current = current;
     this.decodeEarlier =
-        bytes -> requireNonNull(convert.apply(earlier.decode(bytes)), "the conversion gave null");
+        bytes ->
+            requireNonNull(
+                convert.apply(Accepted.decode(earlier, bytes)), "the conversion gave null");
     this.format = earlier.format() + ARROW + current.format();
     this.mark =
         new ByteWriter()
@@ -42,7 +45,12 @@ public final class ConvertingCodec<T> implements Codec<T> {
 
   @Override
   public Codec<T> withoutConversion() {
-    return current;
+    return current.withoutConversion();
+  }
+
+  @Override
+  public Optional<String> objection(Use use) {
+    return Vetted.objection(current, use);
   }
 
   @Override

@@ -7,7 +7,12 @@ import java.util.Optional;
  * What {@link Codec#optional} returns. Sources and sinks map empty to Kafka's null and use {@code
  * present} for the rest; in state and exchanges a leading byte tells the two apart.
  */
-public record OptionalCodec<T>(Codec<T> present) implements Codec<Optional<T>> {
+public record OptionalCodec<T>(Codec<T> present) implements Codec<Optional<T>>, Vetted {
+  @Override
+  public Optional<String> objection(Use use) {
+    return Vetted.objection(present, use);
+  }
+
   @Override
   public byte[] encode(Optional<T> value) {
     ByteWriter out = new ByteWriter().writeByte(value.isPresent() ? 1 : 0);

@@ -41,7 +41,7 @@ record Shelf<V>(String storeName, Backend backend, Cache cache, byte[] prefix, C
 
   static <V> V decode(String storeName, Codec<V> codec, byte[] stored) {
     try {
-      return codec.decode(stored);
+      return Accepted.decode(codec, stored);
     } catch (CodecUnavailableException e) {
       throw e;
     } catch (Exception e) {

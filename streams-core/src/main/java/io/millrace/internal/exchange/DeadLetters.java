@@ -1,5 +1,6 @@
 package io.millrace.internal.exchange;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.internal.log.Log;
@@ -123,9 +124,9 @@ public final class DeadLetters {
     List<Header> pointer = new ArrayList<>();
     pointer.add(Header.of("millrace.reason", reason.name()));
     pointer.add(Header.of("millrace.operator", operator));
-    pointer.add(
-        Header.of(
-            "millrace.detail", detail.substring(0, Math.min(detail.length(), MAX_DETAIL_CHARS))));
+    // Not Header.of, which would refuse a text that is cut inside an emoji.
+    String brief = detail.substring(0, Math.min(detail.length(), MAX_DETAIL_CHARS));
+    pointer.add(new Header("millrace.detail", brief.getBytes(UTF_8)));
     List<Header> all = new ArrayList<>();
     if (origin != null && origin.partition().isSplit()) {
       String[] names = origin.partition().topic().split(":", 2);

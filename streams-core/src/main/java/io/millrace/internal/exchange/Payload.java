@@ -7,6 +7,7 @@ import io.millrace.internal.wire.ExchangeEntry;
 import io.millrace.internal.wire.Stamp;
 import io.millrace.state.Codec;
 import io.millrace.state.CodecUnavailableException;
+import io.millrace.state.internal.Accepted;
 import io.millrace.state.internal.CorruptDataException;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +44,7 @@ final class Payload {
       throw new CorruptDataException("an entry is of a kind that this input does not take");
     }
     try {
-      return codec.decode(entry.value());
+      return Accepted.decode(codec, entry.value());
     } catch (CodecUnavailableException e) {
       throw e;
     } catch (Exception e) {

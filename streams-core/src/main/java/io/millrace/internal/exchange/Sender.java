@@ -11,6 +11,8 @@ import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.ExchangeEntry;
 import io.millrace.internal.wire.Stamp;
 import io.millrace.state.Codec;
+import io.millrace.state.CodecException;
+import io.millrace.state.internal.HalfPairs;
 import io.millrace.state.internal.Immutability;
 import io.millrace.state.internal.Key;
 import io.millrace.status.BadRecord;
@@ -28,6 +30,7 @@ final class Sender<K, V> implements Receiver<K, V> {
   private final Tally tally;
   private final int width;
   private final Codec<K> keyCodec;
+  private final KeyWatch<K> keyWatch;
   private final Input<V> input;
   private final boolean valuesAreImmutable;
   private final @Nullable Combiner<V, ?> combiner;
@@ -46,6 +49,7 @@ final class Sender<K, V> implements Receiver<K, V> {
     this.tally = worker.tally(exchange.planned().node());
     this.width = worker.deployment().width();
     this.keyCodec = edge.keyCodec();
+    this.keyWatch = new KeyWatch<>(keyCodec);
     this.input = edge.input();
     this.combiner = combiner;
     Codec<V> valueCodec = input.codec();
@@ -60,18 +64,21 @@ final class Sender<K, V> implements Receiver<K, V> {
     tally.in++;
     try {
       if (key == null) {
-        worker
-            .deadLetters()
-            .add(
-                BadRecord.NULL_KEY,
-                exchange.label(),
-                "it has no key",
-                stamp,
-                null,
-                () -> Payload.encodePlain(input, false, value));
+        turnAway(BadRecord.NULL_KEY, "it has no key", value, stamp);
         return;
       }
-      Key encoded = Key.of(keyCodec.encode(key));
+      Key encoded;
+      try {
+        encoded = Key.of(keyCodec.encode(key));
+      } catch (CodecException e) {
+        // Any other refusal is of the key's type, and would turn away every record.
+        if (!HalfPairs.REFUSAL.equals(e.getMessage())) {
+          throw e;
+        }
+        turnAway(BadRecord.FAILED, "in its key, " + e.getMessage(), value, stamp);
+        return;
+      }
+      keyWatch.check(key, encoded);
       if (input.isLate(stamp.time(), stamp.watermark())) {
         worker
             .deadLetters()
@@ -87,6 +94,18 @@ final class Sender<K, V> implements Receiver<K, V> {
     } catch (Throwable e) {
       throw OperatorFailure.of(exchange.label(), stamp, e);
     }
+  }
+
+  private void turnAway(BadRecord reason, String why, @Nullable V value, Stamp stamp) {
+    worker
+        .deadLetters()
+        .add(
+            reason,
+            exchange.label(),
+            why,
+            stamp,
+            null,
+            () -> Payload.encodePlain(input, false, value));
   }
 
   private void route(Key key, @Nullable V value, Stamp stamp) {

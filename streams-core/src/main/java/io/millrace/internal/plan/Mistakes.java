@@ -3,17 +3,22 @@ package io.millrace.internal.plan;
 import io.millrace.connect.StartAt;
 import io.millrace.connect.internal.SinkSpec;
 import io.millrace.connect.internal.SourceSpec;
+import io.millrace.internal.graph.Edge;
 import io.millrace.internal.graph.GlobalNode;
 import io.millrace.internal.graph.Node;
 import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.graph.SinkNode;
 import io.millrace.internal.graph.SourceNode;
+import io.millrace.internal.operator.Input;
 import io.millrace.internal.wire.Topics;
 import io.millrace.state.internal.ConvertingCodec;
+import io.millrace.state.internal.Vetted;
+import io.millrace.state.internal.Vetted.Use;
 import io.millrace.status.MillraceException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
@@ -32,6 +37,10 @@ public final class Mistakes {
     Set<String> names = new HashSet<>();
     Set<String> outputs = new TreeSet<>();
     for (Node<?, ?> node : nodes) {
+      objections(node)
+          .map(why -> node.label() + " has a codec that " + why)
+          .distinct()
+          .forEach(mistakes::add);
       if (node instanceof SourceNode<?, ?> source) {
         checkSource(source, sources, mistakes);
         sources.add(source.spec());
@@ -79,6 +88,29 @@ public final class Mistakes {
     return "The topic '"
         + topic
         + "' is read by two sources. Read it once, and use that stream in both places";
+  }
+
+  /** A sink has none, since what it writes need not be read again. */
+  private static Stream<String> objections(Node<?, ?> node) {
+    List<Optional<String>> all = new ArrayList<>();
+    if (node instanceof SourceNode<?, ?> source) {
+      all.add(Vetted.objection(source.spec().keyCodec(), Use.READ));
+      all.add(Vetted.objection(source.spec().valueCodec(), Use.READ));
+    } else if (node instanceof GlobalNode<?, ?> global) {
+      all.add(Vetted.objection(global.spec().keyCodec(), Use.KEY));
+      all.add(Vetted.objection(global.spec().valueCodec(), Use.READ));
+    } else if (node instanceof OperatorNode<?, ?> operator) {
+      operator.spec().stored().forEach(codec -> all.add(Vetted.objection(codec, Use.STORED)));
+      for (Edge<?, ?> edge : operator.inputs()) {
+        Input<?> input = edge.input();
+        boolean byKey = !input.isOutbound() && !input.startsTime();
+        all.add(Vetted.objection(edge.keyCodec(), byKey ? Use.KEY : Use.READ));
+        if (input.partials() == null) {
+          all.add(Vetted.objection(input.codec(), Use.STORED));
+        }
+      }
+    }
+    return all.stream().flatMap(Optional::stream);
   }
 
   private static void checkSource(

@@ -11,6 +11,7 @@ import io.millrace.internal.plan.Plan.PlannedInput;
 import io.millrace.internal.plan.Plan.PlannedOperator;
 import io.millrace.internal.plan.Plan.PlannedSource;
 import io.millrace.state.Codec;
+import io.millrace.state.internal.ConvertingCodec;
 import io.millrace.state.internal.OptionalCodec;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -74,7 +75,7 @@ public final class Planner {
       boolean bytesStay =
           values.isImmutable()
               && !(values instanceof OptionalCodec)
-              && values.withoutConversion().equals(values);
+              && !values.format().contains(ConvertingCodec.ARROW);
       return new Facts(
           source.spec().alreadyPartitioned() ? source.spec().keyCodec() : null,
           bytesStay ? values : null,

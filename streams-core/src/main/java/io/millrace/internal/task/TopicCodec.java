@@ -1,6 +1,7 @@
 package io.millrace.internal.task;
 
 import io.millrace.connect.SerdeCodec;
+import io.millrace.connect.internal.ServiceFailures;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.process.Header;
 import io.millrace.state.Codec;
@@ -36,7 +37,7 @@ public final class TopicCodec<T> {
       value =
           codec instanceof SerdeCodec<Object> serde
               ? serde.decode(record.partition().topic(), record.headers(), bytes)
-              : codec.decode(bytes);
+              : decodePlain(bytes);
       if (value == null) {
         throw new CodecException("the codec gave null");
       }
@@ -61,6 +62,25 @@ public final class TopicCodec<T> {
       headers.addAll(encoded.headers());
       return encoded.bytes();
     }
-    return codec.encode(value);
+    try {
+      return codec.encode(value);
+    } catch (Exception e) {
+      ServiceFailures.rethrowIfAny(label(), e, false);
+      throw e;
+    }
+  }
+
+  /** The functions of {@link Codec#of} may call a registry too. */
+  private Object decodePlain(byte[] bytes) {
+    try {
+      return codec.decode(bytes);
+    } catch (Exception e) {
+      ServiceFailures.rethrowIfAny(label(), e, true);
+      throw e;
+    }
+  }
+
+  private String label() {
+    return "The codec '" + codec.format() + "'";
   }
 }

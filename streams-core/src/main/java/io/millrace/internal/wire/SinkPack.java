@@ -2,6 +2,7 @@ package io.millrace.internal.wire;
 
 import io.millrace.connect.SinkBatch;
 import io.millrace.state.Codec;
+import io.millrace.state.internal.Accepted;
 import io.millrace.state.internal.ByteReader;
 import io.millrace.state.internal.ByteWriter;
 import java.util.ArrayList;
@@ -45,7 +46,7 @@ public record SinkPack(int task, SinkBatch.End end) {
       all.add(
           new SinkBatch.Entry<>(
               key == null ? null : keys.decode(key),
-              value == null ? null : values.decode(value),
+              value == null ? null : Accepted.decode(values, value),
               time));
     }
     return all;

@@ -104,7 +104,7 @@ final class RowCodec<T> implements Codec<T> {
         return;
       }
       switch (type.kind()) {
-        case STRING -> bytes(((String) value).getBytes(UTF_8));
+        case STRING -> bytes(Codec.string().encode((String) value));
         case BOOLEAN -> buffer.put((byte) ((boolean) value ? 1 : 0));
         case INT -> buffer.putInt((int) value);
         case LONG -> buffer.putLong((long) value);
