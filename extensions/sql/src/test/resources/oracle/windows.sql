@@ -30,9 +30,10 @@ GROUP BY window_start, window_end
 SELECT time_bucket(INTERVAL 30 MINUTE, ts, INTERVAL 7 MINUTE), COUNT(*) FROM orders GROUP BY ALL
 
 -- Windows in the GROUP BY clause [append]
-SELECT TUMBLE_START(ts, INTERVAL '20' MINUTE), paid, COUNT(*) FROM orders GROUP BY TUMBLE(ts, INTERVAL '20' MINUTE), paid
+SELECT TUMBLE_START(ts, INTERVAL '20' MINUTE), TUMBLE_END(ts, INTERVAL '20' MINUTE), paid, COUNT(*)
+FROM orders GROUP BY TUMBLE(ts, INTERVAL '20' MINUTE), paid
 -- DuckDB:
-SELECT window_start, paid, COUNT(*) FROM hop(orders, 20, 20) GROUP BY ALL
+SELECT window_start, window_end, paid, COUNT(*) FROM hop(orders, 20, 20) GROUP BY ALL
 
 -- Each row with its windows [append]
 SELECT id, window_start, window_end

@@ -6,6 +6,7 @@ import io.millrace.state.internal.ByteWriter;
 import io.millrace.state.internal.CorruptDataException;
 import io.millrace.windowing.internal.Codecs;
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.util.Arrays;
 
 /**
@@ -19,6 +20,13 @@ final class ExactSum {
           Codecs.versioned("exact sum", (out, sum) -> sum.write(out), ExactSum::read),
           sum -> new ExactSum().merge(sum));
 
+  /** Two terms below this cannot overflow, so its multiples are counted apart. */
+  private static final double CARRY = 0x1p1022;
+
+  /** Stored in place of a term, before the count of those. */
+  private static final long CARRIES_MARK = -1;
+
+  private long carries;
   private double[] terms = new double[2];
   private int size;
   private long count;
@@ -43,6 +51,7 @@ final class ExactSum {
     for (int i = 0; i < other.size; i++) {
       grow(other.terms[i]);
     }
+    carries += other.carries;
     count += other.count;
     positiveInfinities += other.positiveInfinities;
     negativeInfinities += other.negativeInfinities;
@@ -54,21 +63,38 @@ final class ExactSum {
       return (positiveInfinities > 0 ? Double.POSITIVE_INFINITY : 0)
           + (negativeInfinities > 0 ? Double.NEGATIVE_INFINITY : 0);
     }
-    if (size <= 2) {
+    if (size <= 2 && carries == 0) {
       return (size > 0 ? terms[0] : 0) + (size > 1 ? terms[1] : 0);
     }
-    return Arrays.stream(terms, 0, size)
-        .mapToObj(BigDecimal::new)
-        .reduce(BigDecimal.ZERO, BigDecimal::add)
-        .doubleValue();
+    return finiteTotal().doubleValue();
   }
 
   double mean() {
-    return total() / (double) count;
+    return carries == 0 || positiveInfinities > 0 || negativeInfinities > 0
+        ? total() / (double) count
+        : finiteTotal().divide(BigDecimal.valueOf(count), MathContext.DECIMAL128).doubleValue();
+  }
+
+  private BigDecimal finiteTotal() {
+    return Arrays.stream(terms, 0, size)
+        .mapToObj(BigDecimal::new)
+        .reduce(
+            carries == 0
+                ? BigDecimal.ZERO
+                : new BigDecimal(CARRY).multiply(BigDecimal.valueOf(carries)),
+            BigDecimal::add);
+  }
+
+  private double withoutCarries(double number) {
+    if (Math.abs(number) < CARRY) {
+      return number;
+    }
+    carries += (long) (number / CARRY);
+    return number % CARRY;
   }
 
   private void grow(double number) {
-    double sum = number;
+    double sum = withoutCarries(number);
     int kept = 0;
     for (int i = 0; i < size; i++) {
       double term = terms[i];
@@ -80,9 +106,7 @@ final class ExactSum {
       }
       sum = rounded;
     }
-    if (!Double.isFinite(sum)) {
-      throw new ArithmeticException("double overflow");
-    }
+    sum = withoutCarries(sum);
     if (sum != 0) {
       terms = kept < terms.length ? terms : Arrays.copyOf(terms, 2 * kept);
       terms[kept++] = sum;
@@ -92,6 +116,9 @@ final class ExactSum {
 
   private void write(ByteWriter out) {
     out.writeSigned(count).writeSigned(positiveInfinities).writeSigned(negativeInfinities);
+    if (carries != 0) {
+      out.writeOrdered(CARRIES_MARK).writeSigned(carries);
+    }
     for (int i = 0; i < size; i++) {
       out.writeOrdered(Double.doubleToLongBits(terms[i]));
     }
@@ -103,10 +130,13 @@ final class ExactSum {
     sum.positiveInfinities = in.readSigned();
     sum.negativeInfinities = in.readSigned();
     while (in.hasMore()) {
-      try {
-        sum.grow(Double.longBitsToDouble(in.readOrdered()));
-      } catch (ArithmeticException e) {
-        throw new CorruptDataException("the terms of an exact sum are not finite", e);
+      long bits = in.readOrdered();
+      if (bits == CARRIES_MARK) {
+        sum.carries += in.readSigned();
+      } else if (Double.isFinite(Double.longBitsToDouble(bits))) {
+        sum.grow(Double.longBitsToDouble(bits));
+      } else {
+        throw new CorruptDataException("the terms of an exact sum are not finite");
       }
     }
     return sum;

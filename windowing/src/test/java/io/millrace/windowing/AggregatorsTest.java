@@ -79,6 +79,22 @@ class AggregatorsTest {
   }
 
   @Test
+  void aSumOfDoublesMayPassTheirRange() {
+    double most = Double.MAX_VALUE;
+    for (int seed = 0; seed < 20; seed++) {
+      Random random = new Random(seed);
+      assertThat(
+              inRandomGroups(
+                  Aggregators.sumDoubles(v -> v), List.of(most, most, 0.1, -most, -most), random))
+          .isEqualTo(0.1);
+      assertThat(inRandomGroups(Aggregators.sumDoubles(v -> v), List.of(most, most), random))
+          .isInfinite();
+      assertThat(inRandomGroups(Aggregators.mean(v -> v), List.of(most, most, most), random))
+          .isEqualTo(most);
+    }
+  }
+
+  @Test
   void aSumThatOverflowsThrows() {
     assertThatThrownBy(
             () ->

@@ -3,7 +3,7 @@ package io.millrace.sql;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.Topology;
-import io.millrace.sql.internal.code.JavaFunction;
+import io.millrace.sql.internal.function.JavaFunction;
 import io.millrace.sql.internal.lower.Results;
 import io.millrace.sql.internal.plan.Planner;
 import java.time.ZoneId;
@@ -73,7 +73,8 @@ public final class SqlSession {
 
   /**
    * Declares a function, which is null if its argument is. It must be thread-safe, and always give
-   * the same result for the same argument. A row on which it throws is a dead letter.
+   * the same result for the same argument. A row on which it throws is a dead letter. It hides a
+   * built-in function of its name.
    */
   public <A, R> SqlSession function(
       String name, Class<R> result, Class<A> parameter, Function<? super A, ? extends R> body) {

@@ -7,11 +7,11 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.sql.Struct;
 import java.sql.Timestamp;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -67,9 +67,21 @@ final class DuckDb implements AutoCloseable {
     if (value instanceof Timestamp) {
       return result.getObject(column, LocalDateTime.class);
     }
-    return value instanceof OffsetDateTime time
-        ? time.toInstant()
-        : value instanceof Array array ? Arrays.asList((Object[]) array.getArray()) : value;
+    return plain(value);
+  }
+
+  private static @Nullable Object plain(@Nullable Object value) throws SQLException {
+    if (value instanceof Array || value instanceof Struct) {
+      List<@Nullable Object> parts = new ArrayList<>();
+      for (Object part :
+          value instanceof Array array
+              ? (Object[]) array.getArray()
+              : ((Struct) value).getAttributes()) {
+        parts.add(plain(part));
+      }
+      return parts;
+    }
+    return value instanceof OffsetDateTime time ? time.toInstant() : value;
   }
 
   @Override

@@ -28,7 +28,11 @@ record Query(
   }
 
   static String resource(String file) {
-    try (InputStream in = Query.class.getResourceAsStream("/oracle/" + file + ".sql")) {
+    return text("/oracle/" + file + ".sql");
+  }
+
+  static String text(String file) {
+    try (InputStream in = Query.class.getResourceAsStream(file)) {
       return new String(requireNonNull(in, file).readAllBytes(), UTF_8).replace("\r\n", "\n");
     } catch (IOException e) {
       throw new UncheckedIOException(e);

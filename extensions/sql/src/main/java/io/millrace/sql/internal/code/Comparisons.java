@@ -1,6 +1,10 @@
 package io.millrace.sql.internal.code;
 
+import io.millrace.sql.SqlException;
+import io.millrace.sql.internal.function.Body;
+import io.millrace.sql.internal.function.Orders;
 import io.millrace.sql.internal.row.Format;
+import java.time.ZoneId;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.IntPredicate;
@@ -21,8 +25,8 @@ import org.jspecify.annotations.Nullable;
 final class Comparisons {
   private Comparisons() {}
 
-  /** Null for a call that needs no rewriting. */
-  static @Nullable RexNode rewrite(RexCall call) {
+  /** Null for a call that Calcite's own code is right for. */
+  static @Nullable Body bodyFor(RexCall call, ZoneId zone) {
     IntPredicate holds =
         switch (call.getKind()) {
           case EQUALS -> sign -> sign == 0;
@@ -33,20 +37,30 @@ final class Comparisons {
           case GREATER_THAN_OR_EQUAL -> sign -> sign >= 0;
           default -> null;
         };
-    Comparator<Object> order = holds == null ? null : orderOf(call);
+    Comparator<Object> order = holds == null ? null : orderOf(call, zone);
     return holds == null || order == null
         ? null
-        : Strictness.strict(call, values -> holds.test(order.compare(values[0], values[1])));
+        : values -> holds.test(order.compare(values[0], values[1]));
   }
 
-  private static @Nullable Comparator<Object> orderOf(RexCall call) {
+  private static @Nullable Comparator<Object> orderOf(RexCall call, ZoneId zone) {
     List<RelDataType> types = RexUtil.types(call.getOperands());
     if (types.stream().allMatch(SqlTypeUtil::isNumeric)
         && types.stream().anyMatch(SqlTypeUtil::isApproximateNumeric)) {
       return Comparisons::compareNumbers;
     }
+    boolean equality = call.isA(List.of(SqlKind.EQUALS, SqlKind.NOT_EQUALS));
+    boolean nested = !types.stream().allMatch(SqlTypeUtil::isAtomic);
+    if (nested && !equality) {
+      throw new SqlException("Arrays, maps and rows can be compared only with = and <>");
+    }
+    if (nested
+        || (types.stream().anyMatch(SqlTypeUtil::isDatetime)
+            && types.get(0).getSqlTypeName() != types.get(1).getSqlTypeName())) {
+      return Orders.of(types.get(0), types.get(1), zone);
+    }
     return types.stream().allMatch(SqlTypeUtil::isCharacter)
-            && !call.isA(List.of(SqlKind.EQUALS, SqlKind.NOT_EQUALS))
+            && !equality
             && call.getOperands().stream().noneMatch(Comparisons::sortsAlikeInUtf16)
         ? Format.of(types.get(0))
         : null;

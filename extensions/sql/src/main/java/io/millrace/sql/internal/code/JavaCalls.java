@@ -1,5 +1,6 @@
 package io.millrace.sql.internal.code;
 
+import io.millrace.sql.internal.function.Body;
 import io.millrace.sql.internal.row.Types;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -10,39 +11,42 @@ import org.apache.calcite.adapter.enumerable.RexImpTable;
 import org.apache.calcite.linq4j.tree.Expression;
 import org.apache.calcite.linq4j.tree.Expressions;
 import org.apache.calcite.linq4j.tree.Primitive;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
-import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.schema.FunctionParameter;
 import org.apache.calcite.schema.ImplementableFunction;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.SqlSpecialOperator;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.InferTypes;
 import org.apache.calcite.sql.type.ReturnTypes;
 import org.apache.calcite.sql.validate.SqlUserDefinedFunction;
+import org.jspecify.annotations.Nullable;
 
-/**
- * Turns calls of {@link JavaFunction}s into calls that Calcite can translate, and gathers their
- * bodies.
- */
+/** Turns calls of Java bodies into calls that Calcite can translate, and gathers the bodies. */
 final class JavaCalls extends RexShuttle {
   private static final Method CALL =
-      org.apache.calcite.linq4j.tree.Types.lookupMethod(
-          JavaFunction.Body.class, "call", Object[].class);
+      org.apache.calcite.linq4j.tree.Types.lookupMethod(Body.class, "call", Object[].class);
 
-  private final List<JavaFunction.Body> bodies = new ArrayList<>();
+  private final List<Body> bodies = new ArrayList<>();
 
-  JavaFunction.Body[] bodies() {
-    return bodies.toArray(JavaFunction.Body[]::new);
+  /** A call of a body, which is left for this class to translate. */
+  static RexNode of(RelDataType type, List<RexNode> arguments, Body body) {
+    return Types.REX.makeCall(type, new Bound(body), arguments);
+  }
+
+  Body[] bodies() {
+    return bodies.toArray(Body[]::new);
   }
 
   @Override
   public RexNode visitCall(RexCall original) {
     RexCall call = (RexCall) super.visitCall(original);
-    if (!(call.getOperator() instanceof JavaFunction function)) {
+    if (!(call.getOperator() instanceof Bound function)) {
       return call;
     }
     SqlOperator numbered =
@@ -53,8 +57,28 @@ final class JavaCalls extends RexShuttle {
             InferTypes.FIRST_KNOWN,
             null,
             new Numbered(bodies.size()));
-    bodies.add(function.bodyFor(RexUtil.types(call.getOperands())));
+    bodies.add(function.body);
     return Types.REX.makeCall(call.getType(), numbered, call.getOperands());
+  }
+
+  private static final class Bound extends SqlSpecialOperator {
+    final Body body;
+
+    Bound(Body body) {
+      super("built-in", SqlKind.OTHER_FUNCTION);
+      this.body = body;
+    }
+
+    /** All have one name. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return this == other;
+    }
+
+    @Override
+    public int hashCode() {
+      return System.identityHashCode(this);
+    }
   }
 
   private record Numbered(int number) implements ImplementableFunction {
@@ -69,8 +93,7 @@ final class JavaCalls extends RexShuttle {
           (translator, call, arguments) -> {
             Expression body =
                 Expressions.arrayIndex(
-                    Expressions.parameter(JavaFunction.Body[].class, "bodies"),
-                    Expressions.constant(number));
+                    Expressions.parameter(Body[].class, "bodies"), Expressions.constant(number));
             Expression result =
                 Expressions.call(
                     body,

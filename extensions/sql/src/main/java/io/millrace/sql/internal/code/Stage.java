@@ -1,6 +1,7 @@
 package io.millrace.sql.internal.code;
 
 import io.millrace.process.Metadata;
+import io.millrace.sql.internal.function.Body;
 import java.time.ZoneId;
 import java.util.List;
 import org.apache.calcite.DataContext;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public abstract class Stage {
   // Read by generated code, and set before the stage is shared.
   public Reader[] readers = {};
-  public JavaFunction.Body[] bodies = {};
+  public Body[] bodies = {};
   public DataContext context = DataContexts.EMPTY;
 
   boolean needsMetadata;

@@ -3,23 +3,21 @@ package io.millrace.sql.internal.code;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Range;
-import io.millrace.sql.SqlException;
+import io.millrace.sql.internal.function.Body;
+import io.millrace.sql.internal.function.Call;
+import io.millrace.sql.internal.function.Library;
 import io.millrace.sql.internal.row.Types;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.ZoneId;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.apache.calcite.avatica.util.TimeUnit;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
@@ -31,7 +29,6 @@ import org.apache.calcite.runtime.SqlFunctions;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
-import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.NlsString;
 import org.apache.calcite.util.Sarg;
@@ -44,9 +41,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Strictness extends RexShuttle {
   private static final int MANY_POINTS = 8;
-
-  /** More than any double has on either side of the point. */
-  private static final int MAX_PLACES = 400;
 
   private static final Map<SqlOperator, SqlOperator> CHECKED =
       Map.of(
@@ -76,6 +70,10 @@ final class Strictness extends RexShuttle {
     }
     RexCall call = (RexCall) super.visitCall(original);
     RelDataType type = call.getType();
+    Body body = Library.bodyFor(new Call(original, zone, this::constant));
+    if (body != null) {
+      return JavaCalls.of(type, call.getOperands(), body);
+    }
     SqlOperator checked = CHECKED.get(call.getOperator());
     if (checked != null && SqlTypeUtil.isIntType(type)) {
       return Types.REX.makeCall(type, checked, call.getOperands());
@@ -84,16 +82,9 @@ final class Strictness extends RexShuttle {
         && SqlTypeUtil.isApproximateNumeric(type)
         && call.getOperands().stream()
             .allMatch(operand -> SqlTypeUtil.isIntType(operand.getType()))) {
-      return calling(type, call.getOperands(), Strictness::quotient);
+      return JavaCalls.of(type, call.getOperands(), Strictness::quotient);
     }
-    if (call.isA(List.of(SqlKind.PLUS, SqlKind.MINUS))
-        && type.getSqlTypeName() == SqlTypeName.DATE) {
-      refuseHours(call);
-    }
-    if (Set.of("ROUND", "TRUNCATE").contains(call.getOperator().getName())
-        && (SqlTypeUtil.isIntType(type) || SqlTypeUtil.isApproximateNumeric(type))) {
-      return rounded(call);
-    }
+
     if (checked != null && SqlTypeUtil.isDecimal(type)) {
       return decimal(call);
     }
@@ -115,50 +106,20 @@ final class Strictness extends RexShuttle {
     if (call.isA(SqlKind.AND) || call.isA(SqlKind.OR)) {
       return shortCircuit(call);
     }
-    RexNode local = Zones.inZone(call, zone);
-    return local instanceof RexCall plain
-        ? Stream.of(Conversions.rewrite(plain), Comparisons.rewrite(plain), Texts.rewrite(plain))
-            .filter(Objects::nonNull)
-            .findFirst()
-            .orElse(plain)
-        : local;
+    Body comparison = Comparisons.bodyFor(call, zone);
+    return comparison == null ? call : JavaCalls.of(type, call.getOperands(), comparison.strict());
   }
 
-  /** The result would be a date again, without them. */
-  private static void refuseHours(RexCall onDate) {
-    for (RelDataType type : RexUtil.types(onDate.getOperands())) {
-      if (SqlTypeUtil.isInterval(type)
-          && type.getSqlTypeName().getEndUnit().compareTo(TimeUnit.DAY) > 0) {
-        throw new SqlException(
-            "A DATE has no time of day to move by hours, minutes or seconds. CAST it to TIMESTAMP first");
-      }
+  /** The value of an expression that depends on no row, or else null. */
+  private @Nullable Object constant(RexNode expression) {
+    if (expression instanceof RexLiteral literal && literal.getValue() instanceof NlsString text) {
+      return text.getValue();
     }
-  }
-
-  /** Calcite lets a whole number wrap round, and fails on NaN and the infinities. */
-  private static RexNode rounded(RexCall call) {
-    RoundingMode mode =
-        call.getOperator().getName().equals("ROUND") ? RoundingMode.HALF_UP : RoundingMode.DOWN;
-    SqlTypeName type = call.getType().getSqlTypeName();
-    return strict(
-        call,
-        values -> {
-          if (!Double.isFinite(((Number) values[0]).doubleValue())) {
-            return values[0];
-          }
-          long places = values.length > 1 ? ((Number) values[1]).longValue() : 0;
-          BigDecimal result =
-              new BigDecimal(values[0].toString())
-                  .setScale((int) Math.max(-MAX_PLACES, Math.min(places, MAX_PLACES)), mode);
-          return switch (type) {
-            case TINYINT -> (Object) result.byteValueExact();
-            case SMALLINT -> (Object) result.shortValueExact();
-            case INTEGER -> (Object) result.intValueExact();
-            case BIGINT -> (Object) result.longValueExact();
-            case REAL -> (Object) result.floatValue();
-            default -> (Object) result.doubleValue();
-          };
-        });
+    if (!RexUtil.isConstant(expression)) {
+      return null;
+    }
+    Stage stage = Stage.of(List.of(), List.of(), List.of(expression), zone);
+    return requireNonNull(stage.apply(null, new Object[0], null))[0];
   }
 
   /** Calcite goes through decimals unless both numbers are of one type. */
@@ -195,7 +156,7 @@ final class Strictness extends RexShuttle {
           case DIVIDE -> (a, b) -> a.divide(b, scale, RoundingMode.HALF_UP);
           default -> (a, same) -> a.negate();
         };
-    return calling(
+    return JavaCalls.of(
         call.getType(),
         call.getOperands(),
         values -> {
@@ -269,7 +230,7 @@ final class Strictness extends RexShuttle {
               : ((BigDecimal) value).stripTrailingZeros());
     }
     Boolean ofNull = sarg.nullAs == RexUnknownAs.UNKNOWN ? null : sarg.nullAs.toBoolean();
-    return calling(
+    return JavaCalls.of(
         call.getType(),
         List.of(operand.accept(this)),
         values ->
@@ -282,22 +243,6 @@ final class Strictness extends RexShuttle {
                                 ? BigDecimal.valueOf(((Number) values[0]).longValue())
                                     .stripTrailingZeros()
                                 : values[0])));
-  }
-
-  /** The body in place of the call's operator. */
-  static RexNode strict(RexCall call, JavaFunction.Body body) {
-    return calling(call.getType(), call.getOperands(), nullIfAnyIs(body));
-  }
-
-  static JavaFunction.Body nullIfAnyIs(JavaFunction.Body body) {
-    return values -> Arrays.asList(values).contains(null) ? null : body.call(values);
-  }
-
-  static RexNode calling(RelDataType type, List<RexNode> arguments, JavaFunction.Body body) {
-    return Types.REX.makeCall(
-        type,
-        new JavaFunction("built-in", type, RexUtil.types(arguments), types -> body),
-        arguments);
   }
 
   /**

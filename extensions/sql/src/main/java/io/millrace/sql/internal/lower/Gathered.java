@@ -85,9 +85,13 @@ final class Gathered extends Fold {
           ? exact
               .add(((BigDecimal) high).subtract(exact).multiply(part))
               .setScale(type.getScale(), RoundingMode.HALF_UP)
-          : (Object)
-              (low.doubleValue() + (high.doubleValue() - low.doubleValue()) * part.doubleValue());
+          : (Object) between(low.doubleValue(), high.doubleValue(), part.doubleValue());
     };
+  }
+
+  /** The difference gives the better digits, but is no use if it is not finite. */
+  private static double between(double low, double high, double part) {
+    return Double.isFinite(high - low) ? low + (high - low) * part : low * (1 - part) + high * part;
   }
 
   /** For rows whose last field is the item: a list, or with a separator one text. */

@@ -1,6 +1,6 @@
 package io.millrace.sql.internal.plan;
 
-import io.millrace.sql.internal.code.JavaFunction;
+import io.millrace.sql.internal.function.JavaFunction;
 import io.millrace.sql.internal.row.Types;
 import java.util.Collections;
 import java.util.function.LongBinaryOperator;
@@ -54,7 +54,7 @@ final class CountedSets {
             "COPIES_" + set.kind,
             Types.FACTORY.createArrayType(MARK, -1),
             Collections.nCopies(inputs, COUNT),
-            types ->
+            call ->
                 counts ->
                     Collections.nCopies(
                         Math.toIntExact(

@@ -1,13 +1,14 @@
 package io.millrace.sql.internal.plan;
 
 import io.millrace.sql.SqlException;
+import io.millrace.sql.internal.function.Library;
 import io.millrace.sql.internal.row.Types;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.Set;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.calcite.sql.SqlBasicFunction;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlFunctionCategory;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -18,30 +19,23 @@ import org.apache.calcite.sql.SqlSyntax;
 import org.apache.calcite.sql.fun.SqlBasicAggFunction;
 import org.apache.calcite.sql.fun.SqlLibrary;
 import org.apache.calcite.sql.fun.SqlLibraryOperatorTableFactory;
+import org.apache.calcite.sql.fun.SqlLibraryOperators;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.OperandTypes;
+import org.apache.calcite.sql.type.ReturnTypes;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.SqlNameMatcher;
 import org.apache.calcite.sql.validate.SqlNameMatchers;
 import org.apache.calcite.util.Optionality;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The functions that a query may call. A name is looked for among the session's own, then the
- * standard's, then other dialects' in turn, so that overloads of two dialects never mix.
+ * Finds the functions of the {@link Vocabulary}. A name is looked for among the session's own, the
+ * {@link Library}'s, the standard's and then other dialects', so that overloads of two never mix.
  */
 final class Operators implements SqlOperatorTable {
-  /** They mean nothing here, and would hide columns of their names. */
-  private static final Set<String> HIDDEN =
-      Set.of(
-          "USER",
-          "CURRENT_USER",
-          "SESSION_USER",
-          "SYSTEM_USER",
-          "CURRENT_ROLE",
-          "CURRENT_PATH",
-          "CURRENT_CATALOG",
-          "CURRENT_SCHEMA");
 
   private static final List<SqlLibrary> DIALECTS =
       List.of(SqlLibrary.POSTGRESQL, SqlLibrary.SPARK, SqlLibrary.BIG_QUERY);
@@ -60,19 +54,35 @@ final class Operators implements SqlOperatorTable {
           .withGroupOrder(Optionality.MANDATORY)
           .withPercentile(true);
 
-  private final List<SqlOperator> own = new ArrayList<>(WindowFunction.ALL);
+  /** Calcite's casts a double to a decimal, which loses its small digits. */
+  static final SqlOperator MOD =
+      ((SqlBasicFunction) SqlStdOperatorTable.MOD)
+          .withOperandTypeChecker(OperandTypes.NUMERIC_NUMERIC)
+          .withReturnTypeInference(
+              call ->
+                  call.collectOperandTypes().stream().anyMatch(SqlTypeUtil::isApproximateNumeric)
+                      ? Types.nullable(SqlTypeName.DOUBLE)
+                      : ReturnTypes.NULLABLE_MOD.inferReturnType(call));
 
-  Operators(ZoneId zone) {
-    own.addAll(new Library(zone).functions());
-    own.add(PERCENTILE_CONT);
-  }
+  private static final List<SqlOperator> ADDED =
+      Stream.of(
+              WindowFunction.ALL,
+              Library.added(),
+              List.of(PERCENTILE_CONT, MOD, SqlLibraryOperators.TRY_CAST))
+          .<SqlOperator>flatMap(List::stream)
+          .toList();
+
+  private final Map<String, SqlOperator> declared = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
   void add(SqlFunction function) {
-    if (own.stream().anyMatch(other -> other.getName().equalsIgnoreCase(function.getName()))) {
+    if (declared.putIfAbsent(function.getName(), function) != null) {
       throw new SqlException(
           "There is a function called '" + function.getName() + "' already. Choose another name");
     }
-    own.add(function);
+  }
+
+  boolean isDeclared(String name) {
+    return declared.containsKey(name);
   }
 
   @Override
@@ -82,16 +92,17 @@ final class Operators implements SqlOperatorTable {
       SqlSyntax syntax,
       List<SqlOperator> found,
       SqlNameMatcher matcher) {
-    if (!name.isSimple() || HIDDEN.contains(name.getSimple().toUpperCase(Locale.ROOT))) {
+    if (!name.isSimple()) {
       return;
     }
     int before = found.size();
-    own.stream()
-        .filter(
-            operator ->
-                operator.getSyntax() == syntax
-                    && operator.getName().equalsIgnoreCase(name.getSimple()))
-        .forEach(found::add);
+    (isDeclared(name.getSimple()) ? declared.values() : ADDED)
+        .stream()
+            .filter(
+                operator ->
+                    operator.getSyntax() == syntax
+                        && operator.getName().equalsIgnoreCase(name.getSimple()))
+            .forEach(found::add);
     if (found.size() == before) {
       SqlStdOperatorTable.instance()
           .lookupOperatorOverloads(name, category, syntax, found, matcher);
@@ -105,12 +116,12 @@ final class Operators implements SqlOperatorTable {
 
   @Override
   public List<SqlOperator> getOperatorList() {
-    return List.copyOf(own);
+    return Stream.concat(declared.values().stream(), ADDED.stream()).toList();
   }
 
   static boolean isAggregate(String name) {
     List<SqlOperator> found = new ArrayList<>();
-    new Operators(ZoneOffset.UTC)
+    new Operators()
         .lookupOperatorOverloads(
             new SqlIdentifier(name, SqlParserPos.ZERO),
             null,

@@ -31,16 +31,18 @@ import org.apache.calcite.runtime.CalciteContextException;
 import org.apache.calcite.schema.TemporalTable;
 import org.apache.calcite.schema.TranslatableTable;
 import org.apache.calcite.schema.impl.AbstractTable;
+import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlFunction;
+import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeCoercionRule;
 import org.apache.calcite.sql.validate.SqlValidator;
+import org.apache.calcite.sql.validate.SqlValidatorImpl;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
 import org.apache.calcite.sql2rel.SqlToRelConverter;
-import org.apache.calcite.sql2rel.StandardConvertletTable;
 import org.apache.calcite.tools.RelBuilder;
 import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
@@ -74,7 +76,7 @@ public final class Planner {
 
   public Planner(ZoneId zone) {
     this.zone = zone;
-    operators = new Operators(zone);
+    operators = new Operators();
     catalog =
         new CalciteCatalogReader(
             names,
@@ -117,7 +119,7 @@ public final class Planner {
           SqlNode parsed = Syntax.query(query);
           // A column without a name is called what the query calls it.
           Iterator<String> texts = Syntax.unnamed(parsed, query).iterator();
-          RelNode plan = plan(Syntax.finished(parsed), positions);
+          RelNode plan = plan(parsed, positions);
           List<String> names = new ArrayList<>(plan.getRowType().getFieldNames());
           names.replaceAll(
               name -> SqlUtil.isGeneratedAlias(name) && texts.hasNext() ? texts.next() : name);
@@ -128,21 +130,22 @@ public final class Planner {
   /** A step of a data frame: a query that has no text, over plans that it knows by these names. */
   public RelNode plan(SqlNode query, Map<String, RelNode> inputs, String step) {
     Positions positions = Positions.inStep(step);
-    return over(
-        inputs,
-        () ->
-            guarded(positions, () -> positions.markRest(plan(Syntax.finished(query), positions))));
+    return over(inputs, () -> guarded(positions, () -> positions.markRest(plan(query, positions))));
   }
 
   /** The columns that such a step would have. */
   public RelDataType rowType(SqlNode query, Map<String, RelNode> inputs, String step) {
     SqlValidator validator = validator();
+    Positions positions = Positions.inStep(step);
     return over(
         inputs,
         () ->
             guarded(
-                Positions.inStep(step),
-                () -> validator.getValidatedNodeType(validator.validate(Syntax.finished(query)))));
+                positions,
+                () ->
+                    validator.getValidatedNodeType(
+                        validator.validate(
+                            Syntax.finished(query, operators::isDeclared, positions)))));
   }
 
   public RelNode scan(String name, Named table) {
@@ -161,7 +164,7 @@ public final class Planner {
 
   private RelNode plan(SqlNode query, Positions positions) {
     SqlValidator validator = validator();
-    SqlNode valid = validator.validate(query);
+    SqlNode valid = validator.validate(Syntax.finished(query, operators::isDeclared, positions));
     Syntax.calls(valid)
         .filter(call -> call.getKind() == SqlKind.TUMBLE_END)
         .forEach(end -> WindowFunction.checkEnd(end, validator.getValidatedNodeType(end), zone));
@@ -180,12 +183,18 @@ public final class Planner {
   }
 
   private SqlValidator validator() {
-    return SqlValidatorUtil.newValidator(operators, catalog, Types.FACTORY, VALIDATION);
+    return new SqlValidatorImpl(operators, catalog, Types.FACTORY, VALIDATION) {
+      /** Calcite would also take columns called pi or user for functions. */
+      @Override
+      public @Nullable SqlCall makeNullaryCall(SqlIdentifier name) {
+        return Vocabulary.needsNoParentheses(name) ? super.makeNullaryCall(name) : null;
+      }
+    };
   }
 
   private SqlToRelConverter converter(SqlValidator validator, Positions positions) {
     return new SqlToRelConverter(
-        null, validator, catalog, cluster, StandardConvertletTable.INSTANCE, CONVERSION) {
+        null, validator, catalog, cluster, new Convertlets(zone), CONVERSION) {
       @Override
       protected RelRoot convertQueryRecursive(
           SqlNode query, boolean top, @Nullable RelDataType target) {

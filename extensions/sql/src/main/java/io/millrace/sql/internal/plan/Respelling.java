@@ -2,6 +2,7 @@ package io.millrace.sql.internal.plan;
 
 import com.google.common.collect.ImmutableList;
 import io.millrace.sql.SqlException;
+import io.millrace.sql.internal.function.Library;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -59,7 +60,10 @@ final class Respelling {
         plain.replace(token.start("all"), token.end(), "\"*\"");
       } else if (token.group("difference") != null) {
         // The parser has rules of its own for these, with the unit as a keyword.
-        plain.replace(token.start(), token.end(), "UNITS_TO ".substring(0, token.group().length()));
+        plain.replace(
+            token.start(),
+            token.end(),
+            (Library.DATE_DIFF + " ").substring(0, token.group().length()));
       } else if (token.group("name") != null) {
         plain.setCharAt(token.start(), DISGUISES.charAt(INITIALS.indexOf(first)));
       }

@@ -3,6 +3,7 @@ package io.millrace.sql.internal.plan;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.sql.SqlException;
+import io.millrace.sql.internal.function.Library;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -36,6 +37,19 @@ import org.jspecify.annotations.Nullable;
 /** Rewrites other dialects' spellings as Calcite's. */
 final class Spellings extends SqlShuttle {
   private static final int INTERVAL_DIGITS = 9;
+  private static final Set<String> ROUNDINGS =
+      Set.of("FLOOR", "CEIL", "DATE_TRUNC", "TIMESTAMP_TRUNC");
+
+  private final Predicate<String> isDeclared;
+
+  /** A function that the session has declared is left as it is. */
+  Spellings(Predicate<String> isDeclared) {
+    this.isDeclared = isDeclared;
+  }
+
+  static String nameOf(SqlIntervalQualifier unit) {
+    return Objects.requireNonNullElse(unit.timeFrameName, unit.timeUnitRange.name());
+  }
 
   @Override
   public @Nullable SqlNode visit(SqlCall original) {
@@ -43,6 +57,25 @@ final class Spellings extends SqlShuttle {
     List<SqlNode> operands = call.getOperandList();
     String name = call.getOperator().getName().toUpperCase(Locale.ROOT);
     SqlParserPos at = call.getParserPosition();
+    if (isDeclared.test(name)) {
+      return call;
+    }
+    if (call.getKind() == SqlKind.MOD) {
+      return Operators.MOD.createCall(at, operands);
+    }
+    if (name.equals("TIMESTAMPDIFF") && operands.get(0) instanceof SqlIntervalQualifier unit) {
+      // Calcite's is an INT, and counts milliseconds by whole seconds.
+      return Library.added(name)
+          .createCall(
+              at, SqlLiteral.createCharString(nameOf(unit), at), operands.get(1), operands.get(2));
+    }
+    if (ROUNDINGS.contains(name)
+        && operands.size() == 2
+        && operands.get(1).toString().matches("(?i)\\W*week\\W*")) {
+      // State that is labelled with Calcite's plain week has weeks from Sunday.
+      return call.getOperator()
+          .createCall(at, operands.get(0), new SqlIntervalQualifier("ISOWEEK", at));
+    }
     if ((call.getKind() == SqlKind.WITHIN_GROUP || Set.of("ARRAY_AGG", "STRING_AGG").contains(name))
         && !operands.isEmpty()
         && Util.last(operands) instanceof SqlNodeList order) {
@@ -65,9 +98,11 @@ final class Spellings extends SqlShuttle {
     if (name.equals("DATE_TRUNC")
         && operands.size() == 2
         && operands.get(0) instanceof SqlCharStringLiteral unit) {
-      // Calcite's plain week starts on Sunday.
       String upper =
-          unit.getValueAs(String.class).toUpperCase(Locale.ROOT).replaceFirst("^WEEK$", "ISOWEEK");
+          unit.getValueAs(String.class)
+              .toUpperCase(Locale.ROOT)
+              .replaceFirst("S$", "")
+              .replaceFirst("^WEEK$", "ISOWEEK");
       SqlNode to =
           Stream.of(TimeUnit.values())
               .filter(known -> known.name().equals(upper))

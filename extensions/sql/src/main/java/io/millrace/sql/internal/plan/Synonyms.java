@@ -34,7 +34,7 @@ final class Synonyms {
       ISODOW 1 EXTRACT(ISODOW FROM $1)
       LPAD 2 LPAD($1, $2, ' ')
       RPAD 2 RPAD($1, $2, ' ')
-      EPOCH_MS 1 CAST(TO_TIMESTAMP($1 * 0.001) AS TIMESTAMP)
+      TO_DATE 1 CAST($1 AS DATE)
       STRING_SPLIT 2 SPLIT($1, $2)
       ARRAY_LENGTH 1 CARDINALITY($1)
       SUBSTR 2 SUBSTRING($1, $2)

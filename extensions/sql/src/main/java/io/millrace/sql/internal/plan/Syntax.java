@@ -6,6 +6,7 @@ import io.millrace.sql.SqlException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -99,9 +100,10 @@ public final class Syntax {
             : List.of();
   }
 
-  static SqlNode finished(SqlNode parsed) {
+  static SqlNode finished(SqlNode parsed, Predicate<String> isDeclared, Positions positions) {
     checkDepth(parsed, 0);
-    return requireNonNull(parsed.accept(new Spellings()));
+    Vocabulary.check(parsed, isDeclared, positions);
+    return requireNonNull(parsed.accept(new Spellings(isDeclared)));
   }
 
   /** A query as it is written, to be filled in and then {@link #finished}. */
@@ -133,10 +135,12 @@ public final class Syntax {
   }
 
   /** Every call in a node, the outer before the inner. */
-  static Stream<SqlCall> calls(@Nullable SqlNode node) {
-    return Stream.concat(
-        node instanceof SqlCall call ? Stream.of(call) : Stream.empty(),
-        parts(node).stream().flatMap(Syntax::calls));
+  static Stream<SqlCall> calls(SqlNode node) {
+    return nodes(node).filter(SqlCall.class::isInstance).map(SqlCall.class::cast);
+  }
+
+  static Stream<SqlNode> nodes(@Nullable SqlNode node) {
+    return Stream.concat(Stream.ofNullable(node), parts(node).stream().flatMap(Syntax::nodes));
   }
 
   static List<? extends @Nullable SqlNode> parts(@Nullable SqlNode node) {

@@ -118,7 +118,7 @@ public final class JavaValues {
   }
 
   /** With the type's scale. It throws rather than lose a digit. */
-  static BigDecimal exactly(BigDecimal number, RelDataType type) {
+  public static BigDecimal exactly(BigDecimal number, RelDataType type) {
     // The checks come first, since rescaling 1e999999999 would take minutes.
     if (number.signum() != 0
         && ((long) number.precision() - number.scale() > type.getPrecision() - type.getScale()
@@ -279,11 +279,13 @@ public final class JavaValues {
         : instant::apply;
   }
 
-  private static Function<Object, Object> each(Conversion item) {
+  /** For a list. */
+  public static Function<Object, Object> each(Conversion item) {
     return list -> ((List<?>) list).stream().map(item::apply).toList();
   }
 
-  private static Function<Object, Object> each(Conversion key, Conversion item) {
+  /** For a map. */
+  public static Function<Object, Object> each(Conversion key, Conversion item) {
     return map -> {
       Map<@Nullable Object, @Nullable Object> converted = new LinkedHashMap<>();
       ((Map<?, ?>) map).forEach((k, v) -> converted.put(key.apply(k), item.apply(v)));

@@ -14,12 +14,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
@@ -44,9 +41,6 @@ public final class JsonRows {
               JsonFactory.builder().recyclerPool(JsonRecyclerPools.threadLocalPool()).build())
           .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
           .build();
-
-  private static final Pattern STEP =
-      Pattern.compile("\\.\"([^\"]+)\"|\\.([^.\\[\"]+)|\\[([0-9]{1,6})]");
 
   /** A place in the document, with the columns that lie at it and below it. */
   private static final class Place {
@@ -331,22 +325,10 @@ public final class JsonRows {
   }
 
   private static List<Object> steps(String path) {
-    List<Object> steps = new ArrayList<>();
-    Matcher step = STEP.matcher(path);
-    for (int at = 1; at < path.length(); at = step.end()) {
-      if (!step.region(at, path.length()).lookingAt() || steps.size() == Types.MAX_NESTING) {
-        throw new SqlException(
-            "The path '"
-                + path
-                + "' must be like '$.orders[0].\"unit price\"', with at most "
-                + Types.MAX_NESTING
-                + " steps");
-      }
-      steps.add(
-          step.group(3) != null
-              ? (Object) Integer.valueOf(step.group(3))
-              : Objects.requireNonNullElse(step.group(1), step.group(2)));
+    try {
+      return JsonPath.parse(path).steps();
+    } catch (IllegalArgumentException e) {
+      throw new SqlException("The path '" + path + "' " + e.getMessage(), e);
     }
-    return steps;
   }
 }

@@ -84,7 +84,7 @@ public final class JsonValues {
   }
 
   /** A scalar's own text, or the JSON of an object or an array. Numbers keep their spelling. */
-  public static String textOf(JsonParser in) {
+  static String textOf(JsonParser in) {
     if (in.currentToken().isScalarValue()) {
       return in.getString();
     }

@@ -151,7 +151,7 @@ public final class Types {
     };
   }
 
-  static RelDataType element(RelDataType array) {
+  public static RelDataType element(RelDataType array) {
     return requireNonNull(array.getComponentType());
   }
 

@@ -1,4 +1,4 @@
-package io.millrace.sql.internal.code;
+package io.millrace.sql.internal.function;
 
 import io.millrace.sql.internal.row.JavaValues;
 import io.millrace.sql.internal.row.Types;
@@ -13,27 +13,20 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.InferTypes;
 import org.apache.calcite.sql.type.OperandTypes;
 import org.apache.calcite.sql.type.ReturnTypes;
+import org.apache.calcite.sql.type.SqlOperandTypeChecker;
+import org.apache.calcite.sql.type.SqlReturnTypeInference;
 import org.apache.calcite.sql.type.SqlTypeFamily;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 
-/** A SQL function whose body is Java code. The body gets and gives values as queries hold them. */
+/**
+ * A SQL function that Calcite does not have. Its body is Java code, which is made for each call.
+ */
 public final class JavaFunction extends SqlFunction {
-  /** What generated code calls. */
-  @FunctionalInterface
-  public interface Body {
-    @Nullable Object call(Object[] arguments);
-  }
+  private final Function<Call, Body> bodyFor;
 
-  private final Function<List<RelDataType>, Body> bodyFor;
-  private final List<RelDataType> parameters;
-
-  /** The body is made for the types of one call's arguments. */
   public JavaFunction(
-      String name,
-      RelDataType result,
-      List<RelDataType> parameters,
-      Function<List<RelDataType>, Body> bodyFor) {
+      String name, RelDataType result, List<RelDataType> parameters, Function<Call, Body> bodyFor) {
     super(
         name,
         SqlKind.OTHER_FUNCTION,
@@ -42,7 +35,16 @@ public final class JavaFunction extends SqlFunction {
         OperandTypes.family(parameters.stream().map(JavaFunction::family).toList()),
         SqlFunctionCategory.SYSTEM);
     this.bodyFor = bodyFor;
-    this.parameters = parameters;
+  }
+
+  /** For one that takes several types. */
+  JavaFunction(
+      String name,
+      SqlReturnTypeInference result,
+      SqlOperandTypeChecker parameters,
+      Function<Call, Body> bodyFor) {
+    super(name, SqlKind.OTHER_FUNCTION, result, null, parameters, SqlFunctionCategory.SYSTEM);
+    this.bodyFor = bodyFor;
   }
 
   /** A function of Java values, which is null if an argument is. */
@@ -54,23 +56,22 @@ public final class JavaFunction extends SqlFunction {
         name,
         resultType,
         parameters.stream().map(type -> Types.nullable(Types.of(type))).toList(),
-        types -> {
-          JavaValues.Conversion[] toJava = new JavaValues.Conversion[types.size()];
-          Arrays.setAll(toJava, i -> JavaValues.toJava(types.get(i), parameters.get(i)));
-          return arguments -> {
-            for (int i = 0; i < arguments.length; i++) {
-              if (arguments[i] == null) {
-                return null;
-              }
-              arguments[i] = toJava[i].apply(arguments[i]);
-            }
-            return toSql.apply(body.call(arguments));
-          };
+        call -> {
+          JavaValues.Conversion[] toJava = new JavaValues.Conversion[call.size()];
+          Arrays.setAll(toJava, i -> argument(call, i, parameters.get(i)));
+          Body present =
+              arguments -> {
+                for (int i = 0; i < arguments.length; i++) {
+                  arguments[i] = toJava[i].apply(arguments[i]);
+                }
+                return toSql.apply(body.call(arguments));
+              };
+          return present.strict();
         });
   }
 
-  Body bodyFor(List<RelDataType> arguments) {
-    return bodyFor.apply(arguments);
+  Body bodyFor(Call call) {
+    return bodyFor.apply(call);
   }
 
   /** Functions of one name may have different bodies. */
@@ -81,7 +82,19 @@ public final class JavaFunction extends SqlFunction {
 
   @Override
   public int hashCode() {
-    return Objects.hash(getName(), parameters);
+    return getName().hashCode();
+  }
+
+  /** An instant and a local time become each other in the session's zone. */
+  private static JavaValues.Conversion argument(Call call, int index, Class<?> parameter) {
+    RelDataType given = call.type(index);
+    if (!SqlTypeUtil.isTimestamp(given)) {
+      return JavaValues.toJava(given, parameter);
+    }
+    RelDataType wanted = Types.of(parameter);
+    JavaValues.Conversion cast = Conversions.between(given, wanted, call.zone());
+    JavaValues.Conversion toJava = JavaValues.toJava(wanted, parameter);
+    return time -> toJava.apply(cast.apply(time));
   }
 
   private static SqlTypeFamily family(RelDataType type) {
