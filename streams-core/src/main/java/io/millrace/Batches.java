@@ -67,6 +67,10 @@ public final class Batches<K, V> {
     return apply(stream -> stream.keyBy(keyOf, codec));
   }
 
+  public <K2> Batches<K2, V> keyBy(KeyOf<? super V, ? extends K2> keyOf, Codec<K2> codec) {
+    return apply(stream -> stream.keyBy(keyOf, codec));
+  }
+
   public Batches<K, V> withKeyCodec(Codec<K> codec) {
     return apply(stream -> stream.withKeyCodec(codec));
   }

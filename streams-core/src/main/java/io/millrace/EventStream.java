@@ -144,6 +144,13 @@ public final class EventStream<K, V> {
     return keyByWithKey((key, value) -> keyOf.apply(value), codec);
   }
 
+  /** The same, for a lambda or a method reference. See {@link KeyOf}. */
+  public <K2> EventStream<K2, V> keyBy(KeyOf<? super V, ? extends K2> keyOf, Codec<K2> codec) {
+    EventStream<K2, V> keyed = keyByWithKey((key, value) -> keyOf.apply(value), codec);
+    ((StepNode<?, ?, ?, ?>) keyed.flow.node()).takeKeysBy(Accessors.nameOf(keyOf));
+    return keyed;
+  }
+
   /** The same, with the old key to look at. */
   public <K2> EventStream<K2, V> keyByWithKey(
       BiFunction<? super K, ? super V, ? extends K2> keyOf, Codec<K2> codec) {

@@ -25,13 +25,16 @@ public final class GroupedTable<G, V> {
   private final Aggregating<G, V> aggregating;
 
   <K> GroupedTable(
-      Flow<K, V> rows, BiFunction<? super K, ? super V, ? extends G> groupOf, Codec<G> codec) {
+      Flow<K, V> rows,
+      BiFunction<? super K, ? super V, ? extends G> groupOf,
+      String accessor,
+      Codec<G> codec) {
     this.rows = rows;
     this.aggregating =
         new Aggregating<>() {
           @Override
           public <A, R> Table<G, R> by(String name, Aggregator<? super V, A, R> aggregator) {
-            return Tables.regroup(name, rows, groupOf, codec, aggregator);
+            return Tables.regroup(name, rows, groupOf, accessor, codec, aggregator);
           }
         };
   }

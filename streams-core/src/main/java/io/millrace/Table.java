@@ -82,10 +82,16 @@ public final class Table<K, V> {
     return groupByWithKey((key, row) -> groupOf.apply(row), codec);
   }
 
+  /** The same, for a lambda or a method reference. See {@link KeyOf}. */
+  public <G> GroupedTable<G, V> groupBy(KeyOf<? super V, ? extends G> groupOf, Codec<G> codec) {
+    return new GroupedTable<>(
+        flow, (key, row) -> groupOf.apply(row), Accessors.nameOf(groupOf), codec);
+  }
+
   /** The same, with the key to look at. */
   public <G> GroupedTable<G, V> groupByWithKey(
       BiFunction<? super K, ? super V, ? extends G> groupOf, Codec<G> codec) {
-    return new GroupedTable<>(flow, groupOf, codec);
+    return new GroupedTable<>(flow, groupOf, "", codec);
   }
 
   /** A row for each key that both tables have. */

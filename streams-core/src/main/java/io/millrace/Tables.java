@@ -1,7 +1,6 @@
 package io.millrace;
 
 import io.millrace.internal.graph.Edge;
-import io.millrace.internal.graph.Node;
 import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.operator.FoldHistory;
 import io.millrace.internal.operator.Input;
@@ -107,6 +106,7 @@ final class Tables {
       String name,
       Flow<K, V> table,
       BiFunction<? super K, ? super V, ? extends G> groupOf,
+      String accessor,
       Codec<G> groups,
       Aggregator<? super V, A, R> aggregator) {
     String label = OperatorNode.label("groupBy", name);
@@ -128,12 +128,11 @@ final class Tables {
             List.of(groups, values),
             false,
             (context, out) -> new Regroup.Split<>(context, keys, rows, encoded, groups, out));
-    Node<G, Both<V, V>> splitting =
-        table
-            .graph()
-            .add(
-                new OperatorNode<>(
-                    name + "-rows", split, List.of(new Edge<>(table.node(), keys, rows)), null));
+    OperatorNode<G, Both<V, V>> splitting =
+        new OperatorNode<>(
+            name + "-rows", split, List.of(new Edge<>(table.node(), keys, rows)), null);
+    splitting.takeKeysBy(accessor);
+    table.graph().add(splitting);
     Input<Both<V, V>> changes = Input.table(Both.codec(values, values));
     OperatorSpec<G, R> fold =
         new OperatorSpec<>(

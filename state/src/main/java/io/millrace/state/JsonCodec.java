@@ -31,7 +31,7 @@ import tools.jackson.databind.type.LogicalType;
 final class JsonCodec<T> implements Codec<T> {
   static final ObjectMapper STRICT = mapper(new VisibleFields(false));
 
-  /** Apart, since few applications need it. */
+  /** Apart, since topics do not need it. */
   static final class AllFields {
     static final ObjectMapper MAPPER = mapper(new VisibleFields(true));
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.state.internal.Accepted;
 import io.millrace.state.internal.ByteWriter;
+import io.millrace.state.internal.Shape;
 import io.millrace.state.internal.Vetted;
 import java.lang.reflect.Type;
 import java.util.Optional;
@@ -23,7 +24,7 @@ import tools.jackson.databind.ObjectMapper;
  * tried with all its private fields, behind a tab. That is still JSON, and tells which reader it
  * needs.
  */
-final class StoredJson<T> implements Codec<T>, Vetted, Accepted<T> {
+final class StoredJson<T> implements Codec<T>, Vetted, Accepted<T>, Shape.Known {
   private static final byte[] WITH_ALL_FIELDS = {'\t'};
 
   /** A record's own constructor or accessors may change values, and its type does not tell. */
@@ -168,6 +169,11 @@ final class StoredJson<T> implements Codec<T>, Vetted, Accepted<T> {
   @Override
   public Optional<String> objection(Use use) {
     return parts.objection(use);
+  }
+
+  @Override
+  public Shape shape() {
+    return JsonShape.of(ownMapper ? mapper : JsonCodec.AllFields.MAPPER, type);
   }
 
   @Override

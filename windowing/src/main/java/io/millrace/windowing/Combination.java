@@ -67,6 +67,7 @@ final class Combination<V> {
               }
             },
             in -> update(new Object[codecs.size()], i -> codecs.get(i).decode(in.readBytes()))),
+        codecs,
         // Before the first value, the array is all nulls.
         own -> own[0] == null ? own.clone() : update(own.clone(), i -> codecs.get(i).copy(own[i])));
   }

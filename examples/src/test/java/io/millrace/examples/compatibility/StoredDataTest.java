@@ -48,7 +48,7 @@ class StoredDataTest {
           withLocalState);
       rig.database.run("IMPORT DATABASE '" + folder.resolve("database") + "'");
       Partition meta = new Partition(Rig.ID + "-meta", 0);
-      long manifests = manifestsIn(rig.log.readAll(meta));
+      long turns = turnsIn(rig.log.readAll(meta));
 
       rig.moveClockTo(75);
       rig.send(2);
@@ -61,9 +61,9 @@ class StoredDataTest {
 
       SoftAssertions softly = new SoftAssertions();
       softly
-          .assertThat(manifestsIn(rig.log.readAll(meta)))
-          .as("manifests, since an unchanged topology shares its tasks with the released version")
-          .isEqualTo(manifests);
+          .assertThat(turnsIn(rig.log.readAll(meta)))
+          .as("turns, since an unchanged topology shares its tasks with the released version")
+          .isEqualTo(turns);
       softly.assertThat(rig.log.readAll(new Partition(Rig.ID + "-dead-letters", 0))).isEmpty();
       for (Results.Result result : rig.results.all) {
         expect(softly, rig, result.topic(), lines(rig, result), result.oracle());
@@ -112,8 +112,10 @@ class StoredDataTest {
         .toList();
   }
 
-  private static long manifestsIn(List<LogRecord> meta) {
-    return meta.stream().filter(it -> new String(it.key(), UTF_8).startsWith("manifest")).count();
+  private static long turnsIn(List<LogRecord> meta) {
+    return meta.stream()
+        .filter(it -> new String(it.key(), UTF_8).matches("(claim|activation).*"))
+        .count();
   }
 
   private static void load(Rig rig, ClusterImage image, boolean withLocalState) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.state.Codec;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -12,7 +13,7 @@ import java.util.function.Function;
  * What {@link Codec#convertedFrom} returns. In state and exchanges a mark tells its own bytes from
  * the earlier codec's.
  */
-public final class ConvertingCodec<T> implements Codec<T>, Vetted {
+public final class ConvertingCodec<T> implements Codec<T>, Vetted, Shape.Known {
   /** Joins the formats of a chain of conversions, oldest first. */
   public static final String ARROW = " converted to ";
 
@@ -20,6 +21,7 @@ public final class ConvertingCodec<T> implements Codec<T>, Vetted {
   private static final byte[] MARK = HexFormat.of().parseHex("fff94d7c1eb2d68a");
 
   private final Codec<T> current;
+  private final Codec<?> earlier;
   private final Function<byte[], T> decodeEarlier;
   private final String format;
   private final byte[] mark;
@@ -31,6 +33,7 @@ public final class ConvertingCodec<T> implements Codec<T>, Vetted {
           "This codec already converts. Chain conversions as newest.convertedFrom(middle.convertedFrom(oldest, ...), ...)");
     }
     this.current = current;
+    this.earlier = earlier;
     this.decodeEarlier =
         bytes ->
             requireNonNull(
@@ -63,6 +66,13 @@ public final class ConvertingCodec<T> implements Codec<T>, Vetted {
     return bytes.length >= mark.length && Arrays.equals(bytes, 0, mark.length, mark, 0, mark.length)
         ? current.decode(Arrays.copyOfRange(bytes, mark.length, bytes.length))
         : decodeEarlier.apply(bytes);
+  }
+
+  @Override
+  public Shape shape() {
+    return new Shape(
+        Shape.CONVERTED,
+        List.of(Shape.Part.of("#0", Shape.of(earlier)), Shape.Part.of("#1", Shape.of(current))));
   }
 
   @Override

@@ -7,7 +7,13 @@ import java.util.Optional;
  * What {@link Codec#optional} returns. Sources and sinks map empty to Kafka's null and use {@code
  * present} for the rest; in state and exchanges a leading byte tells the two apart.
  */
-public record OptionalCodec<T>(Codec<T> present) implements Codec<Optional<T>>, Vetted {
+public record OptionalCodec<T>(Codec<T> present)
+    implements Codec<Optional<T>>, Vetted, Shape.Known {
+  @Override
+  public Shape shape() {
+    return Shape.of(present);
+  }
+
   @Override
   public Optional<String> objection(Use use) {
     return Vetted.objection(present, use);

@@ -213,8 +213,8 @@ public final class Setup {
       Manifest latest = meta.latest();
       Manifest wanted = wanted(widestInput);
       Mistakes.report(HEADING, conflicts(wanted));
-      if (wanted.matches(latest)) {
-        return requireNonNull(latest);
+      if (latest != null && wanted.withRevision(latest.revision()).equals(latest)) {
+        return latest;
       }
       List<String> foreign = foreignNames(wanted);
       // An instance that started a moment ago registers before it uses any of those names.
@@ -238,6 +238,11 @@ public final class Setup {
     Change change =
         Change.of(meta.activated(), wanted, declared, source -> Scan.hasRead(log, id, source));
     conflicts.addAll(change.conflicts());
+    if (conflicts.isEmpty() && !change.toStop().isEmpty() && log.groupHasMembers(id)) {
+      conflicts.add(
+          "The JSON fields of %s have changed, so that this version and the one that is running would misread each other's values. Stop all instances first, or keep the fields as they were"
+              .formatted(change.toStop()));
+    }
     if (conflicts.isEmpty() && !change.toDrain().isEmpty() && !log.groupHasMembers(id)) {
       List<String> undrained = Scan.undrained(log, wanted.topics(id), change.toDrain());
       if (!undrained.isEmpty()) {

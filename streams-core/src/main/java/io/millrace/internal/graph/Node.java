@@ -10,6 +10,11 @@ public sealed interface Node<K, V>
 
   List<? extends Node<?, ?>> parents();
 
+  /** The name of the accessor that its records' keys were taken by; empty if that is unknown. */
+  default String keyAccessor() {
+    return "";
+  }
+
   /** Whether its records come with a watermark that moves. */
   default boolean hasEventTime() {
     return parents().stream().allMatch(Node::hasEventTime);

@@ -13,6 +13,7 @@ public final class OperatorNode<K, R> implements Node<K, R> {
   private final @Nullable Codec<K> placedBy;
   private final boolean hasEventTime;
   private boolean queried;
+  private String keyAccessor;
   private @Nullable String refolds;
 
   /**
@@ -27,6 +28,7 @@ public final class OperatorNode<K, R> implements Node<K, R> {
     this.spec = spec;
     this.inputs = inputs;
     this.placedBy = placedBy;
+    this.keyAccessor = placedBy == null ? "" : inputs.get(0).from().keyAccessor();
     boolean onlyTables = inputs.stream().allMatch(edge -> edge.input().isTable());
     this.hasEventTime =
         inputs.stream()
@@ -68,6 +70,16 @@ public final class OperatorNode<K, R> implements Node<K, R> {
   /** The aggregate whose input it folds a second time, to give the same rows. */
   public @Nullable String refolds() {
     return refolds;
+  }
+
+  /** While the topology is being built. */
+  public void takeKeysBy(String accessor) {
+    keyAccessor = accessor;
+  }
+
+  @Override
+  public String keyAccessor() {
+    return keyAccessor;
   }
 
   public List<Edge<?, ?>> inputs() {

@@ -18,6 +18,7 @@ public final class StepNode<K, V, K2, V2> implements Node<K2, V2> {
   private final Keeps keeps;
   private final Step.Factory<K, V, K2, V2> factory;
   private final boolean hasEventTime;
+  private String keyAccessor;
 
   public StepNode(
       String label, List<Node<K, V>> parents, Keeps keeps, Step.Factory<K, V, K2, V2> factory) {
@@ -26,6 +27,17 @@ public final class StepNode<K, V, K2, V2> implements Node<K2, V2> {
     this.keeps = keeps;
     this.factory = factory;
     this.hasEventTime = parents.stream().allMatch(Node::hasEventTime);
+    this.keyAccessor = keepsKey() && parents.size() == 1 ? parents.get(0).keyAccessor() : "";
+  }
+
+  /** While the topology is being built. */
+  public void takeKeysBy(String accessor) {
+    keyAccessor = accessor;
+  }
+
+  @Override
+  public String keyAccessor() {
+    return keyAccessor;
   }
 
   public boolean keepsKey() {

@@ -9,18 +9,20 @@ import org.jspecify.annotations.Nullable;
 /** Two values, of which either may be missing. */
 public record Pair<A, B>(@Nullable A first, @Nullable B second) {
   public static <A, B> Codec<Pair<A, B>> codec(Codec<A> firsts, Codec<B> seconds) {
-    return Codecs.versioned(
-        "pair of " + firsts.format() + " and " + seconds.format(),
-        (out, pair) ->
-            out.writeBytes(pair.first == null ? null : firsts.encode(pair.first))
-                .writeBytes(pair.second == null ? null : seconds.encode(pair.second)),
-        in -> {
-          byte[] first = in.readNullableBytes();
-          byte[] second = in.readNullableBytes();
-          return new Pair<>(
-              first == null ? null : firsts.decode(first),
-              second == null ? null : seconds.decode(second));
-        });
+    Codec<Pair<A, B>> plain =
+        Codecs.versioned(
+            "pair of " + firsts.format() + " and " + seconds.format(),
+            (out, pair) ->
+                out.writeBytes(pair.first == null ? null : firsts.encode(pair.first))
+                    .writeBytes(pair.second == null ? null : seconds.encode(pair.second)),
+            in -> {
+              byte[] first = in.readNullableBytes();
+              byte[] second = in.readNullableBytes();
+              return new Pair<>(
+                  first == null ? null : firsts.decode(first),
+                  second == null ? null : seconds.decode(second));
+            });
+    return Codecs.copiedBy(plain, List.of(firsts, seconds), plain::copy);
   }
 
   /** The first values that are there. */

@@ -2,6 +2,7 @@ package io.millrace.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.millrace.connect.internal.SinkSpec;
 import io.millrace.internal.graph.Node;
 import io.millrace.internal.graph.OperatorNode;
@@ -29,8 +30,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param revision counts registrations; of the instances in the group, the latest is given tasks
  * @param generation ends the names of the topics that a resize replaces
+ * @param shapes of the operators that have any. Earlier releases wrote none and ignore them, so
+ *     they have no say in whether two manifests match.
  */
-public record Manifest(int revision, int width, int generation, Map<String, Stored> operators) {
+public record Manifest(
+    int revision,
+    int width,
+    int generation,
+    Map<String, Stored> operators,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Shapes> shapes) {
   public static final int MAX_WIDTH = 1024;
 
   private static final String NO_EXCHANGE = "";
@@ -41,6 +49,8 @@ public record Manifest(int revision, int width, int generation, Map<String, Stor
       throw new IllegalArgumentException("the width or the generation is out of range");
     }
     operators.values().forEach(Objects::requireNonNull);
+    shapes = Objects.requireNonNullElse(shapes, Map.of());
+    shapes.values().forEach(Objects::requireNonNull);
   }
 
   /**
@@ -110,6 +120,7 @@ public record Manifest(int revision, int width, int generation, Map<String, Stor
   /** The manifest of a plan, with no revision yet. */
   public static Manifest of(Plan plan, int width, int generation) {
     Map<String, Stored> operators = new TreeMap<>();
+    Map<String, Shapes> shapes = new TreeMap<>();
     for (Plan.PlannedOperator operator : plan.operators()) {
       OperatorSpec<?, ?> spec = operator.node().spec();
       operators.put(
@@ -121,17 +132,22 @@ public record Manifest(int revision, int width, int generation, Map<String, Stor
               spec.stored().stream().map(Codec::format).toList(),
               operator.inputs().stream().map(Manifest::exchangeFormat).toList(),
               fedBy(operator.node(), plan)));
+      shapes.put(operator.name(), Shapes.of(operator));
     }
-    return new Manifest(0, width, generation, operators);
+    shapes.values().removeIf(each -> !each.tellAnything());
+    return new Manifest(0, width, generation, operators, shapes);
   }
 
   public Manifest withRevision(int number) {
-    return new Manifest(number, width, generation, operators);
+    return new Manifest(number, width, generation, operators, shapes);
   }
 
   /** Whether instances with the two may process at the same time. */
   public boolean matches(@Nullable Manifest other) {
-    return other != null && equals(other.withRevision(revision));
+    return other != null
+        && width == other.width
+        && generation == other.generation
+        && operators.equals(other.operators);
   }
 
   /** The names of the operator inputs that go through an exchange. */

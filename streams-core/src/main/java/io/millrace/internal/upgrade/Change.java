@@ -1,11 +1,15 @@
 package io.millrace.internal.upgrade;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.connect.internal.SourceSpec;
 import io.millrace.internal.plan.Manifest;
 import io.millrace.internal.plan.Plan;
+import io.millrace.internal.plan.Shapes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -15,9 +19,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param conflicts why it cannot, each with its fix
  * @param toDrain the operators whose exchanges it would not read, which must be empty first
+ * @param toStop the operators for which no instance of the version before may run beside it
  * @param notes what it does to stored data, for people
  */
-public record Change(List<String> conflicts, List<String> toDrain, List<String> notes) {
+public record Change(
+    List<String> conflicts, List<String> toDrain, List<String> toStop, List<String> notes) {
   /**
    * Compares.
    *
@@ -26,17 +32,20 @@ public record Change(List<String> conflicts, List<String> toDrain, List<String> 
    */
   public static Change of(
       List<Manifest> earlier, Manifest wanted, Plan plan, Predicate<SourceSpec<?, ?>> hasRead) {
-    Change change = new Change(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    Change change =
+        new Change(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     if (earlier.isEmpty()) {
       return change;
     }
     // An operator that the last manifest lacks still has the state that an earlier one left.
-    Map<String, Manifest.Stored> known = new TreeMap<>();
-    earlier.forEach(manifest -> known.putAll(manifest.operators()));
+    Map<String, Manifest> known = new TreeMap<>();
+    earlier.forEach(
+        manifest -> manifest.operators().keySet().forEach(name -> known.put(name, manifest)));
     Map<String, Manifest.Stored> last = earlier.get(earlier.size() - 1).operators();
-    wanted
-        .operators()
-        .forEach((name, now) -> change.compare(name, known.get(name), now, last.containsKey(name)));
+    for (String name : wanted.operators().keySet()) {
+      change.compare(name, known.get(name), wanted, last.containsKey(name));
+    }
+
     boolean rollsBack =
         earlier.stream()
             .anyMatch(
@@ -52,12 +61,14 @@ public record Change(List<String> conflicts, List<String> toDrain, List<String> 
   }
 
   private void compare(
-      String name, Manifest.@Nullable Stored before, Manifest.Stored now, boolean wasRunning) {
-    if (before == null) {
+      String name, @Nullable Manifest earlier, Manifest wanted, boolean wasRunning) {
+    if (earlier == null) {
       notes.add("'" + name + "' is new, and starts empty");
       return;
     }
-    String rename = "give it a new name and add dropState(\"" + name + "\"), which starts it empty";
+    Manifest.Stored before = requireNonNull(earlier.operators().get(name));
+    Manifest.Stored now = requireNonNull(wanted.operators().get(name));
+    String rename = rename(name);
     boolean converts =
         now.readsValuesOf(before) && !now.stateFormats().equals(before.stateFormats());
     boolean aggregates = before.aggregates() && now.aggregates();
@@ -92,7 +103,62 @@ public record Change(List<String> conflicts, List<String> toDrain, List<String> 
       if (!now.readsExchangeOf(before)) {
         drain(name);
       }
+      Shapes stored = earlier.shapes().get(name);
+      Shapes read = wanted.shapes().get(name);
+      if (stored != null && read != null) {
+        compareKeyAccessors(name, stored.keyAccessors(), read.keyAccessors());
+        compareShapes(name, stored, read, wanted.matches(earlier));
+      }
     }
+  }
+
+  private void compareKeyAccessors(String name, List<String> before, List<String> now) {
+    for (int input = 0; input < Math.min(before.size(), now.size()); input++) {
+      String was = before.get(input);
+      String is = now.get(input);
+      if (!was.isEmpty() && !is.isEmpty() && !was.equals(is)) {
+        conflicts.add(
+            "'%s' was keyed by %s(), and is now keyed by %s(), which would mix the two kinds of key. Undo the change, or %s. If that method has only been renamed, call it in a lambda for one version"
+                .formatted(name, was, is, rename(name)));
+      }
+    }
+  }
+
+  /** Versions whose manifests match share the tasks, and nothing makes one wait for the other. */
+  private void compareShapes(String name, Shapes before, Shapes now, boolean sideBySide) {
+    Misreading.OF_KEYS
+        .between(before.keys(), now.keys())
+        .ifPresent(
+            cause ->
+                conflicts.add(
+                    "'%s' would not find its stored keys, in whose JSON %s. Undo the change, or %s"
+                        .formatted(name, cause, rename(name))));
+    Optional<String> ofState = Misreading.OF_VALUES.between(before.values(), now.values());
+    ofState.ifPresent(
+        cause ->
+            conflicts.add(
+                "'%s' would misread its stored JSON: %s. Keep a field's stored name with @JsonProperty, box a new field, and remove one field and add another in two versions; or give its state a codec with convertedFrom(...), or %s"
+                    .formatted(name, cause, rename(name))));
+    boolean drains = Misreading.OF_VALUES.between(before.exchanges(), now.exchanges()).isPresent();
+    if (drains && !toDrain.contains(name)) {
+      drain(name);
+    }
+    if (sideBySide && ofState.isEmpty()) {
+      Misreading.OF_SHARED_VALUES
+          .between(before.values(), now.values())
+          .or(() -> Misreading.OF_SHARED_VALUES.between(before.exchanges(), now.exchanges()))
+          .ifPresent(
+              cause -> {
+                toStop.add(name);
+                notes.add(
+                    "All instances of the earlier version must stop first, since in the JSON of '%s' %s"
+                        .formatted(name, cause));
+              });
+    }
+  }
+
+  private static String rename(String name) {
+    return "give it a new name and add dropState(\"" + name + "\"), which starts it empty";
   }
 
   private void vanish(String name, Manifest.Stored before, Plan plan, boolean rollsBack) {

@@ -131,9 +131,7 @@ public final class Gate {
   }
 
   private List<String> undrained() {
-    return deployment.manifest().matches(meta.active())
-        ? List.of()
-        : Scan.undrained(log, deployment.topics(), change().toDrain());
+    return Scan.undrained(log, deployment.topics(), change().toDrain());
   }
 
   /** As far as the meta topic tells, which takes no call that could fail. */
@@ -142,7 +140,10 @@ public final class Gate {
   }
 
   private Change change(Predicate<SourceSpec<?, ?>> hasRead) {
-    return Change.of(meta.activated(), deployment.manifest(), deployment.plan(), hasRead);
+    // Start-up has held the shapes of each version that shares the tasks to the one before it.
+    Manifest own = deployment.manifest();
+    List<Manifest> earlier = own.matches(meta.active()) ? List.of() : meta.activated();
+    return Change.of(earlier, own, deployment.plan(), hasRead);
   }
 
   /** The version before may have read a topic's first rows since this one's start was checked. */

@@ -100,9 +100,16 @@ public final class MetaTopic {
     return registered.isEmpty() ? null : registered.get(registered.size() - 1);
   }
 
-  /** Those that have processed, in that order. */
+  /**
+   * Those that have processed, in that order. One that differs only in its shapes processes without
+   * an activation, so each is the latest that matches.
+   */
   public List<Manifest> activated() {
-    return List.copyOf(activated);
+    return activated.stream()
+        .map(
+            manifest ->
+                registered.stream().filter(manifest::matches).reduce(manifest, (old, next) -> next))
+        .toList();
   }
 
   public @Nullable Manifest active() {

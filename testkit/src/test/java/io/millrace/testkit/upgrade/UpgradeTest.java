@@ -6,6 +6,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.EventStream;
+import io.millrace.KeyOf;
 import io.millrace.OutputMode;
 import io.millrace.Topology;
 import io.millrace.connect.Sink;
@@ -15,6 +17,7 @@ import io.millrace.internal.TopologyPlan;
 import io.millrace.internal.engine.Setup;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Partition;
+import io.millrace.internal.maintenance.Offline;
 import io.millrace.internal.maintenance.Resize;
 import io.millrace.internal.plan.Tuning;
 import io.millrace.internal.upgrade.Gate;
@@ -31,6 +34,8 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -72,6 +77,10 @@ class UpgradeTest {
             sums(),
             totals(Codec.json(Total.class).convertedFrom(Codec.ints(), n -> new Total(n, ""))),
             "was reduce, and is now updateStateByKey"),
+        Arguments.of(
+            version((t, in) -> in.keyBy(Long::intValue, Codec.ints()).count("sums")),
+            version((t, in) -> in.keyBy(Object::hashCode, Codec.ints()).count("sums")),
+            "keyed by intValue.*keyed by hashCode"),
         Arguments.of(windowed(1), windowed(2), "'sums' was windowed reduce.*new name"),
         Arguments.of(totals(TOTALS), totals(Codec.json(Total.class)), "read it as \\[json]"));
   }
@@ -88,6 +97,39 @@ class UpgradeTest {
         .isInstanceOf(MillraceException.class)
         .hasMessageFindingMatch(reason);
     assertThat(shop.ends()).isEqualTo(ends);
+  }
+
+  @Test
+  void anotherFieldAsTheKeyIsRefused() {
+    record Order(String customer, String region) {}
+    Codec<String> text = Codec.string();
+    List<BiConsumer<EventStream<String, Order>, KeyOf<Order, String>>> uses =
+        List.of(
+            (orders, key) -> orders.keyBy(key, text).filter((k, v) -> true).count("it"),
+            (orders, key) -> orders.toTable("rows").groupBy(key, text).count("it"),
+            (orders, key) ->
+                orders
+                    .batches("each", Duration.ofHours(1))
+                    .keyBy(key, text)
+                    .reduceByKey("it", (a, b) -> a));
+    for (var use : uses) {
+      Function<KeyOf<Order, String>, Topology> by =
+          key ->
+              version(
+                  (t, in) ->
+                      use.accept(
+                          in.mapValues(n -> new Order("ann", "north"))
+                              .withValueCodec(Codec.json(Order.class)),
+                          key));
+      shop.run(by.apply(Order::customer));
+      assertThatThrownBy(() -> shop.start(by.apply(Order::region)))
+          .hasMessageContaining("'it' was keyed by customer(), and is now keyed by region()");
+
+      // The way on for a method that has only been renamed.
+      shop.run(by.apply(order -> order.region()));
+      shop.run(by.apply(Order::region));
+      shop.offline(Offline::reset);
+    }
   }
 
   @Test

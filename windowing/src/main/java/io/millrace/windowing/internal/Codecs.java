@@ -5,6 +5,7 @@ import io.millrace.state.CodecException;
 import io.millrace.state.internal.ByteReader;
 import io.millrace.state.internal.ByteWriter;
 import io.millrace.state.internal.CorruptDataException;
+import io.millrace.state.internal.Shape;
 import io.millrace.windowing.WindowResult;
 import java.nio.ByteBuffer;
 import java.time.Instant;
@@ -68,7 +69,13 @@ public final class Codecs {
 
   /** The codec, with a cheaper way to copy than encoding and decoding. */
   public static <T> Codec<T> copiedBy(Codec<T> codec, UnaryOperator<T> copy) {
-    return new Copying<>(codec, copy);
+    return copiedBy(codec, List.of(), copy);
+  }
+
+  /** The same, for one that writes values with these codecs. */
+  public static <T> Codec<T> copiedBy(
+      Codec<T> codec, List<? extends Codec<?>> inner, UnaryOperator<T> copy) {
+    return new Copying<>(codec, inner, copy);
   }
 
   /** Lists that may be changed. */
@@ -84,6 +91,7 @@ public final class Codecs {
               }
               return list;
             }),
+        List.of(items),
         list -> {
           List<T> copy = new ArrayList<>(list);
           copy.replaceAll(items::copy);
@@ -97,7 +105,13 @@ public final class Codecs {
     return new WindowResult<>(Instant.ofEpochMilli(start), Instant.ofEpochMilli(end), value);
   }
 
-  private record Copying<T>(Codec<T> codec, UnaryOperator<T> copier) implements Codec<T> {
+  private record Copying<T>(Codec<T> codec, List<? extends Codec<?>> inner, UnaryOperator<T> copier)
+      implements Codec<T>, Shape.Known {
+    @Override
+    public Shape shape() {
+      return Shape.of(Shape.SEVERAL, inner);
+    }
+
     @Override
     public byte[] encode(T value) {
       return codec.encode(value);
@@ -119,8 +133,13 @@ public final class Codecs {
     }
   }
 
-  private record Results<R>(Codec<R> values) implements Codec<WindowResult<R>> {
+  private record Results<R>(Codec<R> values) implements Codec<WindowResult<R>>, Shape.Known {
     private static final int HEADER_BYTES = 18;
+
+    @Override
+    public Shape shape() {
+      return Shape.of(values);
+    }
 
     @Override
     public Codec<WindowResult<R>> withoutConversion() {
