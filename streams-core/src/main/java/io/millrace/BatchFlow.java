@@ -279,7 +279,7 @@ record BatchFlow<K, V>(Flow<K, V> flow, long intervalMillis) {
     }
 
     private static Stamp at(long time, Stamp stamp) {
-      return new Stamp(time, stamp.watermark(), stamp.origin());
+      return stamp.withTime(time);
     }
   }
 

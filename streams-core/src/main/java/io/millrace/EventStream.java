@@ -44,7 +44,8 @@ import org.jspecify.annotations.Nullable;
  * <p>A key is null where the Kafka record had none. A value is null only as a tombstone, which
  * {@link Table#toStream} and a mapper that returns null give. {@code filter}, {@code branch},
  * {@code peek} and sinks see tombstones, {@code mapValues} and {@code mapWithMetadata} pass them on
- * untouched, and all else leaves them out.
+ * untouched, and all else leaves them out. A source's null value calls no function: it goes past
+ * all stateless steps that keep the key, as a delete, to {@link #toTable} and to topics.
  *
  * <p>Functions are called from several threads, and again for the same record after a failure. A
  * stateful operator's name names its topics and state, so keep it for as long as you want that
@@ -212,8 +213,8 @@ public final class EventStream<K, V> {
   }
 
   /**
-   * Leaves out a record if one with its key and id has passed within a time to live, by the wall
-   * clock. To compare ids across keys, {@link #keyBy} the id first.
+   * Leaves out a record if one with its key and id has passed that was written within a time to
+   * live of it. To compare ids across keys, {@link #keyBy} the id first.
    */
   public <I> EventStream<K, V> deduplicate(
       String name, Function<? super V, ? extends I> idOf, Codec<I> idCodec, Duration timeToLive) {
@@ -222,7 +223,7 @@ public final class EventStream<K, V> {
 
   /**
    * The same in event time: a record passes if it is the first with its key and id, or more than
-   * the gap after the last that passed. None is held back. One older than the watermark is late.
+   * the gap from each that has passed. None is held back. One older than the watermark is late.
    */
   public <I> EventStream<K, V> deduplicateWithinWatermark(
       String name, Function<? super V, ? extends I> idOf, Codec<I> idCodec, Duration gap) {
@@ -372,7 +373,8 @@ public final class EventStream<K, V> {
 
   /**
    * Joins each event with the row that was valid at the event's time, and leaves out events that
-   * had none. An event waits until the table's watermark has passed it. Both need event time.
+   * had none. An event waits until the table's watermark has passed it, which for a silent table
+   * takes {@code advanceWhenQuiet()}. Both need event time.
    */
   public <R, O> EventStream<K, O> joinAsOf(
       String name, Table<K, R> table, BiFunction<? super V, ? super R, ? extends O> joiner) {

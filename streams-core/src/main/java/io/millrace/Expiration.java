@@ -73,8 +73,10 @@ final class Expiration {
             inEventTime ? "within the watermark" : WITH_TTL,
             List.of(ids),
             inEventTime,
+            !inEventTime,
             (context, out) ->
-                new Deduplicate<>(context, keys, input, encodedId, inEventTime, keepMillis, out));
+                new Deduplicate<>(context, keys, input, encodedId, inEventTime, keepMillis, out),
+            Map.of());
     return new EventStream<>(flow.operator(name, keys, input, spec, values));
   }
 
@@ -114,6 +116,7 @@ final class Expiration {
         (spec.parameters() + " " + WITH_TTL).strip(),
         spec.stored(),
         spec.usesTime(),
+        true,
         (context, out) -> {
           Expiring operator = (Expiring) spec.factory().create(context, out);
           operator.expireAfter(millis);

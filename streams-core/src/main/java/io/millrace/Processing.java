@@ -45,6 +45,7 @@ final class Processing {
             states.stream().map(Processing::describe).collect(Collectors.joining(", ")),
             states.stream().flatMap(state -> state.codecs().stream()).toList(),
             flow.node().hasEventTime(),
+            true,
             (context, out) -> new CustomLogic<>(context, setup, out),
             StateOfKeys.readouts(states));
     return new Processed<>(flow.operator(name, keys, input, spec, null), results, sidesRead);

@@ -52,9 +52,9 @@ public final class Table<K, V> {
   }
 
   /**
-   * Deletes each row that has not been written for this long by the wall clock; an aggregate then
-   * starts afresh. Call it straight after the aggregate, {@code table} or {@code toTable}. It
-   * changes that operator, for all uses of its table.
+   * Deletes each row that has not been written for this long, by when its records were written to
+   * Kafka; an aggregate then starts afresh. Call it straight after the aggregate, {@code table} or
+   * {@code toTable}. It changes that operator, for all uses of its table.
    *
    * <pre>{@code
    * clicks.count("recent-clicks").withTimeToLive(Duration.ofDays(30))

@@ -41,7 +41,7 @@ final class TimeOperators {
             stamp.time() < stamp.watermark() && lateness.isLate(stamp.time(), stamp.watermark());
     Flow<K, V> late =
         flow.step(
-            "late",
+            StepNode.LATE,
             StepNode.Keeps.BOTH,
             task ->
                 (key, value, stamp, next) -> {
@@ -69,10 +69,7 @@ final class TimeOperators {
           if (time >= Watermarks.TIME_LIMIT) {
             throw new BadRecordException("its new time is over 35,000 years after 1970");
           }
-          next.accept(
-              key,
-              value,
-              time <= stamp.time() ? stamp : new Stamp(time, stamp.watermark(), stamp.origin()));
+          next.accept(key, value, time <= stamp.time() ? stamp : stamp.withTime(time));
         });
   }
 

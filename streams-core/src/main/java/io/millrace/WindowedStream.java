@@ -120,6 +120,7 @@ public final class WindowedStream<K, V> {
             windows + ", " + mode + (recipe.aggregator().canMerge() ? "" : ", without a merge"),
             recipe.stored(),
             !byCount && flow.node().hasEventTime(),
+            false,
             (context, out) -> new WindowedAggregate<>(context, spec, out),
             OpenWindows.canRead(windows)
                 ? Map.of(

@@ -48,6 +48,14 @@ public interface SinkConnector<K, V> {
     return true;
   }
 
+  /**
+   * Whether it keeps a row for each key, and so wants the null values of a source that is read as a
+   * stream. A table's deletes come in either case.
+   */
+  default boolean takesSourceDeletes() {
+    return false;
+  }
+
   /** The codec for values on their way through the internal topic, if not the stream's own. */
   default Optional<Codec<V>> valueCodec() {
     return Optional.empty();

@@ -39,6 +39,9 @@ public interface ProcessContext<R> {
   /** Whether the record is older than the watermark of the partition that it came from. */
   boolean isLate();
 
-  /** The wall clock, which tests can move. */
+  /**
+   * The wall clock as it was when the record was written, which on a backlog is in the past. Tests
+   * can move it.
+   */
   Instant now();
 }

@@ -23,7 +23,10 @@ public record Timer(String name, Timer.Clock clock, Instant time) {
     return new Timer(name, Clock.EVENT_TIME, time);
   }
 
-  /** Fires once the wall clock has reached the time, whether or not records come. */
+  /**
+   * Fires once the wall clock has reached the time and all input that was written before it has
+   * been processed, whether or not records come.
+   */
   public static Timer wallClock(String name, Instant time) {
     return new Timer(name, Clock.WALL_CLOCK, time);
   }

@@ -16,7 +16,8 @@ import java.util.Set;
  *     in the group
  * @param recordsOut records written to Kafka sinks, or committed for sink connectors
  * @param skippedNulls records left out of streams because their value was null
- * @param late late records, whether they went to the dead-letter topic or to a side stream
+ * @param late late records, whether they went to the dead-letter topic or to a side stream, and
+ *     updates that came behind an as-of join's table
  * @param cachedBytes the estimated heap that cached state holds
  */
 public record Status(

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.internal.operator.Input;
 import io.millrace.internal.wire.ExchangeEntry;
 import io.millrace.internal.wire.Stamp;
+import io.millrace.internal.wire.Watermarks;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.Key;
 import io.millrace.windowing.Aggregator;
@@ -27,6 +28,7 @@ final class Combiner<V, A> {
     @Nullable A accumulator;
     long latestTime = Long.MIN_VALUE;
     long lowestWatermark = Long.MAX_VALUE;
+    long latestWritten = Watermarks.UNKNOWN;
   }
 
   private final Exchange exchange;
@@ -69,6 +71,7 @@ final class Combiner<V, A> {
     }
     partial.latestTime = Math.max(partial.latestTime, stamp.time());
     partial.lowestWatermark = Math.min(partial.lowestWatermark, stamp.watermark());
+    partial.latestWritten = Math.max(partial.latestWritten, stamp.written());
     if (++records == MAX_RECORDS || partials.size() == MAX_PARTIALS) {
       flush();
     }
@@ -78,7 +81,8 @@ final class Combiner<V, A> {
     partials.forEach(
         (slot, partial) -> {
           byte[] bytes = aggregator.codec().encode(requireNonNull(partial.accumulator));
-          Stamp stamp = new Stamp(partial.latestTime, partial.lowestWatermark, null);
+          Stamp stamp =
+              new Stamp(partial.latestTime, partial.lowestWatermark, null, partial.latestWritten);
           exchange.send(
               slot.key().partition(exchange.width()),
               new ExchangeEntry(input, true, slot.key().bytes(), bytes, stamp));

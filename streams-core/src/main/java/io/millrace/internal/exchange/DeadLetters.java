@@ -40,6 +40,7 @@ public final class DeadLetters {
   private final String topic;
   private final boolean pointersOnly;
   private final Map<BadRecord, Long> quietUntil = new java.util.EnumMap<>(BadRecord.class);
+  private long behindQuietUntil = Long.MIN_VALUE;
   private @Nullable Letter last;
 
   DeadLetters(WorkerContext worker, Deployment deployment) {
@@ -89,6 +90,19 @@ public final class DeadLetters {
         stamp,
         key.bytes(),
         value);
+  }
+
+  /** Such an update still counts for later events, so it is no dead letter. */
+  void countBehind(String operator, long millis) {
+    worker.countLate();
+    if (worker.steadyMillis() >= behindQuietUntil) {
+      behindQuietUntil = worker.steadyMillis() + LOG_INTERVAL_MILLIS;
+      LOG.warn(
+          "{} got an update {} ms behind its table's watermark, so events may have been joined without it. Raise the table's delay, or remove its advanceWhenQuiet(). More like it are not logged for {} s",
+          operator,
+          millis,
+          LOG_INTERVAL_MILLIS / 1000);
+    }
   }
 
   public boolean isBlamed(LogRecord origin) {

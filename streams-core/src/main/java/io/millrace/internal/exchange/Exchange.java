@@ -12,7 +12,9 @@ import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.operator.Receiver;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.ExchangeEntry;
+import io.millrace.internal.wire.Stamp;
 import io.millrace.internal.wire.Watermarks;
+import io.millrace.internal.wire.WriteTimes;
 import io.millrace.state.internal.ByteWriter;
 import io.millrace.state.internal.CorruptDataException;
 import io.millrace.state.internal.Key;
@@ -22,6 +24,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +42,9 @@ public final class Exchange {
     @Nullable Host host;
     boolean direct;
     @Nullable ByteWriter pack;
+
+    /** Those of the pack's entries, if the operator needs them. */
+    WriteTimes.@Nullable Writer writeTimes;
 
     /** The last commit that has something for it. */
     long busyUntilCommit;
@@ -106,18 +113,19 @@ public final class Exchange {
   /** Passes one record of the topic to the task that it is for. */
   public void receive(LogRecord record) {
     Host host = host(record.partition().number());
+    UnaryOperator<Stamp> withWriteTime = WriteTimes.reader(record.headers());
     try {
       ExchangeEntry.unpack(
           Objects.requireNonNullElse(record.value(), new byte[0]),
           planned.inputs().size(),
           entry -> {
+            Stamp stamp = withWriteTime.apply(entry.stamp());
             if (!worker
                 .deadLetters()
                 .takeIfBlamed(entry.stamp().origin(), entry.key(), entry.value())) {
               Object value =
                   Payload.decode(planned.inputs().get(entry.input()).edge().input(), entry);
-              host.deliver(
-                  entry.input(), entry.partial(), Key.of(entry.key()), value, entry.stamp());
+              host.deliver(entry.input(), entry.partial(), Key.of(entry.key()), value, stamp);
             }
           });
     } catch (CorruptDataException e) {
@@ -173,8 +181,31 @@ public final class Exchange {
    * @param lowestHere the lowest promise that the tasks on this worker make at this moment
    */
   public long lowestPromise(int task, int input, long lowestHere, ProgressBoard board) {
+    return lowest(
+        task,
+        host(task).promises(input),
+        lowestHere,
+        board,
+        report -> report.promise(planned.index(), input));
+  }
+
+  /** The same for write time. */
+  public long lowestClock(int task, int input, long lowestHere, ProgressBoard board) {
+    return lowest(
+        task,
+        host(task).clocks(input),
+        lowestHere,
+        board,
+        report -> report.clock(planned.index(), input));
+  }
+
+  private long lowest(
+      int task,
+      Promises promises,
+      long lowestHere,
+      ProgressBoard board,
+      ToLongFunction<ProgressBoard.Report> promiseIn) {
     Route route = routes[task];
-    Promises promises = host(task).promises(input);
     long lowest = route.direct ? lowestHere : Watermarks.NO_INPUT;
     for (int sender = 0; sender < routes.length; sender++) {
       if (!route.direct || routes[sender].host == null) {
@@ -184,7 +215,7 @@ public final class Exchange {
                 lowest,
                 promises.update(
                     sender,
-                    report.promise(planned.index(), input),
+                    promiseIn.applyAsLong(report),
                     report.written(planned.index(), task),
                     route.read));
       }
@@ -225,6 +256,10 @@ public final class Exchange {
     Route route = routes[task];
     if (route.pack == null) {
       route.pack = new ByteWriter();
+      route.writeTimes = planned.clocked() ? new WriteTimes.Writer() : null;
+    }
+    if (route.writeTimes != null) {
+      route.writeTimes.add(worker.writeTimeOf(entry.stamp()));
     }
     entry.appendTo(route.pack);
     if (route.pack.size() >= packBytes) {
@@ -243,7 +278,15 @@ public final class Exchange {
   private void closePack(int task) {
     ByteWriter pack = routes[task].pack;
     if (pack != null) {
-      worker.outgoing().lane(partition(task)).add(null, pack.toArray());
+      WriteTimes.Writer times = routes[task].writeTimes;
+      worker
+          .outgoing()
+          .lane(partition(task))
+          .add(
+              RecordBuffer.NOW,
+              null,
+              pack.toArray(),
+              times == null ? List.of() : times.toHeaders());
       routes[task].pack = null;
     }
   }

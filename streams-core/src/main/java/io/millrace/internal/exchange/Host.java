@@ -22,7 +22,7 @@ import io.millrace.state.internal.Key;
 import io.millrace.state.internal.Store;
 import io.millrace.state.internal.StoredLong;
 import java.util.Arrays;
-import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,14 +42,16 @@ public final class Host implements OperatorContext {
     final Input<?> input;
     final StoredLong watermark;
     final Promises promises;
+    final Promises clocks;
     @Nullable Entrance records;
     @Nullable Entrance partials;
 
-    Inlet(Plan.PlannedInput planned, StoredLong watermark, Promises promises) {
+    Inlet(Plan.PlannedInput planned, StoredLong watermark, int width) {
       this.planned = planned;
       this.input = planned.edge().input();
       this.watermark = watermark;
-      this.promises = promises;
+      this.promises = new Promises(width);
+      this.clocks = new Promises(width);
     }
   }
 
@@ -59,13 +61,18 @@ public final class Host implements OperatorContext {
   private final Store store;
   private final Inlet[] inlets;
   private final Operator operator;
+
+  /** Null unless it, or a later operator, uses write time. */
+  private final @Nullable Sequencer sequencer;
+
+  private long clockPromise = Watermarks.UNKNOWN;
   private @Nullable Arrivals waiting;
   private long promise = Watermarks.UNKNOWN;
   private int batchRecords = 1;
 
   public <K, R> Host(
       OperatorNode<K, R> node,
-      List<Plan.PlannedInput> inputs,
+      Plan.PlannedOperator planned,
       int task,
       Store store,
       Receiver<K, R> out,
@@ -79,11 +86,20 @@ public final class Host implements OperatorContext {
         inlets,
         number ->
             new Inlet(
-                inputs.get(number),
+                planned.inputs().get(number),
                 store.number(WATERMARK + number, Watermarks.UNKNOWN),
-                new Promises(worker.deployment().width())));
+                worker.deployment().width()));
     try {
-      this.operator = node.spec().factory().create(this, out);
+      this.sequencer = planned.clocked() ? new Sequencer(this, planned, store, worker) : null;
+      this.operator =
+          node.spec()
+              .factory()
+              .create(
+                  this,
+                  sequencer == null
+                      ? out
+                      : (key, value, stamp) ->
+                          out.accept(key, value, stamp.writtenAt(writeTime(stamp.time()))));
     } catch (CorruptDataException e) {
       throw OperatorFailure.of(label, null, e);
     }
@@ -105,7 +121,7 @@ public final class Host implements OperatorContext {
       return;
     }
     worker.countDelivery();
-    Entrance entrance = requireNonNull(partial ? inlet.partials : inlet.records);
+    Entrance entrance = requireNonNull(entrance(number, partial));
     if (waiting == null && operator.wantsPrefetch()) {
       waiting = new Arrivals(batchRecords);
     }
@@ -125,9 +141,16 @@ public final class Host implements OperatorContext {
     try {
       applyWaiting();
       operator.endOfBatch();
-      boolean finished = operator.advance();
+      boolean finished = (sequencer == null || catchUp(sequencer)) && operator.advance();
       if (sealing) {
         operator.flush();
+      }
+      // Results that are held back until a seal belong to the time before this clock.
+      if (finished
+          && sequencer != null
+          && (sealing || !worker.cache().hasUnsealed())
+          && worker.calls().isEmpty()) {
+        clockPromise = sequencer.clock();
       }
       promise = Math.max(promise, operator.promise());
       return finished;
@@ -141,10 +164,41 @@ public final class Host implements OperatorContext {
     try {
       // What an earlier operator's expiry has sent must take effect before any input.
       applyWaiting();
-      return operator.expire();
+      return sequencer == null || catchUp(sequencer);
     } catch (Throwable e) {
       throw OperatorFailure.of(label, null, e);
     }
+  }
+
+  /** A drain puts expiry off, since tombstones would refill the exchanges. */
+  private boolean catchUp(Sequencer records) {
+    boolean finished = records.catchUp();
+    operator.endOfBatch();
+    return finished && (worker.isDraining() || operator.expire());
+  }
+
+  /** Takes the lowest write time that its senders promise. Says whether that makes anything due. */
+  public boolean raiseClock(long lowest) {
+    applyWaiting();
+    return guarded(() -> requireNonNull(sequencer).raiseClock(lowest));
+  }
+
+  public boolean awaitsClock() {
+    return sequencer != null && guarded(sequencer::awaitsClock);
+  }
+
+  /** For a question that may read the operator's state, and so find it damaged. */
+  private boolean guarded(BooleanSupplier question) {
+    try {
+      return question.getAsBoolean();
+    } catch (CorruptDataException e) {
+      throw OperatorFailure.of(label, null, e);
+    }
+  }
+
+  /** It has emitted all that came of input that was written before this. */
+  public long clockPromise() {
+    return clockPromise;
   }
 
   /** Takes the lowest of an input's senders' promises. Says whether its watermark moved. */
@@ -157,8 +211,12 @@ public final class Host implements OperatorContext {
     }
     // Records that came before the promise must not see it.
     applyWaiting();
-    watermark.set(lowestPromise);
-    return true;
+    long admitted = sequencer == null ? lowestPromise : sequencer.admit(number, lowestPromise);
+    boolean moves = admitted > watermark.get();
+    if (moves) {
+      watermark.set(admitted);
+    }
+    return moves;
   }
 
   public Operator operator() {
@@ -167,6 +225,18 @@ public final class Host implements OperatorContext {
 
   Promises promises(int number) {
     return inlets[number].promises;
+  }
+
+  Promises clocks(int number) {
+    return inlets[number].clocks;
+  }
+
+  int numberOf(Entrance entrance) {
+    return inletOf(entrance.input()).planned.number();
+  }
+
+  @Nullable Entrance entrance(int number, boolean partial) {
+    return partial ? inlets[number].partials : inlets[number].records;
   }
 
   public long promise() {
@@ -188,6 +258,18 @@ public final class Host implements OperatorContext {
   }
 
   private void apply(Entrance entrance, Key key, @Nullable Object value, Stamp stamp) {
+    if (sequencer == null) {
+      enter(entrance, key, value, stamp);
+      return;
+    }
+    try {
+      sequencer.offer(entrance, key, value, stamp);
+    } catch (Throwable e) {
+      throw OperatorFailure.of(label, stamp, e);
+    }
+  }
+
+  void enter(Entrance entrance, Key key, @Nullable Object value, Stamp stamp) {
     try {
       entrance.port().accept(key, value, stamp);
     } catch (Throwable e) {
@@ -276,6 +358,21 @@ public final class Host implements OperatorContext {
   @Override
   public long nowMillis() {
     return worker.nowMillis();
+  }
+
+  @Override
+  public long writeTime(long time) {
+    return requireNonNull(sequencer).writeTime(time);
+  }
+
+  @Override
+  public long clock() {
+    return requireNonNull(sequencer).clock();
+  }
+
+  @Override
+  public void countBehind(long millis) {
+    worker.deadLetters().countBehind(label, millis);
   }
 
   @Override

@@ -57,7 +57,7 @@ final class Payload {
   }
 
   @SuppressWarnings("unchecked")
-  private static @Nullable Codec<Object> codec(Input<?> input, boolean partial) {
+  static @Nullable Codec<Object> codec(Input<?> input, boolean partial) {
     Input.Partials<?, ?> partials = input.partials();
     return (Codec<Object>)
         (!partial ? input.codec() : partials == null ? null : partials.aggregator().codec());

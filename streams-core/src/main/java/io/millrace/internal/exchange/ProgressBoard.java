@@ -3,6 +3,7 @@ package io.millrace.internal.exchange;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.plan.Plan;
+import io.millrace.internal.wire.ClockNote;
 import io.millrace.internal.wire.Progress;
 import io.millrace.internal.wire.SourceTime;
 import io.millrace.internal.wire.Watermarks;
@@ -22,19 +23,26 @@ public final class ProgressBoard {
   public static final class Report {
     private final Progress progress;
     private final long[][] promises;
+    private final long[][] clocks;
     private final long[][] written;
     private final List<SourceTime> sources;
 
-    private Report(int task, Progress progress, Deployment deployment) {
+    private Report(int task, Progress progress, boolean heard, Deployment deployment) {
       this.progress = progress;
       List<Plan.PlannedOperator> operators = deployment.plan().operators();
       promises = new long[operators.size()][];
+      clocks = new long[operators.size()][];
       written = new long[operators.size()][];
       for (Plan.PlannedOperator operator : operators) {
         promises[operator.index()] =
             operator.inputs().stream()
                 .mapToLong(
                     input -> progress.promises().getOrDefault(input.name(), Watermarks.UNKNOWN))
+                .toArray();
+        clocks[operator.index()] =
+            operator.inputs().stream()
+                .mapToLong(
+                    input -> heard ? ClockNote.promise(progress, input.name()) : Watermarks.UNKNOWN)
                 .toArray();
         written[operator.index()] =
             progress
@@ -60,6 +68,10 @@ public final class ProgressBoard {
       return promises[operator][input];
     }
 
+    long clock(int operator, int input) {
+      return clocks[operator][input];
+    }
+
     long written(int operator, int receiver) {
       return receiver < written[operator].length ? written[operator][receiver] : 0;
     }
@@ -77,7 +89,8 @@ public final class ProgressBoard {
     this.deployment = deployment;
     this.reports = new Report[deployment.width()];
     Arrays.setAll(
-        reports, task -> new Report(task, new Progress(Map.of(), Map.of(), Map.of()), deployment));
+        reports,
+        task -> new Report(task, new Progress(Map.of(), Map.of(), Map.of()), false, deployment));
   }
 
   public void receive(LogRecord record) {
@@ -87,6 +100,7 @@ public final class ProgressBoard {
           new Report(
               task,
               Progress.decode(Objects.requireNonNullElse(record.value(), new byte[0])),
+              true,
               deployment);
       heard.set(task);
     } catch (CorruptDataException e) {

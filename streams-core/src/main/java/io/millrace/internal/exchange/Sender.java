@@ -33,6 +33,10 @@ final class Sender<K, V> implements Receiver<K, V> {
   private final KeyWatch<K> keyWatch;
   private final Input<V> input;
   private final boolean valuesAreImmutable;
+
+  /** A row may expire between two values, so each makes a partial of its own. */
+  private final boolean foldsSingly;
+
   private final @Nullable Combiner<V, ?> combiner;
 
   Sender(
@@ -52,6 +56,7 @@ final class Sender<K, V> implements Receiver<K, V> {
     this.keyWatch = new KeyWatch<>(keyCodec);
     this.input = edge.input();
     this.combiner = combiner;
+    this.foldsSingly = exchange.planned().node().spec().usesClock();
     Codec<V> valueCodec = input.codec();
     this.valuesAreImmutable = valueCodec != null && valueCodec.isImmutable();
   }
@@ -111,7 +116,12 @@ final class Sender<K, V> implements Receiver<K, V> {
   private void route(Key key, @Nullable V value, Stamp stamp) {
     int owner = key.partition(width);
     Host host = planned.exchanged() ? exchange.directHost(owner) : ownHost(owner, stamp);
-    if (host != null) {
+    if (foldsSingly
+        && combiner != null
+        && value != null
+        && (host == null || input.codec() == null)) {
+      sendAsPartial(host, owner, key, combiner.partialOf(value), stamp);
+    } else if (host != null) {
       handOver(host, key, value, stamp);
     } else if (combiner != null && value != null) {
       exchange.willSendTo(owner);
@@ -119,6 +129,15 @@ final class Sender<K, V> implements Receiver<K, V> {
     } else {
       byte[] bytes = Payload.encode(planned, value, stamp);
       exchange.send(owner, new ExchangeEntry(planned.number(), false, key.bytes(), bytes, stamp));
+    }
+  }
+
+  private void sendAsPartial(@Nullable Host host, int owner, Key key, Object partial, Stamp stamp) {
+    if (host != null) {
+      host.deliver(planned.number(), true, key, partial, stamp);
+    } else {
+      byte[] bytes = Payload.encode(input, true, partial);
+      exchange.send(owner, new ExchangeEntry(planned.number(), true, key.bytes(), bytes, stamp));
     }
   }
 

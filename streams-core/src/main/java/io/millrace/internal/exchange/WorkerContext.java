@@ -7,6 +7,8 @@ import io.millrace.internal.log.Outgoing;
 import io.millrace.internal.operator.Calls;
 import io.millrace.internal.operator.TaskContext;
 import io.millrace.internal.plan.Deployment;
+import io.millrace.internal.wire.Stamp;
+import io.millrace.internal.wire.Watermarks;
 import io.millrace.joins.internal.GlobalRows;
 import io.millrace.state.internal.Cache;
 import java.time.InstantSource;
@@ -48,6 +50,12 @@ public final class WorkerContext implements TaskContext {
   private boolean draining;
   private long nowMillis;
   private long steadyMillis;
+  private long writeTimeEnd = Long.MAX_VALUE;
+
+  // The write times of the records that operators have taken since the last seal.
+  private long earliestWritten = Long.MAX_VALUE;
+  private long latestWritten = Long.MIN_VALUE;
+
   private long timingBeganMillis;
   private long deadlineMillis;
   private int clockStride;
@@ -79,6 +87,35 @@ public final class WorkerContext implements TaskContext {
   @Override
   public long nowMillis() {
     return nowMillis;
+  }
+
+  /**
+   * The wall clock, but in a run that reads up to fixed ends, the moment at which they were fixed.
+   */
+  public long latestWriteTime() {
+    return Math.min(nowMillis, writeTimeEnd);
+  }
+
+  public void endWriteTimeAt(long millis) {
+    writeTimeEnd = millis;
+  }
+
+  long writeTimeOf(Stamp stamp) {
+    return stamp.written() == Watermarks.UNKNOWN
+        ? latestWriteTime()
+        : Math.min(stamp.written(), latestWriteTime());
+  }
+
+  void noteWriteTime(long written) {
+    earliestWritten = Math.min(earliestWritten, written);
+    latestWritten = Math.max(latestWritten, written);
+  }
+
+  /** For what no single record has caused: its event time, within this commit's write times. */
+  long writeTimeNear(long time) {
+    return earliestWritten > latestWritten
+        ? latestWriteTime()
+        : Math.max(earliestWritten, Math.min(time, latestWritten));
   }
 
   /** The wall clock at the last {@link #startTiming}. */
@@ -176,6 +213,8 @@ public final class WorkerContext implements TaskContext {
     cache.misses = 0;
     counts = new Counts();
     sealAsked = false;
+    earliestWritten = Long.MAX_VALUE;
+    latestWritten = Long.MIN_VALUE;
     return taken;
   }
 

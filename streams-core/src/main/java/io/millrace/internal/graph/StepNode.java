@@ -13,6 +13,9 @@ public final class StepNode<K, V, K2, V2> implements Node<K2, V2> {
     BOTH
   }
 
+  /** The kind of step that leads to a stream of late records. */
+  public static final String LATE = "late";
+
   private final String label;
   private final List<Node<K, V>> parents;
   private final Keeps keeps;
@@ -42,6 +45,11 @@ public final class StepNode<K, V, K2, V2> implements Node<K2, V2> {
 
   public boolean keepsKey() {
     return keeps == Keeps.KEY || keeps == Keeps.BOTH;
+  }
+
+  /** Whether a source's deletes go past it. They do not call it. */
+  public boolean passesDeletes() {
+    return keepsKey() && !label.startsWith(LATE);
   }
 
   public boolean keepsValue() {

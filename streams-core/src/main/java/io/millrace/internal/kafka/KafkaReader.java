@@ -1,7 +1,5 @@
 package io.millrace.internal.kafka;
 
-import static java.util.Objects.requireNonNull;
-
 import io.millrace.internal.log.Fetched;
 import io.millrace.internal.log.LogReader;
 import io.millrace.internal.log.LogRecord;
@@ -18,12 +16,23 @@ import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
 
 /** Reads through a consumer that is in no group. One thread owns it. */
 final class KafkaReader implements LogReader {
   private final KafkaConsumer<byte[], byte[]> consumer;
-  // The values are the caller's own objects, which all of a partition's records share.
-  private final Map<TopicPartition, Partition> reading = new LinkedHashMap<>();
+  private final Map<TopicPartition, Reading> reading = new LinkedHashMap<>();
+
+  /** The caller's own object for a partition, which all its records share, and its position. */
+  private static final class Reading {
+    final Partition partition;
+    long position;
+
+    Reading(Partition partition, long position) {
+      this.partition = partition;
+      this.position = position;
+    }
+  }
 
   KafkaReader(KafkaConsumer<byte[], byte[]> consumer) {
     this.consumer = consumer;
@@ -32,7 +41,9 @@ final class KafkaReader implements LogReader {
   @Override
   public void start(Map<Partition, Long> offsets) {
     int before = reading.size();
-    offsets.keySet().forEach(partition -> reading.put(Partitions.toKafka(partition), partition));
+    offsets.forEach(
+        (partition, offset) ->
+            reading.put(Partitions.toKafka(partition), new Reading(partition, offset)));
     reassignIfChanged(before);
     Map<TopicPartition, Long> positions = Partitions.toKafka(offsets, offset -> offset);
     positions.forEach(consumer::seek);
@@ -72,18 +83,40 @@ final class KafkaReader implements LogReader {
       Failures.sleep(wait);
       return List.of();
     }
-    ConsumerRecords<byte[], byte[]> polled;
     try {
-      polled = consumer.poll(wait);
+      ConsumerRecords<byte[], byte[]> polled = consumer.poll(wait);
+      List<Fetched> fetched = new ArrayList<>();
+      reading.forEach(
+          (name, from) -> {
+            List<ConsumerRecord<byte[], byte[]>> records = polled.records(name);
+            long next =
+                nextOffset(
+                    name,
+                    records.isEmpty()
+                        ? from.position
+                        : records.get(records.size() - 1).offset() + 1);
+            if (next > from.position) {
+              from.position = next;
+              fetched.add(convert(from.partition, records, next));
+            }
+          });
+      return fetched;
     } catch (KafkaException e) {
       throw Failures.of("read from Kafka", e);
     }
-    List<Fetched> fetched = new ArrayList<>();
-    for (var next : polled.nextOffsets().entrySet()) {
-      Partition partition = requireNonNull(reading.get(next.getKey()));
-      fetched.add(convert(partition, polled.records(next.getKey()), next.getValue().offset()));
+  }
+
+  /**
+   * Asks the consumer, since an interceptor that rebuilds a poll's records drops their next
+   * offsets.
+   */
+  private long nextOffset(TopicPartition name, long afterRecords) {
+    try {
+      return consumer.position(name, Duration.ZERO);
+    } catch (TimeoutException e) {
+      // The position is being checked with a new leader. A later poll tells of any markers.
+      return afterRecords;
     }
-    return fetched;
   }
 
   /** Sizes are summed here, since a second pass would miss the processor's cache at each record. */

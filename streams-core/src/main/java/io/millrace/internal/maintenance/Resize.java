@@ -186,8 +186,7 @@ public final class Resize {
             old, clock, new Blame(), new GlobalTables(old, log, offline.environment.errands(), 0));
     Store store = new Store(operator.name(), backend, context.cache());
     var unused =
-        new Host(
-            operator.node(), operator.inputs(), task, store, (key, value, stamp) -> {}, context);
+        new Host(operator.node(), operator, task, store, (key, value, stamp) -> {}, context);
     return store;
   }
 

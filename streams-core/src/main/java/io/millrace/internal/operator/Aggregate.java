@@ -24,14 +24,14 @@ public final class Aggregate<K, V, A, R> extends RunningTable<K, A, R> {
     context.bind(
         input,
         (key, value, stamp) -> {
-          Cell<A> row = row(key);
+          Cell<A> row = row(key, stamp.time());
           update(row, aggregator.add(row.value(), requireNonNull(value)), stamp.time());
         });
     if (partials != null) {
       context.bindPartials(
           partials,
           (key, partial, stamp) -> {
-            Cell<A> row = row(key);
+            Cell<A> row = row(key, stamp.time());
             update(row, aggregator.merge(row.value(), requireNonNull(partial)), stamp.time());
           });
     }

@@ -77,11 +77,20 @@ public final class CustomLogic<K, V, R> implements Operator {
   private final Receiver<K, Object> out;
   private final List<StateOfKeys> states = new ArrayList<>();
   private final List<StateMap<?>> byRecordKey = new ArrayList<>();
+  private final List<StateItems<?>> expiring = new ArrayList<>();
+  private final CallTime callTime = new CallTime();
   private final NamedTimers eventTimers;
   private final NamedTimers wallTimers;
   private final StoredLong firedBefore;
   private Map<Key, Deferred<R>> deferred = new LinkedHashMap<>();
   private boolean flushing;
+
+  /** The clock up to which all timers have fired. */
+  private long sweptUpTo = Watermarks.UNKNOWN;
+
+  private boolean sweepingClock;
+  private boolean called;
+  private boolean setsWallTimers;
   private long promiseAtFirstDeferral;
 
   public CustomLogic(OperatorContext context, Setup<K, V, R> setup, Receiver<K, Object> out) {
@@ -104,18 +113,27 @@ public final class CustomLogic<K, V, R> implements Operator {
             (key, due) -> fire(key, Timer.Clock.WALL_CLOCK, due));
     byRecordKey.addAll(List.of(eventTimers.byRecordKey(), wallTimers.byRecordKey()));
     for (KeyedState<?> declared : setup.states()) {
-      StateOfKeys state =
-          StateOfKeys.open(context, FIRST_STATE + StateOfKeys.MAPS * states.size(), declared);
+      int firstMap = FIRST_STATE + StateOfKeys.MAPS * states.size();
+      StateItems<?> items = StateItems.of(context, callTime, firstMap, declared);
+      if (items.expires()) {
+        expiring.add(items);
+      }
+      StateOfKeys state = StateOfKeys.open(context, firstMap, declared, items);
       states.add(state);
       Optional.ofNullable(state.byRecordKey()).ifPresent(byRecordKey::add);
     }
+    setsWallTimers = wallTimers.earliest() != Deadlines.NONE;
     context.bind(setup.input(), this::accept);
   }
 
   private void accept(Key key, @Nullable V value, Stamp stamp) {
-    if (setup.timing() == Timing.ORDERED) {
-      eventTimers.fireBefore(key, stamp.time());
-    }
+    eventTimers.fireBefore(
+        key,
+        setup.timing() == Timing.ORDERED
+            ? stamp.time()
+            : Math.min(stamp.watermark(), context.watermark()));
+    wallTimers.fireBefore(key, context.writeTime(stamp.time()));
+    called = true;
     Call call = new Call(key, stamp);
     setup.processor().onRecord(call.decoded, requireNonNull(value), call);
     call.end();
@@ -124,9 +142,40 @@ public final class CustomLogic<K, V, R> implements Operator {
   private void fire(Key key, Timer.Clock clock, NamedTimers.Pending due) {
     // A timer may be set for a time that has been promised away, and its results must not be late.
     Call call = new Call(key, context.stampAt(Math.max(due.eventTime(), firedBefore.get())));
+    if (clock == Timer.Clock.WALL_CLOCK) {
+      callTime.now = sweepingClock ? context.clock() : callTime.now;
+      callTime.asOf = Math.max(due.time(), sweptUpTo);
+    }
     Timer timer = new Timer(due.name(), clock, Instant.ofEpochMilli(due.time()));
     setup.processor().onTimer(call.decoded, timer, call);
     call.end();
+  }
+
+  @Override
+  public boolean awaitsWatermark(Key key, long watermark) {
+    return setup.timing() == Timing.EVENT_TIME
+        && watermark > context.watermark()
+        && eventTimers.hasBefore(key, watermark);
+  }
+
+  /**
+   * Nothing is known of how far ahead a call sets a wall-clock timer, so with such timers every
+   * record waits. Only a call can show that there are none, so the first waits too.
+   */
+  @Override
+  public boolean awaitsClock(long written) {
+    return setsWallTimers
+        || !called
+        || (!expiring.isEmpty() && expiring.stream().anyMatch(items -> items.awaitsClock(written)));
+  }
+
+  @Override
+  public long nextDeadline() {
+    long earliest = wallTimers.earliest();
+    for (StateItems<?> items : expiring) {
+      earliest = Math.min(earliest, items.nextDeadline());
+    }
+    return earliest;
   }
 
   @Override
@@ -168,8 +217,15 @@ public final class CustomLogic<K, V, R> implements Operator {
     }
     firedBefore.set(watermark);
     // What the clock sets off during a drain could be left behind in an exchange.
-    return (context.isDraining() || wallTimers.fireUpTo(context.nowMillis(), context))
-        && states.stream().allMatch(StateOfKeys::sweep);
+    return context.isDraining() || (fireByClock() && states.stream().allMatch(StateOfKeys::sweep));
+  }
+
+  private boolean fireByClock() {
+    sweepingClock = true;
+    boolean finished = wallTimers.fireUpTo(context.clock(), context);
+    sweepingClock = false;
+    sweptUpTo = finished ? context.clock() : sweptUpTo;
+    return finished;
   }
 
   @Override
@@ -206,6 +262,8 @@ public final class CustomLogic<K, V, R> implements Operator {
       this.key = key;
       this.stamp = stamp;
       this.decoded = setup.keys().decode(key.bytes());
+      callTime.now = context.writeTime(stamp.time());
+      callTime.asOf = callTime.now;
     }
 
     void end() {
@@ -273,6 +331,7 @@ public final class CustomLogic<K, V, R> implements Operator {
       if (timer.time().isAfter(LATEST) || timer.time().isBefore(EARLIEST)) {
         throw new OperatorFailure.Refused("a timer must lie within 35,000 years of 1970");
       }
+      setsWallTimers |= !byEvents;
       long time = timer.time().toEpochMilli();
       long eventTime = byEvents || setup.timing() == Timing.NONE ? time : stamp.time();
       (byEvents ? wallTimers : eventTimers).cancel(key(), timer.name());
@@ -318,7 +377,7 @@ public final class CustomLogic<K, V, R> implements Operator {
 
     @Override
     public Instant now() {
-      return Instant.ofEpochMilli(context.nowMillis());
+      return Instant.ofEpochMilli(callTime.now);
     }
   }
 }

@@ -72,6 +72,21 @@ final class Deadlines {
     queue.add(due, slot);
   }
 
+  /**
+   * The same for a write, which may come after one that was made later. That one's deadline stands,
+   * unless it lies beyond the latest that a write can have, as when a time to live has been cut.
+   */
+  void renew(Key slot, long due, long latest, long eventTime) {
+    long before = dueOf(slot);
+    set(slot, before <= latest ? Math.max(before, due) : due, eventTime);
+  }
+
+  /** The event time that was noted with a slot's deadline, or {@link #NONE}. */
+  long eventTimeOf(Key slot) {
+    Deadline deadline = bySlot.get(slot);
+    return deadline == null ? NONE : deadline.eventTime();
+  }
+
   void cancel(Key slot) {
     Deadline before = bySlot.get(slot);
     if (before != null) {

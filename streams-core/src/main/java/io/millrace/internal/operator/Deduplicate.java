@@ -3,22 +3,30 @@ package io.millrace.internal.operator;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.state.Codec;
+import io.millrace.state.internal.ByteWriter;
 import io.millrace.state.internal.Key;
 import java.util.function.Function;
 
 /**
- * Passes on a record unless its id is remembered. A record is held against the id's deadline, and
- * not against whether that has been cleared away yet, which is a matter of tuning.
+ * Passes on a record unless one with its id has passed close to it in time. A record is held
+ * against those times, and not against whether they have been cleared away yet, which is a matter
+ * of tuning.
+ *
+ * <p>Partitions may be far apart, so an id can have several times to remember. Its latest is under
+ * the id itself. Any earlier ones are under the id and their stretch of time, which holds only one.
  */
 public final class Deduplicate<K, V> implements Operator {
+
   private final OperatorContext context;
   private final boolean inEventTime;
-  private final Deadlines seen;
+  private final long keepMillis;
+  private final Deadlines latest;
+  private final Deadlines earlier;
 
   /**
    * Makes one task's instance.
    *
-   * @param keepMillis an id is forgotten this long after the record that passed
+   * @param keepMillis records that are this far apart are no copies
    */
   public Deduplicate(
       OperatorContext context,
@@ -30,24 +38,64 @@ public final class Deduplicate<K, V> implements Operator {
       Receiver<K, V> out) {
     this.context = context;
     this.inEventTime = inEventTime;
-    this.seen = new Deadlines(context.store(), 1, Slots::ownerOf);
+    this.keepMillis = keepMillis;
+    this.latest = new Deadlines(context.store(), 1, Slots::ownerOf);
+    this.earlier = new Deadlines(context.store(), 3, Slots::ownerOf);
     context.bind(
         input,
         (key, value, stamp) -> {
-          Key slot = Slots.of(key, idOf.apply(requireNonNull(value)));
-          long time = inEventTime ? stamp.time() : context.nowMillis();
-          long due = seen.dueOf(slot);
-          if (due == Deadlines.NONE || due <= time) {
-            seen.set(slot, time + keepMillis, time);
+          Key id = Slots.of(key, idOf.apply(requireNonNull(value)));
+          if (admit(id, inEventTime ? stamp.time() : context.writeTime(stamp.time()))) {
             out.accept(keyCodec.decode(key.bytes()), value, stamp);
           }
         });
   }
 
+  private boolean admit(Key id, long time) {
+    long due = latest.dueOf(id);
+    if (due == Deadlines.NONE || due <= time) {
+      if (due != Deadlines.NONE && due > passed()) {
+        long before = latest.eventTimeOf(id);
+        earlier.set(stretchOf(id, before), due, before);
+      }
+      latest.set(id, time + keepMillis, time);
+      return true;
+    }
+    if (time > latest.eventTimeOf(id) - keepMillis) {
+      return false;
+    }
+    for (long near = time - keepMillis; near <= time + keepMillis; near += keepMillis) {
+      long other = earlier.eventTimeOf(stretchOf(id, near));
+      if (other != Deadlines.NONE && Math.abs(time - other) < keepMillis) {
+        return false;
+      }
+    }
+    earlier.set(stretchOf(id, time), time + keepMillis, time);
+    return true;
+  }
+
+  private Key stretchOf(Key id, long time) {
+    return new ByteWriter()
+        .writeRaw(id.bytes())
+        .writeOrdered(Math.floorDiv(time, keepMillis))
+        .toKey();
+  }
+
+  /** No record that is older than this will come. */
+  private long passed() {
+    return inEventTime ? context.watermark() : context.clock();
+  }
+
   @Override
   public boolean advance() {
-    long time = inEventTime ? context.watermark() : context.nowMillis();
-    return seen.takeUpTo(time, context, (slot, due, eventTime) -> {});
+    Deadlines.Action forget = (slot, due, time) -> {};
+    return earlier.takeUpTo(passed(), context, forget)
+        && latest.takeUpTo(passed(), context, forget);
+  }
+
+  @Override
+  public long nextDeadline() {
+    return inEventTime ? Deadlines.NONE : Math.min(earlier.earliest(), latest.earliest());
   }
 
   @Override

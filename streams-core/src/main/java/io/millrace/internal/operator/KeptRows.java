@@ -11,7 +11,7 @@ public final class KeptRows<K, V> extends RunningTable<K, V, V> {
   public KeptRows(OperatorContext context, Codec<K> keys, Input<V> input, Receiver<K, V> out) {
     super(context, keys, requireNonNull(input.codec()), out);
     this.values = requireNonNull(input.codec());
-    context.bind(input, (key, value, stamp) -> update(row(key), value, stamp.time()));
+    context.bind(input, (key, value, stamp) -> update(row(key, stamp.time()), value, stamp.time()));
   }
 
   @Override

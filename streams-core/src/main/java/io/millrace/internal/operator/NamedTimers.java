@@ -150,10 +150,20 @@ final class NamedTimers {
     }
   }
 
+  /** No timer is before this. */
+  long earliest() {
+    return queue.earliest();
+  }
+
+  boolean hasBefore(Key key, long time) {
+    OfKey all = queue.earliest() < time ? byKey.get(key) : null;
+    return all != null && requireNonNull(all.first).time < time;
+  }
+
   /** Fires one key's timers that lie before a time. */
   void fireBefore(Key key, long time) {
-    for (OfKey all; (all = byKey.get(key)) != null && requireNonNull(all.first).time < time; ) {
-      fireFirst(key, all);
+    while (hasBefore(key, time)) {
+      fireFirst(key, requireNonNull(byKey.get(key)));
     }
   }
 

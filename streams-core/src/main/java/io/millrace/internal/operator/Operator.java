@@ -1,5 +1,7 @@
 package io.millrace.internal.operator;
 
+import io.millrace.state.internal.Key;
+
 /**
  * One task's instance of a stateful operator, owned by that task's worker. All that must outlast a
  * commit belongs in its store: after any failure it is thrown away and made anew from there.
@@ -27,6 +29,26 @@ public interface Operator {
    */
   default boolean expire() {
     return true;
+  }
+
+  /** The earliest write time at which something of it may expire or fire. */
+  default long nextDeadline() {
+    return Deadlines.NONE;
+  }
+
+  /**
+   * Whether a record that was written then, after the clock, must follow all that were written
+   * earlier.
+   */
+  default boolean awaitsClock(long written) {
+    return false;
+  }
+
+  /**
+   * Whether a key's record, which came at this watermark of its partition, would overtake a timer.
+   */
+  default boolean awaitsWatermark(Key key, long watermark) {
+    return false;
   }
 
   /** Applies records that it has been gathering outside its store. */

@@ -29,6 +29,23 @@ public interface OperatorContext extends TaskContext {
   /** The lowest of the inputs' watermarks. */
   long watermark();
 
+  /**
+   * The write time of the record that is at a port. At other moments it is estimated, for something
+   * of this event time. Only an operator that uses the clock may ask.
+   */
+  long writeTime(long time);
+
+  /**
+   * The operator has had all input that was written before this, so deadlines up to it are over.
+   */
+  long clock();
+
+  /**
+   * Counts and reports a table's update that has come so long after the table's watermark passed
+   * it.
+   */
+  void countBehind(long millis);
+
   /** The encoding of a value that has just reached a port, from its source record if possible. */
   <V> byte[] encode(Input<V> input, V value, Stamp stamp);
 

@@ -11,6 +11,7 @@ import java.util.Map;
  * @param parameters whatever gives its stored state a meaning, such as a window's size
  * @param stored the codecs of what it stores, apart from its inputs' keys
  * @param usesTime whether it reads watermarks, which otherwise are not worked out at all
+ * @param usesClock whether it reads write time, of which the same holds
  * @param readouts for the states that can be queried, by their names
  */
 public record OperatorSpec<K, R>(
@@ -18,17 +19,18 @@ public record OperatorSpec<K, R>(
     String parameters,
     List<Codec<?>> stored,
     boolean usesTime,
+    boolean usesClock,
     Factory<K, R> factory,
     Map<String, Readout<?>> readouts) {
 
-  /** One that cannot be queried. */
+  /** One that uses no write time, and cannot be queried. */
   public OperatorSpec(
       String kind,
       String parameters,
       List<Codec<?>> stored,
       boolean usesTime,
       Factory<K, R> factory) {
-    this(kind, parameters, stored, usesTime, factory, Map.of());
+    this(kind, parameters, stored, usesTime, false, factory, Map.of());
   }
 
   /** The same operator, whose only state queries read in this way. */
@@ -37,7 +39,7 @@ public record OperatorSpec<K, R>(
   }
 
   public OperatorSpec<K, R> readBy(Map<String, Readout<?>> byState) {
-    return new OperatorSpec<>(kind, parameters, stored, usesTime, factory, byState);
+    return new OperatorSpec<>(kind, parameters, stored, usesTime, usesClock, factory, byState);
   }
 
   /** Whether it emits in the complete output mode, which the manifest records in these words. */

@@ -43,7 +43,7 @@ public final class Ordered<K, V> implements Operator {
     context.bind(
         input,
         (key, value, stamp) -> {
-          Held held = new Held(withoutContent(stamp), valueCodec.encode(requireNonNull(value)));
+          Held held = new Held(stamp.withoutContent(), valueCodec.encode(requireNonNull(value)));
           waiting.add(key, held, stamp.time(), rank(stamp.origin()));
         });
   }
@@ -74,17 +74,5 @@ public final class Ordered<K, V> implements Operator {
             .writeOrdered(origin.partition().number())
             .writeOrdered(origin.offset())
             .toArray();
-  }
-
-  /** The stamp as it will be after a restart. The origin's bytes would double what is cached. */
-  private static Stamp withoutContent(Stamp stamp) {
-    LogRecord from = stamp.origin();
-    return from == null
-        ? stamp
-        : new Stamp(
-            stamp.time(),
-            stamp.watermark(),
-            new LogRecord(
-                from.partition(), from.offset(), from.timestamp(), null, null, from.headers()));
   }
 }

@@ -5,7 +5,7 @@ import io.millrace.state.internal.Key;
 import java.util.Collection;
 import java.util.function.BiConsumer;
 
-/** When each row of a table expires, by the wall clock. */
+/** When each row of a table expires, in write time. */
 final class RowLifetimes {
   /** It takes this map number and the next. */
   static final int FIRST_MAP = 3;
@@ -31,14 +31,15 @@ final class RowLifetimes {
   }
 
   /** Call before a row is read: it may have expired since the last sweep. */
-  void expireIfDue(Key key) {
-    deadlines.takeIfDue(key, context.nowMillis(), expire);
+  void expireIfDue(Key key, long time) {
+    deadlines.takeIfDue(key, context.writeTime(time), expire);
   }
 
   /** Notes that a row has been written or deleted. */
   void changed(Key key, boolean exists, long eventTime) {
     if (exists) {
-      deadlines.set(key, context.nowMillis() + millis, eventTime);
+      deadlines.renew(
+          key, context.writeTime(eventTime) + millis, context.nowMillis() + millis, eventTime);
     } else {
       deadlines.cancel(key);
     }
@@ -50,6 +51,15 @@ final class RowLifetimes {
 
   /** Deletes the rows that have expired. Says whether it has finished. */
   boolean sweep() {
-    return deadlines.takeUpTo(context.nowMillis(), context, expire);
+    return deadlines.takeUpTo(context.clock(), context, expire);
+  }
+
+  long nextDeadline() {
+    return deadlines.earliest();
+  }
+
+  /** Before this, no row that is there or is yet to be written can end. */
+  boolean awaitsClock(long written) {
+    return written >= Math.min(deadlines.earliest(), context.clock() + millis);
   }
 }

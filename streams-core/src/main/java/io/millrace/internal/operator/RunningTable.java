@@ -46,10 +46,14 @@ abstract class RunningTable<K, S, R> implements Expiring {
   /** What to emit for a row. It must share nothing with the state. */
   abstract R result(S state);
 
-  /** The key's row, which is empty if it has expired. */
-  final Cell<S> row(Key key) {
+  final boolean expires() {
+    return lifetimes != null;
+  }
+
+  /** The key's row for a record of this time, which is empty if it has expired. */
+  final Cell<S> row(Key key, long time) {
     if (lifetimes != null) {
-      lifetimes.expireIfDue(key);
+      lifetimes.expireIfDue(key, time);
     }
     return rows.cell(key);
   }
@@ -80,6 +84,16 @@ abstract class RunningTable<K, S, R> implements Expiring {
   @Override
   public final boolean expire() {
     return lifetimes == null || lifetimes.sweep();
+  }
+
+  @Override
+  public final long nextDeadline() {
+    return lifetimes == null ? Deadlines.NONE : lifetimes.nextDeadline();
+  }
+
+  @Override
+  public final boolean awaitsClock(long written) {
+    return lifetimes != null && lifetimes.awaitsClock(written);
   }
 
   /** The tombstone cannot wait for the commit, or a join would read the row meanwhile. */

@@ -2,11 +2,13 @@ package io.millrace.internal.operator;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.process.KeyedState;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.Immutability;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.StateMap;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
@@ -24,12 +26,14 @@ final class StateItems<T> {
   private final Codec<T> codec;
   private final boolean immutable;
   private final StateMap<T> items;
-  private final TaskContext task;
+  private final OperatorContext context;
+  private final CallTime time;
   private final long timeToLiveMillis;
   private final @Nullable Deadlines expiry;
 
   StateItems(
       OperatorContext context,
+      CallTime time,
       int firstMap,
       Codec<T> codec,
       Optional<Duration> timeToLive,
@@ -37,10 +41,23 @@ final class StateItems<T> {
     this.codec = codec;
     this.immutable = codec.isImmutable();
     this.items = context.store().map(firstMap, codec, Slots.placement(ownerOf));
-    this.task = context;
+    this.context = context;
+    this.time = time;
     this.timeToLiveMillis = timeToLive.map(Duration::toMillis).orElse(0L);
     this.expiry =
         timeToLive.isEmpty() ? null : new Deadlines(context.store(), firstMap + 1, ownerOf);
+  }
+
+  static StateItems<?> of(
+      OperatorContext context, CallTime time, int firstMap, KeyedState<?> declared) {
+    List<Codec<?>> codecs = declared.codecs();
+    return new StateItems<>(
+        context,
+        time,
+        firstMap,
+        codecs.get(codecs.size() - 1),
+        declared.timeToLive(),
+        declared.kind() == KeyedState.Kind.VALUE ? key -> key : Slots::ownerOf);
   }
 
   static <T> Readout<T> readout(int firstMap, Codec<T> codec, boolean expires) {
@@ -64,8 +81,8 @@ final class StateItems<T> {
   void put(Key key, T item) {
     items.put(key, copy(requireNonNull(item, "state cannot hold null")));
     if (expiry != null) {
-      long due = task.nowMillis() + timeToLiveMillis;
-      expiry.set(key, due, due);
+      long due = time.now + timeToLiveMillis;
+      expiry.renew(key, due, context.nowMillis() + timeToLiveMillis, due);
     }
   }
 
@@ -77,16 +94,26 @@ final class StateItems<T> {
   }
 
   boolean hasExpired(Key key) {
-    return expiry != null && expiry.dueOf(key) <= task.nowMillis();
+    return expiry != null && expiry.dueOf(key) <= time.asOf;
   }
 
   boolean expires() {
     return expiry != null;
   }
 
+  long nextDeadline() {
+    return expiry == null ? Deadlines.NONE : expiry.earliest();
+  }
+
+  /** Before this, no item that is there or is yet to be written can expire. */
+  boolean awaitsClock(long written) {
+    return expiry != null
+        && written >= Math.min(expiry.earliest(), context.clock() + timeToLiveMillis);
+  }
+
   boolean sweep(Consumer<Key> remove) {
     return expiry == null
-        || expiry.takeUpTo(task.nowMillis(), task, (key, due, unused) -> remove.accept(key));
+        || expiry.takeUpTo(context.clock(), context, (key, due, unused) -> remove.accept(key));
   }
 
   StateMap<T> stored() {

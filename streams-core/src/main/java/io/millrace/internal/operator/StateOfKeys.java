@@ -1,7 +1,6 @@
 package io.millrace.internal.operator;
 
 import io.millrace.process.KeyedState;
-import io.millrace.state.Codec;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.StateMap;
 import java.util.List;
@@ -20,20 +19,12 @@ public interface StateOfKeys {
     Key key();
   }
 
-  static StateOfKeys open(OperatorContext context, int firstMap, KeyedState<?> declared) {
-    List<Codec<?>> codecs = declared.codecs();
-    boolean single = declared.kind() == KeyedState.Kind.VALUE;
-    StateItems<?> items =
-        new StateItems<>(
-            context,
-            firstMap,
-            codecs.get(codecs.size() - 1),
-            declared.timeToLive(),
-            single ? key -> key : Slots::ownerOf);
+  static StateOfKeys open(
+      OperatorContext context, int firstMap, KeyedState<?> declared, StateItems<?> items) {
     return switch (declared.kind()) {
       case VALUE -> new ValuesOfKeys<>(items);
       case LIST -> new ListsOfKeys<>(items, context.store(), firstMap + StateItems.MAPS);
-      case MAP -> new MapsOfKeys<>(items, codecs.get(0));
+      case MAP -> new MapsOfKeys<>(items, declared.codecs().get(0));
     };
   }
 

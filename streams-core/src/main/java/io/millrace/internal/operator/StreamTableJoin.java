@@ -43,7 +43,14 @@ public final class StreamTableJoin<K, V, R, O> extends RowOperator {
         join.left(),
         (key, value, stamp) ->
             lookup.addEvent(key, stamp.time(), new Stamped<>(requireNonNull(value), stamp)));
-    context.bind(join.right(), (key, row, stamp) -> lookup.update(key, stamp.time(), row));
+    context.bind(
+        join.right(),
+        (key, row, stamp) -> {
+          if (asOf && stamp.time() < context.watermark(join.right())) {
+            context.countBehind(context.watermark(join.right()) - stamp.time());
+          }
+          lookup.update(key, stamp.time(), row);
+        });
   }
 
   @Override

@@ -54,7 +54,8 @@ public final class UpdateState<K, V, S> extends RunningTable<K, S, S> {
     Group<V> group = groups.computeIfAbsent(key, unused -> new Group<>(stamp));
     group.values.add(requireNonNull(value));
     group.latestTime = Math.max(group.latestTime, stamp.time());
-    if (++gathered == MAX_GATHERED || context.isSuspect(key)) {
+    // A row may expire between any two values.
+    if (++gathered == MAX_GATHERED || expires() || context.isSuspect(key)) {
       endOfBatch();
     }
   }
@@ -71,7 +72,7 @@ public final class UpdateState<K, V, S> extends RunningTable<K, S, S> {
 
   private void apply(Key key, Group<V> group) {
     boolean alone = group.values.size() == 1;
-    Cell<S> row = row(key);
+    Cell<S> row = row(key, group.latestTime);
     S before = row.value();
     try {
       S after = function.apply(group.values, Optional.ofNullable(before)).orElse(null);

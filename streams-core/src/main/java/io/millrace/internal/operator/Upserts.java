@@ -40,7 +40,7 @@ public final class Upserts<K, V> extends RowOperator implements Expiring {
           Owner update =
               new Owner(partitionOf(stamp.origin()), stamp.time(), versionOf.apply(row, stamp));
           if (lifetimes != null) {
-            lifetimes.expireIfDue(key);
+            lifetimes.expireIfDue(key, stamp.time());
           }
           if (order.admit(key, update, row == null, context.nowMillis())) {
             if (lifetimes != null) {
@@ -66,6 +66,16 @@ public final class Upserts<K, V> extends RowOperator implements Expiring {
   @Override
   public boolean expire() {
     return lifetimes == null || lifetimes.sweep();
+  }
+
+  @Override
+  public long nextDeadline() {
+    return lifetimes == null ? Deadlines.NONE : lifetimes.nextDeadline();
+  }
+
+  @Override
+  public boolean awaitsClock(long written) {
+    return lifetimes != null && lifetimes.awaitsClock(written);
   }
 
   @Override

@@ -147,6 +147,18 @@ public final class WindowedAggregate<K, V, A, R> implements Operator {
     out.accept(
         spec.keyCodec().decode(key.bytes()),
         Codecs.result(start, end, value),
-        filling == null ? context.stampAt(end - 1) : new Stamp(end - 1, filling.watermark(), null));
+        filling == null
+            ? context.stampAt(timeOf(start, end))
+            : new Stamp(end - 1, filling.watermark(), null));
+  }
+
+  /** An open session's end is only where it would close, so its updates go by its last record. */
+  private long timeOf(long start, long end) {
+    return spec.updates()
+            && !spec.complete()
+            && spec.recipe().windows() instanceof Windows.Session session
+            && end - start < session.maxLengthMillis()
+        ? end - session.gapMillis()
+        : end - 1;
   }
 }

@@ -26,9 +26,11 @@ public record Plan(
    * A source.
    *
    * @param tracked whether some operator depends on its watermark
+   * @param clocked whether some operator depends on its write time
    * @param paceGroup equal for sources whose watermarks meet, which must not run far apart
    */
-  public record PlannedSource(int index, SourceNode<?, ?> node, boolean tracked, int paceGroup) {
+  public record PlannedSource(
+      int index, SourceNode<?, ?> node, boolean tracked, boolean clocked, int paceGroup) {
     public String name() {
       return node.spec().name();
     }
@@ -38,6 +40,7 @@ public record Plan(
    * A stateful operator.
    *
    * @param tracked whether it, or an operator after it, uses time
+   * @param clocked whether it, or an operator after it, uses write time
    * @param sources all the sources that it depends on
    */
   public record PlannedOperator(
@@ -45,6 +48,7 @@ public record Plan(
       OperatorNode<?, ?> node,
       List<PlannedInput> inputs,
       boolean tracked,
+      boolean clocked,
       Set<Integer> sources) {
     public String name() {
       return node.name();
@@ -93,6 +97,10 @@ public record Plan(
 
   public boolean tracksTime() {
     return sources.stream().anyMatch(PlannedSource::tracked);
+  }
+
+  public boolean usesClock() {
+    return sources.stream().anyMatch(PlannedSource::clocked);
   }
 
   public List<GlobalNode<?, ?>> globalTables() {

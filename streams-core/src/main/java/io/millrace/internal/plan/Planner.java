@@ -7,6 +7,7 @@ import io.millrace.internal.graph.Node;
 import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.graph.SourceNode;
 import io.millrace.internal.graph.StepNode;
+import io.millrace.internal.operator.OperatorSpec;
 import io.millrace.internal.plan.Plan.PlannedInput;
 import io.millrace.internal.plan.Plan.PlannedOperator;
 import io.millrace.internal.plan.Plan.PlannedSource;
@@ -25,6 +26,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -96,20 +98,14 @@ public final class Planner {
   }
 
   private List<PlannedOperator> planOperators(Set<String> keptExchanges) {
-    boolean[] tracked = new boolean[operators.size()];
+    boolean[] tracked = withAllUpstream(OperatorSpec::usesTime);
+    boolean[] clocked = withAllUpstream(OperatorSpec::usesClock);
     boolean[] loadsTable = new boolean[operators.size()];
     for (int index = operators.size() - 1; index >= 0; index--) {
       for (Edge<?, ?> edge : operators.get(index).inputs()) {
         if (loadsTable[index] || edge.input().awaitsLoad()) {
           factsOf(edge.from()).operators().forEach(above -> loadsTable[above] = true);
         }
-      }
-      tracked[index] |= operators.get(index).spec().usesTime();
-      if (tracked[index]) {
-        operators
-            .get(index)
-            .parents()
-            .forEach(parent -> factsOf(parent).operators().forEach(above -> tracked[above] = true));
       }
     }
     List<PlannedOperator> planned = new ArrayList<>();
@@ -127,9 +123,30 @@ public final class Planner {
                       .flatMap(input -> input.operators().stream())
                       .map(above -> planned.get(above).sources())));
       planned.add(
-          new PlannedOperator(planned.size(), node, inputs, tracked[planned.size()], allSources));
+          new PlannedOperator(
+              planned.size(),
+              node,
+              inputs,
+              tracked[planned.size()],
+              clocked[planned.size()],
+              allSources));
     }
     return List.copyOf(planned);
+  }
+
+  /** Marks the operators that have a need, and all that feed them. */
+  private boolean[] withAllUpstream(Predicate<OperatorSpec<?, ?>> needs) {
+    boolean[] marked = new boolean[operators.size()];
+    for (int index = operators.size() - 1; index >= 0; index--) {
+      marked[index] |= needs.test(operators.get(index).spec());
+      if (marked[index]) {
+        operators
+            .get(index)
+            .parents()
+            .forEach(parent -> factsOf(parent).operators().forEach(above -> marked[above] = true));
+      }
+    }
+    return marked;
   }
 
   private PlannedInput planInput(
@@ -153,7 +170,11 @@ public final class Planner {
   private List<PlannedSource> planSources(List<PlannedOperator> planned) {
     int[] group = IntStream.range(0, sources.size()).toArray();
     Set<Integer> tracked = new HashSet<>();
+    Set<Integer> clocked = new HashSet<>();
     for (PlannedOperator operator : planned) {
+      if (operator.clocked()) {
+        clocked.addAll(operator.sources());
+      }
       if (operator.tracked()) {
         tracked.addAll(operator.sources());
         Set<Integer> joined =
@@ -165,7 +186,12 @@ public final class Planner {
     return IntStream.range(0, sources.size())
         .mapToObj(
             index ->
-                new PlannedSource(index, sources.get(index), tracked.contains(index), group[index]))
+                new PlannedSource(
+                    index,
+                    sources.get(index),
+                    tracked.contains(index),
+                    clocked.contains(index),
+                    group[index]))
         .toList();
   }
 

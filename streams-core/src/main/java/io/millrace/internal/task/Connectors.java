@@ -170,6 +170,10 @@ public final class Connectors {
     return requireNonNull(outlets.get(sink)).packer.receiver(task);
   }
 
+  boolean takesDeletes(String sink) {
+    return requireNonNull(outlets.get(sink)).takesDeletes();
+  }
+
   /** What reads a task's partition of an exchange topic. */
   ExchangeFeed feedOf(Exchange exchange, int task, Host host, @Nullable Committed committed) {
     SinkOutlet<?, ?> outlet = outlets.get(exchange.planned().name());

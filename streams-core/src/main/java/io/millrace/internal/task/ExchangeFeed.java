@@ -11,7 +11,7 @@ class ExchangeFeed extends Feed.Committing {
 
   ExchangeFeed(Exchange exchange, int task, @Nullable Committed committed) {
     // Nothing is purged before an offset has been committed.
-    super(exchange.partition(task), committed == null ? 0 : committed.offset(), committed);
+    super(exchange.partition(task), committed == null ? 0 : committed.offset());
     this.exchange = exchange;
   }
 

@@ -49,9 +49,8 @@ abstract class Feed {
   abstract static class Committing extends Feed {
     private @Nullable Committed sealed;
 
-    Committing(Partition partition, long position, @Nullable Committed committed) {
+    Committing(Partition partition, long position) {
       super(partition, position);
-      this.sealed = committed;
     }
 
     boolean hasMoved() {

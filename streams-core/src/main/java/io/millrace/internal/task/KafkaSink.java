@@ -13,6 +13,7 @@ import io.millrace.internal.log.RecordBuffer;
 import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.operator.Receiver;
 import io.millrace.internal.wire.Stamp;
+import io.millrace.internal.wire.TimeHeader;
 import io.millrace.internal.wire.Topics;
 import io.millrace.process.Header;
 import java.util.ArrayList;
@@ -63,6 +64,9 @@ final class KafkaSink<K, V> implements Receiver<K, V> {
       List<Header> headers = writesHeaders ? new ArrayList<>(stamp.headers()) : stamp.headers();
       byte[] keyBytes = keys.encode(target.topic(), headers, key);
       byte[] valueBytes = values.encode(target.topic(), headers, value);
+      long time = hasNoTime(stamp) ? worker.nowMillis() : stamp.time();
+      long timestamp = timestampFor(time, target);
+      headers = TimeHeader.set(headers, time, timestamp);
       int bytes = RecordBuffer.bytesOf(keyBytes, valueBytes, headers);
       if (bytes > target.maxBytes()) {
         throw new OperatorFailure.Refused(
@@ -74,14 +78,22 @@ final class KafkaSink<K, V> implements Receiver<K, V> {
                 + target.maxBytes()
                 + ". Raise its max.message.bytes");
       }
-      long age = worker.nowMillis() - stamp.time();
-      boolean usable = stamp.time() >= 0 && age >= 0 && age <= target.maxAgeMillis();
-      target.lane().add(usable ? stamp.time() : RecordBuffer.NOW, keyBytes, valueBytes, headers);
+      target.lane().add(timestamp, keyBytes, valueBytes, headers);
       worker.counts().recordsOut++;
       tally.in++;
     } catch (Throwable e) {
       throw OperatorFailure.of(label, stamp, e);
     }
+  }
+
+  private static boolean hasNoTime(Stamp stamp) {
+    return stamp.time() < 0 && stamp.origin() != null && stamp.origin().timestamp() == stamp.time();
+  }
+
+  /** The nearest to an event time that the topic takes and keeps, so that times stay in order. */
+  private long timestampFor(long time, Target target) {
+    long now = worker.nowMillis();
+    return Math.max(Math.max(0, now - target.maxAgeMillis()), Math.min(time, now));
   }
 
   private Target lookUpChosen(@Nullable String topic) {

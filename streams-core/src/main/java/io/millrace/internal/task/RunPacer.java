@@ -55,6 +55,10 @@ final class RunPacer implements Pacer {
         }
       }
     }
+    if (run.id() != RunNote.NONE.id()) {
+      // A run's id is the moment at which its inputs' ends were fixed.
+      worker.endWriteTimeAt(run.id());
+    }
     tasks.sourceFeeds().forEach(this::bound);
     boolean released = false;
     for (Task task : tasks.running) {

@@ -78,7 +78,8 @@ public final class Sealer {
     Map<Partition, Long> consumed = new HashMap<>();
     for (Task task : tasks.running) {
       task.backend.rethrowFailedRead();
-      boolean active = refresh;
+      boolean active = refresh || !task.hasSealed;
+      task.hasSealed = true;
       for (Shard shard : task.shards) {
         active |= shard.seal();
       }
@@ -124,6 +125,7 @@ public final class Sealer {
   private @Nullable Progress progressDue(Task task, boolean atOnce) {
     Progress last = task.published;
     if (!worker.deployment().plan().tracksTime()
+        && !worker.deployment().plan().usesClock()
         && !pacer.needsProgress()
         && !tasks.connectors.hasSinks()) {
       return last == null && !task.hasCommittedBefore() ? time.progressOf(task, false) : null;

@@ -53,6 +53,10 @@ final class SinkOutlet<K, V> {
             worker.tally(node));
   }
 
+  boolean takesDeletes() {
+    return sink.connector().takesSourceDeletes();
+  }
+
   /** Whether the task's partition has a writer. */
   boolean isDrainedBy(int task) {
     return task == 0 || !sink.connector().hasOneWriter();

@@ -7,6 +7,7 @@ import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.operator.Receiver;
 import io.millrace.internal.wire.Stamp;
+import io.millrace.internal.wire.TimeHeader;
 import io.millrace.internal.wire.Watermarks;
 import io.millrace.state.CodecUnavailableException;
 import io.millrace.status.BadRecord;
@@ -14,6 +15,7 @@ import io.millrace.status.MillraceException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -52,11 +54,22 @@ final class SourceDecoder<K, V> {
     return delayMillis;
   }
 
-  /** Sends the record on, and returns the watermark that it vouches for. */
-  long process(LogRecord record, long watermark, Receiver<K, V> next) {
+  /**
+   * Sends the record on, and returns the watermark that it vouches for.
+   *
+   * @param deletes takes a stream's null values, if anything does
+   */
+  long process(
+      LogRecord record,
+      long watermark,
+      WriteClock writes,
+      Receiver<K, V> next,
+      @Nullable Receiver<K, V> deletes) {
     count();
-    boolean isDelete = record.value() == null && node.isTable();
-    if (record.value() == null && !isDelete && !values.takesNulls()) {
+    long written = writes.next(record.timestamp(), worker.latestWriteTime());
+    boolean isDelete = record.value() == null && (node.isTable() || !values.takesNulls());
+    Receiver<K, V> taker = isDelete && !node.isTable() ? deletes : next;
+    if (taker == null || (isDelete && !node.isTable() && record.key() == null)) {
       worker.counts().skippedNulls++;
       return Watermarks.UNKNOWN;
     }
@@ -77,10 +90,21 @@ final class SourceDecoder<K, V> {
       return undecodable(
           record, "its " + part + " cannot be decoded: " + OperatorFailure.summary(e));
     }
-    long time = timeOf(record, value);
-    String fault = faultOf(time);
+    OptionalLong carried =
+        timeOf == null || value == null ? TimeHeader.read(record) : OptionalLong.empty();
+    long time = timeOf(record, value, carried.orElse(record.timestamp()));
+    // A time that a sink has had to carry was judged where it came from.
+    boolean isCarried = carried.isPresent() && Math.abs(time) < Watermarks.TIME_LIMIT;
+    long latest = written;
+    String fault = null;
+    if (timed && !isCarried) {
+      boolean fits = time <= written + MAX_AHEAD_MILLIS;
+      long fitted = writes.countFit(fits);
+      fault = faultOf(time, fits || fitted > 0 ? written : worker.nowMillis());
+      latest = fitted < 0 ? worker.nowMillis() : written;
+    }
     return fault == null
-        ? emit(record, key, value, time, watermark, next)
+        ? emit(key, value, new Stamp(time, watermark, record, written), latest, taker)
         : bad(record, BadRecord.BAD_TIMESTAMP, fault);
   }
 
@@ -90,42 +114,36 @@ final class SourceDecoder<K, V> {
   }
 
   /** The time of a record that has been decoded. */
-  long timeOf(LogRecord record, @Nullable V value) {
+  long timeOf(LogRecord record, @Nullable V value, long timestamp) {
     undecodableInARow = 0;
-    return timed ? eventTime(record, value) : record.timestamp();
+    return timed ? eventTime(record, value, timestamp) : timestamp;
   }
 
-  /** Why a record cannot have this time, if so. */
-  @Nullable String faultOf(long time) {
+  /** Why a record that was written then cannot have this time, if so. */
+  @Nullable String faultOf(long time, long written) {
     if (!timed) {
       return null;
     }
     if (time < -Watermarks.TIME_LIMIT) {
       return "it has no usable event time";
     }
-    return time > worker.nowMillis() + MAX_AHEAD_MILLIS
-        ? "its event time is over an hour ahead of the clock"
+    return time > written + MAX_AHEAD_MILLIS
+        ? "its event time is over an hour ahead of the clock at its writing"
         : null;
   }
 
-  /** Sends an event on, and returns the watermark that it vouches for. */
-  long emit(
-      LogRecord record,
-      @Nullable K key,
-      @Nullable V value,
-      long time,
-      long watermark,
-      Receiver<K, V> next) {
-    next.accept(key, value, new Stamp(time, watermark, record));
+  /** Sends an event on, and returns the watermark that it vouches for, up to the latest time. */
+  long emit(@Nullable K key, @Nullable V value, Stamp stamp, long latest, Receiver<K, V> next) {
+    next.accept(key, value, stamp);
     // A delete has no field to take the time from, and its Kafka timestamp is another clock's.
-    return !timed || (value == null && timeOf != null)
+    return !timed || (value == null && (timeOf != null || !node.isTable()))
         ? Watermarks.UNKNOWN
-        : Math.min(time, worker.nowMillis()) - delayMillis;
+        : Math.min(stamp.time(), latest) - delayMillis;
   }
 
-  private long eventTime(LogRecord record, @Nullable V value) {
+  private long eventTime(LogRecord record, @Nullable V value, long timestamp) {
     if (timeOf == null || value == null) {
-      return record.timestamp() < 0 ? NO_TIME : record.timestamp();
+      return record.timestamp() < 0 ? NO_TIME : timestamp;
     }
     try {
       return timeOf.apply(value).toEpochMilli();

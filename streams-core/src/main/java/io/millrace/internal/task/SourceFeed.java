@@ -8,6 +8,7 @@ import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.OffsetNote;
 import io.millrace.internal.wire.SourceTime;
 import io.millrace.internal.wire.Watermarks;
+import org.jspecify.annotations.Nullable;
 
 /** One input partition, and its watermark. */
 final class SourceFeed<K, V> extends Feed.Committing {
@@ -16,6 +17,9 @@ final class SourceFeed<K, V> extends Feed.Committing {
 
   private final SourceDecoder<K, V> decoder;
   private final Receiver<K, V> next;
+  private final @Nullable Receiver<K, V> deletes;
+  final WriteClock writes;
+
   private final WorkerContext worker;
   private final String name;
   private long endAtStart;
@@ -33,14 +37,26 @@ final class SourceFeed<K, V> extends Feed.Committing {
   private int sinceEarlierWatermark;
 
   long quietSinceMillis;
+
+  /** When it last had a record with a time, by the steady clock. */
+  long heardMillis = Long.MIN_VALUE;
+
   boolean idle;
 
   /** How far the current trigger reads it, if triggers hold it back at all. */
   long goal;
 
   SourceFeed(
-      Inputs.Start start, SourceDecoder<K, V> decoder, Receiver<K, V> next, WorkerContext worker) {
-    super(start.input().partition(), start.position(), start.committed());
+      Inputs.Start start,
+      long caughtUpMillis,
+      SourceDecoder<K, V> decoder,
+      Receiver<K, V> next,
+      @Nullable Receiver<K, V> deletes,
+      WorkerContext worker) {
+    super(start.input().partition(), start.position());
+    this.deletes = deletes;
+    this.writes = new WriteClock(caughtUpMillis, worker.nowMillis());
+    writes.endedAt(start.end(), worker.latestWriteTime(), position);
     this.source = start.input().source();
     this.topicId = start.input().topicId();
     this.decoder = decoder;
@@ -62,7 +78,12 @@ final class SourceFeed<K, V> extends Feed.Committing {
 
   @Override
   void process(LogRecord record) {
-    watermark = Math.max(watermark, decoder.process(record, watermark(), next));
+    long vouched = decoder.process(record, watermark(), writes, next, deletes);
+    if (vouched != Watermarks.UNKNOWN) {
+      watermark = Math.max(watermark, vouched);
+      heardMillis = worker.steadyMillis();
+      wake();
+    }
     if (++sinceEarlierWatermark == aheadRecords) {
       sinceEarlierWatermark = 0;
       earlierWatermark = nextEarlierWatermark;
@@ -72,9 +93,7 @@ final class SourceFeed<K, V> extends Feed.Committing {
 
   @Override
   void batchEnded(boolean hadRecords) {
-    if (hadRecords) {
-      wake();
-    }
+    writes.readUpTo(position);
     if (position >= endAtStart) {
       loaded = true;
       raiseWatermark(Watermarks.LOADED);
@@ -94,6 +113,7 @@ final class SourceFeed<K, V> extends Feed.Committing {
     goal = end;
     limit = end;
     endAtStart = Math.min(endAtStart, end);
+    writes.endedAt(end, worker.latestWriteTime(), position);
     batchEnded(false);
   }
 
@@ -118,8 +138,7 @@ final class SourceFeed<K, V> extends Feed.Committing {
   /** What the wall clock lets it promise when its whole source is silent. */
   long watermarkWhenSilent(long nowMillis) {
     boolean followsClock =
-        decoder.node().hasEventTime()
-            && (decoder.node().isTable() || decoder.node().spec().advanceWhenQuiet());
+        decoder.node().hasEventTime() && decoder.node().spec().advanceWhenQuiet();
     return followsClock ? nowMillis - decoder.delayMillis() : Watermarks.UNKNOWN;
   }
 

@@ -12,6 +12,7 @@ import io.millrace.internal.log.LogException;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.operator.Receiver;
+import io.millrace.internal.wire.Stamp;
 import io.millrace.internal.wire.Watermarks;
 import io.millrace.state.CodecUnavailableException;
 import io.millrace.status.BadRecord;
@@ -66,7 +67,12 @@ final class SplitDecoder<R, K, V> {
   }
 
   /** Sends a batch's record on, and returns the watermark that it vouches for. */
-  long process(RawBatch<R> batch, int index, long watermark, Receiver<K, V> next) {
+  long process(
+      RawBatch<R> batch,
+      int index,
+      long watermark,
+      Receiver<K, V> next,
+      @Nullable Receiver<K, V> deletes) {
     events.count();
     RawBatch.Bad bad = batch.bad(index);
     if (bad != null) {
@@ -94,14 +100,16 @@ final class SplitDecoder<R, K, V> {
           origin(batch, index, connector.original(raw)),
           "it cannot be decoded: " + OperatorFailure.summary(e));
     }
-    if (value == null && !events.node().isTable()) {
+    Receiver<K, V> taker =
+        value != null || events.node().isTable() ? next : key == null ? null : deletes;
+    if (taker == null) {
       worker.counts().skippedNulls++;
       return Watermarks.UNKNOWN;
     }
-    long time = events.timeOf(origin, value);
-    String fault = events.faultOf(time);
+    long time = events.timeOf(origin, value, origin.timestamp());
+    String fault = events.faultOf(time, worker.nowMillis());
     return fault == null
-        ? events.emit(origin, key, value, time, watermark, next)
+        ? events.emit(key, value, new Stamp(time, watermark, origin), worker.nowMillis(), taker)
         : events.bad(origin(batch, index, connector.original(raw)), BadRecord.BAD_TIMESTAMP, fault);
   }
 

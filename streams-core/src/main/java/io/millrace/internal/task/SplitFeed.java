@@ -37,6 +37,7 @@ final class SplitFeed<R, K, V> {
 
   private final SplitDecoder<R, K, V> decoder;
   private final Receiver<K, V> next;
+  private final @Nullable Receiver<K, V> deletes;
   private final SplitPositions positions;
   private final SplitLedger ledger;
   private final Readers<R> readers;
@@ -74,12 +75,14 @@ final class SplitFeed<R, K, V> {
       int task,
       SplitDecoder<R, K, V> decoder,
       Receiver<K, V> next,
+      @Nullable Receiver<K, V> deletes,
       SplitPositions positions,
       WorkerContext worker) {
     this.source = source;
     this.task = task;
     this.decoder = decoder;
     this.next = next;
+    this.deletes = deletes;
     this.positions = positions;
     this.worker = worker;
     this.node = source.planned.node();
@@ -263,8 +266,14 @@ final class SplitFeed<R, K, V> {
     long watermark = Math.max(split.watermark, positions.promised.get());
     int first = batch.done;
     int index = first;
+    boolean heard = false;
     while (index < batch.size()) {
-      watermark = Math.max(watermark, decoder.process(batch, index++, watermark, next));
+      long vouched = decoder.process(batch, index++, watermark, next, deletes);
+      if (vouched != Watermarks.UNKNOWN) {
+        watermark = Math.max(watermark, vouched);
+        split.activeMillis = worker.steadyMillis();
+        heard = true;
+      }
       if (worker.shouldYield()) {
         break;
       }
@@ -272,13 +281,13 @@ final class SplitFeed<R, K, V> {
     batch.done = index;
     boolean whole = index == batch.size();
     boolean ended = whole && batch.next() == SplitReader.Next.END;
-    if (batch.size() > 0) {
-      split.activeMillis = worker.steadyMillis();
-    }
+
     boolean idle =
-        batch.size() == 0
+        !heard
+            && whole
             && batch.next() == SplitReader.Next.CAUGHT_UP
-            && worker.steadyMillis() - split.activeMillis >= source.idleMillis;
+            && worker.steadyMillis() - Math.max(split.activeMillis, source.resumedMillis)
+                >= source.idleMillis;
     readers
         .open()
         .setWatermark(split, idle ? Math.max(watermark, batch.timeToFollow) : watermark, idle);

@@ -25,6 +25,10 @@ final class SplitSource {
   /** The watermark that splits and tasks with nothing to read may adopt, once that is certain. */
   long timeToFollow = Watermarks.UNKNOWN;
 
+  /** When the source last went on after an outage, by the steady clock. */
+  long resumedMillis = Long.MIN_VALUE;
+
+  private final Outages outages;
   private final WorkerContext worker;
   private final boolean bounded;
   private SourceTime time = SourceTime.unheard(0);
@@ -43,6 +47,7 @@ final class SplitSource {
         new Lister(planned.node().label(), connector, worker.deployment().width(), errands);
     this.idleMillis = worker.deployment().config().idleTimeout().toMillis();
     this.activeMillis = worker.steadyMillis();
+    this.outages = new Outages(idleMillis, activeMillis);
   }
 
   /** Whether its splits are fixed, and need not end. */
@@ -62,6 +67,9 @@ final class SplitSource {
       return;
     }
     time = now;
+    if (outages.observe(now, worker.steadyMillis()) == Outages.ALL) {
+      resumedMillis = worker.steadyMillis();
+    }
     boolean active = now.lowestActive() != Watermarks.NO_INPUT;
     if (active || listed != lister.last().byTask()) {
       listed = lister.last().byTask();
@@ -97,7 +105,7 @@ final class SplitSource {
     // An endless split has waited for the idle timeout already.
     boolean silent = isEndless() || worker.steadyMillis() - activeMillis >= idleMillis;
     // The clock counts to the second, or a silent source would commit at every step.
-    return silent && (node.isTable() || node.spec().advanceWhenQuiet())
+    return silent && node.spec().advanceWhenQuiet()
         ? worker.nowMillis() / 1000 * 1000 - requireNonNull(node.spec().delay()).toMillis()
         : Watermarks.UNKNOWN;
   }

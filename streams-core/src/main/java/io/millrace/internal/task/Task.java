@@ -8,6 +8,7 @@ import io.millrace.internal.exchange.WorkerContext;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.AnchorNote;
+import io.millrace.internal.wire.OffsetNote;
 import io.millrace.internal.wire.Progress;
 import io.millrace.internal.wire.RunNote;
 import io.millrace.internal.wire.SourceTime;
@@ -54,6 +55,12 @@ final class Task {
 
   @Nullable RunNote announced;
   boolean readsSplits;
+
+  /**
+   * All its offsets are committed as soon as it runs, since the group may be about to expire them,
+   * and a run may be short.
+   */
+  boolean hasSealed;
 
   AnchorNote anchorNote = AnchorNote.of(null);
 
@@ -179,15 +186,27 @@ final class Task {
     connectors.attach(this, wired);
   }
 
-  SourceFeed<?, ?> addInput(Inputs.Start start) {
+  /** Takes an input partition, which an earlier owner had read to its end at that time. */
+  SourceFeed<?, ?> addInput(Inputs.Start start, long caughtUpMillis) {
     Inputs.InputPartition input = start.input();
     if (start.committed() == null && anchorNote.has(input.topicId(), input.partition().number())) {
       throw new MillraceException(
           "%s has been read before, but its offset in the group '%s' is gone: it was deleted, or expired while no source read it. Reading it again would count records twice. Stop all instances, and set the offset with kafka-consumer-groups"
               .formatted(input.partition(), worker.deployment().config().applicationId()));
     }
-    anchorNote = anchorNote.with(input.topicId(), input.partition().number());
-    SourceFeed<?, ?> feed = requireNonNull(wiring).sourceFeed(start);
+    String topic = input.partition().topic();
+    if (anchorNote.hasAnother(topic, input.topicId())
+        && !anchorNote.has(input.topicId(), input.partition().number())
+        && (start.committed() == null || OffsetNote.isOurs(start.committed().metadata()))) {
+      throw new MillraceException(
+          "The input topic '%s' has been deleted and created again, so any records that the old one held unread are gone. To go on with the new one, stop all instances and set the offsets of the group '%s' in it with kafka-consumer-groups"
+              .formatted(topic, worker.deployment().config().applicationId()));
+    }
+    anchorNote =
+        anchorNote
+            .withTopic(topic, input.topicId())
+            .with(input.topicId(), input.partition().number());
+    SourceFeed<?, ?> feed = requireNonNull(wiring).sourceFeed(start, caughtUpMillis);
     sourceFeeds.add(feed);
     return feed;
   }
@@ -199,7 +218,7 @@ final class Task {
   }
 
   boolean hasMoved() {
-    return committingFeeds().stream().anyMatch(Feed.Committing::hasMoved);
+    return !hasSealed || committingFeeds().stream().anyMatch(Feed.Committing::hasMoved);
   }
 
   /** What it can promise to an operator's input: the lowest of all that feeds it in this task. */
@@ -219,6 +238,20 @@ final class Task {
     }
     for (int operator : input.operators()) {
       lowest = Math.min(lowest, hosts.get(operator).promise());
+    }
+    return lowest;
+  }
+
+  /** The write time before which it has sent an operator's input all that it will. */
+  long clockTo(Plan.PlannedInput input) {
+    long lowest = Watermarks.NO_INPUT;
+    for (SourceFeed<?, ?> feed : sourceFeeds) {
+      if (input.sources().contains(feed.source.index())) {
+        lowest = Math.min(lowest, feed.writes.reached());
+      }
+    }
+    for (int operator : input.operators()) {
+      lowest = Math.min(lowest, hosts.get(operator).clockPromise());
     }
     return lowest;
   }

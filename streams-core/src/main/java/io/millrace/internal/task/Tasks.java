@@ -10,9 +10,11 @@ import io.millrace.internal.log.Log;
 import io.millrace.internal.log.LogException;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.plan.Deployment;
+import io.millrace.internal.wire.ClockNote;
 import io.millrace.internal.wire.MemberNote;
 import io.millrace.state.internal.backend.Backend;
 import io.millrace.state.internal.backend.Storage;
+import io.millrace.status.MillraceException;
 import io.millrace.status.Status;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -278,7 +280,8 @@ public final class Tasks {
       return false;
     }
     if (task.hasCommittedBefore()) {
-      return true;
+      // Its last progress record says when its inputs were last read to their ends.
+      return !deployment.plan().usesClock() || hasReadOwnProgress(task);
     }
     // A task's first commit always holds a progress record.
     if (board.hasHeardFrom(task.id)) {
@@ -300,6 +303,11 @@ public final class Tasks {
     for (Task task : running) {
       for (SourceFeed<?, ?> feed : task.sourceFeeds) {
         Inputs.InputPartition now = unread.remove(feed.partition);
+        if (now == null && feed.lag() > 0) {
+          throw new MillraceException(
+              "The input topic '%s' has been deleted with %d offsets of %s unread. Start again to go on without them"
+                  .formatted(feed.partition.topic(), feed.lag(), feed.partition));
+        }
         if (now == null || !now.topicId().equals(feed.topicId)) {
           throw LogException.retriable(
               "The input topic '" + feed.partition.topic() + "' has been deleted", null);
@@ -308,9 +316,8 @@ public final class Tasks {
     }
     List<Feed> added = new ArrayList<>();
     for (Inputs.Start start : Inputs.starts(log, deployment, List.copyOf(unread.values()))) {
-      added.add(
-          requireNonNull(all.get(start.input().partition().number() % deployment.width()))
-              .addInput(start));
+      Task task = requireNonNull(all.get(start.input().partition().number() % deployment.width()));
+      added.add(task.addInput(start, ClockNote.caughtUp(board.report(task.id).progress())));
     }
     intake.start(added);
   }

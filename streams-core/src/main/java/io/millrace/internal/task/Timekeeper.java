@@ -43,6 +43,8 @@ public final class Timekeeper {
   private final Plan plan;
   private final long idleMillis;
   private final SourceTime[] times;
+  private final Outages[] outages;
+  private final Clocks clocks;
   private final BitSet loggedAsSilent = new BitSet();
   private long idleCheckMillis = Long.MIN_VALUE;
   private long idleCheckWallMillis;
@@ -57,6 +59,9 @@ public final class Timekeeper {
     this.idleMillis = worker.deployment().config().idleTimeout().toMillis();
     this.times = new SourceTime[plan.sources().size()];
     Arrays.fill(times, SourceTime.NO_PARTITIONS);
+    this.outages = new Outages[times.length];
+    Arrays.setAll(outages, source -> new Outages(idleMillis, worker.steadyMillis()));
+    this.clocks = new Clocks(tasks, log);
   }
 
   /** Whether an operator has due work left, which comes before any more input. */
@@ -67,7 +72,9 @@ public final class Timekeeper {
   /** Call before reading. A drain puts it off, since tombstones would refill the exchanges. */
   public void expire() {
     if (!worker.isDraining()) {
+      clocks.lookAtEnds();
       for (Exchange exchange : tasks.exchanges) {
+        clocks.raise(exchange);
         for (Task task : tasks.running) {
           finished &= exchange.host(task.id).expire();
         }
@@ -85,6 +92,7 @@ public final class Timekeeper {
           moved |= raiseWatermarks(exchange, input);
         }
       }
+      moved |= clocks.raise(exchange);
       for (Task task : tasks.running) {
         finished &= exchange.host(task.id).advance(sealing);
       }
@@ -107,10 +115,9 @@ public final class Timekeeper {
   /** Looks at each input partition: whether it is idle, and whether it should wait for others. */
   public void pace() {
     if (plan.tracksTime()) {
-      feeds()
-          .filter(feed -> feed.waiting || feed.paused || feed.unfetched > 0)
-          .forEach(SourceFeed::wake);
+      feeds().filter(feed -> feed.paused).forEach(SourceFeed::wake);
       sumUpTimes();
+      wakeAfterOutages();
       moveIdlePartitions();
       tasks.connectors.observe(times);
     }
@@ -197,7 +204,8 @@ public final class Timekeeper {
   Progress progressOf(Task task, boolean allExchanges) {
     Progress progress = new Progress(new HashMap<>(), new HashMap<>(), new HashMap<>());
     for (Exchange exchange : tasks.exchanges) {
-      if ((allExchanges || exchange.planned().tracked()) && exchange.planned().hasExchange()) {
+      if ((allExchanges || exchange.planned().tracked() || exchange.planned().clocked())
+          && exchange.planned().hasExchange()) {
         progress.written().put(exchange.partition(0).topic(), exchange.written());
         exchange.planned().inputs().stream()
             .filter(input -> input.exchanged() && exchange.planned().tracked())
@@ -207,6 +215,7 @@ public final class Timekeeper {
     plan.sources().stream()
         .filter(Plan.PlannedSource::tracked)
         .forEach(source -> progress.sources().put(source.name(), task.timeOf(source.index())));
+    clocks.annotate(task, progress);
     return progress;
   }
 
@@ -268,6 +277,18 @@ public final class Timekeeper {
     plan.sources().stream()
         .filter(Plan.PlannedSource::tracked)
         .forEach(source -> times[source.index()] = timeOf(source));
+  }
+
+  private void wakeAfterOutages() {
+    for (Plan.PlannedSource source : plan.sources()) {
+      long since = outages[source.index()].observe(times[source.index()], worker.steadyMillis());
+      if (since != Outages.NONE) {
+        feeds()
+            .filter(feed -> feed.source.index() == source.index() && feed.heardMillis >= since)
+            .forEach(SourceFeed::wake);
+        sumUpTimes();
+      }
+    }
   }
 
   /**

@@ -66,6 +66,11 @@ final class Wiring {
   final class OfTask {
     private final Map<Node<?, ?>, List<Receiver<?, ?>>> consumers = new HashMap<>();
 
+    /**
+     * What takes a source's deletes after each node. They go past the steps, and call no function.
+     */
+    private final Map<Node<?, ?>, List<Receiver<?, ?>>> deleters = new HashMap<>();
+
     private final int task;
 
     OfTask(int task) {
@@ -77,19 +82,34 @@ final class Wiring {
         Node<?, ?> node = nodes.get(i);
         if (node instanceof StepNode<?, ?, ?, ?> step) {
           Receiver<?, ?> stage = stage(step);
-          node.parents().forEach(parent -> feed(parent, stage));
+          for (Node<?, ?> parent : node.parents()) {
+            feed(parent, stage, false);
+            if (step.passesDeletes()) {
+              takers(deleters, parent).addAll(0, takers(deleters, step));
+            }
+          }
         } else if (node instanceof SinkNode<?, ?> sink
             && !(sink.sink() instanceof SinkSpec.Connected)) {
-          feed(node.parents().get(0), sinks.computeIfAbsent(node, unused -> sink(sink)));
+          feed(
+              node.parents().get(0),
+              sinks.computeIfAbsent(node, unused -> sink(sink)),
+              sink.sink() instanceof SinkSpec.Kafka<?, ?> kafka && kafka.topic() != null);
         } else if (node instanceof OperatorNode) {
           Exchange exchange = exchanges.get(--operator);
           for (int number = node.parents().size() - 1; number >= 0; number--) {
             Plan.PlannedInput input = exchange.planned().inputs().get(number);
-            feed(
-                input.edge().from(),
-                input.edge().input().isOutbound()
-                    ? connectors.receiver(exchange.planned().name(), task)
-                    : exchange.sender(input, input.edge(), task));
+            String name = exchange.planned().name();
+            if (input.edge().input().isOutbound()) {
+              feed(
+                  input.edge().from(),
+                  connectors.receiver(name, task),
+                  connectors.takesDeletes(name));
+            } else {
+              feed(
+                  input.edge().from(),
+                  exchange.sender(input, input.edge(), task),
+                  input.edge().input().isTable());
+            }
           }
         }
       }
@@ -102,7 +122,7 @@ final class Wiring {
               .filter(each -> each.node().equals(node))
               .findFirst()
               .orElseThrow();
-      return new Host(node, planned.inputs(), task, store, counted(node), worker);
+      return new Host(node, planned, task, store, counted(node), worker);
     }
 
     private <K, R> Receiver<K, R> counted(OperatorNode<K, R> node) {
@@ -126,18 +146,27 @@ final class Wiring {
               task,
               SplitDecoder.of(decoder, worker),
               after(decoder.node()),
+              deletesAfter(decoder.node()),
               positions,
               worker);
       feed.raiseWatermark(timeReached(source.planned));
       return feed;
     }
 
-    SourceFeed<?, ?> sourceFeed(Inputs.Start start) {
-      return sourceFeed(start, decoders.get(start.input().source().index()));
+    SourceFeed<?, ?> sourceFeed(Inputs.Start start, long caughtUpMillis) {
+      return sourceFeed(start, caughtUpMillis, decoders.get(start.input().source().index()));
     }
 
-    private <K, V> SourceFeed<K, V> sourceFeed(Inputs.Start start, SourceDecoder<K, V> decoder) {
-      SourceFeed<K, V> feed = new SourceFeed<>(start, decoder, after(decoder.node()), worker);
+    private <K, V> SourceFeed<K, V> sourceFeed(
+        Inputs.Start start, long caughtUpMillis, SourceDecoder<K, V> decoder) {
+      SourceFeed<K, V> feed =
+          new SourceFeed<>(
+              start,
+              caughtUpMillis,
+              decoder,
+              after(decoder.node()),
+              deletesAfter(decoder.node()),
+              worker);
       feed.raiseWatermark(timeReached(feed.source));
       return feed;
     }
@@ -165,8 +194,26 @@ final class Wiring {
       return new Stage<>(node.label(), node.factory().create(worker), after(node), worker);
     }
 
-    private void feed(Node<?, ?> parent, Receiver<?, ?> consumer) {
-      consumers.computeIfAbsent(parent, unused -> new ArrayList<>()).add(0, consumer);
+    private void feed(Node<?, ?> parent, Receiver<?, ?> consumer, boolean takesDeletes) {
+      takers(consumers, parent).add(0, consumer);
+      if (takesDeletes) {
+        takers(deleters, parent).add(0, consumer);
+      }
+    }
+
+    private static List<Receiver<?, ?>> takers(
+        Map<Node<?, ?>, List<Receiver<?, ?>>> all, Node<?, ?> node) {
+      return all.computeIfAbsent(node, unused -> new ArrayList<>());
+    }
+
+    private <K, V> Receiver<K, V> after(Node<K, V> node) {
+      return asOne(takers(consumers, node));
+    }
+
+    /** Two branches that meet again lead to one taker twice, and it gets each delete once. */
+    private <K, V> @Nullable Receiver<K, V> deletesAfter(Node<K, V> node) {
+      List<Receiver<?, ?>> all = takers(deleters, node).stream().distinct().toList();
+      return all.isEmpty() ? null : asOne(all);
     }
 
     /**
@@ -174,9 +221,8 @@ final class Wiring {
      * checked the types.
      */
     @SuppressWarnings("unchecked")
-    private <K, V> Receiver<K, V> after(Node<K, V> node) {
-      Receiver<K, V>[] all =
-          (Receiver<K, V>[]) consumers.getOrDefault(node, List.of()).toArray(new Receiver<?, ?>[0]);
+    private static <K, V> Receiver<K, V> asOne(List<Receiver<?, ?>> takers) {
+      Receiver<K, V>[] all = (Receiver<K, V>[]) takers.toArray(new Receiver<?, ?>[0]);
       if (all.length == 1) {
         return all[0];
       }

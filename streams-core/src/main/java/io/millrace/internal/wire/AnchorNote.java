@@ -11,13 +11,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The metadata of a task's anchor offset: a fingerprint of each input partition that the task has
- * committed. It tells a partition whose offset is gone from one that is new. Immutable.
+ * committed, and of its topic's name and id. It tells a partition whose offset is gone, and a topic
+ * that has been replaced, from one that is new. Immutable.
  */
 public record AnchorNote(String text) {
   private static final String PREFIX = "millrace-1:";
   private static final int FINGERPRINT_CHARS = 8;
 
-  /** Kafka takes 4,096 characters. Past 500 partitions, those that came first are forgotten. */
+  /** In place of a partition's number. */
+  private static final int WHOLE_TOPIC = -1;
+
+  /** Kafka takes 4,096 characters. Past 500 fingerprints, those that came first are forgotten. */
   private static final int MAX_CHARS = PREFIX.length() + 500 * FINGERPRINT_CHARS;
 
   /** An offset that a tool has set has no note, and vouches for nothing. */
@@ -31,6 +35,15 @@ public record AnchorNote(String text) {
     return IntStream.iterate(
             PREFIX.length(), at -> at < text.length(), at -> at + FINGERPRINT_CHARS)
         .anyMatch(at -> text.startsWith(fingerprint, at));
+  }
+
+  /** Whether the task has read a topic of this name, but never this one. */
+  public boolean hasAnother(String topic, String topicId) {
+    return has(topic, WHOLE_TOPIC) && !has(topicId, WHOLE_TOPIC);
+  }
+
+  public AnchorNote withTopic(String topic, String topicId) {
+    return with(topic, WHOLE_TOPIC).with(topicId, WHOLE_TOPIC);
   }
 
   public AnchorNote with(String topicId, int partition) {

@@ -20,17 +20,24 @@ public record ExchangeEntry(
     if (pack.size() == 0) {
       pack.writeByte(VERSION);
     }
-    pack.writeUnsigned(2L * input + (partial ? 1 : 0)).writeBytes(key).writeBytes(value);
-    stamp.write(pack);
+    write(pack);
+  }
+
+  public void write(ByteWriter out) {
+    out.writeUnsigned(2L * input + (partial ? 1 : 0)).writeBytes(key).writeBytes(value);
+    stamp.write(out);
+  }
+
+  public static ExchangeEntry read(ByteReader in, int inputs) {
+    int tag = in.readBelow(2 * inputs);
+    return new ExchangeEntry(
+        tag / 2, tag % 2 == 1, in.readBytes(), in.readNullableBytes(), Stamp.read(in));
   }
 
   public static void unpack(byte[] pack, int inputs, Consumer<ExchangeEntry> action) {
     ByteReader in = new ByteReader(pack).expectVersion(VERSION, "An exchange record");
     while (in.hasMore()) {
-      int tag = in.readBelow(2 * inputs);
-      action.accept(
-          new ExchangeEntry(
-              tag / 2, tag % 2 == 1, in.readBytes(), in.readNullableBytes(), Stamp.read(in)));
+      action.accept(read(in, inputs));
     }
   }
 }

@@ -14,12 +14,15 @@ public final class OffsetNote {
     return PREFIX + watermark;
   }
 
+  /** Whether the engine committed the offset, and no tool has set it since. */
+  public static boolean isOurs(String note) {
+    return note.startsWith(PREFIX);
+  }
+
   /** Unknown for an offset that a tool has set: whoever rewinds an input rewinds its time too. */
   public static long watermark(String note) {
     try {
-      return note.startsWith(PREFIX)
-          ? Long.parseLong(note.substring(PREFIX.length()))
-          : Watermarks.UNKNOWN;
+      return isOurs(note) ? Long.parseLong(note.substring(PREFIX.length())) : Watermarks.UNKNOWN;
     } catch (NumberFormatException e) {
       throw new CorruptDataException("The metadata of a committed offset holds no watermark", e);
     }

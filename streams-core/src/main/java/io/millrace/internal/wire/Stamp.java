@@ -21,8 +21,39 @@ import org.jspecify.annotations.Nullable;
  *     that made it. Lateness is judged against this, so it does not depend on other partitions.
  * @param origin the input record that it came from, if only one did. Past an exchange topic the
  *     origin has lost its key and value.
+ * @param written its write time: when a run that kept up would have processed it. It is not stored,
+ *     and if it is unknown, it is now.
  */
-public record Stamp(long time, long watermark, @Nullable LogRecord origin) {
+public record Stamp(long time, long watermark, @Nullable LogRecord origin, long written) {
+
+  public Stamp(long time, long watermark, @Nullable LogRecord origin) {
+    this(time, watermark, origin, Watermarks.UNKNOWN);
+  }
+
+  public Stamp withTime(long other) {
+    return new Stamp(other, watermark, origin, written);
+  }
+
+  /** As it will be once it has been stored. The origin's bytes would double what is cached. */
+  public Stamp withoutContent() {
+    return origin == null
+        ? this
+        : new Stamp(
+            time,
+            watermark,
+            new LogRecord(
+                origin.partition(),
+                origin.offset(),
+                origin.timestamp(),
+                null,
+                null,
+                origin.headers()));
+  }
+
+  public Stamp writtenAt(long millis) {
+    return new Stamp(time, watermark, origin, millis);
+  }
+
   public List<Header> headers() {
     return origin == null ? List.of() : origin.headers();
   }

@@ -48,6 +48,9 @@ public final class MemoryCluster {
     void at(MemoryLog connection, String writerId, Step step, Phase phase);
   }
 
+  /** The partitions that an open transaction has written to, and those that it has offsets for. */
+  public record Pending(List<Partition> written, List<Partition> offsets) {}
+
   private final InstantSource clock;
   private final Map<String, MemoryTopic> topics = new LinkedHashMap<>();
   private final Map<String, MemoryGroup> groups = new LinkedHashMap<>();
@@ -126,6 +129,22 @@ public final class MemoryCluster {
   public void setOffsets(String group, Map<Partition, Committed> offsets) {
     group(group).offsets.clear();
     group(group).offsets.putAll(offsets);
+  }
+
+  /** Removes the offsets that have not been committed for this long, as a broker does. */
+  public void expireOffsets(String group, Duration retention) {
+    group(group)
+        .committedMillis
+        .forEach(
+            (partition, millis) -> {
+              if (now() - millis >= retention.toMillis()) {
+                group(group).offsets.remove(partition);
+              }
+            });
+  }
+
+  public Pending pending(String writerId) {
+    return transactions.pending(writerId);
   }
 
   /** The most records that a poll returns. */

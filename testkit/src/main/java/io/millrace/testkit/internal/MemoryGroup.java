@@ -46,6 +46,9 @@ final class MemoryGroup {
 
   final Map<Partition, Committed> offsets = new HashMap<>();
 
+  /** When a transaction last committed each offset. */
+  final Map<Partition, Long> committedMillis = new HashMap<>();
+
   private final String name;
   private final InstantSource clock;
   private final Map<String, MemoryLog> members = new LinkedHashMap<>();
@@ -77,6 +80,11 @@ final class MemoryGroup {
 
   boolean hasMembers() {
     return !members.isEmpty();
+  }
+
+  void commit(Map<Partition, Committed> committed) {
+    offsets.putAll(committed);
+    committed.keySet().forEach(partition -> committedMillis.put(partition, clock.millis()));
   }
 
   boolean exists() {

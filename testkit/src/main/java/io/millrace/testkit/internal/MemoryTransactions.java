@@ -64,7 +64,7 @@ final class MemoryTransactions {
     if (ended != null) {
       ended.written.forEach((partition, records) -> partition.endTransaction(records, commit));
       if (commit) {
-        ended.offsets.forEach((group, offsets) -> group.offsets.putAll(offsets));
+        ended.offsets.forEach(MemoryGroup::commit);
       }
     }
   }
@@ -77,6 +77,13 @@ final class MemoryTransactions {
         }
       }
     }
+  }
+
+  MemoryCluster.Pending pending(String id) {
+    Transaction of = open.getOrDefault(id, new Transaction(0));
+    return new MemoryCluster.Pending(
+        of.written.keySet().stream().map(partition -> partition.name).toList(),
+        of.offsets.values().stream().flatMap(offsets -> offsets.keySet().stream()).toList());
   }
 
   Set<String> openIds() {

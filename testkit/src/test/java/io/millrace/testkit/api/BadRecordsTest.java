@@ -144,9 +144,9 @@ class BadRecordsTest {
   }
 
   @Test
-  void aNullValueIsSkippedAndCountedInAStreamAndIsADeleteInATable() {
+  void aNullValueIsADeleteOrElseIsSkippedAndCounted() {
     var topology = Topology.builder();
-    topology.stream(TEXT).to(Sink.kafka("events"));
+    topology.stream(TEXT).keyBy(value -> value, Codec.string()).to(Sink.kafka("events"));
     topology
         .table("rows", Source.kafka("changes", Codec.string(), Codec.string()))
         .to(Sink.kafka("rows"));

@@ -98,7 +98,7 @@ class SinksTest {
   }
 
   @Test
-  void theTimestampIsTheEventTimeUnlessKafkaWouldRefuseIt() {
+  void theTimestampIsAsNearToTheEventTimeAsKafkaAllows() {
     var source =
         Source.kafka("in", Codec.string(), Codec.longs())
             .eventTime(Instant::ofEpochMilli, Duration.ZERO);
@@ -106,7 +106,7 @@ class SinksTest {
       driver.input("in").send("k", 1234L).send("k", -15L);
       assertThat(driver.output("out").records())
           .extracting(record -> record.timestamp())
-          .containsExactly(Instant.ofEpochMilli(1234), driver.now());
+          .containsExactly(Instant.ofEpochMilli(1234), Instant.EPOCH);
     }
   }
 }

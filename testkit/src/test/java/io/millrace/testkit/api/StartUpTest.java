@@ -14,8 +14,11 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.ConsumerInterceptor;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterEach;
@@ -141,6 +144,59 @@ class StartUpTest {
     kafka.admin.alterConsumerGroupOffsets(kafka.id, skip).all().get();
     kafka.start("a");
     kafka.awaitCounts(Map.of("x", 2L, "lost", 1L));
+  }
+
+  @Test
+  void anInputThatHasBeenCreatedAgainStopsTheApplication() throws Exception {
+    runOnce();
+    kafka.sendToBoth(kafka.in, "lost");
+    kafka.admin.deleteTopics(List.of(kafka.in)).all().get();
+    Patience.await(() -> !kafka.admin.listTopics().names().get().contains(kafka.in));
+    kafka.create(kafka.in);
+
+    assertThatThrownBy(() -> kafka.start("a").awaitTermination(Patience.PATIENCE))
+        .hasMessageContainingAll("'" + kafka.in + "' has been deleted and created again");
+
+    // The way out that the message gives.
+    var fromStart =
+        OnBroker.partitions(kafka.in).stream()
+            .collect(Collectors.toMap(each -> each, each -> new OffsetAndMetadata(0)));
+    kafka.admin.alterConsumerGroupOffsets(kafka.id, fromStart).all().get();
+    kafka.start("a");
+    kafka.sendToBoth(kafka.in, "new");
+    kafka.awaitCounts(Map.of("x", 2L, "new", 2L));
+  }
+
+  /** As tracing libraries' do, it builds each poll's records anew, without their next offsets. */
+  public static final class Rebuilding implements ConsumerInterceptor<byte[], byte[]> {
+    @Override
+    @SuppressWarnings({"deprecation", "removal"})
+    public ConsumerRecords<byte[], byte[]> onConsume(ConsumerRecords<byte[], byte[]> polled) {
+      return new ConsumerRecords<>(
+          polled.partitions().stream().collect(Collectors.toMap(each -> each, polled::records)));
+    }
+
+    @Override
+    public void onCommit(Map<TopicPartition, OffsetAndMetadata> offsets) {}
+
+    @Override
+    public void configure(Map<String, ?> settings) {}
+
+    @Override
+    public void close() {}
+  }
+
+  @Test
+  void anInterceptorThatRebuildsEachPollLosesNothingInInputsOrRestores() throws Exception {
+    runOnce();
+    kafka.sendToBoth(kafka.in, "x", "y");
+    Config config =
+        kafka
+            .config("b")
+            .withWorkers(2)
+            .with("kafka.consumer.interceptor.classes", Rebuilding.class.getName());
+    kafka.start(kafka.counting(kafka.source()), config, (from, to) -> {});
+    kafka.awaitCounts(Map.of("x", 4L, "y", 2L));
   }
 
   @Test

@@ -175,7 +175,7 @@ class SourceConnectorsTest {
   void aBadRowIsADeadLetterWithItsSplitAndLine() {
     try (var driver =
         TestDriver.of(copying(bounded.put("a.csv", "k,1", "junk", "k,x", "k,", "k,5")))) {
-      assertThat(out(driver)).containsExactly(1L, 5L);
+      assertThat(out(driver)).containsExactly(1L, null, 5L);
       assertThat(driver.deadLetters())
           .extracting(
               DeadLetter::reason,
@@ -185,7 +185,7 @@ class SourceConnectorsTest {
           .containsExactly(
               tuple(BadRecord.UNDECODABLE, "in:a.csv", 2L, "junk"),
               tuple(BadRecord.UNDECODABLE, "in:a.csv", 3L, "k,x"));
-      assertThat(driver.status().skippedNulls()).isOne();
+      assertThat(driver.status().skippedNulls()).isZero();
     }
   }
 

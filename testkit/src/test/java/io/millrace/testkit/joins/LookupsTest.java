@@ -14,6 +14,7 @@ import io.millrace.state.Codec;
 import io.millrace.testkit.TestDriver;
 import io.millrace.testkit.TestOptions;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -98,14 +99,44 @@ class LookupsTest {
   }
 
   @Test
-  void aTableThatIsCaughtUpAndQuietLetsAnAsOfJoinGoOn() {
-    try (var driver = TestDriver.of(everyLookup())) {
+  void anAsOfJoinWaitsForATableWhoseFeedIsHeldUp() {
+    try (var driver = TestDriver.of(everyLookup(), TestOptions.defaults().partitions(1))) {
+      Instant start = driver.now();
+      driver.input("rows").send("k", "old");
+      driver.advanceClock(Duration.ofSeconds(2));
+      driver.input("events").send("k", "event");
+      driver.advanceClock(Duration.ofSeconds(35));
+      driver.output("as-of").expectValues();
+      assertThat(driver.status().watermarks())
+          .filteredOn(watermark -> watermark.operator().equals("as-of"))
+          .extracting(watermark -> watermark.heldBy())
+          .containsExactly("rows-0");
+
+      driver.input("rows").send("k", "new", start.plusSeconds(1)).send("k", "newer");
+      driver.output("as-of").expectValues("event+new");
+      assertThat(driver.status().late()).isZero();
+    }
+  }
+
+  @Test
+  void aQuietTableFollowsTheClockIfAskedAndAnUpdateThatComesBehindIsCounted() {
+    topology.stream(timed("events"))
+        .leftJoinAsOf(
+            "as-of", topology.table("rows", timed("rows").advanceWhenQuiet()), Texts::pair)
+        .to(sink("as-of"));
+    try (var driver = TestDriver.of(topology.build())) {
       driver.input("rows").send("k", "row", driver.now().minus(Duration.ofDays(30)));
       driver.input("events").send("k", "event");
       driver.output("as-of").expectValues();
 
       driver.advanceClock(Duration.ofSeconds(31));
       driver.output("as-of").expectValues("event+row");
+
+      driver.input("rows").send("k", "held up", driver.now().minusSeconds(40));
+      driver.input("events").send("k", "next");
+      driver.advanceClock(Duration.ofSeconds(31));
+      driver.output("as-of").expectValues("event+row", "next+held up");
+      assertThat(driver.status().late()).isEqualTo(1);
     }
   }
 

@@ -63,12 +63,13 @@ final class DeduplicationScenario implements Scenario {
   public void check(Outcome outcome) {
     Set<KeyValue<String, String>> distinct = new HashSet<>();
     List<KeyValue<String, String>> afterGaps = new ArrayList<>();
-    Map<List<?>, Long> lastPassed = new HashMap<>();
+    Map<List<?>, List<Long>> passed = new HashMap<>();
     for (Outcome.Row<String, String> row : outcome.<String, String>sent("in")) {
       distinct.add(KeyValue.of(row.key(), row.value()));
       List<?> id = List.of(row.key(), row.value(), row.partition());
-      if (!lastPassed.containsKey(id) || row.time() - lastPassed.get(id) > gapMillis) {
-        lastPassed.put(id, row.time());
+      List<Long> times = passed.computeIfAbsent(id, unused -> new ArrayList<>());
+      if (times.stream().allMatch(time -> Math.abs(row.time() - time) > gapMillis)) {
+        times.add(row.time());
         afterGaps.add(
             KeyValue.of(row.key(), row.value() + "/" + row.partition() + ":" + row.offset()));
       }

@@ -28,7 +28,17 @@ enum Fault {
   LOST_DISK,
   STALE_DISK,
   DAMAGED_DISK,
+  /** Some keys of a task's local state cannot be read. */
+  UNREADABLE_DISK,
+  /** The service behind the codecs refuses some calls. */
+  FAILING_CODEC,
   COMPACTION,
+  /** Everything runs for a moment every few days, and the group forgets offsets after a week. */
+  EXPIRING_OFFSETS,
+  /**
+   * The producer is down for longer than the idle timeout, and comes back to one partition first.
+   */
+  PRODUCER_OUTAGE,
   /** Everything is down for longer than the changelogs keep tombstones. */
   LONG_OUTAGE,
   ADDED_PARTITIONS,

@@ -8,7 +8,9 @@ import io.millrace.internal.log.RecordBuffer;
 import io.millrace.internal.log.TopicSpec;
 import io.millrace.internal.task.TopicCodec;
 import io.millrace.state.Codec;
+import io.millrace.state.internal.Key;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -62,13 +64,64 @@ final class Producer {
   }
 
   void send(Script.Send line) {
+    if (line.time() == Script.NOW) {
+      world.clock.advance(Math.floorMod(-world.clock.millis(), Script.BEAT_MILLIS));
+      send(new Script.Send(line.topic(), line.key(), line.value(), world.clock.millis()));
+    } else {
+      send(line, partitionOf(line));
+    }
+  }
+
+  /** Sends one partition's records, lets something happen, and then sends the others'. */
+  void catchUp(List<Script.Send> lines, Runnable between) {
+    List<Integer> partitions = lines.stream().map(this::partitionOf).toList();
+    List<Outcome.Row<?, ?>> rows = new ArrayList<>(Collections.nCopies(lines.size(), null));
+    for (boolean first : List.of(true, false)) {
+      for (int i = 0; i < lines.size(); i++) {
+        if (partitions.get(i).equals(partitions.get(lines.size() - 1)) == first) {
+          rows.set(i, produce(lines.get(i), partitions.get(i)));
+        }
+      }
+      if (first) {
+        between.run();
+      }
+    }
+    for (int i = 0; i < lines.size(); i++) {
+      note(lines.get(i), rows.get(i));
+    }
+  }
+
+  /** Writes what another producer has written, to the same partitions. */
+  void repeat(Producer other) {
+    other.sent.forEach(
+        (topic, rows) ->
+            rows.forEach(
+                row ->
+                    send(
+                        new Script.Send(topic, row.key(), row.value(), row.time()),
+                        row.partition())));
+  }
+
+  private int partitionOf(Script.Send line) {
     Topic topic = topics.get(line.topic());
-    int partition =
-        switch (topic.partitioner) {
-          case DEFAULT -> RecordBuffer.BY_KEY;
-          case FOREIGN -> Math.floorMod(Objects.hashCode(line.key()), topic.partitions);
-          case SCATTERING -> world.random.nextInt(topic.partitions);
-        };
+    byte[] key = encode(topic.source.keyCodec(), line.key());
+    return switch (topic.partitioner) {
+      case DEFAULT -> key == null ? RecordBuffer.BY_KEY : Key.of(key).partition(topic.partitions);
+      case FOREIGN -> Math.floorMod(Objects.hashCode(line.key()), topic.partitions);
+      case SCATTERING -> world.random.nextInt(topic.partitions);
+    };
+  }
+
+  private void send(Script.Send line, int partition) {
+    note(line, produce(line, partition));
+  }
+
+  private void note(Script.Send line, Outcome.Row<?, ?> row) {
+    sent.computeIfAbsent(line.topic(), unused -> new ArrayList<>()).add(row);
+  }
+
+  private Outcome.Row<?, ?> produce(Script.Send line, int partition) {
+    Topic topic = topics.get(line.topic());
     LogRecord record =
         world.cluster.produce(
             line.topic(),
@@ -77,14 +130,8 @@ final class Producer {
             encode(topic.source.keyCodec(), line.key()),
             encode(topic.source.valueCodec(), line.value()),
             List.of());
-    sent.computeIfAbsent(line.topic(), unused -> new ArrayList<>())
-        .add(
-            new Outcome.Row<>(
-                line.key(),
-                line.value(),
-                line.time(),
-                record.partition().number(),
-                record.offset()));
+    return new Outcome.Row<>(
+        line.key(), line.value(), line.time(), record.partition().number(), record.offset());
   }
 
   void addPartitions() {

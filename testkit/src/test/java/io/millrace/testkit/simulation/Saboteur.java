@@ -10,6 +10,7 @@ import io.millrace.testkit.internal.MemoryCluster;
 import io.millrace.testkit.internal.MemoryLog;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -107,6 +108,7 @@ final class Saboteur {
         world.note(fault, "a request of " + machine.name + " will time out");
         machine.connection.failCall(1 + world.random.nextInt(20));
       }
+      case UNREADABLE_DISK -> spoil(machine);
       case ZOMBIE -> silence(machine);
       case MISSED_SHARE -> {
         world.note(fault, machine.name + " is slow to learn its share");
@@ -132,7 +134,12 @@ final class Saboteur {
         world.note(fault, machine.name + (machine.slow ? " is slow" : " is fast again"));
       }
       case IDLENESS -> world.clock.advance(world.random.nextInt(3000));
-      case TINY_CACHE, ADDED_PARTITIONS, RESIZE -> {}
+      case TINY_CACHE,
+          ADDED_PARTITIONS,
+          RESIZE,
+          FAILING_CODEC,
+          EXPIRING_OFFSETS,
+          PRODUCER_OUTAGE -> {}
     }
   }
 
@@ -159,6 +166,11 @@ final class Saboteur {
 
   private void inCommit(
       MemoryLog connection, String writer, MemoryCluster.Step step, MemoryCluster.Phase phase) {
+    if (step == MemoryCluster.Step.COMMIT
+        && phase == MemoryCluster.Phase.BEFORE
+        && connection != world.observer) {
+      AnchorAudit.check(world, writer);
+    }
     // A commit has many sends and one of each other step, which would otherwise be hit too seldom.
     if (lurking == null
         || connection == world.observer
@@ -189,6 +201,18 @@ final class Saboteur {
     } else if (fault == Fault.DAMAGED_DISK && damages++ < MAX_DAMAGES) {
       world.note(fault, machine.name + " finds task " + task + " damaged");
       throw new StorageException("Local state is damaged", null, task);
+    }
+  }
+
+  private void spoil(Machine machine) {
+    List<Integer> tasks = List.copyOf(machine.disk.tasks());
+    if (!tasks.isEmpty() && damages++ < MAX_DAMAGES) {
+      int task = world.anyOf(tasks);
+      int share = world.anyOf(1, 3, 10);
+      world.note(
+          Fault.UNREADABLE_DISK,
+          machine.name + " cannot read one in " + share + " keys of task " + task);
+      machine.disk.damage(task, key -> Arrays.hashCode(key) % share == 0);
     }
   }
 

@@ -54,7 +54,10 @@ final class Scenarios {
               "bounded-connectors", random -> new ConnectorsScenario(Folder.Kind.BOUNDED, random)),
           new Kind("unbounded-connectors", ConnectorsScenario::unbounded),
           new Kind("deduplication", DeduplicationScenario::new),
-          new Kind("time-to-live", TimeToLiveScenario::new));
+          new Kind("time-to-live", TimeToLiveScenario::new),
+          new Kind("write-time", TriggeredScenario.sometimesTimed(WriteTimeScenario::new)),
+          new Kind("unordered-timers", UnorderedTimersScenario::new),
+          new Kind("failing-codecs", random -> new FailingCodecsScenario()));
 
   private Scenarios() {}
 

@@ -10,11 +10,19 @@ final class Script {
   /** Where event times start: well before the simulator's clock, and on a whole day. */
   static final long START = Instant.parse("2024-01-01T00:00:00Z").toEpochMilli();
 
+  /** As a record's time: the next beat of the simulator's clock, at which it is written. */
+  static final long NOW = Long.MIN_VALUE;
+
+  /** Over what counts as live, so that no result hangs on the order of two partitions' records. */
+  static final int BEAT_MILLIS = 2000;
+
   sealed interface Line {}
 
   record Send(String topic, Object key, Object value, long time) implements Line {}
 
   record Barrier() implements Line {}
+
+  record Pause(int millis) implements Line {}
 
   /** Something that happens outside Kafka. */
   record Act(Runnable action) implements Line {}
@@ -68,6 +76,10 @@ final class Script {
   /** Has all that was sent so far processed before anything more is sent. */
   void barrier() {
     lines.add(new Barrier());
+  }
+
+  void pause(int millis) {
+    lines.add(new Pause(millis));
   }
 
   void act(Runnable action) {

@@ -4,6 +4,8 @@ import io.millrace.config.Config;
 import io.millrace.internal.TopologyPlan;
 import io.millrace.internal.plan.Tuning;
 import io.millrace.internal.wire.Watermarks;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -23,6 +25,8 @@ final class Simulation {
   record Limits(int width, Set<Fault> faults) {
     static final Limits NONE = new Limits(0, Set.of(Fault.values()));
   }
+
+  private static final int IDLE_MILLIS = 30_000;
 
   final World world;
   final Machines machines;
@@ -45,7 +49,7 @@ final class Simulation {
     faults =
         Stream.of(Fault.values())
             .filter(limits.faults()::contains)
-            .filter(fault -> random.nextBoolean() && !scenario.exempt().contains(fault))
+            .filter(fault -> random.nextBoolean() && !isExempt(fault))
             .toList();
     ticksPerFault = world.anyOf(15, 40, 100);
     int size = faults.contains(Fault.TINY_CACHE) && world.oneIn(2) ? 600 : world.anyOf(20, 80, 200);
@@ -61,6 +65,36 @@ final class Simulation {
     audit = new WatermarkAudit(world);
     saboteur = new Saboteur(world, machines, producer, Set.copyOf(faults), audit::run, this::tick);
     world.note("width " + width + ", " + size + " records, " + faults + ", " + tuning);
+  }
+
+  private boolean isExempt(Fault fault) {
+    return scenario.exempt().contains(fault)
+        || (fault == Fault.PRODUCER_OUTAGE && scenario.exempt().contains(Fault.IDLENESS));
+  }
+
+  /** Whether all its input can be written before any of it is read. */
+  boolean canBeBacklog() {
+    return script.lines.stream()
+        .allMatch(line -> line instanceof Script.Send || line instanceof Script.Pause);
+  }
+
+  /**
+   * Starts only once the input of another run of this seed has been written. Throws if a check
+   * fails.
+   */
+  void runAsBacklogOf(Simulation live) {
+    script.lines.clear();
+    world.clock.advance(live.world.clock.millis() - world.clock.millis());
+    producer.repeat(live.producer);
+    start();
+    storm(world.random.nextInt(300));
+    finish();
+    check();
+  }
+
+  /** What is known not to depend on the commits, by output topic. */
+  Map<String, Object> results() {
+    return scenario.results(new Outcome(world, producer.sent));
   }
 
   /** Throws if a check fails. */
@@ -95,7 +129,11 @@ final class Simulation {
     storm(world.random.nextInt(100));
     calm();
     if (world.plan.tracksTime()) {
-      audit(() -> audit.expectCaughtUp(width, faults.contains(Fault.IDLENESS)));
+      audit(
+          () ->
+              audit.expectCaughtUp(
+                  width,
+                  faults.contains(Fault.IDLENESS) && !faults.contains(Fault.PRODUCER_OUTAGE)));
       closeTime();
     }
     if (!scenario.aftermath().isZero()) {
@@ -117,6 +155,8 @@ final class Simulation {
         producer.send(line);
       } else if (script.lines.peek() instanceof Script.Act act) {
         act.action().run();
+      } else if (script.lines.peek() instanceof Script.Pause pause) {
+        world.clock.advance(pause.millis());
       } else {
         return;
       }
@@ -142,6 +182,18 @@ final class Simulation {
         Fault fault = world.anyOf(faults);
         if (fault == Fault.ADDED_PARTITIONS) {
           addPartitions();
+        } else if (fault == Fault.FAILING_CODEC) {
+          if (scenario.failCodecs(1 + world.random.nextInt(3))) {
+            world.note(fault, "codecs will fail");
+          }
+        } else if (fault == Fault.EXPIRING_OFFSETS) {
+          if (world.oneIn(4)) {
+            runRarely();
+          }
+        } else if (fault == Fault.PRODUCER_OUTAGE) {
+          if (world.oneIn(2)) {
+            interruptProducer();
+          }
         } else if (fault == Fault.RESIZE) {
           if (world.oneIn(3)) {
             resize();
@@ -154,10 +206,49 @@ final class Simulation {
     }
   }
 
-  /** Event time may move on without a partition until the application has noticed it. */
+  private void runRarely() {
+    world.note(Fault.EXPIRING_OFFSETS, "eight days pass, with a short run in the middle");
+    for (int half = 0; half < 2; half++) {
+      calm();
+      machines.all.forEach(Machine::stop);
+      // Kafka removes a key's values a day before it removes their tombstone.
+      saboteur.strike(Fault.COMPACTION);
+      world.clock.advance(Duration.ofDays(4).toMillis());
+      world.cluster.expireOffsets(world.topics.applicationId(), Duration.ofDays(7));
+      machines.all.forEach(machines::start);
+    }
+  }
+
+  private void interruptProducer() {
+    List<Script.Send> heldUp = new ArrayList<>();
+    while (heldUp.size() < 4 * burst
+        && script.lines.peek() instanceof Script.Send line
+        && line.time() != Script.NOW) {
+      heldUp.add(line);
+      script.lines.remove();
+    }
+    if (!heldUp.isEmpty()) {
+      calm();
+      world.note(
+          Fault.PRODUCER_OUTAGE,
+          "the producer is down, and holds up " + heldUp.size() + " records");
+      world.clock.advance(IDLE_MILLIS + 5_000);
+      calm();
+      producer.catchUp(
+          heldUp,
+          () -> {
+            for (int millis = 0; millis < IDLE_MILLIS / 6; millis += 50) {
+              machines.all.forEach(machine -> machine.run(machines::stepAll));
+              world.clock.advance(50);
+            }
+          });
+    }
+  }
+
+  /** Time may move on without a partition until the application has noticed it. */
   private void addPartitions() {
     producer.addPartitions();
-    if (world.plan.tracksTime()) {
+    if (world.plan.tracksTime() || world.plan.usesClock()) {
       calm();
     }
   }
@@ -227,7 +318,9 @@ final class Simulation {
             "memory.budget",
             faults.contains(Fault.TINY_CACHE) ? "64k" : "16m",
             "idle.timeout",
-            faults.contains(Fault.IDLENESS) ? world.anyOf(List.of("200ms", "2s")) : "10000h",
+            faults.contains(Fault.PRODUCER_OUTAGE)
+                ? IDLE_MILLIS + "ms"
+                : faults.contains(Fault.IDLENESS) ? world.anyOf(List.of("200ms", "2s")) : "10000h",
             "max.commit.interval",
             world.anyOf(List.of("1ms", "50ms", "1s"))));
   }

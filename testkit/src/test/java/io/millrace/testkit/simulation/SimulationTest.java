@@ -1,6 +1,7 @@
 package io.millrace.testkit.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,6 +17,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class SimulationTest {
   private static final int SEEDS_FOR_EACH_SCENARIO = 60;
+  private static final int SEEDS_AS_A_BACKLOG = 5;
 
   /** They hold for a whole run, and so never strike. */
   private static final Set<Fault> SETTINGS = Set.of(Fault.TINY_CACHE, Fault.IDLENESS);
@@ -41,11 +43,28 @@ class SimulationTest {
     }
   }
 
+  @ParameterizedTest
+  @MethodSource("kinds")
+  void oneInputGivesEqualResultsLiveAndAsABacklog(Scenarios.Kind kind) {
+    Set<Fault> faults = EnumSet.complementOf(EnumSet.of(Fault.ADDED_PARTITIONS));
+    for (int seed = 0; seed < SEEDS_AS_A_BACKLOG; seed++) {
+      Simulation live = new Simulation(kind, seed, new Simulation.Limits(1 + seed, faults));
+      Simulation backlog = new Simulation(kind, seed, new Simulation.Limits(1 + seed, faults));
+      if (live.canBeBacklog()) {
+        Scenarios.run(live, kind + " live, seed " + seed);
+        assertThatCode(() -> backlog.runAsBacklogOf(live))
+            .as("seed %d", seed)
+            .doesNotThrowAnyException();
+        assertThat(backlog.results()).as("seed %d", seed).isEqualTo(live.results());
+      }
+    }
+  }
+
   @Test
   void everyFaultTakesEffect() {
     Set<Fault> missing = EnumSet.complementOf(EnumSet.copyOf(SETTINGS));
     for (int seed = 0; seed < 200 && !missing.isEmpty(); seed++) {
-      missing.removeAll(Scenarios.run(Scenarios.named("aggregates"), seed).struck);
+      missing.removeAll(Scenarios.run(Scenarios.named("failing-codecs"), seed).struck);
     }
     assertThat(missing).isEmpty();
   }

@@ -4,6 +4,7 @@ import io.millrace.Topology;
 import io.millrace.config.Config;
 import io.millrace.config.Trigger;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Function;
@@ -37,6 +38,11 @@ record TriggeredScenario(Scenario inner, Trigger trigger) implements Scenario {
   @Override
   public void check(Outcome outcome) {
     inner.check(outcome);
+  }
+
+  @Override
+  public Map<String, Object> results(Outcome outcome) {
+    return inner.results(outcome);
   }
 
   @Override

@@ -65,9 +65,10 @@ final class VersionsScenario implements Scenario {
     return topology(Version.FIRST);
   }
 
+  /** These faults bring the run to rest, which a rollout that is under way may not allow. */
   @Override
   public Set<Fault> exempt() {
-    return Set.of(Fault.RESIZE);
+    return Set.of(Fault.RESIZE, Fault.EXPIRING_OFFSETS, Fault.PRODUCER_OUTAGE);
   }
 
   @Override

@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Idle partitions and silent sources, within one worker and between several. */
@@ -76,7 +77,10 @@ class SilenceTest {
       expect(driver, "a [0, 10) 1");
 
       send(driver, 2, "a", 12, 20);
-      expect(driver, "a [0, 10) 1", "a [10, 20) 2");
+      expect(driver, "a [0, 10) 1");
+      send(driver, 1, "a", 13);
+      driver.advanceClock(IDLE_TIMEOUT);
+      expect(driver, "a [0, 10) 1", "a [10, 20) 3");
       assertThat(driver.deadLetters()).isEmpty();
     }
   }
@@ -149,6 +153,7 @@ class SilenceTest {
       assertThat(driver.status().watermarks().get(0).heldBy()).startsWith("silent-");
 
       driver.input("silent").send("a", 2L).send("a", 10L);
+      driver.advanceClock(IDLE_TIMEOUT);
       expect(driver, "a [0, 10) 2");
     }
   }
@@ -156,11 +161,53 @@ class SilenceTest {
   @Test
   void statusNamesTheActivePartitionThatIdleOnesFollow() {
     try (var driver = TestDriver.of(counts(source(0), TENS), options)) {
-      driver.advanceClock(IDLE_TIMEOUT);
+      driver.advanceClock(IDLE_TIMEOUT.minusSeconds(1));
+      send(driver, 2, "a", 10);
+      driver.advanceClock(Duration.ofSeconds(1));
       send(driver, 2, "a", 20);
       assertThat(driver.status().watermarks())
           .containsExactly(
               new Status.Watermark("counts", Optional.of(Instant.ofEpochMilli(20)), "in-2"));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {20, 29, 35, 3600})
+  void theFirstPartitionThatAProducerComesBackToPullsNoOtherForward(int secondsDown) {
+    try (var driver = TestDriver.of(counts(source(0), TENS), options)) {
+      IntStream.range(0, 4).forEach(partition -> send(driver, partition, "a", 1));
+      driver.advanceClock(Duration.ofSeconds(secondsDown));
+      for (int partition = 0; partition < 4; partition++) {
+        send(driver, partition, "a", 2, 12, 22);
+        driver.advanceClock(Duration.ofSeconds(5));
+      }
+      expect(driver, "a [0, 10) 8", "a [10, 20) 4");
+      assertThat(driver.deadLetters()).isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {16, 20, 30, 45})
+  void aSourceWithRareRecordsStillClosesItsWindows(int secondsApart) {
+    try (var driver = TestDriver.of(counts(source(0), TENS), options)) {
+      sendToThree(driver, 1);
+      for (long time = 10; time <= 50; time += 10) {
+        driver.advanceClock(Duration.ofSeconds(secondsApart));
+        send(driver, 0, "a", time);
+      }
+      assertThat(driver.output("out").values()).startsWith("a [0, 10) 3", "a [10, 20) 1");
+    }
+  }
+
+  @Test
+  void recordsThatHaveNoTimeDoNotEndIdleness() {
+    try (var driver = TestDriver.of(counts(source(0), TENS), options)) {
+      for (long time = 0; time <= 12; time++) {
+        sendToThree(driver, time);
+        driver.input("in").partition(3).send("a", null).sendBytes(new byte[1], new byte[3]);
+        driver.advanceClock(Duration.ofSeconds(5));
+      }
+      expect(driver, "a [0, 10) 30");
     }
   }
 

@@ -72,4 +72,9 @@ final class InTimeOrder<V, A, T> implements Windower<V, A> {
   public void flush() {
     windows.flush();
   }
+
+  @Override
+  public long earliestUnsent() {
+    return windows.earliestUnsent();
+  }
 }

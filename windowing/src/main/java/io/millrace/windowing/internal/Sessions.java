@@ -29,6 +29,8 @@ final class Sessions<V, A> implements Windower<V, A> {
   /** The sessions changed since the last flush, and whether each has been emitted before. */
   private final Map<Key, Boolean> unsent = new LinkedHashMap<>();
 
+  private long earliestUnsent = Long.MAX_VALUE;
+
   Sessions(Windows.Session windows, Setup<V, A> setup) {
     this.windows = windows;
     this.setup = setup;
@@ -70,6 +72,12 @@ final class Sessions<V, A> implements Windower<V, A> {
   public void flush() {
     unsent.keySet().forEach(slot -> emit(slot, requireNonNull(open.get(slot))));
     unsent.clear();
+    earliestUnsent = Long.MAX_VALUE;
+  }
+
+  @Override
+  public long earliestUnsent() {
+    return earliestUnsent;
   }
 
   private void update(Key key, long time, Function<@Nullable A, A> change) {
@@ -101,6 +109,7 @@ final class Sessions<V, A> implements Windower<V, A> {
     }
     if (setup.updates()) {
       unsent.putIfAbsent(slot, around != null);
+      earliestUnsent = Math.min(earliestUnsent, time);
     }
   }
 

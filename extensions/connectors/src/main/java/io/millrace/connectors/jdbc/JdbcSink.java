@@ -85,6 +85,11 @@ public final class JdbcSink<K, V> implements SinkConnector<K, V> {
   }
 
   @Override
+  public boolean takesSourceDeletes() {
+    return keys != null;
+  }
+
+  @Override
   public Optional<Codec<V>> valueCodec() {
     return Optional.of(CheckedCodec.of(values, JdbcSink::refuseNul));
   }

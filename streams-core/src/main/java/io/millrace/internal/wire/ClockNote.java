@@ -1,0 +1,38 @@
+package io.millrace.internal.wire;
+
+/**
+ * What a task says of write time, among the promises of its progress record. No operator's input
+ * has one of these names.
+ */
+public final class ClockNote {
+
+  private static final String PREFIX = "!clock ";
+
+  /** When all of the task's input partitions had last been read to their ends. */
+  public static final String CAUGHT_UP = PREFIX + "caught up";
+
+  /** Present while one of the task's operators waits for its clock, which has all tasks report. */
+  public static final String AWAITED = "!awaits the clock";
+
+  private ClockNote() {}
+
+  /** The name of the write time that is promised to an operator's input. */
+  public static String nameOf(String input) {
+    return PREFIX + input;
+  }
+
+  public static boolean isTime(String name) {
+    return name.startsWith(PREFIX);
+  }
+
+  public static long caughtUp(Progress progress) {
+    return progress.promises().getOrDefault(CAUGHT_UP, Watermarks.UNKNOWN);
+  }
+
+  /** A task whose topology or release knows no write time will never report it, so none waits. */
+  public static long promise(Progress progress, String input) {
+    return progress.promises().containsKey(CAUGHT_UP)
+        ? progress.promises().getOrDefault(nameOf(input), Watermarks.UNKNOWN)
+        : Watermarks.NO_INPUT;
+  }
+}

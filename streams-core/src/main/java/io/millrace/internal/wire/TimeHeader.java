@@ -1,0 +1,57 @@
+package io.millrace.internal.wire;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.millrace.internal.log.LogRecord;
+import io.millrace.process.Header;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+
+/**
+ * Carries a record's event time where its Kafka timestamp cannot: {@code <time>@<timestamp>}, in
+ * epoch milliseconds. It holds only with that timestamp, since other programs copy headers to
+ * records of other times.
+ */
+public final class TimeHeader {
+
+  private static final String NAME = "millrace.time";
+
+  private TimeHeader() {}
+
+  /** The headers for a record of this time and timestamp. */
+  public static List<Header> set(List<Header> headers, long time, long timestamp) {
+    if (time == timestamp && headers.isEmpty()) {
+      return headers;
+    }
+    List<Header> changed = new ArrayList<>(headers);
+    changed.removeIf(header -> header.name().equals(NAME));
+    if (time != timestamp) {
+      changed.add(new Header(NAME, (time + "@" + timestamp).getBytes(US_ASCII)));
+    }
+    return changed;
+  }
+
+  /** The time that a record carries, if any. */
+  public static OptionalLong read(LogRecord record) {
+    List<Header> headers = record.headers();
+    for (int i = 0; i < headers.size(); i++) {
+      Header header = headers.get(i);
+      if (header.name().equals(NAME) && header.value() != null) {
+        return parse(new String(header.value(), US_ASCII), record.timestamp());
+      }
+    }
+    return OptionalLong.empty();
+  }
+
+  private static OptionalLong parse(String text, long timestamp) {
+    int at = text.indexOf('@');
+    try {
+      return at > 0 && Long.parseLong(text, at + 1, text.length(), 10) == timestamp
+          ? OptionalLong.of(Long.parseLong(text, 0, at, 10))
+          : OptionalLong.empty();
+    } catch (NumberFormatException e) {
+      return OptionalLong.empty();
+    }
+  }
+}
