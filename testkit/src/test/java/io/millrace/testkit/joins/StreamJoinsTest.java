@@ -217,7 +217,9 @@ class StreamJoinsTest {
   void aBufferedValueThatNoLongerDecodesStopsTheApplication() {
     try (var driver = TestDriver.of(joinOf(Codec.json(String.class)))) {
       driver.input("a").send("k", "text");
-      driver.restart(joinOf(Codec.json(Long.class)));
+      // Start-up would refuse the change if it could see the type.
+      Codec<Long> numbers = Codec.json(Long.class);
+      driver.restart(joinOf(Codec.of("json", numbers::encode, numbers::decode)));
       driver.input("b").send("k", "r");
 
       assertThatThrownBy(driver::run).hasMessageContaining("The state of 'j' cannot be decoded");
