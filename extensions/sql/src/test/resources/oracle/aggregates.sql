@@ -162,3 +162,9 @@ SELECT COUNT(*), COUNT(DISTINCT region), MAX(credit), MEDIAN(id) FROM customers
 SELECT product, ARRAY_AGG(qty ORDER BY qty), ARRAY_AGG(DISTINCT qty ORDER BY qty DESC),
   ARRAY_AGG(note ORDER BY id) FILTER (WHERE paid)
 FROM orders GROUP BY product
+
+-- PIVOT
+SELECT * FROM (SELECT paid, product, qty FROM orders) PIVOT (SUM(qty) FOR product IN ('tea' AS tea, 'coffee' AS coffee))
+
+-- UNPIVOT
+SELECT id, amount FROM (SELECT id, qty, customer FROM orders) UNPIVOT (amount FOR what IN (qty, customer))

@@ -94,7 +94,7 @@ record ResultWriter(SqlSession session, RelNode plan, Schema schema, @Nullable L
             arrays,
             (rows, unused) -> Optional.of(Util.last(rows)).filter(row -> row.length > 0))
         .mapValues(row -> new Row(schema, row))
-        .withValueCodec(schema.json());
+        .withValueCodec(schema.resultJson());
   }
 
   @SuppressWarnings("NullAway") // A stream may have null keys, and tombstones.
@@ -108,7 +108,7 @@ record ResultWriter(SqlSession session, RelNode plan, Schema schema, @Nullable L
                     k == null ? null : new Row(keys, k),
                     row.length == 0 ? null : new Row(schema, row)))
         .withKeyCodec(keys.keyCodec())
-        .withValueCodec(schema.json());
+        .withValueCodec(schema.resultJson());
   }
 
   private @Nullable Row row(Object @Nullable [] held) {

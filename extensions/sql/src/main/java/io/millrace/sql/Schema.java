@@ -20,7 +20,9 @@ import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rel.type.RelDataTypeField;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -99,7 +101,26 @@ public final class Schema {
    * bad.
    */
   public Codec<Row> json() {
-    JsonRows all = jsonRows(ZoneOffset.UTC, column -> true);
+    return json(jsonRows(ZoneOffset.UTC, column -> true));
+  }
+
+  /** The same for a query's own rows, where ROUND may have made 10.00 of a DECIMAL(3, 2). */
+  Codec<Row> resultJson() {
+    RelDataTypeFactory.Builder wide = Types.FACTORY.builder();
+    for (RelDataTypeField field : rowType.getFieldList()) {
+      RelDataType type = field.getType();
+      wide.add(
+          field.getName(),
+          SqlTypeUtil.isDecimal(type)
+              ? Types.nullable(
+                  Types.FACTORY.createSqlType(
+                      SqlTypeName.DECIMAL, Types.MAX_DIGITS, type.getScale()))
+              : type);
+    }
+    return json(new JsonRows(wide.build(), paths, ZoneOffset.UTC, column -> true));
+  }
+
+  private Codec<Row> json(JsonRows all) {
     return codec("JSON rows " + this, row -> all.encode(row.held()), all::decode);
   }
 
@@ -140,7 +161,7 @@ public final class Schema {
     List<ColumnSpec> columns = columns();
     if (columns.size() != 1
         || !Set.of("VARCHAR", "BIGINT", "INT").contains(columns.get(0).type())) {
-      return hasOneSpelling() ? json() : jsonAsStored();
+      return hasOneSpelling() ? resultJson() : jsonAsStored();
     }
     KeyCodec plain = new KeyCodec(RelOptUtil.getFieldTypeList(rowType));
     int[] only = {0};

@@ -52,6 +52,15 @@ class CallsTest {
   }
 
   @Test
+  void aRoundedDecimalMayGainADigit() {
+    try (Fixture f = new Fixture().json("t", "d DECIMAL(3, 2)")) {
+      f.write(OutputMode.UPDATE, "SELECT ROUND(d, 1), COUNT(*) FROM t GROUP BY 1");
+
+      assertThat(f.send("t", "{'d':9.99}").latest()).containsExactly("[10.00, 1]");
+    }
+  }
+
+  @Test
   void aDataFrameIsHeldToTheSameFunctions() {
     DataFrame rows = new Fixture().json("t", "s VARCHAR").sql.read("t");
 

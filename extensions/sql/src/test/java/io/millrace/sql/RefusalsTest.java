@@ -7,6 +7,7 @@ import io.millrace.OutputMode;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -69,6 +70,36 @@ class RefusalsTest {
           OutputMode.APPEND, "SELECT n" + " + n".repeat(99) + " FROM t WHERE k IN (" + many + ")");
       assertThat(f.send("t", "{'k':'v77','n':1,'ts':0}", "{'k':'w','n':2,'ts':0}").written())
           .containsExactly("[100]");
+    }
+  }
+
+  @Test
+  @Timeout(60)
+  void whatPlanningWouldMultiplyIsLimited() {
+    String keys =
+        IntStream.range(0, 24).mapToObj(i -> "n + " + i).collect(Collectors.joining(", "));
+    assertThatThrownBy(() -> f.sql.query("SELECT 1 FROM t GROUP BY CUBE(" + keys + ")"))
+        .hasMessageContaining("500 grouping sets");
+    assertThatThrownBy(
+            () ->
+                f.sql.query(
+                    "SELECT " + "COALESCE(".repeat(25) + "n" + ", n + 1)".repeat(25) + " FROM t"))
+        .hasMessageContaining("1,024 times");
+    assertThatThrownBy(
+            () ->
+                f.sql.query(
+                    "SELECT "
+                        + "CASE ".repeat(25)
+                        + "n"
+                        + " WHEN 1 THEN 2 WHEN 2 THEN 1 END".repeat(25)
+                        + " FROM t"))
+        .hasMessageContaining("200,000 parts");
+
+    try (f) {
+      f.write(
+          OutputMode.APPEND,
+          "SELECT " + "COALESCE(n + 1, ".repeat(25) + "5" + ")".repeat(25) + " FROM t");
+      assertThat(f.send("t", "{'ts':0}").written()).containsExactly("[5]");
     }
   }
 

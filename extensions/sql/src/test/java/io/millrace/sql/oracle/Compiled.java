@@ -1,7 +1,8 @@
 package io.millrace.sql.oracle;
 
 import static java.util.Objects.requireNonNull;
-import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 
 import io.millrace.sql.internal.code.Field;
 import io.millrace.sql.internal.code.Stage;
@@ -66,7 +67,7 @@ final class Compiled {
   /** As a query holds it. */
   @Nullable Object held(Object... row) {
     Object[] result = requireNonNull(stage.apply(null, row, null));
-    assertThat(result[1]).as("IS NULL of %s", result[0]).isEqualTo(result[0] == null);
+    assertEquals(result[0] == null, result[1], "IS NULL");
     return result[0];
   }
 
@@ -83,7 +84,7 @@ final class Compiled {
     }
     Format.of(type()).write(new Packer(), held);
     if (held != null && !type().isStruct()) {
-      assertThat(held).isInstanceOf((Class<?>) Primitive.box(Types.FACTORY.getJavaClass(type())));
+      assertInstanceOf((Class<?>) Primitive.box(Types.FACTORY.getJavaClass(type())), held);
     }
     return JavaValues.toJava(type()).apply(held);
   }

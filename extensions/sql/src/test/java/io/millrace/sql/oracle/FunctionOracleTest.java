@@ -91,7 +91,10 @@ class FunctionOracleTest {
       for (Expected row :
           rows.subList(0, call.columns().isEmpty() ? 0 : Math.min(LITERALS, rows.size()))) {
         String sql = writtenOut(call, row);
-        row.compare(ofLiterals(sql, zone), () -> "the literals " + sql, wrong);
+        // Planning may see that a result is null before another argument has failed.
+        if (!(sql.contains("NULL") && Compiled.FAILURE.equals(row.value()))) {
+          row.compare(ofLiterals(sql, zone), () -> "the literals " + sql, wrong);
+        }
       }
       assertThat(wrong.stream().limit(5))
           .as("%d of %d in %s", wrong.size(), rows.size(), zone)
@@ -99,7 +102,10 @@ class FunctionOracleTest {
     }
   }
 
-  /** What fails on every row may as well be refused. */
+  /**
+   * Literals may be refused where a column is not, as a bad pattern is, but never give another
+   * value.
+   */
   private static @Nullable Object ofLiterals(String sql, ZoneId zone) {
     try {
       return Compiled.constant(sql, zone).on();

@@ -4,6 +4,7 @@ import io.millrace.sql.SqlException;
 import io.millrace.sql.internal.function.Body;
 import io.millrace.sql.internal.function.Orders;
 import io.millrace.sql.internal.row.Format;
+import io.millrace.sql.internal.row.Types;
 import java.time.ZoneId;
 import java.util.Comparator;
 import java.util.List;
@@ -50,7 +51,7 @@ final class Comparisons {
       return Comparisons::compareNumbers;
     }
     boolean equality = call.isA(List.of(SqlKind.EQUALS, SqlKind.NOT_EQUALS));
-    boolean nested = !types.stream().allMatch(SqlTypeUtil::isAtomic);
+    boolean nested = types.stream().anyMatch(Types::isNested);
     if (nested && !equality) {
       throw new SqlException("Arrays, maps and rows can be compared only with = and <>");
     }

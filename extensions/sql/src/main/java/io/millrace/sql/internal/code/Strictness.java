@@ -61,6 +61,9 @@ final class Strictness extends RexShuttle {
     if (original.isA(SqlKind.SEARCH)) {
       return search(original);
     }
+    if (SqlTypeUtil.isNull(original.getType())) {
+      return Types.REX.makeNullLiteral(original.getType());
+    }
     RexNode listed =
         original.isA(SqlKind.OR) && original.getOperands().size() >= MANY_POINTS
             ? asSearch(original)
@@ -85,26 +88,16 @@ final class Strictness extends RexShuttle {
       return JavaCalls.of(type, call.getOperands(), Strictness::quotient);
     }
 
-    if (checked != null && SqlTypeUtil.isDecimal(type)) {
+    if (checked != null && SqlTypeUtil.isDecimal(type) && !call.isA(SqlKind.MINUS_PREFIX)) {
       return decimal(call);
     }
-    if (call.getOperator().equals(SqlStdOperatorTable.ABS) && SqlTypeUtil.isIntType(type)) {
-      RexNode number = call.getOperands().get(0);
-      return Types.REX.makeCall(
-          type,
-          SqlStdOperatorTable.CASE,
-          List.of(
-              Types.REX.makeCall(
-                  SqlStdOperatorTable.LESS_THAN, number, Types.REX.makeZeroLiteral(type)),
-              Types.REX.makeCall(type, SqlStdOperatorTable.CHECKED_UNARY_MINUS, List.of(number)),
-              number));
-    }
+
     if (call.isA(SqlKind.MOD)
         && RexUtil.types(call.getOperands()).stream().allMatch(SqlTypeUtil::isIntType)) {
       return remainder(call);
     }
     if (call.isA(SqlKind.AND) || call.isA(SqlKind.OR)) {
-      return shortCircuit(call);
+      return shortCircuit(call, original.getOperands());
     }
     Body comparison = Comparisons.bodyFor(call, zone);
     return comparison == null ? call : JavaCalls.of(type, call.getOperands(), comparison.strict());
@@ -153,20 +146,18 @@ final class Strictness extends RexShuttle {
           case PLUS -> BigDecimal::add;
           case MINUS -> BigDecimal::subtract;
           case TIMES -> BigDecimal::multiply;
-          case DIVIDE -> (a, b) -> a.divide(b, scale, RoundingMode.HALF_UP);
-          default -> (a, same) -> a.negate();
+          default -> (a, b) -> a.divide(b, scale, RoundingMode.HALF_UP);
         };
     return JavaCalls.of(
         call.getType(),
         call.getOperands(),
         values -> {
-          Object last = values[values.length - 1];
-          if (values[0] == null || last == null) {
+          if (values[0] == null || values[1] == null) {
             return null;
           }
           BigDecimal result =
               operation
-                  .apply(SqlFunctions.toBigDecimal(values[0]), SqlFunctions.toBigDecimal(last))
+                  .apply(SqlFunctions.toBigDecimal(values[0]), SqlFunctions.toBigDecimal(values[1]))
                   .setScale(scale, RoundingMode.HALF_UP);
           if (result.precision() - scale > wholeDigits && result.signum() != 0) {
             throw new ArithmeticException("decimal overflow");
@@ -175,11 +166,12 @@ final class Strictness extends RexShuttle {
         });
   }
 
-  private static RexNode shortCircuit(RexCall call) {
+  /** What may fail is told from the operands as they were written, before they got bodies. */
+  private static RexNode shortCircuit(RexCall call, List<RexNode> written) {
     List<RexNode> operands = call.getOperands();
     int risky =
         IntStream.range(1, operands.size())
-            .filter(i -> mayFail(operands.get(i)))
+            .filter(i -> mayFail(written.get(i)))
             .findFirst()
             .orElse(0);
     if (risky == 0) {

@@ -2,6 +2,7 @@ package io.millrace.sql.internal.function;
 
 import io.millrace.sql.SqlException;
 import io.millrace.sql.internal.row.Types;
+import io.millrace.state.CodecException;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.ZoneId;
@@ -78,7 +79,10 @@ public record Call(RexCall node, ZoneId zone, Function<RexNode, @Nullable Object
   <P> P check(Object constant, Supplier<P> use) {
     try {
       return use.get();
-    } catch (IllegalArgumentException | DateTimeException e) {
+    } catch (IllegalArgumentException
+        | ArithmeticException
+        | DateTimeException
+        | CodecException e) {
       throw refuse(
           "cannot take '%s': %s"
               .formatted(constant, String.valueOf(e.getMessage()).lines().findFirst().orElse("")));

@@ -37,6 +37,8 @@ final class CollectionFunctions {
   static void addTo(Library library) {
     library.replaceWithNulls("ARRAY", CollectionFunctions::array);
     library.replaceWithNulls("MAP", CollectionFunctions::map);
+    // Calcite makes null of a row of nulls.
+    library.replaceWithNulls("ROW", call -> values -> values);
     library.replace("ITEM", CollectionFunctions::item);
     library.replace(
         "MAP_KEYS", call -> values -> new ArrayList<>(sorted(call, values[0]).keySet()));

@@ -26,6 +26,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.calcite.avatica.util.ByteString;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
@@ -57,6 +58,13 @@ final class Conversions {
       return null;
     }
     JavaValues.Conversion conversion = between(from, to, call.zone());
+    if (!tries
+        && SqlTypeUtil.isCharacter(from)
+        && call.node().getOperands().get(0) instanceof RexLiteral
+        && call.constant(0) instanceof String text) {
+      Object value = call.check(text, () -> requireNonNull(conversion.apply(text)));
+      return same -> value;
+    }
     return values -> {
       try {
         return conversion.apply(values[0]);
@@ -158,7 +166,7 @@ final class Conversions {
     if (SqlTypeUtil.isNumeric(from) && SqlTypeUtil.isBoolean(to)) {
       return number -> ((Number) number).doubleValue() != 0;
     }
-    if (SqlTypeUtil.isAtomic(from)) {
+    if (!Types.isNested(from)) {
       return from.getFamily() == to.getFamily() ? value -> value : null;
     }
     return from.getSqlTypeName() == to.getSqlTypeName() ? eachPart(from, to, zone) : null;

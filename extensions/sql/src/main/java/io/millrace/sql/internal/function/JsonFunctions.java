@@ -3,6 +3,7 @@ package io.millrace.sql.internal.function;
 import io.millrace.sql.internal.row.JavaValues;
 import io.millrace.sql.internal.row.JsonPath;
 import io.millrace.state.CodecException;
+import java.time.DateTimeException;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Function;
@@ -82,18 +83,21 @@ final class JsonFunctions {
       if (found.kind().isStructStart()) {
         return onError.call(values);
       }
-      // A value that its RETURNING type cannot hold fails as a cast does, and is not lost unseen.
-      return found.kind() == JsonToken.VALUE_NULL ? null : cast.apply(found.text());
+      try {
+        return found.kind() == JsonToken.VALUE_NULL ? null : cast.apply(found.text());
+      } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
+        // Unless a clause says what to do, a value that its type cannot hold is not lost unseen.
+        if (endOfClause(call, SqlJsonEmptyOrError.ERROR) == 0) {
+          throw e;
+        }
+        return onError.call(values);
+      }
     };
   }
 
   /** A clause's arguments are {@code NULL}, {@code ERROR} or a default, and then its occasion. */
   private static Body clause(Call call, SqlJsonEmptyOrError occasion) {
-    int end =
-        IntStream.range(2, call.size())
-            .filter(i -> call.keyword(i) == occasion)
-            .findFirst()
-            .orElse(0);
+    int end = endOfClause(call, occasion);
     if (end == 0 || call.keyword(end - 1) == SqlJsonValueEmptyOrErrorBehavior.NULL) {
       return values -> null;
     }
@@ -105,6 +109,14 @@ final class JsonFunctions {
     JavaValues.Conversion cast =
         Conversions.between(call.type(end - 1), call.result(), call.zone());
     return values -> cast.apply(values[end - 1]);
+  }
+
+  /** Zero if there is none. */
+  private static int endOfClause(Call call, SqlJsonEmptyOrError occasion) {
+    return IntStream.range(2, call.size())
+        .filter(i -> call.keyword(i) == occasion)
+        .findFirst()
+        .orElse(0);
   }
 
   private static Function<Object, Path> paths(Call call) {

@@ -48,6 +48,7 @@ final class NumberFunctions {
     OF_A_DOUBLE.forEach(
         (name, function) ->
             library.replace(name, call -> values -> function.applyAsDouble(real(values[0]))));
+    library.replace("ABS", call -> SqlTypeUtil.isIntType(call.result()) ? absolute(call) : null);
     library.replace(
         "SIGN",
         call ->
@@ -85,6 +86,12 @@ final class NumberFunctions {
                 whole(values[1]) == -1
                     ? Math.negateExact(whole(values[0]))
                     : whole(values[0]) / whole(values[1]));
+  }
+
+  private static Body absolute(Call call) {
+    Function<BigDecimal, Object> narrow = Conversions.number(call.result());
+    return values ->
+        whole(values[0]) >= 0 ? values[0] : narrow.apply(Conversions.decimal(values[0]).negate());
   }
 
   private static Body ofDoubles(DoubleBinaryOperator function) {

@@ -6,6 +6,7 @@ import static io.millrace.sql.internal.function.Library.TRUTH;
 import static io.millrace.sql.internal.function.Library.WHOLE;
 
 import com.google.common.collect.Lists;
+import io.millrace.sql.internal.row.Types;
 import io.millrace.state.CodecException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -47,6 +48,11 @@ final class TextFunctions {
                 call -> {
                   call.require(
                       SqlTypeUtil.isCharacter(call.type(0)) || SqlTypeUtil.isNull(call.type(0)));
+                  // Calcite casts bytes to text, whose length is not theirs.
+                  call.require(
+                      !(name.equals("CHAR_LENGTH")
+                          && SqlTypeUtil.isBinary(
+                              RexUtil.removeCast(call.node().getOperands().get(0)).getType())));
                   return body;
                 }));
     library.replace(
@@ -59,7 +65,7 @@ final class TextFunctions {
         "CONCAT_WS",
         call -> {
           call.require(
-              RexUtil.types(call.node().getOperands()).stream().allMatch(SqlTypeUtil::isAtomic));
+              RexUtil.types(call.node().getOperands()).stream().noneMatch(Types::isNested));
           return null;
         });
     library.replace("TRIM", TextFunctions::trimming);

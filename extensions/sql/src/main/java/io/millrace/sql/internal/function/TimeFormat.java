@@ -115,7 +115,7 @@ record TimeFormat(List<TimeFormat.Piece> pieces, int defaultYear) {
   private static final Pattern DIRECTIVE = Pattern.compile("(?s)%-?.?|[^%]+");
   private static final Pattern WORD =
       Pattern.compile("(?s)\"[^\"]*\"|YYYY|YY|M[MIS]|Mon|DDD?|Dy|HH24|HH12|[SU]S|[AP]M|.");
-  private static final Pattern ONLY_IN_POSTGRES = Pattern.compile("YY|DD|HH24|HH12|MI|Mon|Dy");
+  private static final Pattern ONLY_IN_JAVA = Pattern.compile("yy|uu|dd|mm|ss|MMM|EEE|\\b[dy]\\b");
   private static final Pattern LETTERS = Pattern.compile("(?s)(?:'[^']*')++|([A-Za-z])\\1*+|.");
 
   static TimeFormat directives(String pattern) {
@@ -126,13 +126,10 @@ record TimeFormat(List<TimeFormat.Piece> pieces, int defaultYear) {
         1900);
   }
 
-  /**
-   * A pattern is PostgreSQL's if it has a word that is no sensible part of Java's, and no year of
-   * Java's. Spark refuses Y, so no pattern of its own with a year is mistaken.
-   */
+  /** Most words of PostgreSQL are valid letters of Java too, so it is Java's only if it must be. */
   static TimeFormat postgresOrJava(String pattern) {
     String bare = pattern.replaceAll("'[^']*'|\"[^\"]*\"", "");
-    if (bare.contains("yy") || !ONLY_IN_POSTGRES.matcher(bare).find()) {
+    if (ONLY_IN_JAVA.matcher(bare).find()) {
       if (bare.contains("m") && !bare.matches("(?s).*[HhKks].*")) {
         throw new IllegalArgumentException("mm is the minute. Write the month as MM");
       }

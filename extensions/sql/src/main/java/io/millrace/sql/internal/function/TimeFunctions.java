@@ -71,6 +71,12 @@ final class TimeFunctions {
           TimeType to = TimeType.in(call, DATE);
           return values -> to.write(from.read(values[0]).with(TemporalAdjusters.lastDayOfMonth()));
         });
+    // With one argument it is a cast, and does not come here.
+    library.replace(
+        "DATE",
+        call -> {
+          throw call.refuse("takes one argument. For a date of parts, use TO_DATE");
+        });
     addNumbers(library);
     addTexts(library);
   }

@@ -126,7 +126,7 @@ final class Calls {
         if (text) {
           conditions.add(Types.REX.makeCall(SqlStdOperatorTable.IS_NOT_NULL, item));
         }
-        // Calcite makes null of a row of nulls, which would leave a null item out.
+        // The constant is part of the form in which items are stored.
         List<RexNode> parts =
             Stream.concat(
                     order.stream().map(part -> columns.get(part.getFieldIndex())),

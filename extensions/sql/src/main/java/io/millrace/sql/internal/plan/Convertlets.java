@@ -3,17 +3,21 @@ package io.millrace.sql.internal.plan;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.sql.SqlException;
+import io.millrace.sql.internal.function.JavaFunction;
 import io.millrace.sql.internal.function.Library;
 import io.millrace.sql.internal.row.Types;
 import java.math.BigDecimal;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Set;
 import org.apache.calcite.avatica.util.TimeUnit;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIntervalQualifier;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
@@ -29,6 +33,9 @@ record Convertlets(ZoneId zone) implements SqlRexConvertletTable {
   public @Nullable SqlRexConvertlet get(SqlCall call) {
     if (call.getOperator().equals(SqlStdOperatorTable.TIMESTAMP_ADD)) {
       return this::timestampAdd;
+    }
+    if (call.isA(Set.of(SqlKind.CAST, SqlKind.SAFE_CAST))) {
+      return Convertlets::cast;
     }
     return call.getOperator().equals(Library.added("EPOCH_MS"))
             && zone.normalized().equals(ZoneOffset.UTC)
@@ -68,6 +75,27 @@ record Convertlets(ZoneId zone) implements SqlRexConvertletTable {
             Types.REX.makeLiteral(Spellings.nameOf(qualifier)),
             context.convertExpression(call.operand(1)),
             time));
+  }
+
+  /** Of two casts Calcite drops the first if it loses nothing, though 7.00 is not written as 7. */
+  private static RexNode cast(SqlRexContext context, SqlCall call) {
+    RexNode cast = standard(context, call);
+    if (!(cast instanceof RexCall outer
+        && outer.isA(SqlKind.CAST)
+        && SqlTypeUtil.isCharacter(outer.getType()))) {
+      return cast;
+    }
+    RexNode inner = outer.getOperands().get(0);
+    if (!RexUtil.isLosslessCast(inner)
+        || !SqlTypeUtil.isNumeric(inner.getType())
+        || SqlTypeUtil.isIntType(inner.getType())) {
+      return cast;
+    }
+    JavaFunction opaque =
+        new JavaFunction(
+            "AS_IS", inner.getType(), List.of(inner.getType()), unused -> values -> values[0]);
+    return outer.clone(
+        outer.getType(), List.of(Types.REX.makeCall(inner.getType(), opaque, List.of(inner))));
   }
 
   /** In UTC a number gives the local time of its instant, and stored state is labelled that way. */

@@ -12,8 +12,10 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.calcite.avatica.util.TimeUnit;
+import org.apache.calcite.sql.SqlBasicTypeNameSpec;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlCharStringLiteral;
+import org.apache.calcite.sql.SqlDataTypeSpec;
 import org.apache.calcite.sql.SqlDescriptorOperator;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -27,9 +29,11 @@ import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.calcite.sql.SqlOrderBy;
 import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.SqlUnknownLiteral;
 import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.util.SqlShuttle;
 import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +41,8 @@ import org.jspecify.annotations.Nullable;
 /** Rewrites other dialects' spellings as Calcite's. */
 final class Spellings extends SqlShuttle {
   private static final int INTERVAL_DIGITS = 9;
+  private static final Set<TimeUnit> MULTIPLES =
+      Set.of(TimeUnit.YEAR, TimeUnit.QUARTER, TimeUnit.WEEK);
   private static final Set<String> ROUNDINGS =
       Set.of("FLOOR", "CEIL", "DATE_TRUNC", "TIMESTAMP_TRUNC");
 
@@ -59,6 +65,23 @@ final class Spellings extends SqlShuttle {
     SqlParserPos at = call.getParserPosition();
     if (isDeclared.test(name)) {
       return call;
+    }
+    if ((call.isA(SqlKind.ORDER_COMPARISON)
+            || call.getKind() == SqlKind.BETWEEN
+            || Set.of("GREATEST", "LEAST").contains(name))
+        && operands.stream().anyMatch(Spellings::hasSurrogates)) {
+      // Calcite would order two constants by their UTF-16 units, so these are kept from its sight.
+      return call.getOperator()
+          .createCall(
+              at,
+              operands.stream()
+                  .map(
+                      part ->
+                          hasSurrogates(part)
+                              ? SqlStdOperatorTable.CONCAT.createCall(
+                                  at, part, SqlLiteral.createCharString("", at))
+                              : part)
+                  .toList());
     }
     if (call.getKind() == SqlKind.MOD) {
       return Operators.MOD.createCall(at, operands);
@@ -142,6 +165,11 @@ final class Spellings extends SqlShuttle {
         : unrounded(call);
   }
 
+  private static boolean hasSurrogates(SqlNode node) {
+    return node instanceof SqlCharStringLiteral text
+        && text.getValueAs(String.class).codePoints().anyMatch(Character::isSupplementaryCodePoint);
+  }
+
   /** The parser picks Calcite's own percentile, and validation does not look it up again. */
   private static SqlNode unrounded(SqlNode node) {
     if (node instanceof SqlCall within
@@ -161,6 +189,9 @@ final class Spellings extends SqlShuttle {
 
   @Override
   public @Nullable SqlNode visit(SqlLiteral literal) {
+    if (literal instanceof SqlUnknownLiteral tagged && tagged.tag.contains("ZONE")) {
+      return instant(tagged);
+    }
     return literal.getValue() instanceof SqlIntervalLiteral.IntervalValue length
             && length.getIntervalQualifier().useDefaultStartPrecision()
         ? interval(
@@ -171,9 +202,28 @@ final class Spellings extends SqlShuttle {
         : literal;
   }
 
+  /** Calcite would take the local time for one in UTC. */
+  private static SqlNode instant(SqlUnknownLiteral literal) {
+    SqlParserPos at = literal.getParserPosition();
+    if (!literal.tag.equals("TIMESTAMP WITH LOCAL TIME ZONE")) {
+      throw new SqlException(
+          literal.tag
+              + " is not supported. Write TIMESTAMP WITH LOCAL TIME ZONE, which may have an offset");
+    }
+    return SqlStdOperatorTable.CAST.createCall(
+        at,
+        SqlLiteral.createCharString(literal.getValue(), at),
+        new SqlDataTypeSpec(
+            new SqlBasicTypeNameSpec(SqlTypeName.TIMESTAMP_WITH_LOCAL_TIME_ZONE, at), at));
+  }
+
   /** By the standard, a length has only two digits unless it declares more. */
   private static SqlNode interval(
       int sign, String length, SqlIntervalQualifier unit, SqlParserPos at) {
+    // Calcite counts their months and days in an int.
+    if (MULTIPLES.contains(unit.getStartUnit()) && length.matches("\\D*\\d{9}.*")) {
+      throw new SqlException("An interval of years, quarters or weeks may have at most 8 digits");
+    }
     return SqlLiteral.createInterval(
         sign,
         length,

@@ -102,6 +102,7 @@ public final class Syntax {
 
   static SqlNode finished(SqlNode parsed, Predicate<String> isDeclared, Positions positions) {
     checkDepth(parsed, 0);
+    Growth.check(parsed);
     Vocabulary.check(parsed, isDeclared, positions);
     return requireNonNull(parsed.accept(new Spellings(isDeclared)));
   }
@@ -127,11 +128,20 @@ public final class Syntax {
     }
   }
 
-  private static void checkDepth(@Nullable SqlNode node, int depth) {
-    if (depth > MAX_DEPTH) {
-      throw tooDeep();
+  /** Gives the number of nodes. The parser repeats the subject of a CASE for each of its WHENs. */
+  private static int checkDepth(@Nullable SqlNode node, int depth) {
+    int nodes = node == null ? 0 : 1;
+    for (SqlNode part : parts(node)) {
+      if (depth >= MAX_DEPTH) {
+        throw tooDeep();
+      }
+      nodes += checkDepth(part, depth + 1);
+      if (nodes > MAX_LENGTH) {
+        throw new SqlException(
+            "A query may have at most 200,000 parts, with the subject of each CASE written out for each WHEN. Use a subquery");
+      }
     }
-    parts(node).forEach(part -> checkDepth(part, depth + 1));
+    return nodes;
   }
 
   /** Every call in a node, the outer before the inner. */

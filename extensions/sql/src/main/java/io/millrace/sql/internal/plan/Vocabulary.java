@@ -99,7 +99,6 @@ public final class Vocabulary {
           SqlKind.WINDOW,
           SqlKind.PRECEDING,
           SqlKind.FOLLOWING,
-          SqlKind.IGNORE_NULLS,
           SqlKind.RESPECT_NULLS,
           SqlKind.COLLECTION_TABLE,
           SqlKind.EXPLICIT_TABLE,
@@ -174,7 +173,9 @@ public final class Vocabulary {
     String name = Library.publicName(call.getOperator().getName().toUpperCase(Locale.ROOT));
     return switch (call.getKind()) {
       case ITEM -> name.equals("ITEM") ? "[]" : name;
-      case SOME, ALL -> call.getKind().name();
+      case SOME, ALL ->
+          call.getKind()
+              + (call.getOperandList().get(1).isA(SqlKind.QUERY) ? "" : " without a subquery");
       case BETWEEN -> "BETWEEN";
       case NOT_EQUALS -> "<>";
       case POSIX_REGEX_CASE_SENSITIVE, POSIX_REGEX_CASE_INSENSITIVE -> "~";

@@ -20,7 +20,6 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
-import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonGenerator;
@@ -130,9 +129,7 @@ public final class JsonRows {
         IntStream.range(0, fields.size())
             .filter(isWanted)
             .mapToObj(i -> fields.get(i).getType())
-            .noneMatch(
-                type ->
-                    type.isStruct() || SqlTypeUtil.isCollection(type) || SqlTypeUtil.isMap(type));
+            .noneMatch(Types::isNested);
     flatReader =
         wantsScalars && wanted.isFlat()
             ? new FlatJsonReader(fields.size(), name -> target(name, zone))

@@ -16,6 +16,7 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZonedDateTime;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -63,7 +64,10 @@ public final class Types {
 
   public static final RexBuilder REX =
       new RexBuilder(FACTORY) {
-        /** Calcite would turn a constant to or from an instant at once, as if the zone were UTC. */
+        /**
+         * Calcite would turn a constant to or from an instant at once, as if the zone were UTC, and
+         * between REAL and DOUBLE as if they had the same digits.
+         */
         @Override
         public RexNode makeCast(
             SqlParserPos at,
@@ -72,11 +76,13 @@ public final class Types {
             boolean matchNullability,
             boolean safe,
             RexLiteral format) {
-          SqlTypeName instant = SqlTypeName.TIMESTAMP_WITH_LOCAL_TIME_ZONE;
-          return value instanceof RexLiteral constant
-                  && !constant.isNull()
-                  && (type.getSqlTypeName() == instant)
-                      != (value.getType().getSqlTypeName() == instant)
+          Set<SqlTypeName> kinds =
+              EnumSet.of(value.getType().getSqlTypeName(), type.getSqlTypeName());
+          boolean changes =
+              kinds.equals(EnumSet.of(SqlTypeName.REAL, SqlTypeName.DOUBLE))
+                  ? !(value instanceof RexLiteral number && isFloat(number))
+                  : kinds.size() > 1 && kinds.contains(SqlTypeName.TIMESTAMP_WITH_LOCAL_TIME_ZONE);
+          return value instanceof RexLiteral constant && !constant.isNull() && changes
               ? makeAbstractCast(at, type, value, safe, format)
               : super.makeCast(at, type, value, matchNullability, safe, format);
         }
@@ -151,6 +157,10 @@ public final class Types {
     };
   }
 
+  public static boolean isNested(RelDataType type) {
+    return type.isStruct() || SqlTypeUtil.isCollection(type) || SqlTypeUtil.isMap(type);
+  }
+
   public static RelDataType element(RelDataType array) {
     return requireNonNull(array.getComponentType());
   }
@@ -158,6 +168,10 @@ public final class Types {
   static SqlException unsupported(RelDataType type) {
     return new SqlException(
         "Values of type " + name(type) + " cannot be stored or written. CAST them to another type");
+  }
+
+  private static boolean isFloat(RexLiteral number) {
+    return number.getValue() instanceof Number real && real.floatValue() == real.doubleValue();
   }
 
   private static RelDataType of(Type java, int depth) {
