@@ -72,7 +72,7 @@ record ResultWriter(SqlSession session, RelNode plan, Schema schema, @Nullable L
   }
 
   <T> Function<Row, T> toRecord(Class<T> type) {
-    JavaValues.Conversion toJava = JavaValues.toJava(schema.rowType(), type);
+    JavaValues.Conversion toJava = JavaValues.toJava(schema.rowType(), type, session.zone());
     return row -> type.cast(toJava.apply(row.held()));
   }
 

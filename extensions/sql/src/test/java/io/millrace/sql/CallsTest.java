@@ -60,6 +60,22 @@ class CallsTest {
     }
   }
 
+  record Times(LocalDateTime local, Instant instant) {}
+
+  @Test
+  void aRecordGetsItsTimesInTheSessionsZone() {
+    try (Fixture f =
+        new Fixture(ZoneId.of("Asia/Kolkata")).json("t", "a TIMESTAMP_LTZ, b TIMESTAMP")) {
+      f.sql
+          .query("SELECT a AS \"local\", b AS instant FROM t")
+          .toStream("q", Times.class)
+          .to(Sink.kafka("out"));
+
+      assertThat(f.send("t", "{'a':'2024-03-01T00:00:00Z','b':'2024-03-01T05:30:00'}").written())
+          .containsExactly("Times[local=2024-03-01T05:30, instant=2024-03-01T00:00:00Z]");
+    }
+  }
+
   @Test
   void aDataFrameIsHeldToTheSameFunctions() {
     DataFrame rows = new Fixture().json("t", "s VARCHAR").sql.read("t");

@@ -58,7 +58,8 @@ public final class JavaFunction extends SqlFunction {
         parameters.stream().map(type -> Types.nullable(Types.of(type))).toList(),
         call -> {
           JavaValues.Conversion[] toJava = new JavaValues.Conversion[call.size()];
-          Arrays.setAll(toJava, i -> argument(call, i, parameters.get(i)));
+          Arrays.setAll(
+              toJava, i -> JavaValues.toJava(call.type(i), parameters.get(i), call.zone()));
           Body present =
               arguments -> {
                 for (int i = 0; i < arguments.length; i++) {
@@ -83,18 +84,6 @@ public final class JavaFunction extends SqlFunction {
   @Override
   public int hashCode() {
     return getName().hashCode();
-  }
-
-  /** An instant and a local time become each other in the session's zone. */
-  private static JavaValues.Conversion argument(Call call, int index, Class<?> parameter) {
-    RelDataType given = call.type(index);
-    if (!SqlTypeUtil.isTimestamp(given)) {
-      return JavaValues.toJava(given, parameter);
-    }
-    RelDataType wanted = Types.of(parameter);
-    JavaValues.Conversion cast = Conversions.between(given, wanted, call.zone());
-    JavaValues.Conversion toJava = JavaValues.toJava(wanted, parameter);
-    return time -> toJava.apply(cast.apply(time));
   }
 
   private static SqlTypeFamily family(RelDataType type) {

@@ -21,6 +21,7 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.Period;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.temporal.TemporalAccessor;
@@ -74,12 +75,15 @@ public final class JavaValues {
 
   /** To the usual Java type. A nested row becomes a map from its fields' names. */
   public static Conversion toJava(RelDataType type) {
-    return toJava(type, Object.class);
+    return toJava(type, Object.class, ZoneOffset.UTC);
   }
 
-  /** To this Java type. A record takes the fields with its components' names. */
-  public static Conversion toJava(RelDataType type, Type java) {
-    Function<Object, ?> present = presentToJava(type, java);
+  /**
+   * To this Java type. A record takes the fields with its components' names. An instant and a local
+   * time become each other in the zone.
+   */
+  public static Conversion toJava(RelDataType type, Type java, ZoneId zone) {
+    Function<Object, ?> present = presentToJava(type, java, zone);
     return value -> value == null ? null : present.apply(value);
   }
 
@@ -184,7 +188,7 @@ public final class JavaValues {
     };
   }
 
-  private static Function<Object, ?> presentToJava(RelDataType type, Type java) {
+  private static Function<Object, ?> presentToJava(RelDataType type, Type java, ZoneId zone) {
     Type[] arguments =
         java instanceof ParameterizedType generic
             ? generic.getActualTypeArguments()
@@ -201,14 +205,18 @@ public final class JavaValues {
       case BINARY, VARBINARY -> value -> ((ByteString) value).getBytes();
       case DATE -> value -> LocalDate.ofEpochDay((Integer) value);
       case TIME -> value -> LocalTime.ofNanoOfDay((Integer) value * NANOS_PER_MILLI);
-      case TIMESTAMP -> timeAs(wanted == Object.class ? LocalDateTime.class : wanted);
-      case TIMESTAMP_WITH_LOCAL_TIME_ZONE -> timeAs(wanted);
-      case ARRAY -> each(toJava(Types.element(type), arguments[0]));
+      case TIMESTAMP ->
+          wanted == Object.class || wanted == LocalDateTime.class
+              ? JavaValues::local
+              : instantAs(wanted, zone).compose(value -> local(value).atZone(zone).toInstant());
+      case TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
+          instantAs(wanted, zone).compose(value -> Instant.ofEpochMilli((Long) value));
+      case ARRAY -> each(toJava(Types.element(type), arguments[0], zone));
       case MAP ->
           each(
-              toJava(requireNonNull(type.getKeyType()), arguments[0]),
-              toJava(requireNonNull(type.getValueType()), arguments[1]));
-      case ROW -> wanted.isRecord() ? Records.from(type, wanted) : rowAsMap(type);
+              toJava(requireNonNull(type.getKeyType()), arguments[0], zone),
+              toJava(requireNonNull(type.getValueType()), arguments[1], zone));
+      case ROW -> wanted.isRecord() ? Records.from(type, wanted, zone) : rowAsMap(type);
       default -> {
         if (!SqlTypeUtil.isInterval(type)) {
           throw Types.unsupported(type);
@@ -266,17 +274,18 @@ public final class JavaValues {
     return wanted == BigDecimal.class ? JavaValues::decimal : value -> value;
   }
 
-  private static Function<Object, Object> timeAs(Class<?> wanted) {
-    Function<Object, Instant> instant = value -> Instant.ofEpochMilli((Long) value);
+  private static LocalDateTime local(Object millis) {
+    return LocalDateTime.ofInstant(Instant.ofEpochMilli((Long) millis), ZoneOffset.UTC);
+  }
+
+  private static Function<Instant, Object> instantAs(Class<?> wanted, ZoneId zone) {
     if (wanted == LocalDateTime.class) {
-      return instant.andThen(time -> LocalDateTime.ofInstant(time, ZoneOffset.UTC));
+      return time -> LocalDateTime.ofInstant(time, zone);
     }
     if (wanted == OffsetDateTime.class) {
-      return instant.andThen(time -> time.atOffset(ZoneOffset.UTC));
+      return time -> time.atOffset(ZoneOffset.UTC);
     }
-    return wanted == ZonedDateTime.class
-        ? instant.andThen(time -> time.atZone(ZoneOffset.UTC))
-        : instant::apply;
+    return wanted == ZonedDateTime.class ? time -> time.atZone(ZoneOffset.UTC) : time -> time;
   }
 
   /** For a list. */

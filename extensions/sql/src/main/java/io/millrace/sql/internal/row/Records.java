@@ -5,6 +5,7 @@ import io.millrace.status.BadRecordException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InaccessibleObjectException;
 import java.lang.reflect.RecordComponent;
+import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -18,7 +19,7 @@ final class Records {
   private Records() {}
 
   /** Components take the columns of their names, whatever the case and the underscores. */
-  static Function<Object, Object> from(RelDataType rowType, Class<?> record) {
+  static Function<Object, Object> from(RelDataType rowType, Class<?> record, ZoneId zone) {
     RecordComponent[] parts = record.getRecordComponents();
     int[] columns = new int[parts.length];
     JavaValues.Conversion[] conversions = new JavaValues.Conversion[parts.length];
@@ -32,7 +33,7 @@ final class Records {
             "%s cannot take a column of type %s. CAST it to %s"
                 .formatted(component, Types.name(type), Types.name(wanted)));
       }
-      conversions[i] = JavaValues.toJava(type, parts[i].getGenericType());
+      conversions[i] = JavaValues.toJava(type, parts[i].getGenericType(), zone);
     }
     Constructor<?> constructor = constructor(record);
     return row -> {
