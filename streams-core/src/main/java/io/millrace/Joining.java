@@ -219,7 +219,8 @@ record Joining<L, R, O>(JoinKind kind, Join.Joiner<L, R, O> joiner) {
                 asOf ? Lateness.IF_OLDER : Lateness.NEVER),
             asOf ? Input.table(rowCodec) : Input.loadedTable(rowCodec),
             joiner);
-    // Even the latest rows need a watermark, to know that the table has loaded.
+    // Even the latest rows need a watermark, to know that the table has loaded, and after a restart
+    // they need write time, to know that it has caught up.
     OperatorSpec<K, O> spec =
         spec(
             method,
@@ -227,7 +228,7 @@ record Joining<L, R, O>(JoinKind kind, Join.Joiner<L, R, O> joiner) {
             join,
             true,
             (context, out) -> new StreamTableJoin<>(context, join, asOf, out));
-    return new EventStream<>(add(name, events, rows, join, spec));
+    return new EventStream<>(add(name, events, rows, join, asOf ? spec : spec.usingClock()));
   }
 
   private <K> Join<K, L, R, O> ofTables(

@@ -96,7 +96,7 @@ public final class Host implements OperatorContext {
               .factory()
               .create(
                   this,
-                  sequencer == null
+                  !planned.feedsClock()
                       ? out
                       : (key, value, stamp) ->
                           out.accept(key, value, stamp.writtenAt(writeTime(stamp.time()))));
@@ -178,9 +178,9 @@ public final class Host implements OperatorContext {
   }
 
   /** Takes the lowest write time that its senders promise. Says whether that makes anything due. */
-  public boolean raiseClock(long lowest) {
+  public boolean raiseClock(long lowest, long lowestOfTables) {
     applyWaiting();
-    return guarded(() -> requireNonNull(sequencer).raiseClock(lowest));
+    return guarded(() -> requireNonNull(sequencer).raiseClock(lowest, lowestOfTables));
   }
 
   public boolean awaitsClock() {

@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * deadline that a record of another partition would have put off. Neither firing the deadline nor
  * passing it is right then, so the record waits until the operator's clock, or its watermark, has
  * come as far. While the clock is close to the present, nothing waits for it.
+ *
+ * <p>Events that look up a table's latest rows wait in the same way, until the table has had all
+ * that was written before this task began to run.
  */
 final class Sequencer {
 
@@ -50,6 +53,9 @@ final class Sequencer {
 
   private final long[] deferredUntil;
 
+  private final long startMillis;
+  private boolean awaitsTables;
+
   /** All input that was written before this has arrived. */
   private long arrived = Watermarks.UNKNOWN;
 
@@ -72,13 +78,18 @@ final class Sequencer {
     this.deferred = new long[inputs];
     this.deferredUntil = new long[inputs];
     Arrays.fill(deferredUntil, NONE);
+    this.startMillis = worker.nowMillis();
+    this.awaitsTables =
+        planned.inputs().stream().anyMatch(input -> input.edge().input().awaitsLoad());
   }
 
   void offer(Entrance entrance, Key key, @Nullable Object value, Stamp stamp) {
     long written = worker.writeTimeOf(stamp);
     latestWritten = Math.max(latestWritten, written);
     if (byClock != null
-        && (wouldOvertake(byClock, entrance, key, stamp)
+        && !entrance.input().awaitsLoad()
+        && (awaitsTables
+            || wouldOvertake(byClock, entrance, key, stamp)
             || (written > clock && !mayIgnoreClock() && host.operator().awaitsClock(written)))) {
       hold(byClock, written, entrance, key, value, stamp, written);
     } else {
@@ -94,7 +105,10 @@ final class Sequencer {
               && !byClock.isEmpty()
               && (host.operator().awaitsClock(byClock.earliest())
                   || host.operator().awaitsClock(byClock.latest()));
-      long time = waits ? arrived : Watermarks.TIME_LIMIT;
+      long time =
+          awaitsTables && !worker.isDraining()
+              ? Watermarks.UNKNOWN
+              : waits ? arrived : Watermarks.TIME_LIMIT;
       if (!byClock.release(
               time, worker::shouldYield, held -> resume(held, held.until(), this::offerByWatermark))
           || !byWatermark.release(
@@ -104,14 +118,18 @@ final class Sequencer {
         return false;
       }
     }
-    clock = arrived;
+    clock = awaitsTables ? clock : arrived;
     return true;
   }
 
   /** Takes the lowest write time that its senders promise. Says whether that makes anything due. */
-  boolean raiseClock(long lowest) {
+  boolean raiseClock(long lowest, long lowestOfTables) {
     boolean moved = lowest > arrived;
     arrived = Math.max(arrived, lowest);
+    if (awaitsTables) {
+      awaitsTables = lowestOfTables < Math.min(startMillis, worker.latestWriteTime());
+      return !awaitsTables;
+    }
     return moved
         && byClock != null
         && Math.min(byClock.earliest(), host.operator().nextDeadline()) <= arrived;
@@ -123,7 +141,8 @@ final class Sequencer {
       return false;
     }
     long deadline = host.operator().nextDeadline();
-    return !byClock.isEmpty()
+    return awaitsTables
+        || !byClock.isEmpty()
         || (deadline > arrived && deadline <= worker.latestWriteTime())
         || (deadline != NONE && latestWritten > arrived + LIVE_MILLIS / 4);
   }

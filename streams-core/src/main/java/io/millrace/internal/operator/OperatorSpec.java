@@ -33,6 +33,10 @@ public record OperatorSpec<K, R>(
     this(kind, parameters, stored, usesTime, false, factory, Map.of());
   }
 
+  public OperatorSpec<K, R> usingClock() {
+    return new OperatorSpec<>(kind, parameters, stored, usesTime, true, factory, readouts);
+  }
+
   /** The same operator, whose only state queries read in this way. */
   public OperatorSpec<K, R> readBy(Readout<?> readout) {
     return readBy(Map.of(Readout.ONLY, readout));

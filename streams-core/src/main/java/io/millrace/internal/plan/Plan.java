@@ -41,6 +41,7 @@ public record Plan(
    *
    * @param tracked whether it, or an operator after it, uses time
    * @param clocked whether it, or an operator after it, uses write time
+   * @param feedsClock whether an operator after it does
    * @param sources all the sources that it depends on
    */
   public record PlannedOperator(
@@ -49,6 +50,7 @@ public record Plan(
       List<PlannedInput> inputs,
       boolean tracked,
       boolean clocked,
+      boolean feedsClock,
       Set<Integer> sources) {
     public String name() {
       return node.name();

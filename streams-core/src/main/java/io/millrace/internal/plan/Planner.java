@@ -129,6 +129,7 @@ public final class Planner {
               inputs,
               tracked[planned.size()],
               clocked[planned.size()],
+              feedsAny(planned.size(), clocked),
               allSources));
     }
     return List.copyOf(planned);
@@ -147,6 +148,15 @@ public final class Planner {
       }
     }
     return marked;
+  }
+
+  private boolean feedsAny(int operator, boolean[] marked) {
+    return IntStream.range(0, operators.size())
+        .filter(index -> marked[index])
+        .anyMatch(
+            index ->
+                operators.get(index).parents().stream()
+                    .anyMatch(parent -> factsOf(parent).operators().contains(operator)));
   }
 
   private PlannedInput planInput(

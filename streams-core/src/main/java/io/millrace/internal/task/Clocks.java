@@ -91,16 +91,19 @@ final class Clocks {
     boolean due = false;
     for (Task task : tasks.running) {
       long lowest = worker.latestWriteTime();
+      long lowestOfTables = lowest;
       for (Plan.PlannedInput input : inputs) {
-        lowest =
-            Math.min(
-                lowest,
-                input.exchanged()
-                    ? exchange.lowestClock(
-                        task.id, input.number(), lowestHere[input.number()], tasks.board)
-                    : task.clockTo(input));
+        long promised =
+            input.exchanged()
+                ? exchange.lowestClock(
+                    task.id, input.number(), lowestHere[input.number()], tasks.board)
+                : task.clockTo(input);
+        lowest = Math.min(lowest, promised);
+        if (input.edge().input().awaitsLoad()) {
+          lowestOfTables = Math.min(lowestOfTables, promised);
+        }
       }
-      due |= exchange.host(task.id).raiseClock(lowest);
+      due |= exchange.host(task.id).raiseClock(lowest, lowestOfTables);
     }
     return due;
   }

@@ -247,7 +247,17 @@ final class Task {
     long lowest = Watermarks.NO_INPUT;
     for (SourceFeed<?, ?> feed : sourceFeeds) {
       if (input.sources().contains(feed.source.index())) {
-        lowest = Math.min(lowest, feed.writes.reached());
+        lowest =
+            Math.min(
+                lowest,
+                input.awaitsLoad() ? feed.writes.reachedBeforeEnd() : feed.writes.reached());
+      }
+    }
+    for (SplitFeed<?, ?, ?> feed : splitFeeds) {
+      if (input.awaitsLoad()
+          && feed.isLoading()
+          && input.sources().contains(feed.source.planned.index())) {
+        return Watermarks.UNKNOWN;
       }
     }
     for (int operator : input.operators()) {

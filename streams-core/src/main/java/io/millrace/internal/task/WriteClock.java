@@ -60,6 +60,11 @@ final class WriteClock {
     return reached;
   }
 
+  /** The same, but short of the moment of any end that is yet to be read up to. */
+  long reachedBeforeEnd() {
+    return isBehind() ? Math.min(reached, endMillis - 1) : reached;
+  }
+
   long caughtUpMillis() {
     return caughtUp;
   }

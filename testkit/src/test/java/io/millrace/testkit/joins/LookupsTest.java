@@ -56,6 +56,24 @@ class LookupsTest {
   }
 
   @ParameterizedTest
+  @ValueSource(ints = {0, 1, 2, 3, 4, 5})
+  void afterARestartEventsWaitForTheRowsThatWereWrittenMeanwhile(int seed) {
+    var options = TestOptions.defaults().partitions("rows", 3).instances(1 + seed % 3).seed(seed);
+    try (var driver = TestDriver.of(everyLookup(), options)) {
+      driver.input("rows").send("k0", "old");
+      driver.stop();
+      for (int i = 0; i < 20; i++) {
+        driver.input("rows").send("k" + i, "new");
+        driver.input("events").send("k" + i, "event");
+      }
+      driver.advanceClock(Duration.ofSeconds(seed == 0 ? 0 : 1));
+      driver.restart();
+
+      assertThat(driver.output("latest").values()).hasSize(20).containsOnly("event+new");
+    }
+  }
+
+  @ParameterizedTest
   @ValueSource(ints = {0, 1, 2, 3})
   void anAggregateIsLoadedToo(int seed) {
     topology.stream(source("events"))
