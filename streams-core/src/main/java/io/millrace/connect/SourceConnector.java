@@ -53,6 +53,14 @@ public interface SourceConnector<R, K, V> {
   }
 
   /**
+   * Whether a split holds all that an earlier version did, and more. It is asked of a split that
+   * has the {@link Split#identity} of one with another id, to tell whether it is that one.
+   */
+  default boolean hasOutgrown(Split split, String earlierVersion) {
+    return false;
+  }
+
+  /**
    * Opens a reader for the records after a position, off the worker's thread.
    *
    * @param clock the engine's, which a test driver controls

@@ -10,8 +10,11 @@ import static java.util.Objects.requireNonNull;
  * @param version changes when the content does, as a file's size; empty if that cannot be told. A
  *     stream does not read a split that has changed since it was begun, and writes a dead letter
  *     that says so. A table reads it again. But see {@link SourceConnector#hasOnlyGrown}.
+ * @param identity what it keeps under another id, as a file keeps its inode when it is renamed;
+ *     empty if there is no such thing. A stream stops if a split that it has read from is listed
+ *     with the same identity and version under another id.
  */
-public record Split(String id, String version) {
+public record Split(String id, String version, String identity) {
   /**
    * The last record of a split that has been processed, as its reader described it.
    *
@@ -26,6 +29,11 @@ public record Split(String id, String version) {
   public Split {
     requireNonNull(id, "id");
     requireNonNull(version, "version");
+    requireNonNull(identity, "identity");
+  }
+
+  public Split(String id, String version) {
+    this(id, version, "");
   }
 
   public Split(String id) {

@@ -1,7 +1,5 @@
 package io.millrace.examples.sql;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.millrace.connect.Source;
 import io.millrace.connect.Split;
 import io.millrace.connectors.file.FileSource;
@@ -13,11 +11,8 @@ import io.millrace.connectors.row.ColumnType;
 import io.millrace.connectors.row.RowMapping;
 import io.millrace.examples.cli.Arguments;
 import io.millrace.examples.cli.UsageException;
-import io.millrace.sql.Row;
 import io.millrace.sql.Schema;
 import io.millrace.sql.SqlTable;
-import io.millrace.state.Codec;
-import io.millrace.state.CodecException;
 import io.millrace.status.MillraceException;
 import java.io.IOException;
 import java.nio.charset.Charset;
@@ -96,7 +91,10 @@ record FileTable(TableOption option, Path root, String glob) {
         throw new MillraceException(
             "PATH and MAP need JSON Lines, and " + root + " is " + extension + ".");
       }
-      return SqlTable.json(option.schema(), rows -> source(jsonByLine(rows), follows));
+      Format<String> spelling = spelled(Format.text(), arguments).zone(zone);
+      return SqlTable.json(
+          option.schema(),
+          rows -> source(new JsonByLine(option.schema(), rows, spelling).format(), follows));
     }
     RowMapping<Object[]> all = RowMapping.of(columns(option.schema()));
     return SqlTable.of(
@@ -253,24 +251,7 @@ record FileTable(TableOption option, Path root, String glob) {
     return plain.charAt(0);
   }
 
-  /** Paths and maps are known only to SQL's own reader of JSON. */
-  @SuppressWarnings("NullAway") // A source skips null, as it should a blank line.
-  private static Format<Row> jsonByLine(Codec<Row> rows) {
-    return Format.text(
-        Format.text()
-            .mapping()
-            .map(
-                line -> {
-                  try {
-                    return line.isBlank() ? null : rows.decode(line.getBytes(UTF_8));
-                  } catch (CodecException e) {
-                    throw new BadRowException("is bad: " + e.getMessage());
-                  }
-                },
-                row -> new String(rows.encode(row), UTF_8)));
-  }
-
-  private static List<ColumnSpec> columns(Schema schema) {
+  static List<ColumnSpec> columns(Schema schema) {
     return schema.columns().stream()
         .map(
             column ->

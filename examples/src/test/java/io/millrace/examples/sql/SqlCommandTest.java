@@ -75,6 +75,25 @@ class SqlCommandTest {
   }
 
   @Test
+  void foldersGiveTheirColumnsBesidePathsAndMaps() throws Exception {
+    Files.writeString(
+        Files.createDirectories(folder.resolve("site=7/born=2024-01")).resolve("a.jsonl"),
+        """
+        {"id":1,"at":{"city":"Oslo"},"tags":{"k":2},"born":"2024-01-05"}
+
+        {"id":2,"site":8,"born":"2024-01-06"}
+        """);
+    String table =
+        "t(id INT NOT NULL, site INT, born DATE, city VARCHAR PATH '$.at.city',"
+            + " tags MAP<VARCHAR, INT>)="
+            + folder;
+
+    assertThat(run("--table", table, "SELECT site, city, tags['k'] k FROM t ORDER BY site"))
+        .isEqualTo("site,city,k\n7,Oslo,2\n8,,\n");
+    assertThat(err.toString()).isEmpty();
+  }
+
+  @Test
   void aSmallFileBesideALargeOneIsStillCheckedRowByRow() throws Exception {
     Path large = Files.writeString(folder.resolve("large.csv"), "code\n" + "SFO\n".repeat(300_000));
     String[] words = {

@@ -21,10 +21,15 @@ public final class Lister {
    *
    * @param number higher for one that began later
    * @param byTask the very same map as before if nothing has changed
+   * @param byIdentity the splits of all tasks that have an identity to themselves
    * @param timeToFollow what other tasks had promised before it began. A task for which it shows
    *     nothing new may adopt that: no split that was there with theirs can come to it later.
    */
-  public record Listing(long number, Map<Integer, List<Split>> byTask, long timeToFollow) {
+  public record Listing(
+      long number,
+      Map<Integer, List<Split>> byTask,
+      Map<String, Split> byIdentity,
+      long timeToFollow) {
     public List<Split> of(int task) {
       return byTask.getOrDefault(task, List.of());
     }
@@ -34,7 +39,7 @@ public final class Lister {
   private final int width;
   private final Errand errand;
   private final long intervalMillis;
-  private Listing last = new Listing(0, Map.of(), Watermarks.UNKNOWN);
+  private Listing last = new Listing(0, Map.of(), Map.of(), Watermarks.UNKNOWN);
   private long begun;
   private long wanted;
   private long dueMillis;
@@ -79,10 +84,9 @@ public final class Lister {
     if (errand.mayStart(nowMillis)
         && (isAwaited() || (regular && isWatching() && nowMillis >= dueMillis))) {
       long number = ++begun;
-      Map<Integer, List<Split>> before = last.byTask();
+      Listing before = last;
       dueMillis = nowMillis + intervalMillis;
-      errand.start(
-          () -> list(before), byTask -> last = new Listing(number, byTask, timeToFollow), () -> {});
+      errand.start(() -> list(number, before, timeToFollow), listing -> last = listing, () -> {});
     }
   }
 
@@ -90,7 +94,7 @@ public final class Lister {
     errand.abandon(() -> {});
   }
 
-  private Map<Integer, List<Split>> list(Map<Integer, List<Split>> before) throws IOException {
+  private Listing list(long number, Listing before, long timeToFollow) throws IOException {
     Map<Integer, List<Split>> byTask = new HashMap<>();
     Set<String> ids = new HashSet<>();
     for (Split split : connector.splits()) {
@@ -103,6 +107,22 @@ public final class Lister {
               SplitPositions.keyOf(split.id()).partition(width), task -> new ArrayList<>())
           .add(split);
     }
-    return byTask.equals(before) ? before : byTask;
+    return byTask.equals(before.byTask())
+        ? new Listing(number, before.byTask(), before.byIdentity(), timeToFollow)
+        : new Listing(number, byTask, byIdentity(byTask), timeToFollow);
+  }
+
+  private static Map<String, Split> byIdentity(Map<Integer, List<Split>> byTask) {
+    Map<String, Split> byIdentity = new HashMap<>();
+    Set<String> shared = new HashSet<>(Set.of(""));
+    for (List<Split> splits : byTask.values()) {
+      for (Split split : splits) {
+        if (byIdentity.put(split.identity(), split) != null) {
+          shared.add(split.identity());
+        }
+      }
+    }
+    shared.forEach(byIdentity::remove);
+    return byIdentity;
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.internal.wire.SplitState;
 import io.millrace.internal.wire.Watermarks;
+import io.millrace.state.Codec;
 import io.millrace.state.internal.Cursor;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.StateMap;
@@ -30,12 +31,21 @@ public final class SplitPositions implements Operator {
   /** Each listing is held against all of them, and is about as large. */
   private final Map<String, SplitState> all = new LinkedHashMap<>();
 
+  /** Apart from the states, whose format earlier releases must still read. */
+  private final StateMap<String> storedIdentities;
+
+  private final Map<String, String> identities = new LinkedHashMap<>();
+
   private SplitPositions(Store store) {
     promised = store.number("promised", Watermarks.UNKNOWN, StoredLong.OnResize.LOWEST);
     highest = store.number("highest", Watermarks.UNKNOWN, StoredLong.OnResize.HIGHEST);
     stored = store.map(1, SplitState.CODEC);
     for (Cursor<SplitState> cursor = stored.scan(Key.EMPTY, null); cursor.next(); ) {
       all.put(new String(cursor.key().bytes(), UTF_8), cursor.value());
+    }
+    storedIdentities = store.map(2, Codec.string());
+    for (Cursor<String> cursor = storedIdentities.scan(Key.EMPTY, null); cursor.next(); ) {
+      identities.put(new String(cursor.key().bytes(), UTF_8), cursor.value());
     }
   }
 
@@ -65,6 +75,23 @@ public final class SplitPositions implements Operator {
   public void forget(String split) {
     all.remove(split);
     stored.delete(keyOf(split));
+  }
+
+  /** A copy of the identities that splits had when they were last listed, by id. */
+  public Map<String, String> identities() {
+    return new LinkedHashMap<>(identities);
+  }
+
+  public void identify(String split, String identity) {
+    if (!identity.equals(identities.put(split, identity))) {
+      storedIdentities.put(keyOf(split), identity);
+    }
+  }
+
+  public void forgetIdentity(String split) {
+    if (identities.remove(split) != null) {
+      storedIdentities.delete(keyOf(split));
+    }
   }
 
   @Override

@@ -246,7 +246,7 @@ final class SplitFeed<R, K, V> {
     if (changed || stale || worker.steadyMillis() - reconciledMillis >= MAX_RECONCILE_MILLIS) {
       Set<String> open = new HashSet<>();
       readers.open().all().forEach(split -> open.add(split.split.id()));
-      readers.queue(ledger.reconcile(now.of(task), open));
+      readers.queue(ledger.reconcile(now.of(task), now.byIdentity(), open));
       // An open split is held against a listing only once it has been closed.
       stale = !open.isEmpty();
       reconciledMillis = worker.steadyMillis();

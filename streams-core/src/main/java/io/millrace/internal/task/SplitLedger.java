@@ -3,6 +3,7 @@ package io.millrace.internal.task;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.connect.ConnectorException;
+import io.millrace.connect.SourceConnector;
 import io.millrace.connect.Split;
 import io.millrace.internal.connector.Reading;
 import io.millrace.internal.exchange.WorkerContext;
@@ -12,11 +13,15 @@ import io.millrace.internal.log.Partition;
 import io.millrace.internal.operator.SplitPositions;
 import io.millrace.internal.wire.SplitState;
 import io.millrace.status.BadRecord;
+import io.millrace.status.MillraceException;
+import io.millrace.status.Printable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,11 +36,20 @@ record SplitLedger(SourceNode<?, ?> node, SplitPositions positions, WorkerContex
   private static final long GIVEN_UP = Long.MIN_VALUE;
 
   /** Returns the listed splits that are left to read, but for those that are open. */
-  <R> List<Reading<R>> reconcile(List<Split> listed, Set<String> open) {
+  <R> List<Reading<R>> reconcile(
+      List<Split> listed, Map<String, Split> byIdentity, Set<String> open) {
+    Map<String, String> identities = positions.identities();
+    identities.forEach((id, identity) -> refuseRename(id, byIdentity.get(identity)));
     Set<String> present = new HashSet<>(open);
     List<Reading<R>> unread = new ArrayList<>();
     for (Split split : listed) {
       if (present.add(split.id())) {
+        // A table may read a renamed split again, since rows replace their like.
+        if (!node.isTable() && byIdentity.containsKey(split.identity())) {
+          positions.identify(split.id(), split.identity());
+        } else {
+          positions.forgetIdentity(split.id());
+        }
         SplitState state = stateNowOf(split);
         if (state == null || !state.finished()) {
           unread.add(
@@ -49,7 +63,31 @@ record SplitLedger(SourceNode<?, ?> node, SplitPositions positions, WorkerContex
       }
     }
     positions.ids().stream().filter(id -> !present.contains(id)).forEach(this::missing);
+    identities.keySet().stream()
+        .filter(id -> !present.contains(id) && positions.get(id) == null)
+        .forEach(positions::forgetIdentity);
     return unread;
+  }
+
+  /** The heir has the identity that the split had. Its own task cannot know that it was read. */
+  private void refuseRename(String id, @Nullable Split heir) {
+    SplitState state = positions.get(id);
+    if (heir == null
+        || heir.id().equals(id)
+        || state == null
+        || state.position().equals(Split.Position.START)
+        || state.position().mark() == GIVEN_UP) {
+      return;
+    }
+    // An identity may be given out again once its split has gone, so the content must agree too.
+    if (heir.version().equals(state.version())
+        || (!state.isMissing() && ask(source -> source.hasOutgrown(heir, state.version())))) {
+      throw new MillraceException(
+          ("%s failed: %s has been renamed to %s, so its records would be read twice. With several"
+                  + " threads or instances, some may have been already. Before starting again,"
+                  + " rename it back or move it out of the source's sight.")
+              .formatted(node.label(), Printable.of(id), Printable.of(heir.id())));
+    }
   }
 
   /** Null if it is to be read from its start. */
@@ -88,11 +126,13 @@ record SplitLedger(SourceNode<?, ?> node, SplitPositions positions, WorkerContex
   }
 
   private boolean hasOnlyGrown(Split split, SplitState state) {
+    return state.position().mark() != GIVEN_UP
+        && ask(source -> source.hasOnlyGrown(split, state.version()));
+  }
+
+  private boolean ask(Predicate<SourceConnector<?, ?, ?>> question) {
     try {
-      return state.position().mark() != GIVEN_UP
-          && requireNonNull(node.spec().connected())
-              .connector()
-              .hasOnlyGrown(split, state.version());
+      return question.test(requireNonNull(node.spec().connected()).connector());
     } catch (ConnectorException e) {
       throw SplitDecoder.failure(node.label(), e);
     }

@@ -35,9 +35,13 @@ final class Fingerprint {
     return size + ":" + Long.toHexString(crc.getValue()) + ":";
   }
 
+  static long sizeOf(String version) {
+    return Long.parseLong(version.substring(0, version.indexOf(':')));
+  }
+
   /** Whether the file still begins with what it held then. */
   static boolean startsWith(Path file, String earlier) throws IOException {
-    long size = Long.parseLong(earlier.substring(0, earlier.indexOf(':')));
+    long size = sizeOf(earlier);
     return Files.size(file) >= size && earlier.startsWith(content(file, size));
   }
 }

@@ -39,6 +39,8 @@ final class Listing {
       Pattern.compile(
           "(?is)(?:[._]|~\\$).*|.*(?:~|\\.(?:tmp|temp|part|partial|filepart|crdownload|download|inprogress|swp|crc|_copying_))|#.*#|thumbs\\.db|desktop\\.ini");
 
+  private static final Pattern DEVICE = Pattern.compile("dev=\\w+,");
+
   /** The path within the folder is kept only if the id does not lead back to it. */
   private record Seen(
       Split split, long size, FileTime modified, @Nullable Object key, @Nullable Path relative) {
@@ -136,7 +138,10 @@ final class Listing {
         .toList();
   }
 
-  /** Files are known by path, so the rows of one that is renamed would come twice. */
+  /**
+   * Files are known by path, so the rows of one that is renamed would come twice. The task that
+   * read it would notice too, but this is before any other task can see the new name.
+   */
   private void refuseRenames(Map<String, Seen> now) {
     Map<List<Object>, String> gone = new HashMap<>();
     seen.forEach(
@@ -166,16 +171,23 @@ final class Listing {
     }
   }
 
+  /** Without the device's number, which differs between machines and mounts. */
+  private static String identityOf(@Nullable Object key, String version) {
+    return key == null ? version : DEVICE.matcher(key.toString()).replaceFirst("");
+  }
+
   private void note(Path file, String id, BasicFileAttributes attributes, Map<String, Seen> now)
       throws IOException {
     Seen known = seen.get(id);
     if (known == null
+        || !Objects.equals(known.key(), attributes.fileKey())
         || known.size() != attributes.size()
         || !known.modified().equals(attributes.lastModifiedTime())) {
       try {
+        String version = Fingerprint.of(file, attributes);
         known =
             new Seen(
-                new Split(id, Fingerprint.of(file, attributes)),
+                new Split(id, version, identityOf(attributes.fileKey(), version)),
                 attributes.size(),
                 attributes.lastModifiedTime(),
                 attributes.fileKey(),

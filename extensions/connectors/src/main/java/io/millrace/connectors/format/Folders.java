@@ -44,16 +44,23 @@ final class Folders<T> {
   }
 
   private Given parse(int index, @Nullable String text, Spelling spelling) {
-    ColumnSpec column = mapping.columns().get(index);
+    try {
+      return new Given(index, value(text, mapping.columns().get(index), spelling), null);
+    } catch (BadRowException e) {
+      return new Given(index, null, e);
+    }
+  }
+
+  static @Nullable Object value(@Nullable String text, ColumnSpec column, Spelling spelling) {
     // As DuckDB names the folder of nulls. In a text column it may be meant.
     boolean isNull = "NULL".equals(text) && column.type().kind() != Kind.STRING;
     try {
       if (text != null && text.indexOf('\ufffd') >= 0) {
         throw new BadRowException("is not UTF-8 text").in(column);
       }
-      return new Given(index, Values.convert(isNull ? null : text, column, spelling), null);
+      return Values.convert(isNull ? null : text, column, spelling);
     } catch (BadRowException e) {
-      return new Given(index, null, new BadRowException(e.getMessage() + ", in its folder's name"));
+      throw new BadRowException(e.getMessage() + ", in its folder's name");
     }
   }
 

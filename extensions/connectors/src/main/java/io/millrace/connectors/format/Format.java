@@ -250,6 +250,15 @@ public final class Format<T> {
     Values.checked(row, mapping.columns(), !TEXTUAL.contains(syntax));
   }
 
+  /**
+   * What the text that a folder's name gives, such as the 7 of {@code site=7}, is in a column.
+   *
+   * @throws BadRowException if it does not fit
+   */
+  public @Nullable Object folderValue(String text, ColumnSpec column) {
+    return Folders.value(text, column, options.spelling());
+  }
+
   /** How the names of written files end, such as {@code csv.gz}. */
   public String extension() {
     return syntax.extension + (options.gzip ? ".gz" : "");

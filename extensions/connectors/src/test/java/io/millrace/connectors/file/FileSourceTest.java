@@ -9,6 +9,7 @@ import com.google.common.jimfs.Jimfs;
 import io.millrace.Topology;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
+import io.millrace.connect.SourceConnector;
 import io.millrace.connectors.format.Format;
 import io.millrace.connectors.format.Samples;
 import io.millrace.state.Codec;
@@ -17,6 +18,7 @@ import io.millrace.testkit.DeadLetter;
 import io.millrace.testkit.TestDriver;
 import io.millrace.testkit.TestOptions;
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
@@ -31,6 +33,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class FileSourceTest {
@@ -47,7 +50,7 @@ class FileSourceTest {
     memory.close();
   }
 
-  private static Topology ids(FileSource<Row> source) {
+  private static Topology ids(SourceConnector<Row, String, Row> source) {
     var topology = Topology.builder();
     topology.stream(Source.from("in", source))
         .mapValues(Row::id)
@@ -204,6 +207,59 @@ class FileSourceTest {
       assertThat(afterAWhile(driver)).containsExactlyInAnyOrder(1L, 2L);
       Files.move(file, folder.resolve(name));
       assertThatThrownBy(() -> afterAWhile(driver)).hasMessageContaining("renamed to " + name);
+    }
+  }
+
+  /** Each listing is made as a new process would make its first, knowing of no earlier one. */
+  @SuppressWarnings("unchecked")
+  private Topology idsWithoutMemory() {
+    var source =
+        (SourceConnector<Row, String, Row>)
+            Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {SourceConnector.class},
+                (proxy, method, arguments) ->
+                    method.invoke(FileSource.of(folder, CSV).watch(), arguments));
+    return ids(source);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"b.csv,plain", "c.csv,plain", "done/a.csv,plain", "d.csv,grown", "e.csv,rotated"})
+  void aFileThatIsRenamedDuringAStopIsNotReadTwice(String name, String how) throws IOException {
+    Files.createDirectories(folder.resolve("done"));
+    Path file = append("a.csv", "id,text\n1,x\n");
+    try (var driver = TestDriver.of(idsWithoutMemory())) {
+      assertThat(afterAWhile(driver)).containsExactly(1L);
+      if (how.equals("grown")) {
+        append("a.csv", "2,x\n");
+      }
+      Files.move(file, folder.resolve(name));
+      if (how.equals("rotated")) {
+        append("a.csv", "id,text\n3,x\n");
+      }
+      assertThatThrownBy(
+              () -> {
+                driver.restart();
+                afterAWhile(driver);
+              })
+          .hasMessageContaining("renamed to " + name);
+      assertThat(output(driver)).containsExactly(1L);
+    }
+  }
+
+  @Test
+  void filesThatOnlyLookAlikeAreAllRead() throws IOException {
+    FileTime time = FileTime.fromMillis(0);
+    Path first = Files.setLastModifiedTime(append("a.csv", "id,text\n1,x\n"), time);
+    Files.setLastModifiedTime(append("b.csv", "id,text\n1,x\n"), time);
+    Path link = Files.createLink(folder.resolve("link.csv"), folder.resolve("b.csv"));
+    try (var driver = TestDriver.of(idsWithoutMemory())) {
+      assertThat(afterAWhile(driver)).hasSize(3);
+      Files.delete(first);
+      Files.delete(link);
+      Files.setLastModifiedTime(append("c.csv", "id,text\n1,x\n"), time);
+      driver.restart();
+      assertThat(afterAWhile(driver)).containsExactly(1L, 1L, 1L, 1L);
     }
   }
 
