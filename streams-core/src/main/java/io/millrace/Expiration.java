@@ -67,6 +67,10 @@ final class Expiration {
           }
           return ids.encode(id);
         };
+    Deduplicate.Clock clock =
+        inEventTime
+            ? Deduplicate.Clock.EVENT_TIME
+            : flow.mixesPartitions() ? Deduplicate.Clock.WRITE_ORDER : Deduplicate.Clock.WRITE_TIME;
     OperatorSpec<K, V> spec =
         new OperatorSpec<>(
             "deduplicate",
@@ -75,7 +79,7 @@ final class Expiration {
             inEventTime,
             !inEventTime,
             (context, out) ->
-                new Deduplicate<>(context, keys, input, encodedId, inEventTime, keepMillis, out),
+                new Deduplicate<>(context, keys, input, encodedId, clock, keepMillis, out),
             Map.of());
     return new EventStream<>(flow.operator(name, keys, input, spec, values));
   }

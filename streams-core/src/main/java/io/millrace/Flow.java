@@ -7,6 +7,7 @@ import io.millrace.internal.graph.Graph;
 import io.millrace.internal.graph.Node;
 import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.graph.SinkNode;
+import io.millrace.internal.graph.SourceNode;
 import io.millrace.internal.graph.StepNode;
 import io.millrace.internal.operator.Input;
 import io.millrace.internal.operator.OperatorSpec;
@@ -58,6 +59,22 @@ record Flow<K, V>(
         "mapValues",
         (key, value, stamp, next) ->
             next.accept(key, value == null ? null : mapper.apply(key, value), stamp));
+  }
+
+  /**
+   * Whether a key's records are brought together from several partitions, by a new key or a merge.
+   */
+  boolean mixesPartitions() {
+    Node<?, ?> at = node;
+    while (at instanceof StepNode<?, ?, ?, ?> step
+        && step.keepsKey()
+        && step.parents().size() == 1) {
+      at = step.parents().get(0);
+    }
+    return at instanceof StepNode
+        || (at instanceof SourceNode<?, ?> source
+            && source.spec().connected() == null
+            && source.spec().topics().size() != 1);
   }
 
   Codec<K> requireKeyCodec(String place) {

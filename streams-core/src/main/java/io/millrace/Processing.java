@@ -37,8 +37,7 @@ final class Processing {
     Codec<K> keys = flow.requireKeyCodec(label);
     Input<V> input = Input.stream(flow.requireValueCodec(label), Input.Lateness.NEVER);
     Set<SideOutput<?>> sidesRead = new HashSet<>();
-    var setup =
-        new CustomLogic.Setup<>(keys, input, processor, states, sidesRead, timing(flow.node()));
+    var setup = new CustomLogic.Setup<>(keys, input, processor, states, sidesRead, timing(flow));
     OperatorSpec<K, Object> spec =
         new OperatorSpec<>(
             "process",
@@ -83,8 +82,8 @@ final class Processing {
             state.timeToLive().isPresent() ? " with a time to live" : "");
   }
 
-  private static CustomLogic.Timing timing(Node<?, ?> input) {
-    Node<?, ?> maker = input;
+  private static CustomLogic.Timing timing(Flow<?, ?> input) {
+    Node<?, ?> maker = input.node();
     while (maker instanceof StepNode<?, ?, ?, ?> step
         && step.keepsKey()
         && !step.label().startsWith(TimeOperators.POSTPONE)
@@ -94,6 +93,9 @@ final class Processing {
     if (maker instanceof OperatorNode<?, ?> operator && operator.spec().kind().equals("ordered")) {
       return CustomLogic.Timing.ORDERED;
     }
-    return input.hasEventTime() ? CustomLogic.Timing.EVENT_TIME : CustomLogic.Timing.NONE;
+    if (!input.node().hasEventTime()) {
+      return CustomLogic.Timing.NONE;
+    }
+    return input.mixesPartitions() ? CustomLogic.Timing.MIXED : CustomLogic.Timing.EVENT_TIME;
   }
 }

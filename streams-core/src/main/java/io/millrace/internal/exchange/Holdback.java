@@ -15,6 +15,7 @@ import io.millrace.state.internal.Timers;
 import java.util.Arrays;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 
 /**
  * Records that wait in an operator's store until some time has been reached, and come out in the
@@ -116,8 +117,8 @@ final class Holdback {
   }
 
   /** Gives out the records that wait for this time or an earlier one. Says whether it finished. */
-  boolean release(long time, BooleanSupplier shouldYield, Consumer<Held> taker) {
-    for (Timers.Timer due = queue.poll(time); due != null; due = queue.poll(time)) {
+  boolean release(LongSupplier time, BooleanSupplier shouldYield, Consumer<Held> taker) {
+    for (Timers.Timer due; (due = queue.poll(time.getAsLong())) != null; ) {
       Key slot = due.key();
       Held held = requireNonNull(bySlot.get(slot));
       bySlot.delete(slot);
@@ -127,7 +128,7 @@ final class Holdback {
       }
       taker.accept(held);
       if (shouldYield.getAsBoolean()) {
-        return earliest() > time;
+        return earliest() > time.getAsLong();
       }
     }
     return true;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.internal.operator.Arrivals.Entrance;
 import io.millrace.internal.operator.Input;
+import io.millrace.internal.operator.Operator;
 import io.millrace.internal.operator.Upserts;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.ExchangeEntry;
@@ -100,19 +101,12 @@ final class Sequencer {
   /** Lets go what has waited long enough, and moves the clock. Says whether it has finished. */
   boolean catchUp() {
     if (byClock != null && byWatermark != null) {
-      boolean waits =
-          !mayIgnoreClock()
-              && !byClock.isEmpty()
-              && (host.operator().awaitsClock(byClock.earliest())
-                  || host.operator().awaitsClock(byClock.latest()));
-      long time =
-          awaitsTables && !worker.isDraining()
-              ? Watermarks.UNKNOWN
-              : waits ? arrived : Watermarks.TIME_LIMIT;
       if (!byClock.release(
-              time, worker::shouldYield, held -> resume(held, held.until(), this::offerByWatermark))
+              () -> releasableBy(byClock),
+              worker::shouldYield,
+              held -> resume(held, held.until(), this::offerByWatermark))
           || !byWatermark.release(
-              host.watermark(),
+              host::watermark,
               worker::shouldYield,
               held -> resume(held, held.written(), this::enter))) {
         return false;
@@ -144,7 +138,8 @@ final class Sequencer {
     return awaitsTables
         || !byClock.isEmpty()
         || (deadline > arrived && deadline <= worker.latestWriteTime())
-        || (deadline != NONE && latestWritten > arrived + LIVE_MILLIS / 4);
+        || (latestWritten > arrived + LIVE_MILLIS / 4
+            && (deadline != NONE || host.operator().awaitsClock(latestWritten)));
   }
 
   /** The part of a promised watermark that overtakes no record that waits for the clock. */
@@ -171,6 +166,20 @@ final class Sequencer {
   /** That of the record that the operator is taking, or else an estimate for this event time. */
   long writeTime(long time) {
     return current != Watermarks.UNKNOWN ? current : Math.max(clock, worker.writeTimeNear(time));
+  }
+
+  /**
+   * The write time up to which records need wait no longer. Each record that goes can change it.
+   */
+  private long releasableBy(Holdback waiting) {
+    if (waiting.isEmpty() || (awaitsTables && !worker.isDraining())) {
+      return Watermarks.UNKNOWN;
+    }
+    Operator operator = host.operator();
+    boolean waits =
+        !mayIgnoreClock()
+            && (operator.awaitsClock(waiting.earliest()) || operator.awaitsClock(waiting.latest()));
+    return waits ? arrived : Watermarks.TIME_LIMIT;
   }
 
   /** A drain stops the inputs, and with them the clock. */

@@ -44,6 +44,11 @@ public final class CustomLogic<K, V, R> implements Operator {
   public enum Timing {
     NONE,
     EVENT_TIME,
+    /**
+     * A key's records come from several partitions, so on a backlog an old one could set a timer
+     * back.
+     */
+    MIXED,
     /** Each key's records come in the order of their times, so timers can go between them. */
     ORDERED
   }
@@ -90,7 +95,10 @@ public final class CustomLogic<K, V, R> implements Operator {
 
   private boolean sweepingClock;
   private boolean called;
-  private boolean setsWallTimers;
+
+  /** Whether it has set a timer that depends on the order of records across partitions. */
+  private boolean needsOrder;
+
   private long promiseAtFirstDeferral;
 
   public CustomLogic(OperatorContext context, Setup<K, V, R> setup, Receiver<K, Object> out) {
@@ -122,7 +130,9 @@ public final class CustomLogic<K, V, R> implements Operator {
       states.add(state);
       Optional.ofNullable(state.byRecordKey()).ifPresent(byRecordKey::add);
     }
-    setsWallTimers = wallTimers.earliest() != Deadlines.NONE;
+    needsOrder =
+        wallTimers.earliest() != Deadlines.NONE
+            || (setup.timing() == Timing.MIXED && eventTimers.earliest() != Deadlines.NONE);
     context.bind(setup.input(), this::accept);
   }
 
@@ -153,18 +163,18 @@ public final class CustomLogic<K, V, R> implements Operator {
 
   @Override
   public boolean awaitsWatermark(Key key, long watermark) {
-    return setup.timing() == Timing.EVENT_TIME
+    return setup.timing() != Timing.ORDERED
         && watermark > context.watermark()
         && eventTimers.hasBefore(key, watermark);
   }
 
   /**
-   * Nothing is known of how far ahead a call sets a wall-clock timer, so with such timers every
+   * Nothing is known of how far ahead a call sets a timer, so with timers that need order every
    * record waits. Only a call can show that there are none, so the first waits too.
    */
   @Override
   public boolean awaitsClock(long written) {
-    return setsWallTimers
+    return needsOrder
         || !called
         || (!expiring.isEmpty() && expiring.stream().anyMatch(items -> items.awaitsClock(written)));
   }
@@ -331,7 +341,7 @@ public final class CustomLogic<K, V, R> implements Operator {
       if (timer.time().isAfter(LATEST) || timer.time().isBefore(EARLIEST)) {
         throw new OperatorFailure.Refused("a timer must lie within 35,000 years of 1970");
       }
-      setsWallTimers |= !byEvents;
+      needsOrder |= !byEvents || setup.timing() == Timing.MIXED;
       long time = timer.time().toEpochMilli();
       long eventTime = byEvents || setup.timing() == Timing.NONE ? time : stamp.time();
       (byEvents ? wallTimers : eventTimers).cancel(key(), timer.name());

@@ -17,7 +17,16 @@ import java.util.function.Function;
  */
 public final class Deduplicate<K, V> implements Operator {
 
+  /** What a record's time is. */
+  public enum Clock {
+    EVENT_TIME,
+    WRITE_TIME,
+    /** The same, for a key's records from several partitions, which a backlog must put in order. */
+    WRITE_ORDER
+  }
+
   private final OperatorContext context;
+  private final boolean needsOrder;
   private final boolean inEventTime;
   private final long keepMillis;
   private final Deadlines latest;
@@ -33,11 +42,12 @@ public final class Deduplicate<K, V> implements Operator {
       Codec<K> keyCodec,
       Input<V> input,
       Function<V, byte[]> idOf,
-      boolean inEventTime,
+      Clock clock,
       long keepMillis,
       Receiver<K, V> out) {
     this.context = context;
-    this.inEventTime = inEventTime;
+    this.inEventTime = clock == Clock.EVENT_TIME;
+    this.needsOrder = clock == Clock.WRITE_ORDER;
     this.keepMillis = keepMillis;
     this.latest = new Deadlines(context.store(), 1, Slots::ownerOf);
     this.earlier = new Deadlines(context.store(), 3, Slots::ownerOf);
@@ -91,6 +101,11 @@ public final class Deduplicate<K, V> implements Operator {
     Deadlines.Action forget = (slot, due, time) -> {};
     return earlier.takeUpTo(passed(), context, forget)
         && latest.takeUpTo(passed(), context, forget);
+  }
+
+  @Override
+  public boolean awaitsClock(long written) {
+    return needsOrder;
   }
 
   @Override

@@ -120,6 +120,9 @@ final class Clocks {
             .mapToLong(feed -> feed.writes.caughtUpMillis())
             .min()
             .orElse(Watermarks.UNKNOWN));
+    task.sourceFeeds.stream()
+        .filter(feed -> feed.writes.lagMillis() > 0)
+        .forEach(feed -> promises.put(ClockNote.lagOf(feed.partition), feed.writes.lagMillis()));
     tasks.exchanges.stream()
         .filter(exchange -> exchange.planned().clocked())
         .flatMap(exchange -> exchange.planned().inputs().stream())

@@ -5,6 +5,7 @@ import io.millrace.internal.log.Committed;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.operator.Receiver;
 import io.millrace.internal.plan.Plan;
+import io.millrace.internal.wire.ClockNote;
 import io.millrace.internal.wire.OffsetNote;
 import io.millrace.internal.wire.SourceTime;
 import io.millrace.internal.wire.Watermarks;
@@ -48,14 +49,14 @@ final class SourceFeed<K, V> extends Feed.Committing {
 
   SourceFeed(
       Inputs.Start start,
-      long caughtUpMillis,
+      ClockNote.Seen seen,
       SourceDecoder<K, V> decoder,
       Receiver<K, V> next,
       @Nullable Receiver<K, V> deletes,
       WorkerContext worker) {
     super(start.input().partition(), start.position());
     this.deletes = deletes;
-    this.writes = new WriteClock(caughtUpMillis, worker.nowMillis());
+    this.writes = new WriteClock(seen, worker.nowMillis());
     writes.endedAt(start.end(), worker.latestWriteTime(), position);
     this.source = start.input().source();
     this.topicId = start.input().topicId();

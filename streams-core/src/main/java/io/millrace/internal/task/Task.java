@@ -8,6 +8,7 @@ import io.millrace.internal.exchange.WorkerContext;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.AnchorNote;
+import io.millrace.internal.wire.ClockNote;
 import io.millrace.internal.wire.OffsetNote;
 import io.millrace.internal.wire.Progress;
 import io.millrace.internal.wire.RunNote;
@@ -186,8 +187,8 @@ final class Task {
     connectors.attach(this, wired);
   }
 
-  /** Takes an input partition, which an earlier owner had read to its end at that time. */
-  SourceFeed<?, ?> addInput(Inputs.Start start, long caughtUpMillis) {
+  /** Takes an input partition, with what its earlier reader had seen of it. */
+  SourceFeed<?, ?> addInput(Inputs.Start start, ClockNote.Seen seen) {
     Inputs.InputPartition input = start.input();
     if (start.committed() == null && anchorNote.has(input.topicId(), input.partition().number())) {
       throw new MillraceException(
@@ -206,7 +207,7 @@ final class Task {
         anchorNote
             .withTopic(topic, input.topicId())
             .with(input.topicId(), input.partition().number());
-    SourceFeed<?, ?> feed = requireNonNull(wiring).sourceFeed(start, caughtUpMillis);
+    SourceFeed<?, ?> feed = requireNonNull(wiring).sourceFeed(start, seen);
     sourceFeeds.add(feed);
     return feed;
   }

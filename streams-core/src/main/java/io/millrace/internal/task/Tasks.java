@@ -317,7 +317,9 @@ public final class Tasks {
     List<Feed> added = new ArrayList<>();
     for (Inputs.Start start : Inputs.starts(log, deployment, List.copyOf(unread.values()))) {
       Task task = requireNonNull(all.get(start.input().partition().number() % deployment.width()));
-      added.add(task.addInput(start, ClockNote.caughtUp(board.report(task.id).progress())));
+      added.add(
+          task.addInput(
+              start, ClockNote.seen(board.report(task.id).progress(), start.input().partition())));
     }
     intake.start(added);
   }

@@ -15,6 +15,7 @@ import io.millrace.internal.operator.Receiver;
 import io.millrace.internal.operator.SplitPositions;
 import io.millrace.internal.operator.Step;
 import io.millrace.internal.plan.Plan;
+import io.millrace.internal.wire.ClockNote;
 import io.millrace.internal.wire.Stamp;
 import io.millrace.internal.wire.Watermarks;
 import io.millrace.state.internal.Store;
@@ -153,20 +154,15 @@ final class Wiring {
       return feed;
     }
 
-    SourceFeed<?, ?> sourceFeed(Inputs.Start start, long caughtUpMillis) {
-      return sourceFeed(start, caughtUpMillis, decoders.get(start.input().source().index()));
+    SourceFeed<?, ?> sourceFeed(Inputs.Start start, ClockNote.Seen seen) {
+      return sourceFeed(start, seen, decoders.get(start.input().source().index()));
     }
 
     private <K, V> SourceFeed<K, V> sourceFeed(
-        Inputs.Start start, long caughtUpMillis, SourceDecoder<K, V> decoder) {
+        Inputs.Start start, ClockNote.Seen seen, SourceDecoder<K, V> decoder) {
       SourceFeed<K, V> feed =
           new SourceFeed<>(
-              start,
-              caughtUpMillis,
-              decoder,
-              after(decoder.node()),
-              deletesAfter(decoder.node()),
-              worker);
+              start, seen, decoder, after(decoder.node()), deletesAfter(decoder.node()), worker);
       feed.raiseWatermark(timeReached(feed.source));
       return feed;
     }

@@ -1,5 +1,6 @@
 package io.millrace.internal.task;
 
+import io.millrace.internal.wire.ClockNote;
 import io.millrace.internal.wire.Watermarks;
 import java.time.Duration;
 
@@ -9,7 +10,8 @@ import java.time.Duration;
  *
  * <p>A record was written at its Kafka timestamp, but not before the record in front of it, not
  * before the partition was last seen to end short of it, and not after now. Producers may set any
- * timestamp, so one that cannot be a time of writing is not believed.
+ * timestamp, so one that cannot be a time of writing is not believed. If they are seen to lag while
+ * the partition is read live, a backlog's are taken to lag by as much.
  */
 final class WriteClock {
 
@@ -19,11 +21,21 @@ final class WriteClock {
   /** Allows for a producer's buffer and retries, and for a clock that is a little behind. */
   private static final long DELIVERY_MILLIS = Duration.ofMinutes(1).toMillis();
 
+  /** Two looks at the partition's end that are closer than this show how far its timestamps lag. */
+  private static final long MEASURING_MILLIS = 5000;
+
+  /** A smaller lag is only the time of delivery. */
+  private static final long LEAST_LAG_MILLIS = 1000;
+
   private static final long NO_END = Long.MAX_VALUE;
 
   private long reached;
   private long caughtUp;
   private boolean believed;
+  private long lagMillis;
+
+  /** The highest timestamp since it was last caught up. */
+  private long highest = -1;
 
   /** How many more event times have fitted their records' write times than have not. */
   private long fitted;
@@ -33,16 +45,19 @@ final class WriteClock {
 
   private long endMillis;
 
-  /** Begins with when it was last read to its end, which may be unknown. */
-  WriteClock(long caughtUpMillis, long nowMillis) {
+  WriteClock(ClockNote.Seen before, long nowMillis) {
+    long caughtUpMillis = before.caughtUpMillis();
+    lagMillis = before.lagMillis();
     reached = caughtUpMillis;
     caughtUp = Watermarks.isTime(caughtUpMillis) ? caughtUpMillis : nowMillis - OLDEST_MILLIS;
   }
 
   /** The write time of the next record. */
   long next(long timestamp, long nowMillis) {
-    believed |= timestamp >= 0 && timestamp >= caughtUp - DELIVERY_MILLIS;
-    reached = Math.min(nowMillis, believed ? Math.max(reached, timestamp) : nowMillis);
+    highest = Math.max(highest, timestamp);
+    long claimed = Math.min(timestamp, nowMillis) + lagMillis;
+    believed |= timestamp >= 0 && claimed >= caughtUp - DELIVERY_MILLIS;
+    reached = Math.min(nowMillis, believed ? Math.max(reached, claimed) : nowMillis);
     return reached;
   }
 
@@ -65,6 +80,10 @@ final class WriteClock {
     return isBehind() ? Math.min(reached, endMillis - 1) : reached;
   }
 
+  long lagMillis() {
+    return lagMillis;
+  }
+
   long caughtUpMillis() {
     return caughtUp;
   }
@@ -83,6 +102,11 @@ final class WriteClock {
 
   void readUpTo(long position) {
     if (position >= end) {
+      if (highest >= 0 && endMillis - caughtUp <= MEASURING_MILLIS) {
+        long lag = caughtUp - highest;
+        lagMillis = lag < LEAST_LAG_MILLIS || lag > OLDEST_MILLIS ? 0 : lag;
+      }
+      highest = -1;
       end = NO_END;
       caughtUp = endMillis;
       reached = Math.max(reached, endMillis);

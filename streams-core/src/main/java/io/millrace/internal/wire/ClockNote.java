@@ -1,5 +1,7 @@
 package io.millrace.internal.wire;
 
+import io.millrace.internal.log.Partition;
+
 /**
  * What a task says of write time, among the promises of its progress record. No operator's input
  * has one of these names.
@@ -14,6 +16,9 @@ public final class ClockNote {
   /** Present while one of the task's operators waits for its clock, which has all tasks report. */
   public static final String AWAITED = "!awaits the clock";
 
+  /** What a partition's last reader knew. The moment at which it was caught up may be unknown. */
+  public record Seen(long caughtUpMillis, long lagMillis) {}
+
   private ClockNote() {}
 
   /** The name of the write time that is promised to an operator's input. */
@@ -25,8 +30,18 @@ public final class ClockNote {
     return name.startsWith(PREFIX);
   }
 
-  public static long caughtUp(Progress progress) {
-    return progress.promises().getOrDefault(CAUGHT_UP, Watermarks.UNKNOWN);
+  /**
+   * The name of how far a partition's timestamps lag their writing, which is left out if they do
+   * not.
+   */
+  public static String lagOf(Partition partition) {
+    return PREFIX + "lag of " + partition;
+  }
+
+  public static Seen seen(Progress progress, Partition partition) {
+    return new Seen(
+        progress.promises().getOrDefault(CAUGHT_UP, Watermarks.UNKNOWN),
+        progress.promises().getOrDefault(lagOf(partition), 0L));
   }
 
   /** A task whose topology or release knows no write time will never report it, so none waits. */

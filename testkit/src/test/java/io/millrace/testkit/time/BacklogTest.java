@@ -39,8 +39,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Function;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Input that has waited in Kafka gives what it would have given live. */
@@ -149,8 +151,8 @@ class BacklogTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {1, 2})
-  void nothingExpiresAheadOfInputThatWaitedThroughAnOutage(int instances) {
+  @CsvSource({"1, 0", "2, 0", "1, 30", "2, 7200"})
+  void nothingExpiresAheadOfInputThatWaitedThroughAnOutage(int instances, int secondsOfLag) {
     var logic = timeouts(context -> Timer.wallClock("silent", context.now().plus(FIVE_SECONDS)));
     var topology =
         topology(
@@ -162,13 +164,17 @@ class BacklogTest {
                   .to(Sink.kafka("unique"));
             });
     try (var driver = TestDriver.of(topology, TestOptions.defaults().instances(instances))) {
+      driver.run();
       for (int beat = 0; beat < 60; beat++) {
         if (beat == 11) {
           driver.stop();
         }
         for (int key = 0; key < 10; key++) {
           // Each id comes twice, and a key's records go to all partitions in turn.
-          driver.input("in").partition((key + beat / 8) % 4).send("k" + key, beat / 2L);
+          driver
+              .input("in")
+              .partition((key + beat / 8) % 4)
+              .send("k" + key, beat / 2L, driver.now().minusSeconds(secondsOfLag));
         }
         driver.advanceClock(ofMillis(500));
       }
@@ -200,6 +206,36 @@ class BacklogTest {
             .send("k", 1L, driver.now().minusSeconds(age - 1));
       }
       assertThat(driver.output("out").values()).hasSize(12);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3})
+  void recordsThatANewKeyBringsTogetherComeInTheOrderOfTheirWriting(int instances) {
+    var logic =
+        timeouts(context -> Timer.eventTime("idle", context.eventTime().plus(FIVE_SECONDS)));
+    var topology =
+        topology(
+            source(0),
+            in -> {
+              var together = in.keyBy(time -> "all", Codec.string());
+              together
+                  .deduplicate("unique", time -> 0L, Codec.longs(), FIVE_SECONDS)
+                  .to(Sink.kafka("unique"));
+              together.process("idle", Codec.longs(), logic).results().to(Sink.kafka("timers"));
+            });
+    try (var driver = TestDriver.of(topology, TestOptions.defaults().instances(instances))) {
+      Random random = new Random(instances);
+      Instant start = driver.now().minus(ofHours(1));
+      for (int second = 0; second < 3000; second++) {
+        Instant written = start.plusSeconds(second);
+        driver.input("in").partition(random.nextInt(4)).send("k", written.toEpochMilli(), written);
+      }
+      driver.closeTime();
+      assertThat(driver.<String, Long>output("unique").values())
+          .isEqualTo(
+              LongStream.range(0, 600).mapToObj(n -> start.toEpochMilli() + 5000 * n).toList());
+      driver.output("timers").expectValues(start.plusSeconds(3004).toEpochMilli());
     }
   }
 
