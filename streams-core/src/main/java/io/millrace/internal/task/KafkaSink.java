@@ -29,7 +29,9 @@ final class KafkaSink<K, V> implements Receiver<K, V> {
   /** A batch's header and a record's framing, which count against the topic's limit too. */
   private static final int FRAMING_BYTES = 100;
 
-  private record Target(String topic, Outgoing.Lane lane, int maxBytes, long maxAgeMillis) {}
+  /** If the broker stamps a topic's records, its owner wants them to have the time of writing. */
+  private record Target(
+      String topic, Outgoing.Lane lane, int maxBytes, long maxAgeMillis, boolean stampedByBroker) {}
 
   private final String label;
   private final SinkSpec.Kafka<K, V> sink;
@@ -66,7 +68,7 @@ final class KafkaSink<K, V> implements Receiver<K, V> {
       byte[] valueBytes = values.encode(target.topic(), headers, value);
       long time = hasNoTime(stamp) ? worker.nowMillis() : stamp.time();
       long timestamp = timestampFor(time, target);
-      headers = TimeHeader.set(headers, time, timestamp);
+      headers = TimeHeader.set(headers, target.stampedByBroker() ? timestamp : time, timestamp);
       int bytes = RecordBuffer.bytesOf(keyBytes, valueBytes, headers);
       if (bytes > target.maxBytes()) {
         throw new OperatorFailure.Refused(
@@ -130,7 +132,8 @@ final class KafkaSink<K, V> implements Receiver<K, V> {
         topic,
         worker.forSinks().lane(new Partition(topic, RecordBuffer.BY_KEY)),
         (int) maxBytes,
-        maxAge);
+        maxAge,
+        "LogAppendTime".equals(settings.get("message.timestamp.type")));
   }
 
   private static long number(Map<String, String> settings, String name, long otherwise) {

@@ -21,15 +21,19 @@ public final class TimeHeader {
 
   /** The headers for a record of this time and timestamp. */
   public static List<Header> set(List<Header> headers, long time, long timestamp) {
-    if (time == timestamp && headers.isEmpty()) {
-      return headers;
+    if (headers.isEmpty()) {
+      return time == timestamp ? headers : List.of(of(time, timestamp));
     }
     List<Header> changed = new ArrayList<>(headers);
     changed.removeIf(header -> header.name().equals(NAME));
     if (time != timestamp) {
-      changed.add(new Header(NAME, (time + "@" + timestamp).getBytes(US_ASCII)));
+      changed.add(of(time, timestamp));
     }
     return changed;
+  }
+
+  private static Header of(long time, long timestamp) {
+    return new Header(NAME, (time + "@" + timestamp).getBytes(US_ASCII));
   }
 
   /** The time that a record carries, if any. */

@@ -39,6 +39,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -291,6 +292,29 @@ class BacklogTest {
     try (var driver = TestDriver.of(topology, ONE_PARTITION)) {
       Ticks.send(driver, 0, "a", ofHours(12).toMillis());
       driver.output("out").expectValues(1L);
+    }
+  }
+
+  @Test
+  void orderedBeforeASinkKeepsEachOutputPartitionInOrderThroughANewKey() {
+    var topology =
+        topology(
+            source(0),
+            in ->
+                in.keyBy(time -> "k" + time % 7, Codec.string())
+                    .ordered("in-order")
+                    .to(Sink.kafka("out")));
+    try (var driver = TestDriver.of(topology, TestOptions.defaults().instances(2))) {
+      LongStream.range(0, 2000).forEach(time -> Ticks.send(driver, (int) time % 4, "k", time));
+      driver.closeTime();
+      var records = driver.<String, Long>output("out").records();
+      assertThat(records).hasSize(2000);
+      records.stream()
+          .collect(Collectors.groupingBy(record -> record.partition()))
+          .values()
+          .forEach(
+              partition ->
+                  assertThat(partition).extracting(record -> record.timestamp()).isSorted());
     }
   }
 
