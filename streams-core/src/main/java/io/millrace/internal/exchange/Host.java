@@ -258,20 +258,12 @@ public final class Host implements OperatorContext {
   }
 
   private void apply(Entrance entrance, Key key, @Nullable Object value, Stamp stamp) {
-    if (sequencer == null) {
-      enter(entrance, key, value, stamp);
-      return;
-    }
     try {
-      sequencer.offer(entrance, key, value, stamp);
-    } catch (Throwable e) {
-      throw OperatorFailure.of(label, stamp, e);
-    }
-  }
-
-  void enter(Entrance entrance, Key key, @Nullable Object value, Stamp stamp) {
-    try {
-      entrance.port().accept(key, value, stamp);
+      if (sequencer == null) {
+        entrance.port().accept(key, value, stamp);
+      } else {
+        sequencer.offer(entrance, key, value, stamp);
+      }
     } catch (Throwable e) {
       throw OperatorFailure.of(label, stamp, e);
     }
@@ -363,6 +355,11 @@ public final class Host implements OperatorContext {
   @Override
   public long writeTime(long time) {
     return requireNonNull(sequencer).writeTime(time);
+  }
+
+  @Override
+  public long watermarkAt(Stamp stamp) {
+    return requireNonNull(sequencer).watermarkAt(stamp);
   }
 
   @Override

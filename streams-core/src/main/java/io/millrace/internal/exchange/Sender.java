@@ -34,8 +34,8 @@ final class Sender<K, V> implements Receiver<K, V> {
   private final Input<V> input;
   private final boolean valuesAreImmutable;
 
-  /** A row may expire between two values, so each makes a partial of its own. */
-  private final boolean foldsSingly;
+  /** Null unless the operator uses write time. */
+  private final @Nullable KeyPlacement placement;
 
   private final @Nullable Combiner<V, ?> combiner;
 
@@ -56,7 +56,8 @@ final class Sender<K, V> implements Receiver<K, V> {
     this.keyWatch = new KeyWatch<>(keyCodec);
     this.input = edge.input();
     this.combiner = combiner;
-    this.foldsSingly = exchange.planned().node().spec().usesClock();
+    this.placement =
+        exchange.planned().node().spec().usesClock() ? worker.placement(exchange.planned()) : null;
     Codec<V> valueCodec = input.codec();
     this.valuesAreImmutable = valueCodec != null && valueCodec.isImmutable();
   }
@@ -116,12 +117,15 @@ final class Sender<K, V> implements Receiver<K, V> {
   private void route(Key key, @Nullable V value, Stamp stamp) {
     int owner = key.partition(width);
     Host host = planned.exchanged() ? exchange.directHost(owner) : ownHost(owner, stamp);
-    if (foldsSingly
-        && combiner != null
-        && value != null
-        && (host == null || input.codec() == null)) {
-      sendAsPartial(host, owner, key, combiner.partialOf(value), stamp);
-    } else if (host != null) {
+    if (placement != null) {
+      placement.read(key, stamp);
+      // A row may expire between two values, so each makes a partial of its own.
+      if (combiner != null && value != null && (host == null || input.codec() == null)) {
+        sendAsPartial(host, owner, key, combiner.partialOf(value), stamp);
+        return;
+      }
+    }
+    if (host != null) {
       handOver(host, key, value, stamp);
     } else if (combiner != null && value != null) {
       exchange.willSendTo(owner);

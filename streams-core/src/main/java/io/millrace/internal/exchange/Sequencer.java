@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.internal.operator.Arrivals.Entrance;
 import io.millrace.internal.operator.Input;
 import io.millrace.internal.operator.Operator;
+import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.operator.Upserts;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.ExchangeEntry;
@@ -26,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  * <p>A backlog's partitions are read unevenly. A record that is read early may lie beyond a
  * deadline that a record of another partition would have put off. Neither firing the deadline nor
  * passing it is right then, so the record waits until the operator's clock, or its watermark, has
- * come as far. While the clock is close to the present, nothing waits for it.
+ * come as far. While the clock is close to the present, nothing waits for it, and nothing waits at
+ * all if each key lies in one partition.
  *
  * <p>Events that look up a table's latest rows wait in the same way, until the table has had all
  * that was written before this task began to run.
@@ -44,6 +46,7 @@ final class Sequencer {
   private final Host host;
   private final Plan.PlannedOperator planned;
   private final WorkerContext worker;
+  private final KeyPlacement placement;
 
   // Null in an operator that only passes write time on.
   private final @Nullable Holdback byClock;
@@ -72,6 +75,7 @@ final class Sequencer {
     this.host = host;
     this.planned = planned;
     this.worker = worker;
+    this.placement = worker.placement(planned);
     int inputs = planned.inputs().size();
     boolean holds = planned.node().spec().usesClock();
     this.byClock = holds ? new Holdback(store, FIRST_MAP, inputs) : null;
@@ -80,13 +84,17 @@ final class Sequencer {
     this.deferredUntil = new long[inputs];
     Arrays.fill(deferredUntil, NONE);
     this.startMillis = worker.nowMillis();
+    // Until a table has loaded for the first time, the join itself holds its events.
     this.awaitsTables =
-        planned.inputs().stream().anyMatch(input -> input.edge().input().awaitsLoad());
+        planned.inputs().stream()
+            .map(input -> input.edge().input())
+            .anyMatch(input -> input.awaitsLoad() && host.watermark(input) != Watermarks.UNKNOWN);
   }
 
   void offer(Entrance entrance, Key key, @Nullable Object value, Stamp stamp) {
     long written = worker.writeTimeOf(stamp);
     latestWritten = Math.max(latestWritten, written);
+    placement.received(key, stamp);
     if (byClock != null
         && !entrance.input().awaitsLoad()
         && (awaitsTables
@@ -159,6 +167,13 @@ final class Sequencer {
     return Math.min(watermark, deferred[input]);
   }
 
+  /** The watermark that holds for the key of a record that the operator is taking. */
+  long watermarkAt(Stamp stamp) {
+    return placement.isOneToAKey()
+        ? stamp.watermark()
+        : Math.min(stamp.watermark(), host.watermark());
+  }
+
   long clock() {
     return clock;
   }
@@ -184,14 +199,17 @@ final class Sequencer {
 
   /** A drain stops the inputs, and with them the clock. */
   private boolean mayIgnoreClock() {
-    return arrived >= worker.latestWriteTime() - LIVE_MILLIS || worker.isDraining();
+    return placement.isOneToAKey()
+        || arrived >= worker.latestWriteTime() - LIVE_MILLIS
+        || worker.isDraining();
   }
 
   private void offerByWatermark(
       Entrance entrance, Key key, @Nullable Object value, Stamp stamp, long written) {
     if (byWatermark != null
         && (wouldOvertake(byWatermark, entrance, key, stamp)
-            || host.operator().awaitsWatermark(key, stamp.watermark()))) {
+            || (!placement.isOneToAKey()
+                && host.operator().awaitsWatermark(key, stamp.watermark())))) {
       hold(byWatermark, stamp.watermark(), entrance, key, value, stamp, written);
     } else {
       enter(entrance, key, value, stamp, written);
@@ -202,7 +220,11 @@ final class Sequencer {
       Entrance entrance, Key key, @Nullable Object value, Stamp stamp, long written) {
     current = Math.max(written, clock);
     worker.noteWriteTime(current);
-    host.enter(entrance, key, value, stamp);
+    try {
+      entrance.port().accept(key, value, stamp);
+    } catch (Throwable e) {
+      throw OperatorFailure.of(planned.node().label(), stamp, e);
+    }
     current = Watermarks.UNKNOWN;
   }
 

@@ -7,6 +7,7 @@ import io.millrace.internal.log.Outgoing;
 import io.millrace.internal.operator.Calls;
 import io.millrace.internal.operator.TaskContext;
 import io.millrace.internal.plan.Deployment;
+import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.Stamp;
 import io.millrace.internal.wire.Watermarks;
 import io.millrace.joins.internal.GlobalRows;
@@ -43,6 +44,7 @@ public final class WorkerContext implements TaskContext {
   private final long commitBytes;
   private final Map<Node<?, ?>, Tally> tallies = new HashMap<>();
 
+  private final Map<Integer, KeyPlacement> placements = new HashMap<>();
   private Counts counts = new Counts();
   private long delivered;
   private long deliveryLimit = Long.MAX_VALUE;
@@ -221,6 +223,12 @@ public final class WorkerContext implements TaskContext {
   /** Where a node's records since the last seal are counted. Look it up once, and keep it. */
   public Tally tally(Node<?, ?> node) {
     return tallies.computeIfAbsent(node, unused -> new Tally());
+  }
+
+  KeyPlacement placement(Plan.PlannedOperator operator) {
+    return placements.computeIfAbsent(
+        operator.index(),
+        unused -> new KeyPlacement(operator, deployment.plan(), deployment.width()));
   }
 
   public Deployment deployment() {

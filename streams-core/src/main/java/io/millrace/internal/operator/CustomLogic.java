@@ -138,10 +138,7 @@ public final class CustomLogic<K, V, R> implements Operator {
 
   private void accept(Key key, @Nullable V value, Stamp stamp) {
     eventTimers.fireBefore(
-        key,
-        setup.timing() == Timing.ORDERED
-            ? stamp.time()
-            : Math.min(stamp.watermark(), context.watermark()));
+        key, setup.timing() == Timing.ORDERED ? stamp.time() : context.watermarkAt(stamp));
     wallTimers.fireBefore(key, context.writeTime(stamp.time()));
     called = true;
     Call call = new Call(key, stamp);

@@ -12,6 +12,7 @@ import io.millrace.state.internal.Store;
 import io.millrace.state.internal.Timers;
 import java.util.Collection;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A durable due time for each of some slots: what times to live are made of.
@@ -29,7 +30,7 @@ final class Deadlines {
     void reached(Key slot, long due, long eventTime);
   }
 
-  private record Deadline(long due, long queuedAt, long eventTime) {}
+  record Deadline(long due, long queuedAt, long eventTime) {}
 
   private static final Codec<Deadline> DEADLINE =
       new Packed<>(
@@ -81,10 +82,8 @@ final class Deadlines {
     set(slot, before <= latest ? Math.max(before, due) : due, eventTime);
   }
 
-  /** The event time that was noted with a slot's deadline, or {@link #NONE}. */
-  long eventTimeOf(Key slot) {
-    Deadline deadline = bySlot.get(slot);
-    return deadline == null ? NONE : deadline.eventTime();
+  @Nullable Deadline of(Key slot) {
+    return bySlot.get(slot);
   }
 
   void cancel(Key slot) {

@@ -62,21 +62,20 @@ public final class Deduplicate<K, V> implements Operator {
   }
 
   private boolean admit(Key id, long time) {
-    long due = latest.dueOf(id);
-    if (due == Deadlines.NONE || due <= time) {
-      if (due != Deadlines.NONE && due > passed()) {
-        long before = latest.eventTimeOf(id);
-        earlier.set(stretchOf(id, before), due, before);
+    Deadlines.Deadline last = latest.of(id);
+    if (last == null || last.due() <= time) {
+      if (last != null && last.due() > passed()) {
+        earlier.set(stretchOf(id, last.eventTime()), last.due(), last.eventTime());
       }
       latest.set(id, time + keepMillis, time);
       return true;
     }
-    if (time > latest.eventTimeOf(id) - keepMillis) {
+    if (time > last.eventTime() - keepMillis) {
       return false;
     }
     for (long near = time - keepMillis; near <= time + keepMillis; near += keepMillis) {
-      long other = earlier.eventTimeOf(stretchOf(id, near));
-      if (other != Deadlines.NONE && Math.abs(time - other) < keepMillis) {
+      Deadlines.Deadline other = earlier.of(stretchOf(id, near));
+      if (other != null && Math.abs(time - other.eventTime()) < keepMillis) {
         return false;
       }
     }

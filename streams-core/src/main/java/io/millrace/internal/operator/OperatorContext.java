@@ -40,6 +40,9 @@ public interface OperatorContext extends TaskContext {
    */
   long clock();
 
+  /** How far event time had come for the key of the record that is at a port, just before it. */
+  long watermarkAt(Stamp stamp);
+
   /**
    * Counts and reports a table's update that has come so long after the table's watermark passed
    * it.

@@ -15,7 +15,6 @@ import io.millrace.status.MillraceException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
-import java.util.OptionalLong;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -90,21 +89,17 @@ final class SourceDecoder<K, V> {
       return undecodable(
           record, "its " + part + " cannot be decoded: " + OperatorFailure.summary(e));
     }
-    OptionalLong carried =
-        timeOf == null || value == null ? TimeHeader.read(record) : OptionalLong.empty();
-    long time = timeOf(record, value, carried.orElse(record.timestamp()));
+    long carried = timeOf == null || value == null ? TimeHeader.read(record) : TimeHeader.NONE;
+    long time = timeOf(record, value, carried == TimeHeader.NONE ? record.timestamp() : carried);
+    Stamp stamp = new Stamp(time, watermark, record, written);
     // A time that a sink has had to carry was judged where it came from.
-    boolean isCarried = carried.isPresent() && Math.abs(time) < Watermarks.TIME_LIMIT;
-    long latest = written;
-    String fault = null;
-    if (timed && !isCarried) {
-      boolean fits = time <= written + MAX_AHEAD_MILLIS;
-      long fitted = writes.countFit(fits);
-      fault = faultOf(time, fits || fitted > 0 ? written : worker.nowMillis());
-      latest = fitted < 0 ? worker.nowMillis() : written;
+    if (!timed || carried != TimeHeader.NONE) {
+      return emit(key, value, stamp, written, taker);
     }
+    long fitted = writes.countFit(time <= written + MAX_AHEAD_MILLIS);
+    String fault = faultOf(time, fitted > 0 ? written : worker.nowMillis());
     return fault == null
-        ? emit(key, value, new Stamp(time, watermark, record, written), latest, taker)
+        ? emit(key, value, stamp, fitted < 0 ? worker.nowMillis() : written, taker)
         : bad(record, BadRecord.BAD_TIMESTAMP, fault);
   }
 

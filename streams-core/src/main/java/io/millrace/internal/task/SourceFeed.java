@@ -95,6 +95,7 @@ final class SourceFeed<K, V> extends Feed.Committing {
   @Override
   void batchEnded(boolean hadRecords) {
     writes.readUpTo(position);
+
     if (position >= endAtStart) {
       loaded = true;
       raiseWatermark(Watermarks.LOADED);

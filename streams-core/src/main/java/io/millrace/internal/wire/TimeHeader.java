@@ -6,7 +6,6 @@ import io.millrace.internal.log.LogRecord;
 import io.millrace.process.Header;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.OptionalLong;
 
 /**
  * Carries a record's event time where its Kafka timestamp cannot: {@code <time>@<timestamp>}, in
@@ -14,6 +13,8 @@ import java.util.OptionalLong;
  * records of other times.
  */
 public final class TimeHeader {
+
+  public static final long NONE = Long.MIN_VALUE;
 
   private static final String NAME = "millrace.time";
 
@@ -36,8 +37,8 @@ public final class TimeHeader {
     return new Header(NAME, (time + "@" + timestamp).getBytes(US_ASCII));
   }
 
-  /** The time that a record carries, if any. */
-  public static OptionalLong read(LogRecord record) {
+  /** The time that a record carries, or {@link #NONE}. */
+  public static long read(LogRecord record) {
     List<Header> headers = record.headers();
     for (int i = 0; i < headers.size(); i++) {
       Header header = headers.get(i);
@@ -45,17 +46,17 @@ public final class TimeHeader {
         return parse(new String(header.value(), US_ASCII), record.timestamp());
       }
     }
-    return OptionalLong.empty();
+    return NONE;
   }
 
-  private static OptionalLong parse(String text, long timestamp) {
+  private static long parse(String text, long timestamp) {
     int at = text.indexOf('@');
     try {
-      return at > 0 && Long.parseLong(text, at + 1, text.length(), 10) == timestamp
-          ? OptionalLong.of(Long.parseLong(text, 0, at, 10))
-          : OptionalLong.empty();
+      boolean holds = at > 0 && Long.parseLong(text, at + 1, text.length(), 10) == timestamp;
+      long time = holds ? Long.parseLong(text, 0, at, 10) : NONE;
+      return Math.abs(time) < Watermarks.TIME_LIMIT ? time : NONE;
     } catch (NumberFormatException e) {
-      return OptionalLong.empty();
+      return NONE;
     }
   }
 }

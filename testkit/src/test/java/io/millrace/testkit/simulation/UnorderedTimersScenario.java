@@ -53,16 +53,21 @@ final class UnorderedTimersScenario implements Scenario {
   @Override
   public Topology topology() {
     var topology = Topology.builder();
+    var in =
+        topology.stream(
+            Source.kafka("in", Codec.string(), Codec.longs()).eventTime(Duration.ofMillis(delay)));
     // The partition is in the key, since between partitions there is no order.
-    topology.stream(
-            Source.kafka("in", Codec.string(), Codec.longs()).eventTime(Duration.ofMillis(delay)))
-        .mapWithMetadata((key, value, about) -> (long) about.origin().orElseThrow().partition())
+    in.mapWithMetadata((key, value, about) -> (long) about.origin().orElseThrow().partition())
         .withValueCodec(Codec.longs())
         .keyByWithKey((key, partition) -> key + "/" + partition, Codec.string())
         .process("visits", Codec.string(), new Visits(), COUNT)
         .results()
         .ordered("on-time")
         .to(Sink.kafka("visits"));
+    in.process("as-keyed", Codec.string(), new Visits(), COUNT)
+        .results()
+        .ordered("as-keyed-on-time")
+        .to(Sink.kafka("as-keyed"));
     return topology.build();
   }
 
@@ -97,6 +102,13 @@ final class UnorderedTimersScenario implements Scenario {
     counts.forEach(
         (key, count) -> visits.add(KeyValue.of(key, count + " until " + timers.get(key))));
     outcome.expectRecords("visits", visits);
+    if (counts.size() == outcome.sent("in").stream().map(Outcome.Row::key).distinct().count()) {
+      outcome.expectRecords(
+          "as-keyed",
+          visits.stream()
+              .map(visit -> KeyValue.of(visit.key().split("/", -1)[0], visit.value()))
+              .toList());
+    }
   }
 
   @Override
