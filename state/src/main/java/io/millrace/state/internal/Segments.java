@@ -29,7 +29,9 @@ public final class Segments<V> {
   /** Serials are never used again, so compaction cannot hide a drop behind a later segment. */
   private final StoredLong serials;
 
+  // Two, since a search over a range of time goes back and forth between neighbours.
   private @Nullable Segment<V> recent;
+  private @Nullable Segment<V> beforeRecent;
 
   Segments(Store store, int map, Codec<V> codec) {
     this.store = store;
@@ -59,10 +61,12 @@ public final class Segments<V> {
 
   public @Nullable StateMap<V> find(long id) {
     if (recent == null || recent.id != id) {
-      Segment<V> segment = live.get(id);
+      Segment<V> segment =
+          beforeRecent != null && beforeRecent.id == id ? beforeRecent : live.get(id);
       if (segment == null) {
         return null;
       }
+      beforeRecent = recent;
       recent = segment;
     }
     return recent.entries();
@@ -83,6 +87,7 @@ public final class Segments<V> {
     Segment<V> segment = live.remove(id);
     if (segment != null) {
       recent = null;
+      beforeRecent = null;
       segment.release();
       droppedSinceSeal.add(segment);
       store.cache.hasUnsealed = true;
