@@ -101,6 +101,12 @@ final class Holdback {
     return latest;
   }
 
+  /** The time that a lane's last record waits for, or the least of all if it has none. */
+  long untilOf(Key lane) {
+    Tail tail = tails.get(lane);
+    return tail == null ? Long.MIN_VALUE : tail.until();
+  }
+
   boolean has(Key lane) {
     return tails.get(lane) != null;
   }

@@ -210,7 +210,16 @@ final class Sequencer {
         && (wouldOvertake(byWatermark, entrance, key, stamp)
             || (!placement.isOneToAKey()
                 && host.operator().awaitsWatermark(key, stamp.watermark())))) {
-      hold(byWatermark, stamp.watermark(), entrance, key, value, stamp, written);
+      // It can wait for those in front of it until the watermark would pass its own time.
+      long inFront = byWatermark.untilOf(laneOf(byWatermark, entrance, key, stamp));
+      hold(
+          byWatermark,
+          Math.max(stamp.watermark(), Math.min(inFront, stamp.time())),
+          entrance,
+          key,
+          value,
+          stamp,
+          written);
     } else {
       enter(entrance, key, value, stamp, written);
     }
@@ -229,16 +238,18 @@ final class Sequencer {
   }
 
   private boolean wouldOvertake(Holdback waiting, Entrance entrance, Key key, Stamp stamp) {
-    return !waiting.isEmpty() && waiting.has(laneOf(entrance, key, stamp));
+    return !waiting.isEmpty() && waiting.has(laneOf(waiting, entrance, key, stamp));
   }
 
   /**
    * A source's records have an order within each partition, and an operator's results among them
    * all.
    */
-  private Key laneOf(Entrance entrance, Key key, Stamp stamp) {
+  private Key laneOf(Holdback waiting, Entrance entrance, Key key, Stamp stamp) {
     boolean fromSources = planned.inputs().get(host.numberOf(entrance)).operators().isEmpty();
-    return Holdback.lane(key, Upserts.partitionOf(fromSources ? stamp.origin() : null));
+    boolean inWriteOrder = waiting.equals(byWatermark) && host.operator().keepsOrderOfKeys();
+    return Holdback.lane(
+        key, Upserts.partitionOf(fromSources && !inWriteOrder ? stamp.origin() : null));
   }
 
   private void hold(
@@ -259,7 +270,7 @@ final class Sequencer {
     ExchangeEntry entry =
         new ExchangeEntry(number, partial, key.bytes(), bytes, stamp.withoutContent());
     waiting.add(
-        laneOf(entrance, key, stamp),
+        laneOf(waiting, entrance, key, stamp),
         new Holdback.Held(entry, written, formatOf(input, partial), until));
   }
 

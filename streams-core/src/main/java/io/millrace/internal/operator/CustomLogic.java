@@ -177,6 +177,11 @@ public final class CustomLogic<K, V, R> implements Operator {
   }
 
   @Override
+  public boolean keepsOrderOfKeys() {
+    return setup.timing() == Timing.MIXED;
+  }
+
+  @Override
   public long nextDeadline() {
     long earliest = wallTimers.earliest();
     for (StateItems<?> items : expiring) {

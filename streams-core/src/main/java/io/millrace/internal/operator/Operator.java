@@ -51,6 +51,13 @@ public interface Operator {
     return false;
   }
 
+  /**
+   * Whether a key's records that wait for the watermark keep their order also across partitions.
+   */
+  default boolean keepsOrderOfKeys() {
+    return false;
+  }
+
   /** Applies records that it has been gathering outside its store. */
   default void endOfBatch() {}
 

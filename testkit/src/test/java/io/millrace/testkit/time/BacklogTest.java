@@ -20,6 +20,7 @@ import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.log.TopicSpec;
 import io.millrace.joins.Within;
+import io.millrace.process.KeyValue;
 import io.millrace.process.ProcessContext;
 import io.millrace.process.Processor;
 import io.millrace.process.Timer;
@@ -237,6 +238,45 @@ class BacklogTest {
           .isEqualTo(
               LongStream.range(0, 600).mapToObj(n -> start.toEpochMilli() + 5000 * n).toList());
       driver.output("timers").expectValues(start.plusSeconds(3004).toEpochMilli());
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3})
+  void recordsThatWaitForATimerAfterANewKeyKeepThatOrder(int instances) {
+    Processor<String, Long, Long> logic =
+        new Processor<>() {
+          @Override
+          public void onRecord(String key, Long time, ProcessContext<Long> context) {
+            context.emit(time);
+            context.setTimer(Timer.eventTime("idle", context.eventTime().plus(FIVE_SECONDS)));
+          }
+
+          @Override
+          public void onTimer(String key, Timer timer, ProcessContext<Long> context) {}
+        };
+    var topology =
+        topology(
+            source(1000),
+            in ->
+                in.keyBy(time -> "k" + time % 10, Codec.string())
+                    .process("idle", Codec.longs(), logic)
+                    .results()
+                    .to(Sink.kafka("out")));
+    try (var driver = TestDriver.of(topology, TestOptions.defaults().instances(instances))) {
+      Random random = new Random(instances);
+      Instant written = driver.now().minus(ofHours(1));
+      for (int i = 0; i < 3000; i++) {
+        written = written.plusMillis(1 + random.nextInt(1000));
+        driver.input("in").partition(random.nextInt(4)).send("k", written.toEpochMilli(), written);
+      }
+      driver.closeTime();
+      var byKey =
+          driver.<String, Long>output("out").keyValues().stream()
+              .collect(
+                  Collectors.groupingBy(
+                      KeyValue::key, Collectors.mapping(KeyValue::value, Collectors.toList())));
+      assertThat(byKey).hasSize(10).allSatisfy((key, times) -> assertThat(times).isSorted());
     }
   }
 
