@@ -108,20 +108,26 @@ final class Sequencer {
 
   /** Lets go what has waited long enough, and moves the clock. Says whether it has finished. */
   boolean catchUp() {
-    if (byClock != null && byWatermark != null) {
-      if (!byClock.release(
-              () -> releasableBy(byClock),
-              worker::shouldYield,
-              held -> resume(held, held.until(), this::offerByWatermark))
-          || !byWatermark.release(
-              host::watermark,
-              worker::shouldYield,
-              held -> resume(held, held.written(), this::enter))) {
-        return false;
-      }
+    // What the watermark has already made due is in front of all that the clock lets go.
+    if (byClock != null
+        && !(releaseByWatermark()
+            && byClock.release(
+                () -> releasableBy(byClock),
+                worker::shouldYield,
+                held -> resume(held, held.until(), this::offerByWatermark))
+            && releaseByWatermark())) {
+      return false;
     }
     clock = awaitsTables ? clock : arrived;
     return true;
+  }
+
+  private boolean releaseByWatermark() {
+    return requireNonNull(byWatermark)
+        .release(
+            host::watermark,
+            worker::shouldYield,
+            held -> resume(held, held.written(), this::enter));
   }
 
   /** Takes the lowest write time that its senders promise. Says whether that makes anything due. */
@@ -169,9 +175,12 @@ final class Sequencer {
 
   /** The watermark that holds for the key of a record that the operator is taking. */
   long watermarkAt(Stamp stamp) {
-    return placement.isOneToAKey()
-        ? stamp.watermark()
-        : Math.min(stamp.watermark(), host.watermark());
+    if (placement.isOneToAKey()) {
+      return stamp.watermark();
+    }
+    // A record that has been taken along is ahead of one that still waits, and that may be older.
+    return Math.min(
+        Math.min(stamp.watermark(), host.watermark()), requireNonNull(byWatermark).earliest());
   }
 
   long clock() {
