@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 
 /** A codec that depends on a service, in a source, an exchange, state and a sink. */
 final class FailingCodecsScenario implements Scenario {
@@ -52,6 +53,15 @@ final class FailingCodecsScenario implements Scenario {
   public boolean failCodecs(int calls) {
     failures = calls;
     return true;
+  }
+
+  /**
+   * A jump between two failures makes them an outage of over two minutes, which is meant to stop
+   * it.
+   */
+  @Override
+  public Set<Fault> exempt() {
+    return Set.of(Fault.CLOCK_JUMP);
   }
 
   @Override

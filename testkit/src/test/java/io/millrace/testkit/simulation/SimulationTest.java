@@ -64,6 +64,7 @@ class SimulationTest {
   void everyFaultTakesEffect() {
     Set<Fault> missing = EnumSet.complementOf(EnumSet.copyOf(SETTINGS));
     for (int seed = 0; seed < 200 && !missing.isEmpty(); seed++) {
+      missing.removeAll(Scenarios.run(Scenarios.named("aggregates"), seed).struck);
       missing.removeAll(Scenarios.run(Scenarios.named("failing-codecs"), seed).struck);
     }
     assertThat(missing).isEmpty();
