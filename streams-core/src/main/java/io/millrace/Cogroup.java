@@ -1,7 +1,7 @@
 package io.millrace;
 
 import io.millrace.internal.graph.OperatorNode;
-import io.millrace.joins.internal.Packed;
+import io.millrace.joins.internal.LayoutCodec;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.ByteReader;
 import io.millrace.state.internal.ByteWriter;
@@ -88,7 +88,7 @@ public final class Cogroup<K, A> {
       all = all.merge(tag(member, label, parts));
     }
     return all.withValueCodec(
-        new Packed<>(
+        new LayoutCodec<>(
             "a cogrouped value",
             parts.stream().allMatch(part -> part.codec().isImmutable()),
             (tagged, out) -> tagged.write(out),

@@ -2,9 +2,9 @@ package io.millrace.state;
 
 import com.fasterxml.jackson.annotation.JsonAlias;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
-import io.millrace.state.internal.Shape;
-import io.millrace.state.internal.Shape.Part;
-import io.millrace.state.internal.Shape.Reading;
+import io.millrace.state.internal.CodecShape;
+import io.millrace.state.internal.CodecShape.Part;
+import io.millrace.state.internal.CodecShape.Reading;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -47,41 +47,41 @@ final class JsonShape {
     this.mapper = mapper;
   }
 
-  static Shape of(ObjectMapper mapper, JavaType type) {
+  static CodecShape of(ObjectMapper mapper, JavaType type) {
     return new JsonShape(mapper).shapeOf(type);
   }
 
-  private Shape shapeOf(JavaType type) {
+  private CodecShape shapeOf(JavaType type) {
     if (enclosing.size() == MAX_DEPTH || enclosing.contains(type)) {
-      return Shape.UNKNOWN;
+      return CodecShape.UNKNOWN;
     }
     enclosing.add(type);
     try {
       return describe(type);
     } catch (JacksonException e) {
       // A type that Jackson cannot write is refused elsewhere, with its cause.
-      return Shape.UNKNOWN;
+      return CodecShape.UNKNOWN;
     } finally {
       enclosing.remove(enclosing.size() - 1);
     }
   }
 
-  private Shape describe(JavaType type) {
+  private CodecShape describe(JavaType type) {
     Class<?> raw =
         type.isPrimitive() ? ClassUtil.wrapperType(type.getRawClass()) : type.getRawClass();
     if (type.isReferenceType()) {
       return shapeOf(type.getContentType());
     }
     if (type.isContainerType() && raw != byte[].class && raw != char[].class) {
-      return new Shape(
+      return new CodecShape(
           type.isMapLikeType() ? "map" : "list",
           List.of(Part.of("#0", shapeOf(type.getContentType()))));
     }
     if (raw == Object.class || objects == MAX_OBJECTS) {
-      return Shape.UNKNOWN;
+      return CodecShape.UNKNOWN;
     }
     if (!raw.isEnum() && (raw.isArray() || ClassUtil.isJDKClass(raw))) {
-      return new Shape(nameOf(raw), List.of());
+      return new CodecShape(nameOf(raw), List.of());
     }
     objects++;
     return ofOwnClass(type);
@@ -89,15 +89,15 @@ final class JsonShape {
 
   private static String nameOf(Class<?> simple) {
     if (WHOLE_NUMBERS.contains(simple)) {
-      return Shape.WHOLE_NUMBER;
+      return CodecShape.WHOLE_NUMBER;
     }
     if (simple == Float.class || simple == Double.class) {
-      return Shape.FRACTION;
+      return CodecShape.FRACTION;
     }
-    return simple == BigDecimal.class ? Shape.DECIMAL : simple.getSimpleName();
+    return simple == BigDecimal.class ? CodecShape.DECIMAL : simple.getSimpleName();
   }
 
-  private Shape ofOwnClass(JavaType type) {
+  private CodecShape ofOwnClass(JavaType type) {
     DeserializationConfig config = mapper.deserializationConfig();
     ClassIntrospector classes = config.classIntrospectorInstance();
     AnnotatedClass annotated = classes.introspectClassAnnotations(type);
@@ -110,7 +110,7 @@ final class JsonShape {
             .filter(subtype -> !type.isEnumType() && type.isTypeOrSuperTypeOf(subtype))
             .toList();
     if (type.isAbstract() && !subtypes.isEmpty()) {
-      return new Shape(
+      return new CodecShape(
           "one of",
           subtypes.stream()
               .map(each -> Part.of(each.getSimpleName(), shapeOf(mapper.constructType(each))))
@@ -120,16 +120,20 @@ final class JsonShape {
     Written written = new Written();
     mapper.acceptJsonFormatVisitor(type, written);
     if (type.isEnumType()) {
-      return new Shape(
-          Shape.ENUM,
-          written.constants.stream().sorted().map(name -> Part.of(name, Shape.UNKNOWN)).toList());
+      return new CodecShape(
+          CodecShape.ENUM,
+          written.constants.stream()
+              .sorted()
+              .map(name -> Part.of(name, CodecShape.UNKNOWN))
+              .toList());
     }
     if (written.fields.isEmpty()) {
       // It has a serializer of its own, or the value's class decides.
-      return Shape.UNKNOWN;
+      return CodecShape.UNKNOWN;
     }
     Set<String> read = namesRead(classes.introspectForDeserialization(type, annotated));
-    return new Shape(Shape.OBJECT, written.fields.stream().map(it -> partOf(it, read)).toList());
+    return new CodecShape(
+        CodecShape.OBJECT, written.fields.stream().map(it -> partOf(it, read)).toList());
   }
 
   private static Set<String> namesRead(BeanDescription bean) {

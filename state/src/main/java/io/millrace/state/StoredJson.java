@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.state.internal.Accepted;
 import io.millrace.state.internal.ByteWriter;
-import io.millrace.state.internal.Shape;
+import io.millrace.state.internal.CodecShape;
 import io.millrace.state.internal.Vetted;
 import java.lang.reflect.Type;
 import java.util.Optional;
@@ -24,7 +24,7 @@ import tools.jackson.databind.ObjectMapper;
  * tried with all its private fields, behind a tab. That is still JSON, and tells which reader it
  * needs.
  */
-final class StoredJson<T> implements Codec<T>, Vetted, Accepted<T>, Shape.Known {
+final class StoredJson<T> implements Codec<T>, Vetted, Accepted<T>, CodecShape.Known {
   private static final byte[] WITH_ALL_FIELDS = {'\t'};
 
   /** A record's own constructor or accessors may change values, and its type does not tell. */
@@ -172,7 +172,7 @@ final class StoredJson<T> implements Codec<T>, Vetted, Accepted<T>, Shape.Known 
   }
 
   @Override
-  public Shape shape() {
+  public CodecShape shape() {
     return JsonShape.of(ownMapper ? mapper : JsonCodec.AllFields.MAPPER, type);
   }
 

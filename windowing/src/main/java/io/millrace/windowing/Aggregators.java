@@ -1,7 +1,7 @@
 package io.millrace.windowing;
 
 import io.millrace.state.Codec;
-import io.millrace.windowing.internal.Codecs;
+import io.millrace.windowing.internal.WindowCodecs;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -79,7 +79,7 @@ public final class Aggregators {
       throw new IllegalArgumentException("top() keeps from 1 to 10,000 values, not " + n);
     }
     return Aggregator.<V, List<V>>of(
-        Codecs.list(codec),
+        WindowCodecs.list(codec),
         ArrayList::new,
         (best, value) -> rank(best, value, n, order),
         (best, more) -> {

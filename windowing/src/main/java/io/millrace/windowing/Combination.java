@@ -1,7 +1,7 @@
 package io.millrace.windowing;
 
 import io.millrace.state.Codec;
-import io.millrace.windowing.internal.Codecs;
+import io.millrace.windowing.internal.WindowCodecs;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
@@ -58,8 +58,8 @@ final class Combination<V> {
 
   private Codec<Object[]> codec() {
     List<Codec<Object>> codecs = parts.stream().map(Aggregator::codec).toList();
-    return Codecs.copiedBy(
-        Codecs.<Object[]>versioned(
+    return WindowCodecs.copiedBy(
+        WindowCodecs.<Object[]>versioned(
             "combination of " + codecs.stream().map(Codec::format).toList(),
             (out, own) -> {
               for (int i = 0; i < own.length; i++) {

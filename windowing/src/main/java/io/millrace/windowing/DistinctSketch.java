@@ -4,7 +4,7 @@ import com.dynatrace.hash4j.distinctcount.HyperLogLog;
 import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
 import io.millrace.state.Codec;
-import io.millrace.windowing.internal.Codecs;
+import io.millrace.windowing.internal.WindowCodecs;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -24,8 +24,8 @@ final class DistinctSketch {
   private static final int[] NO_TOKENS = {};
   private static final Hasher64 HASH = Hashing.komihash5_0();
   private static final Codec<DistinctSketch> CODEC =
-      Codecs.copiedBy(
-          Codecs.checked("hyperloglog", DistinctSketch::toBytes, DistinctSketch::of),
+      WindowCodecs.copiedBy(
+          WindowCodecs.checked("hyperloglog", DistinctSketch::toBytes, DistinctSketch::of),
           sketch -> new DistinctSketch().addAll(sketch));
 
   /** Replaced and never changed, so that sketches may share it. */

@@ -4,7 +4,7 @@ import io.millrace.state.Codec;
 import io.millrace.state.internal.ByteReader;
 import io.millrace.state.internal.ByteWriter;
 import io.millrace.state.internal.CorruptDataException;
-import io.millrace.windowing.internal.Codecs;
+import io.millrace.windowing.internal.WindowCodecs;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.Arrays;
@@ -16,8 +16,8 @@ import java.util.Arrays;
  */
 final class ExactSum {
   static final Codec<ExactSum> CODEC =
-      Codecs.copiedBy(
-          Codecs.versioned("exact sum", (out, sum) -> sum.write(out), ExactSum::read),
+      WindowCodecs.copiedBy(
+          WindowCodecs.versioned("exact sum", (out, sum) -> sum.write(out), ExactSum::read),
           sum -> new ExactSum().merge(sum));
 
   /** Two terms below this cannot overflow, so its multiples are counted apart. */

@@ -7,7 +7,7 @@ import com.datadoghq.sketch.ddsketch.mapping.CubicallyInterpolatedMapping;
 import com.datadoghq.sketch.ddsketch.mapping.IndexMapping;
 import com.datadoghq.sketch.ddsketch.store.CollapsingLowestDenseStore;
 import io.millrace.state.Codec;
-import io.millrace.windowing.internal.Codecs;
+import io.millrace.windowing.internal.WindowCodecs;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
@@ -25,8 +25,8 @@ final class QuantileSketch {
   private static final int MAX_BINS = 4096;
 
   private static final Codec<DDSketch> CODEC =
-      Codecs.copiedBy(
-          Codecs.checked("ddsketch", QuantileSketch::encode, QuantileSketch::decode),
+      WindowCodecs.copiedBy(
+          WindowCodecs.checked("ddsketch", QuantileSketch::encode, QuantileSketch::decode),
           DDSketch::copy);
 
   private QuantileSketch() {}
@@ -48,7 +48,7 @@ final class QuantileSketch {
             })
         .withFinish(
             sketch -> Arrays.stream(sketch.getValuesAtQuantiles(ranks)).boxed().toList(),
-            Codecs.list(Codec.doubles()));
+            WindowCodecs.list(Codec.doubles()));
   }
 
   private static DDSketch empty() {

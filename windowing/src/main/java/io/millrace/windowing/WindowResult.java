@@ -1,7 +1,7 @@
 package io.millrace.windowing;
 
 import io.millrace.state.Codec;
-import io.millrace.windowing.internal.Codecs;
+import io.millrace.windowing.internal.WindowCodecs;
 import java.time.Instant;
 
 /**
@@ -27,6 +27,6 @@ public record WindowResult<R>(Instant start, Instant end, R value) {
    * retraction.
    */
   public static <R> Codec<WindowResult<R>> codec(Codec<R> valueCodec) {
-    return Codecs.windowResults(valueCodec);
+    return WindowCodecs.windowResults(valueCodec);
   }
 }

@@ -1,8 +1,8 @@
 package io.millrace.joins.internal;
 
 import io.millrace.state.Codec;
-import io.millrace.state.internal.Cursor;
 import io.millrace.state.internal.Key;
+import io.millrace.state.internal.StateCursor;
 import io.millrace.state.internal.StateMap;
 import io.millrace.state.internal.Store;
 import java.util.function.BooleanSupplier;
@@ -24,7 +24,7 @@ public final class Answerer<R> {
   private record FanOut(long time, Key from) {}
 
   private static final Codec<FanOut> FAN_OUT =
-      new Packed<>(
+      new LayoutCodec<>(
           "a fan-out",
           true,
           (fanOut, out) -> out.writeSigned(fanOut.time()).writeRaw(fanOut.from().bytes()),
@@ -88,7 +88,7 @@ public final class Answerer<R> {
   /** Tells subscribers of the changes so far. Returns false if it has to go on later. */
   public boolean advance() {
     if (hasFanOuts) {
-      Cursor<FanOut> open = fanOuts.scan(Key.EMPTY, null);
+      StateCursor<FanOut> open = fanOuts.scan(Key.EMPTY, null);
       for (boolean first = true; open.next(); first = false) {
         if ((!first && shouldYield.getAsBoolean()) || !fanOut(open.key(), open.value())) {
           return false;

@@ -53,22 +53,22 @@ final class EventBuffer {
 
   /** Uses two map numbers. Segments are as long as a search, which so reads two at most. */
   EventBuffer(Store store, int firstMap, long searchMillis) {
-    roots = store.segments(firstMap, Page.CODEC);
-    deeper = store.segments(firstMap + 1, Page.CODEC, Placement.KEY_FIRST);
+    roots = store.segments(firstMap, EntryPage.CODEC);
+    deeper = store.segments(firstMap + 1, EntryPage.CODEC, Placement.KEY_FIRST);
     segmentMillis = Math.max(MIN_SEGMENT_MILLIS, searchMillis);
     int bits = Long.SIZE - Long.numberOfLeadingZeros(segmentMillis - 1);
     lastLevel = (bits + BITS_PER_LEVEL - 1) / BITS_PER_LEVEL;
   }
 
   /** Adds an event, and returns its address for {@link #get}. */
-  long add(Key key, Event event) {
+  long add(Key key, BufferedEvent event) {
     long segment = segmentOf(event.time());
     StateMap<byte[]> map = roots.open(segment);
     Cell<byte[]> cell = map.cell(key);
     long level = 0;
     byte[] page;
-    while ((page = cell.value()) != null && Page.count(page) == PAGE_EVENTS) {
-      long before = Page.number(page);
+    while ((page = cell.value()) != null && EntryPage.count(page) == PAGE_EVENTS) {
+      long before = EntryPage.number(page);
       long below;
       if (level < lastLevel) {
         long quarter = (event.time() - startOf(event.time(), level)) >> shift(level + 1);
@@ -79,24 +79,24 @@ final class EventBuffer {
         level += 1 + before / PAGE_EVENTS;
       }
       if (below != before) {
-        map.set(cell, Page.withNumber(page, below));
+        map.set(cell, EntryPage.withNumber(page, below));
       }
       map = deeper.open(segment);
       cell = map.cell(pageKey(key, startOf(event.time(), level), level));
     }
-    page = Page.plus(page == null ? Page.EMPTY : page, event.toEntry());
+    page = EntryPage.plus(page == null ? EntryPage.EMPTY : page, event.toEntry());
     map.set(cell, page);
-    return level * PAGE_EVENTS + Page.count(page) - 1;
+    return level * PAGE_EVENTS + EntryPage.count(page) - 1;
   }
 
-  Event get(Key key, long time, long address) {
+  BufferedEvent get(Key key, long time, long address) {
     long level = address / PAGE_EVENTS;
-    ByteReader in = Page.entries(requireNonNull(page(key, startOf(time, level), level)));
+    ByteReader in = EntryPage.entries(requireNonNull(page(key, startOf(time, level), level)));
     for (long earlier = address % PAGE_EVENTS; earlier > 0; earlier--) {
       in.readSigned();
-      Event.skipAfterTime(in);
+      BufferedEvent.skipAfterTime(in);
     }
-    return Event.readAfter(in.readSigned(), in);
+    return BufferedEvent.readAfter(in.readSigned(), in);
   }
 
   /**
@@ -111,11 +111,11 @@ final class EventBuffer {
       long to,
       Place resume,
       BooleanSupplier shouldYield,
-      Consumer<Event> action) {
+      Consumer<BufferedEvent> action) {
     return new Search(key, from, to, false, resume, shouldYield) {
       @Override
       void found(long time, ByteReader rest) {
-        action.accept(Event.readAfter(time, rest));
+        action.accept(BufferedEvent.readAfter(time, rest));
       }
     }.run();
   }
@@ -136,7 +136,7 @@ final class EventBuffer {
 
           @Override
           void found(long at, ByteReader rest) {
-            Event.skipAfterTime(rest);
+            BufferedEvent.skipAfterTime(rest);
             best = at;
             if (backwards) {
               from = best + 1;
@@ -169,7 +169,7 @@ final class EventBuffer {
   }
 
   /** Notes the first pages that a search or an addition in this range will read. */
-  void want(Key key, long from, long to, Reads reads) {
+  void want(Key key, long from, long to, BatchedReads reads) {
     for (long segment = segmentOf(from); segment <= segmentOf(to); segment++) {
       reads.add(roots.find(segment), key);
     }
@@ -220,16 +220,16 @@ final class EventBuffer {
         return null;
       }
       if (order >= 0) {
-        for (ByteReader in = Page.entries(page); in.hasMore(); ) {
+        for (ByteReader in = EntryPage.entries(page); in.hasMore(); ) {
           long time = in.readSigned();
           if (from <= time && time <= to) {
             found(time, in);
           } else {
-            Event.skipAfterTime(in);
+            BufferedEvent.skipAfterTime(in);
           }
         }
       }
-      if (Page.number(page) == 0) {
+      if (EntryPage.number(page) == 0) {
         return null;
       }
       return level < lastLevel ? visitChildren(page, start, level + 1) : visitChain(page, start);
@@ -241,7 +241,7 @@ final class EventBuffer {
       for (int i = 0; stop == null && i < CHILDREN; i++) {
         int quarter = backwards ? CHILDREN - 1 - i : i;
         long start = parentStart + quarter * span;
-        if ((Page.number(parent) >> quarter & 1) != 0 && reaches(start, span)) {
+        if ((EntryPage.number(parent) >> quarter & 1) != 0 && reaches(start, span)) {
           stop = visit(start, level);
         }
       }
@@ -249,7 +249,7 @@ final class EventBuffer {
     }
 
     private @Nullable Place visitChain(byte[] head, long time) {
-      long last = lastLevel + (Page.number(head) + PAGE_EVENTS - 1) / PAGE_EVENTS;
+      long last = lastLevel + (EntryPage.number(head) + PAGE_EVENTS - 1) / PAGE_EVENTS;
       long level = Math.max(lastLevel + 1, time == resume.start() ? resume.level() : 0);
       Place stop = null;
       for (; stop == null && level <= last && reaches(time, 1); level++) {

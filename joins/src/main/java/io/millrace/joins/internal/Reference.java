@@ -10,13 +10,13 @@ import org.jspecify.annotations.Nullable;
  */
 public record Reference<V>(@Nullable Key key, @Nullable V value) {
   public static <V> Codec<Reference<V>> codec(Codec<V> values) {
-    return new Packed<>(
+    return new LayoutCodec<>(
         "a reference with " + values.format(),
         values.isImmutable(),
         (reference, out) -> {
-          Packed.writeKey(out, reference.key());
-          Packed.write(out, values, reference.value());
+          LayoutCodec.writeKey(out, reference.key());
+          LayoutCodec.write(out, values, reference.value());
         },
-        in -> new Reference<>(Packed.readKey(in), Packed.read(in, values)));
+        in -> new Reference<>(LayoutCodec.readKey(in), LayoutCodec.read(in, values)));
   }
 }

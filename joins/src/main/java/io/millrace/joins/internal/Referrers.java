@@ -6,9 +6,9 @@ import io.millrace.state.Codec;
 import io.millrace.state.internal.ByteReader;
 import io.millrace.state.internal.ByteWriter;
 import io.millrace.state.internal.Cell;
-import io.millrace.state.internal.Cursor;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.Placement;
+import io.millrace.state.internal.StateCursor;
 import io.millrace.state.internal.StateMap;
 import io.millrace.state.internal.Store;
 import java.util.Arrays;
@@ -31,7 +31,7 @@ final class Referrers {
 
   /** Uses two map numbers. */
   Referrers(Store store, int firstMap) {
-    pages = store.map(firstMap, Page.CODEC);
+    pages = store.map(firstMap, EntryPage.CODEC);
     overflow = store.map(firstMap + 1, Codec.booleans(), Placement.KEY_FIRST);
   }
 
@@ -46,12 +46,12 @@ final class Referrers {
   /** Adds a left key that is not among them. */
   void add(Key key, Key leftKey) {
     Cell<byte[]> cell = pages.cell(key);
-    byte[] page = Objects.requireNonNullElse(cell.value(), Page.EMPTY);
-    if (Page.count(page) < PAGE_KEYS) {
+    byte[] page = Objects.requireNonNullElse(cell.value(), EntryPage.EMPTY);
+    if (EntryPage.count(page) < PAGE_KEYS) {
       pages.set(cell, plus(page, leftKey.bytes()));
     } else {
       overflow.put(slot(key, leftKey), true);
-      pages.set(cell, Page.withNumber(page, Page.number(page) + 1));
+      pages.set(cell, EntryPage.withNumber(page, EntryPage.number(page) + 1));
     }
   }
 
@@ -59,8 +59,8 @@ final class Referrers {
   void remove(Key key, Key leftKey) {
     Cell<byte[]> cell = pages.cell(key);
     byte[] page = requireNonNull(cell.value(), "a row left a key that it did not refer to");
-    byte[] rest = Page.empty(Page.number(page));
-    for (ByteReader in = Page.entries(page); in.hasMore(); ) {
+    byte[] rest = EntryPage.empty(EntryPage.number(page));
+    for (ByteReader in = EntryPage.entries(page); in.hasMore(); ) {
       byte[] other = in.readBytes();
       if (!Arrays.equals(other, leftKey.bytes())) {
         rest = plus(rest, other);
@@ -68,9 +68,9 @@ final class Referrers {
     }
     if (rest.length == page.length) {
       overflow.delete(slot(key, leftKey));
-      rest = Page.withNumber(page, Page.number(page) - 1);
+      rest = EntryPage.withNumber(page, EntryPage.number(page) - 1);
     }
-    pages.set(cell, Arrays.equals(rest, Page.EMPTY) ? null : rest);
+    pages.set(cell, Arrays.equals(rest, EntryPage.EMPTY) ? null : rest);
   }
 
   /**
@@ -80,15 +80,15 @@ final class Referrers {
    * @return where it stopped to yield; null if it has finished
    */
   @Nullable Key forEach(Key key, Key from, BooleanSupplier shouldYield, Consumer<Key> action) {
-    byte[] page = Objects.requireNonNullElse(pages.get(key), Page.EMPTY);
+    byte[] page = Objects.requireNonNullElse(pages.get(key), EntryPage.EMPTY);
     if (from.equals(Key.EMPTY)) {
-      for (ByteReader in = Page.entries(page); in.hasMore(); ) {
+      for (ByteReader in = EntryPage.entries(page); in.hasMore(); ) {
         action.accept(Key.of(in.readBytes()));
       }
     }
-    if (Page.number(page) > 0) {
+    if (EntryPage.number(page) > 0) {
       Key prefix = slot(key, Key.EMPTY);
-      Cursor<Boolean> cursor = overflow.scan(slot(key, from), prefix.prefixEnd());
+      StateCursor<Boolean> cursor = overflow.scan(slot(key, from), prefix.prefixEnd());
       for (boolean first = true; cursor.next(); first = false) {
         byte[] slot = cursor.key().bytes();
         Key leftKey = Key.of(Arrays.copyOfRange(slot, prefix.bytes().length, slot.length));
@@ -102,7 +102,7 @@ final class Referrers {
   }
 
   private static byte[] plus(byte[] page, byte[] leftKey) {
-    return Page.plus(page, new ByteWriter().writeBytes(leftKey));
+    return EntryPage.plus(page, new ByteWriter().writeBytes(leftKey));
   }
 
   private static Key slot(Key key, Key leftKey) {

@@ -41,16 +41,18 @@ public final class Resolver<L, R> {
     this.rows =
         store.map(
             1,
-            new Packed<>(
+            new LayoutCodec<>(
                 "a left row of " + lefts.format(),
                 false,
                 (row, bytes) -> {
-                  Packed.writeKey(bytes, row.foreignKey());
+                  LayoutCodec.writeKey(bytes, row.foreignKey());
                   bytes.writeBytes(lefts.encode(row.value())).writeByte(row.given() ? 1 : 0);
                 },
                 in ->
                     new Row<>(
-                        Packed.readKey(in), lefts.decode(in.readBytes()), in.readBelow(2) == 1)));
+                        LayoutCodec.readKey(in),
+                        lefts.decode(in.readBytes()),
+                        in.readBelow(2) == 1)));
   }
 
   public StateMap<?> rows() {

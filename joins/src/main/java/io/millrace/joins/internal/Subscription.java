@@ -18,7 +18,7 @@ public record Subscription(Key leftKey, Action action) {
   private static final List<Action> ACTIONS = List.of(Action.values());
 
   public static final Codec<Subscription> CODEC =
-      new Packed<>(
+      new LayoutCodec<>(
           "a subscription",
           true,
           (subscription, out) ->

@@ -6,10 +6,10 @@ import io.millrace.state.Codec;
 import io.millrace.state.internal.ByteReader;
 import io.millrace.state.internal.ByteWriter;
 import io.millrace.state.internal.Cell;
-import io.millrace.state.internal.Cursor;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.Placement;
 import io.millrace.state.internal.Segments;
+import io.millrace.state.internal.StateCursor;
 import io.millrace.state.internal.StateMap;
 import io.millrace.state.internal.Store;
 import io.millrace.state.internal.StoredLong;
@@ -60,7 +60,7 @@ public final class TimeQueue<T> {
   public TimeQueue(Store store, int map, Codec<T> items, BooleanSupplier shouldYield) {
     this.store = store;
     this.items = items;
-    this.segments = store.segments(map, Page.CODEC, this::move);
+    this.segments = store.segments(map, EntryPage.CODEC, this::move);
     this.shouldYield = shouldYield;
     this.headTime = store.number("head-time-" + map, Long.MIN_VALUE, StoredLong.OnResize.RESET);
     this.headNumber = store.number("head-number-" + map, 0, StoredLong.OnResize.RESET);
@@ -81,11 +81,11 @@ public final class TimeQueue<T> {
     long filed = Math.max(time, headTime.get());
     StateMap<byte[]> pages = segments.open(filed >> SEGMENT_BITS);
     Cell<byte[]> last = pages.cell(slot(filed, LAST_PAGE));
-    byte[] page = Page.plus(Objects.requireNonNullElse(last.value(), Page.EMPTY), entry);
-    if (Page.count(page) == PAGE_ITEMS || page.length > PAGE_BYTES) {
-      long end = Page.number(page) + Page.count(page);
+    byte[] page = EntryPage.plus(Objects.requireNonNullElse(last.value(), EntryPage.EMPTY), entry);
+    if (EntryPage.count(page) == PAGE_ITEMS || page.length > PAGE_BYTES) {
+      long end = EntryPage.number(page) + EntryPage.count(page);
       pages.put(slot(filed, end), page);
-      page = Page.empty(end);
+      page = EntryPage.empty(end);
     }
     pages.set(last, page);
     earliest = Math.min(earliest, filed);
@@ -101,13 +101,13 @@ public final class TimeQueue<T> {
     boolean tookAny = false;
     while (!segments.ids().isEmpty()) {
       long segment = segments.ids().first();
-      Cursor<byte[]> pages =
+      StateCursor<byte[]> pages =
           requireNonNull(segments.find(segment))
               .scan(slot(headTime.get(), headNumber.get() + 1), null);
       while (pages.next()) {
         earliest = new ByteReader(pages.key().bytes()).readOrdered();
-        ByteReader in = Page.entries(pages.value());
-        for (long number = Page.number(pages.value()); in.hasMore(); number++) {
+        ByteReader in = EntryPage.entries(pages.value());
+        for (long number = EntryPage.number(pages.value()); in.hasMore(); number++) {
           if (earliest == headTime.get() && number < headNumber.get()) {
             in.skipBytes().skipBytes();
           } else if (!isDue.test(earliest)) {
@@ -138,13 +138,13 @@ public final class TimeQueue<T> {
    */
   private void move(Key slot, byte[] page, Placement.Destination to) {
     long time = new ByteReader(slot.bytes()).readOrdered();
-    ByteReader in = Page.entries(page);
-    for (long number = Page.number(page); in.hasMore(); number++) {
+    ByteReader in = EntryPage.entries(page);
+    for (long number = EntryPage.number(page); in.hasMore(); number++) {
       byte[] key = in.readBytes();
       ByteWriter entry = new ByteWriter().writeBytes(key).writeBytes(in.readBytes());
       if (time > headTime.get() || (time == headTime.get() && number >= headNumber.get())) {
         long moved = Long.MIN_VALUE + to.count();
-        to.put(Key.of(key), slot(time, moved + 1), Page.plus(Page.empty(moved), entry));
+        to.put(Key.of(key), slot(time, moved + 1), EntryPage.plus(EntryPage.empty(moved), entry));
       }
     }
   }

@@ -15,7 +15,7 @@ public final class UpdateOrder {
 
   // Versions are offset so that having none takes one byte.
   private static final Codec<Entry> ENTRY =
-      new Packed<>(
+      new LayoutCodec<>(
           "a row's version",
           true,
           (entry, out) ->

@@ -2,9 +2,9 @@ package io.millrace.joins.internal;
 
 import io.millrace.state.Codec;
 import io.millrace.state.internal.ByteWriter;
-import io.millrace.state.internal.Cursor;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.Placement;
+import io.millrace.state.internal.StateCursor;
 import io.millrace.state.internal.StateMap;
 import io.millrace.state.internal.Store;
 import io.millrace.state.internal.Timers;
@@ -32,11 +32,12 @@ final class Versions<R> {
   /** Uses three map numbers. */
   Versions(Store store, int firstMap, Codec<R> rows) {
     Codec<Version<R>> codec =
-        new Packed<>(
+        new LayoutCodec<>(
             "a version of " + rows.format(),
             false,
-            (version, out) -> Packed.write(out.writeSigned(version.from()), rows, version.row()),
-            in -> new Version<>(in.readSigned(), Packed.read(in, rows)));
+            (version, out) ->
+                LayoutCodec.write(out.writeSigned(version.from()), rows, version.row()),
+            in -> new Version<>(in.readSigned(), LayoutCodec.read(in, rows)));
     newest = store.map(firstMap, codec);
     older = store.map(firstMap + 1, codec, Placement.KEY_FIRST);
     expiries = store.timers(firstMap + 2);
@@ -49,7 +50,7 @@ final class Versions<R> {
   @Nullable R at(Key key, long time) {
     Version<R> version = newest.get(key);
     if (version != null && version.from() > time) {
-      Cursor<Version<R>> replaced = replacedAfter(key, time);
+      StateCursor<Version<R>> replaced = replacedAfter(key, time);
       version = replaced.next() ? replaced.value() : null;
     }
     return version != null && version.from() <= time ? version.row() : null;
@@ -69,7 +70,7 @@ final class Versions<R> {
       }
       return;
     }
-    Cursor<Version<R>> replaced = replacedAfter(key, time);
+    StateCursor<Version<R>> replaced = replacedAfter(key, time);
     if (!replaced.next()) {
       keep(key, added, last.from());
     } else if (replaced.value().from() > time) {
@@ -106,7 +107,7 @@ final class Versions<R> {
     }
   }
 
-  private Cursor<Version<R>> replacedAfter(Key key, long time) {
+  private StateCursor<Version<R>> replacedAfter(Key key, long time) {
     return older.scan(slot(key, time + 1), slot(key, Long.MAX_VALUE));
   }
 

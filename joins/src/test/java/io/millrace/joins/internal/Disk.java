@@ -7,8 +7,8 @@ import io.millrace.state.internal.Key;
 import io.millrace.state.internal.Replica;
 import io.millrace.state.internal.Store;
 import io.millrace.state.internal.backend.Backend;
-import io.millrace.state.internal.backend.Batch;
 import io.millrace.state.internal.backend.MemoryStorage;
+import io.millrace.state.internal.backend.StateBatch;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -38,7 +38,7 @@ final class Disk {
           }
         });
     cache.sealed();
-    Batch batch = new Batch();
+    StateBatch batch = new StateBatch();
     store.checkpoint(batch);
     cache.checkpointTaken();
     backend.write(batch);
@@ -52,7 +52,7 @@ final class Disk {
     Replica replica = new Replica("join");
     compactedLog.forEach(
         (key, value) -> {
-          Batch batch = new Batch();
+          StateBatch batch = new StateBatch();
           replica.replay(key.bytes(), value, batch);
           backend.write(batch);
         });

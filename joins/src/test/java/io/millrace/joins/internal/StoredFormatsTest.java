@@ -13,18 +13,18 @@ class StoredFormatsTest {
 
   @Test
   void anIntervalJoinsPagesQueueAndInbox() {
-    IntervalJoin join =
-        new IntervalJoin(
+    IntervalJoiner join =
+        new IntervalJoiner(
             disk.store,
             JoinKind.RIGHT,
             new Bounds.Interval(1, 2),
             () -> true,
             (key, left, right) -> {});
     for (int time = 0; time < 9; time++) {
-      join.addLeft(key("k"), new Event(5, TEXT.encode("l"), null));
+      join.addLeft(key("k"), new BufferedEvent(5, TEXT.encode("l"), null));
     }
-    join.addRight(key("j"), new Event(-1, TEXT.encode("r"), new byte[] {7}));
-    join.addRight(key("k"), new Event(5, TEXT.encode("r"), null));
+    join.addRight(key("j"), new BufferedEvent(-1, TEXT.encode("r"), new byte[] {7}));
+    join.addRight(key("k"), new BufferedEvent(5, TEXT.encode("r"), null));
 
     assertStored(
         "02010000 060000010901026b240108010a026c000a026c000a026c000a026c000a026c000a026c000a026c000a026c00",

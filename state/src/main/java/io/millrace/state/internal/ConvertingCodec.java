@@ -13,7 +13,7 @@ import java.util.function.Function;
  * What {@link Codec#convertedFrom} returns. In state and exchanges a mark tells its own bytes from
  * the earlier codec's.
  */
-public final class ConvertingCodec<T> implements Codec<T>, Vetted, Shape.Known {
+public final class ConvertingCodec<T> implements Codec<T>, Vetted, CodecShape.Known {
   /** Joins the formats of a chain of conversions, oldest first. */
   public static final String ARROW = " converted to ";
 
@@ -69,10 +69,12 @@ public final class ConvertingCodec<T> implements Codec<T>, Vetted, Shape.Known {
   }
 
   @Override
-  public Shape shape() {
-    return new Shape(
-        Shape.CONVERTED,
-        List.of(Shape.Part.of("#0", Shape.of(earlier)), Shape.Part.of("#1", Shape.of(current))));
+  public CodecShape shape() {
+    return new CodecShape(
+        CodecShape.CONVERTED,
+        List.of(
+            CodecShape.Part.of("#0", CodecShape.of(earlier)),
+            CodecShape.Part.of("#1", CodecShape.of(current))));
   }
 
   @Override

@@ -1,7 +1,7 @@
 package io.millrace.state.internal;
 
 /** Walks a map's entries in the order of their keys. */
-public sealed interface Entries<V> permits Cursor, Snapshot.Reader {
+public sealed interface Entries<V> permits StateCursor, Snapshot.Reader {
   /** Moves to the next entry, if there is one. */
   boolean next();
 

@@ -57,8 +57,8 @@ public final class Image {
   }
 
   /** The entries of a map from one key up to, and without, another; null is no upper bound. */
-  public Scan scan(int map, Key from, @Nullable Key to) {
-    return new Scan(this, Layout.prefix(Layout.ENTRY, map), from, to);
+  public ImageCursor scan(int map, Key from, @Nullable Key to) {
+    return new ImageCursor(this, Layout.prefix(Layout.ENTRY, map), from, to);
   }
 
   /** The serial of each of a {@link Store#segments}' segments, by its number. */
@@ -68,7 +68,8 @@ public final class Image {
 
   private NavigableMap<Long, Long> readSegments(int map) {
     NavigableMap<Long, Long> serials = new TreeMap<>();
-    Scan headers = new Scan(this, Layout.prefix(Layout.SEGMENT, map), Key.EMPTY, null);
+    ImageCursor headers =
+        new ImageCursor(this, Layout.prefix(Layout.SEGMENT, map), Key.EMPTY, null);
     while (headers.next()) {
       serials.put(Segment.idOf(headers.value()), new ByteReader(headers.key()).readUnsigned());
     }

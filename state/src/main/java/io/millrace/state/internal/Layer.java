@@ -1,6 +1,6 @@
 package io.millrace.state.internal;
 
-import io.millrace.state.internal.backend.Batch;
+import io.millrace.state.internal.backend.StateBatch;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
@@ -43,7 +43,7 @@ public final class Layer {
    * Takes a batch's writes from one on. Its range deletes are left out: they only drop segments,
    * whose headers are deleted too, and nothing finds a segment but by its header.
    */
-  static Layer of(Batch batch, int from, int nameBytes) {
+  static Layer of(StateBatch batch, int from, int nameBytes) {
     long bytes = 0;
     for (int i = from; i < batch.size(); i++) {
       byte[] value = batch.valueAt(i);

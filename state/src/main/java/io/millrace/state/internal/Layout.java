@@ -2,7 +2,7 @@ package io.millrace.state.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.state.internal.backend.Batch;
+import io.millrace.state.internal.backend.StateBatch;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,14 +55,14 @@ final class Layout {
   }
 
   /** Removes a segment's entries and header from the backend. */
-  static void dropSegment(byte[] storePrefix, int map, long serial, Batch batch) {
+  static void dropSegment(byte[] storePrefix, int map, long serial, StateBatch batch) {
     byte[] entries = ByteWriter.concat(storePrefix, prefix(PAGE, map, serial));
     batch.deleteRange(entries, end(entries));
     batch.put(ByteWriter.concat(storePrefix, prefix(SEGMENT, map, serial)), null);
   }
 
   /** Adds to the batch what one changelog record means for the backend. */
-  static void replay(byte[] storePrefix, byte[] key, byte @Nullable [] value, Batch batch) {
+  static void replay(byte[] storePrefix, byte[] key, byte @Nullable [] value, StateBatch batch) {
     ByteReader in = new ByteReader(key);
     int kind = in.readByte();
     int map = in.readByte();

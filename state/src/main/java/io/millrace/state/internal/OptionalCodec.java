@@ -8,10 +8,10 @@ import java.util.Optional;
  * present} for the rest; in state and exchanges a leading byte tells the two apart.
  */
 public record OptionalCodec<T>(Codec<T> present)
-    implements Codec<Optional<T>>, Vetted, Shape.Known {
+    implements Codec<Optional<T>>, Vetted, CodecShape.Known {
   @Override
-  public Shape shape() {
-    return Shape.of(present);
+  public CodecShape shape() {
+    return CodecShape.of(present);
   }
 
   @Override

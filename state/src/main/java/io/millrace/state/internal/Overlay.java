@@ -1,7 +1,7 @@
 package io.millrace.state.internal;
 
 import io.millrace.state.internal.backend.Backend;
-import io.millrace.state.internal.backend.Batch;
+import io.millrace.state.internal.backend.StateBatch;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -50,7 +50,7 @@ public final class Overlay {
   }
 
   /** The writes of one of this store's batches, from one on. */
-  public Layer layerOf(Batch batch, int from) {
+  public Layer layerOf(StateBatch batch, int from) {
     return Layer.of(batch, from, prefix.length);
   }
 

@@ -1,7 +1,7 @@
 package io.millrace.state.internal;
 
 import io.millrace.state.internal.backend.Backend;
-import io.millrace.state.internal.backend.Batch;
+import io.millrace.state.internal.backend.StateBatch;
 import org.jspecify.annotations.Nullable;
 
 /** A store's bytes in the backend, seen as a copy of its changelog up to some position. */
@@ -33,7 +33,7 @@ public final class Replica {
     return new Position(in.readString(), in.readUnsigned(), in.readSigned());
   }
 
-  public void setPosition(Position position, Batch batch) {
+  public void setPosition(Position position, StateBatch batch) {
     batch.putLast(
         positionKey,
         new ByteWriter()
@@ -44,14 +44,14 @@ public final class Replica {
             .toArray());
   }
 
-  public void replay(byte[] key, byte @Nullable [] value, Batch batch) {
+  public void replay(byte[] key, byte @Nullable [] value, StateBatch batch) {
     Layout.replay(prefix, key, value, batch);
   }
 
   /** Removes whatever the backend holds of this store. */
   public void erase(Backend backend) {
     if (!backend.range(prefix, Layout.end(prefix), 1).isEmpty()) {
-      Batch batch = new Batch();
+      StateBatch batch = new StateBatch();
       batch.deleteRange(prefix, Layout.end(prefix));
       backend.write(batch);
     }

@@ -3,7 +3,7 @@ package io.millrace.state.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.state.Codec;
-import io.millrace.state.internal.backend.Batch;
+import io.millrace.state.internal.backend.StateBatch;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,7 +63,9 @@ final class Segment<V> {
     if (entries == null) {
       entries =
           new StateMap<>(
-              store.cache, store.shelf(Layout.prefix(Layout.PAGE, map, serial), codec), inBackend);
+              store.cache,
+              store.keyspace(Layout.prefix(Layout.PAGE, map, serial), codec),
+              inBackend);
     }
     return entries;
   }
@@ -91,7 +93,7 @@ final class Segment<V> {
     headerUnstored = true;
   }
 
-  void checkpoint(Batch batch) {
+  void checkpoint(StateBatch batch) {
     if (headerUnstored) {
       headerUnstored = false;
       inBackend = true;
@@ -116,7 +118,7 @@ final class Segment<V> {
   }
 
   private void rewriteSome(Key from, int limit, ByteWriter page, Changelog log) {
-    Cursor<V> cursor = entries().scan(from, null);
+    StateCursor<V> cursor = entries().scan(from, null);
     for (int left = limit; cursor.next(); left--) {
       if (left == 0) {
         rewriteFrom = cursor.key();

@@ -2,7 +2,7 @@ package io.millrace.state.internal;
 
 import io.millrace.state.Codec;
 import io.millrace.state.internal.backend.Backend;
-import io.millrace.state.internal.backend.Batch;
+import io.millrace.state.internal.backend.StateBatch;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
@@ -38,7 +38,7 @@ public final class Segments<V> {
     this.map = map;
     this.codec = codec;
     this.serials = store.number(serialsName(map), 0, StoredLong.OnResize.RESET);
-    Shelf<V> headers = store.shelf(Layout.prefix(Layout.SEGMENT, map), codec);
+    Keyspace<V> headers = store.keyspace(Layout.prefix(Layout.SEGMENT, map), codec);
     Key from = Key.EMPTY;
     List<Backend.Entry> read;
     do {
@@ -120,7 +120,7 @@ public final class Segments<V> {
       }
 
       @Override
-      public void checkpoint(Batch batch) {
+      public void checkpoint(StateBatch batch) {
         serialsToErase.forEach(serial -> Layout.dropSegment(store.prefix, map, serial, batch));
         serialsToErase.clear();
         live.values().forEach(segment -> segment.checkpoint(batch));

@@ -1,7 +1,7 @@
 package io.millrace.state.internal;
 
 import io.millrace.state.internal.backend.Backend;
-import io.millrace.state.internal.backend.Batch;
+import io.millrace.state.internal.backend.StateBatch;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -34,7 +34,7 @@ public final class StateMap<V> {
   private static final int NEAR_CELLS = 4096;
 
   private final Cache cache;
-  private final Shelf<V> shelf;
+  private final Keyspace<V> keyspace;
   private final CellTable<V> cells = new CellTable<>();
   private final List<Cell<V>> changed = new ArrayList<>();
 
@@ -56,15 +56,15 @@ public final class StateMap<V> {
   private long inserts;
   private int typicalEncodedBytes = -1;
 
-  StateMap(Cache cache, Shelf<V> shelf, boolean mayBeStored) {
+  StateMap(Cache cache, Keyspace<V> keyspace, boolean mayBeStored) {
     this.cache = cache;
-    this.shelf = shelf;
+    this.keyspace = keyspace;
     cache.add(this);
     if (mayBeStored) {
-      List<Backend.Entry> first = shelf.range(Key.EMPTY, null, PRELOAD_ENTRIES);
+      List<Backend.Entry> first = keyspace.range(Key.EMPTY, null, PRELOAD_ENTRIES);
       whole = first.size() < PRELOAD_ENTRIES;
       if (whole) {
-        first.forEach(entry -> load(shelf.keyOf(entry), entry.value()));
+        first.forEach(entry -> load(keyspace.keyOf(entry), entry.value()));
       }
     }
   }
@@ -73,7 +73,7 @@ public final class StateMap<V> {
     cache.lookups++;
     Cell<V> cell = cells.find(key);
     if (cell == null) {
-      return whole ? null : load(key, shelf.get(key)).value;
+      return whole ? null : load(key, keyspace.get(key)).value;
     }
     cell.used = true;
     return cell.value;
@@ -84,7 +84,7 @@ public final class StateMap<V> {
     cache.lookups++;
     Cell<V> cell = cells.find(key);
     if (cell == null) {
-      return load(key, whole ? null : shelf.get(key));
+      return load(key, whole ? null : keyspace.get(key));
     }
     cell.used = true;
     return cell;
@@ -147,7 +147,7 @@ public final class StateMap<V> {
         missing.add(key);
       }
     }
-    List<byte @Nullable []> found = shelf.getAll(missing);
+    List<byte @Nullable []> found = keyspace.getAll(missing);
     for (int i = 0; i < missing.size(); i++) {
       if (cells.find(missing.get(i)) == null) {
         load(missing.get(i), found.get(i));
@@ -156,8 +156,8 @@ public final class StateMap<V> {
   }
 
   /** The entries from one key up to, and without, another; null is no upper bound. */
-  public Cursor<V> scan(Key from, @Nullable Key to) {
-    return new Cursor<>(this, shelf, from, to);
+  public StateCursor<V> scan(Key from, @Nullable Key to) {
+    return new StateCursor<>(this, keyspace, from, to);
   }
 
   /**
@@ -183,7 +183,7 @@ public final class StateMap<V> {
   }
 
   /** The entries whose keys start with these bytes. */
-  public Cursor<V> scanPrefix(Key prefix) {
+  public StateCursor<V> scanPrefix(Key prefix) {
     return scan(prefix, prefix.prefixEnd());
   }
 
@@ -193,7 +193,7 @@ public final class StateMap<V> {
       cell.changed = false;
       V value = cell.value;
       if (value != null) {
-        byte[] encoded = shelf.encode(value);
+        byte[] encoded = keyspace.encode(value);
         typicalEncodedBytes += (encoded.length - typicalEncodedBytes) / 4;
         reweigh(cell, encoded.length);
         log.accept(cell, encoded);
@@ -209,7 +209,7 @@ public final class StateMap<V> {
   }
 
   /** Adds each change since the last checkpoint to the batch. Follows a seal at once. */
-  void checkpoint(Batch batch) {
+  void checkpoint(StateBatch batch) {
     if (lastChangeEpoch != cache.epoch) {
       return;
     }
@@ -217,7 +217,7 @@ public final class StateMap<V> {
         cell -> {
           if (cell.epoch == cache.epoch) {
             V value = cell.value;
-            batch.put(shelf.storedKey(cell), value == null ? null : shelf.encode(value));
+            batch.put(keyspace.storedKey(cell), value == null ? null : keyspace.encode(value));
             cell.inBackend = true;
             hasDeletes |= value == null;
           }
@@ -307,7 +307,7 @@ public final class StateMap<V> {
   private Cell<V> load(Key key, byte @Nullable [] stored) {
     Cell<V> cell = new Cell<>(key);
     if (stored != null) {
-      cell.value = shelf.decode(stored);
+      cell.value = keyspace.decode(stored);
       cell.inLog = true;
       cell.inBackend = true;
     }
@@ -328,7 +328,7 @@ public final class StateMap<V> {
       inserts++;
       // The true size is known only at the seal. Until then, assume that values are alike.
       if (typicalEncodedBytes < 0) {
-        typicalEncodedBytes = shelf.encode(value).length;
+        typicalEncodedBytes = keyspace.encode(value).length;
       }
     }
     reweigh(cell, value == null ? 0 : typicalEncodedBytes);

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.state.Codec;
 import io.millrace.state.internal.backend.Backend;
-import io.millrace.state.internal.backend.Batch;
+import io.millrace.state.internal.backend.StateBatch;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +20,7 @@ public final class Store {
   interface Part {
     void seal(Changelog log);
 
-    void checkpoint(Batch batch);
+    void checkpoint(StateBatch batch);
 
     void release();
   }
@@ -59,7 +59,7 @@ public final class Store {
   /** The same with other keys. */
   public <V> StateMap<V> map(int id, Codec<V> codec, Placement placement) {
     byte[] logPrefix = Layout.prefix(Layout.ENTRY, id);
-    StateMap<V> map = new StateMap<>(cache, shelf(logPrefix, codec), true);
+    StateMap<V> map = new StateMap<>(cache, keyspace(logPrefix, codec), true);
     add(
         id,
         placement,
@@ -70,7 +70,7 @@ public final class Store {
           }
 
           @Override
-          public void checkpoint(Batch batch) {
+          public void checkpoint(StateBatch batch) {
             map.checkpoint(batch);
           }
 
@@ -121,7 +121,7 @@ public final class Store {
 
   /** Decodes a value that was kept in this store as bytes. A failure means that state is unfit. */
   public <V> V decode(Codec<V> codec, byte[] stored) {
-    return Shelf.decode(name, codec, stored);
+    return Keyspace.decode(name, codec, stored);
   }
 
   /** Says that the next seal has work to do, though no state may have changed. */
@@ -136,7 +136,7 @@ public final class Store {
   }
 
   /** Adds every change since the last checkpoint to the batch. Follows a seal at once. */
-  public void checkpoint(Batch batch) {
+  public void checkpoint(StateBatch batch) {
     parts.values().forEach(part -> part.checkpoint(batch));
   }
 
@@ -145,8 +145,8 @@ public final class Store {
     parts.values().forEach(Part::release);
   }
 
-  <V> Shelf<V> shelf(byte[] mapPrefix, Codec<V> codec) {
-    return new Shelf<>(name, backend, cache, ByteWriter.concat(prefix, mapPrefix), codec);
+  <V> Keyspace<V> keyspace(byte[] mapPrefix, Codec<V> codec) {
+    return new Keyspace<>(name, backend, cache, ByteWriter.concat(prefix, mapPrefix), codec);
   }
 
   private void add(int id, Placement placement, Part part) {

@@ -212,7 +212,8 @@ public final class Timers {
 
   private void readFrom(Entry from) {
     horizon = null;
-    for (Cursor<Boolean> cursor = map.scan(from.slot(), null); horizon == null && cursor.next(); ) {
+    for (StateCursor<Boolean> cursor = map.scan(from.slot(), null);
+        horizon == null && cursor.next(); ) {
       Timer timer = timerOf(cursor.key());
       Entry entry = new Entry(timer.time(), timer.key(), 0, true);
       entry.mayBeInMap = true;

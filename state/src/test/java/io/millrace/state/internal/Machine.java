@@ -1,8 +1,8 @@
 package io.millrace.state.internal;
 
 import io.millrace.state.internal.backend.Backend;
-import io.millrace.state.internal.backend.Batch;
 import io.millrace.state.internal.backend.MemoryStorage;
+import io.millrace.state.internal.backend.StateBatch;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -25,7 +25,7 @@ final class Machine {
   private final long budgetBytes;
   private final Replica replica = new Replica(NAME);
   private Backend backend;
-  private Batch inFlight;
+  private StateBatch inFlight;
   private long end;
 
   Machine(long budgetBytes) {
@@ -42,7 +42,7 @@ final class Machine {
   void takeCheckpoint() {
     writeCheckpoint();
     commit();
-    inFlight = new Batch();
+    inFlight = new StateBatch();
     store.checkpoint(inFlight);
     cache.checkpointTaken();
     replica.setPosition(new Replica.Position("topic", end, 0), inFlight);
@@ -76,7 +76,7 @@ final class Machine {
     backend = disk.open(0);
     inFlight = null;
     Replica.Position position = replica.position(backend);
-    Batch batch = new Batch();
+    StateBatch batch = new StateBatch();
     changelog.stream()
         .filter(record -> position == null || record.offset() >= position.offset())
         .forEach(record -> replica.replay(record.key(), record.value(), batch));

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.state.Codec;
 import io.millrace.state.internal.backend.Backend;
-import io.millrace.state.internal.backend.Batch;
 import io.millrace.state.internal.backend.RocksStorage;
+import io.millrace.state.internal.backend.StateBatch;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -67,7 +67,7 @@ class OverlayTest {
   }
 
   private void commitAndStore(Overlay overlay, Backend backend, Random random) {
-    Batch unstored = new Batch();
+    StateBatch unstored = new StateBatch();
     for (int left = 1 + random.nextInt(KEYS); left > 0; left--) {
       long number = committed.get() + 1;
       int from = unstored.size();
@@ -100,7 +100,7 @@ class OverlayTest {
 
   private static void check(Image image, long before) {
     TreeSet<Long> values = new TreeSet<>();
-    Scan scan = image.scan(MAP, Key.EMPTY, null);
+    ImageCursor scan = image.scan(MAP, Key.EMPTY, null);
     while (scan.next()) {
       assertThat(image.get(MAP, Key.of(scan.key()))).isEqualTo(scan.value());
       values.add(Codec.longs().decode(scan.value()));

@@ -123,7 +123,7 @@ class StoreModelTest {
 
   private void scanWhileChanging(String from) {
     String to = name();
-    Cursor<Long> cursor = map.scan(key(from), key(to));
+    StateCursor<Long> cursor = map.scan(key(from), key(to));
     String expected = model.map.ceilingKey(from);
     for (int left = 20; left > 0; left--) {
       assertThat(cursor.next()).isEqualTo(expected != null && expected.compareTo(to) < 0);
@@ -238,7 +238,7 @@ class StoreModelTest {
     return Key.of(name.getBytes(UTF_8));
   }
 
-  private static Map<String, Long> read(Cursor<Long> cursor) {
+  private static Map<String, Long> read(StateCursor<Long> cursor) {
     Map<String, Long> entries = new LinkedHashMap<>();
     while (cursor.next()) {
       entries.put(new String(cursor.key().bytes(), UTF_8), cursor.value());

@@ -39,7 +39,7 @@ class StoreTest {
     StateMap<Long> map = machine.store.map(1, Codec.longs());
 
     map.delete(key(0));
-    Cursor<Long> cursor = map.scan(Key.EMPTY, null);
+    StateCursor<Long> cursor = map.scan(Key.EMPTY, null);
 
     assertThat(map.isWhole()).isFalse();
     assertThat(cursor.next()).isTrue();

@@ -3,12 +3,12 @@ package io.millrace.internal.exchange;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.internal.wire.ExchangeEntry;
-import io.millrace.joins.internal.Packed;
+import io.millrace.joins.internal.LayoutCodec;
 import io.millrace.state.internal.ByteReader;
 import io.millrace.state.internal.ByteWriter;
-import io.millrace.state.internal.Cursor;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.Placement;
+import io.millrace.state.internal.StateCursor;
 import io.millrace.state.internal.StateMap;
 import io.millrace.state.internal.Store;
 import io.millrace.state.internal.Timers;
@@ -48,7 +48,7 @@ final class Holdback {
     this.bySlot =
         store.map(
             firstMap,
-            new Packed<>(
+            new LayoutCodec<>(
                 "a waiting record",
                 true,
                 (held, out) ->
@@ -69,14 +69,14 @@ final class Holdback {
     this.tails =
         store.map(
             firstMap + 2,
-            new Packed<>(
+            new LayoutCodec<>(
                 "the last waiting record",
                 true,
                 (tail, out) -> out.writeSigned(tail.until()).writeUnsigned(tail.number()),
                 in -> new Tail(in.readSigned(), in.readUnsigned())),
             Placement.KEY_FIRST);
     if (!isEmpty()) {
-      for (Cursor<Tail> cursor = tails.scan(Key.EMPTY, null); cursor.next(); ) {
+      for (StateCursor<Tail> cursor = tails.scan(Key.EMPTY, null); cursor.next(); ) {
         latest = Math.max(latest, cursor.value().until());
       }
     }

@@ -23,7 +23,7 @@ import io.millrace.state.internal.Redivision;
 import io.millrace.state.internal.Replica;
 import io.millrace.state.internal.Store;
 import io.millrace.state.internal.backend.Backend;
-import io.millrace.state.internal.backend.Batch;
+import io.millrace.state.internal.backend.StateBatch;
 import io.millrace.state.internal.backend.StorageException;
 import io.millrace.status.MillraceException;
 import java.time.InstantSource;
@@ -204,7 +204,7 @@ public final class Resize {
       return;
     }
     replica.erase(backend);
-    Batch[] batch = {new Batch()};
+    StateBatch[] batch = {new StateBatch()};
     Scan.all(
         log,
         reader,
@@ -215,7 +215,7 @@ public final class Resize {
               Objects.requireNonNullElse(record.key(), new byte[0]), record.value(), batch[0]);
           if (batch[0].bytes() >= BATCH_BYTES) {
             backend.write(batch[0]);
-            batch[0] = new Batch();
+            batch[0] = new StateBatch();
           }
         });
     backend.write(batch[0]);

@@ -3,13 +3,13 @@ package io.millrace.internal.operator;
 import io.millrace.internal.wire.Watermarks;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.Placement;
-import io.millrace.windowing.internal.AllRows;
+import io.millrace.windowing.internal.CompleteRows;
 import io.millrace.windowing.internal.Span;
 
 /** A table in the complete output mode. Each row keeps the time of its last change. */
 public final class CompleteTable<K, V> implements Operator {
   private final OperatorContext context;
-  private final AllRows<Span<V>> rows;
+  private final CompleteRows<Span<V>> rows;
   private long promise = Watermarks.UNKNOWN;
 
   public CompleteTable(
@@ -20,7 +20,7 @@ public final class CompleteTable<K, V> implements Operator {
       Receiver<K, V> out) {
     this.context = context;
     this.rows =
-        new AllRows<>(
+        new CompleteRows<>(
             context.store(),
             Span.codec(valueCodec),
             Placement.KEY,

@@ -2,7 +2,7 @@ package io.millrace.internal.operator;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.joins.internal.Packed;
+import io.millrace.joins.internal.LayoutCodec;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.Cell;
 import io.millrace.state.internal.Image;
@@ -33,7 +33,7 @@ final class Deadlines {
   record Deadline(long due, long queuedAt, long eventTime) {}
 
   private static final Codec<Deadline> DEADLINE =
-      new Packed<>(
+      new LayoutCodec<>(
           "a deadline",
           true,
           (deadline, out) ->

@@ -1,6 +1,6 @@
 package io.millrace.internal.operator;
 
-import io.millrace.joins.internal.Packed;
+import io.millrace.joins.internal.LayoutCodec;
 import io.millrace.process.ListState;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.ByteReader;
@@ -19,7 +19,7 @@ final class ListsOfKeys<T> implements StateOfKeys {
 
   private static final Range EMPTY = new Range(0, 0);
   private static final Codec<Range> RANGE =
-      new Packed<>(
+      new LayoutCodec<>(
           "a list's range",
           true,
           (range, out) -> out.writeUnsigned(range.first()).writeUnsigned(range.end()),

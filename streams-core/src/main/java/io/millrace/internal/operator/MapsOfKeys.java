@@ -3,8 +3,8 @@ package io.millrace.internal.operator;
 import io.millrace.process.KeyValue;
 import io.millrace.process.MapState;
 import io.millrace.state.Codec;
-import io.millrace.state.internal.Cursor;
 import io.millrace.state.internal.Key;
+import io.millrace.state.internal.StateCursor;
 import io.millrace.state.internal.StateMap;
 import java.util.Iterator;
 import java.util.Optional;
@@ -33,14 +33,14 @@ record MapsOfKeys<M, T>(StateItems<T> items, Codec<M> keys) implements StateOfKe
 
       @Override
       public void clear() {
-        for (Cursor<T> cursor = scan(scope); cursor.next(); ) {
+        for (StateCursor<T> cursor = scan(scope); cursor.next(); ) {
           items.remove(cursor.key());
         }
       }
 
       @Override
       public Iterator<KeyValue<M, T>> iterator() {
-        Cursor<T> cursor = scan(scope);
+        StateCursor<T> cursor = scan(scope);
         return Stream.generate(() -> next(cursor, scope))
             .takeWhile(Optional::isPresent)
             .map(Optional::orElseThrow)
@@ -59,7 +59,7 @@ record MapsOfKeys<M, T>(StateItems<T> items, Codec<M> keys) implements StateOfKe
     return null;
   }
 
-  private Optional<KeyValue<M, T>> next(Cursor<T> cursor, Scope scope) {
+  private Optional<KeyValue<M, T>> next(StateCursor<T> cursor, Scope scope) {
     scope.key(); // A cursor must not outlive the call.
     while (cursor.next()) {
       if (!items.hasExpired(cursor.key())) {
@@ -70,7 +70,7 @@ record MapsOfKeys<M, T>(StateItems<T> items, Codec<M> keys) implements StateOfKe
     return Optional.empty();
   }
 
-  private Cursor<T> scan(Scope scope) {
+  private StateCursor<T> scan(Scope scope) {
     return items.stored().scanPrefix(Slots.under(scope.key()).toKey());
   }
 

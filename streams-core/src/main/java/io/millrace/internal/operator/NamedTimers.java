@@ -2,7 +2,7 @@ package io.millrace.internal.operator;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.joins.internal.Packed;
+import io.millrace.joins.internal.LayoutCodec;
 import io.millrace.state.internal.ByteReader;
 import io.millrace.state.internal.ByteWriter;
 import io.millrace.state.internal.Cell;
@@ -119,7 +119,7 @@ final class NamedTimers {
    */
   NamedTimers(Store store, int firstMap, Consumer<List<Key>> prefetch, Action action) {
     this.byKey =
-        store.map(firstMap, new Packed<>("a key's timers", false, OfKey::write, OfKey::read));
+        store.map(firstMap, new LayoutCodec<>("a key's timers", false, OfKey::write, OfKey::read));
     this.queue = store.timers(firstMap + 1);
     this.prefetch = prefetch;
     this.action = action;

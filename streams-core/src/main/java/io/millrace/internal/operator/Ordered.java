@@ -7,8 +7,8 @@ import io.millrace.internal.wire.Stamp;
 import io.millrace.internal.wire.Watermarks;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.ByteWriter;
-import io.millrace.windowing.internal.Codecs;
 import io.millrace.windowing.internal.TimeOrder;
+import io.millrace.windowing.internal.WindowCodecs;
 import org.jspecify.annotations.Nullable;
 
 /** {@code ordered}: holds records until the watermark has passed them. */
@@ -16,7 +16,7 @@ public final class Ordered<K, V> implements Operator {
   private record Held(Stamp stamp, byte[] value) {}
 
   private static final Codec<Held> HELD =
-      Codecs.versioned(
+      WindowCodecs.versioned(
           "held record",
           (out, held) -> held.stamp().write(out.writeBytes(held.value())),
           in -> {

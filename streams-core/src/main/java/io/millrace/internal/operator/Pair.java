@@ -1,7 +1,7 @@
 package io.millrace.internal.operator;
 
 import io.millrace.state.Codec;
-import io.millrace.windowing.internal.Codecs;
+import io.millrace.windowing.internal.WindowCodecs;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 public record Pair<A, B>(@Nullable A first, @Nullable B second) {
   public static <A, B> Codec<Pair<A, B>> codec(Codec<A> firsts, Codec<B> seconds) {
     Codec<Pair<A, B>> plain =
-        Codecs.versioned(
+        WindowCodecs.versioned(
             "pair of " + firsts.format() + " and " + seconds.format(),
             (out, pair) ->
                 out.writeBytes(pair.first == null ? null : firsts.encode(pair.first))
@@ -22,7 +22,7 @@ public record Pair<A, B>(@Nullable A first, @Nullable B second) {
                   first == null ? null : firsts.decode(first),
                   second == null ? null : seconds.decode(second));
             });
-    return Codecs.copiedBy(plain, List.of(firsts, seconds), plain::copy);
+    return WindowCodecs.copiedBy(plain, List.of(firsts, seconds), plain::copy);
   }
 
   /** The first values that are there. */

@@ -7,10 +7,10 @@ import io.millrace.internal.wire.Watermarks;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.ByteReader;
 import io.millrace.state.internal.ByteWriter;
-import io.millrace.state.internal.Cursor;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.Placement;
 import io.millrace.state.internal.Segments;
+import io.millrace.state.internal.StateCursor;
 import io.millrace.state.internal.StateMap;
 import io.millrace.state.internal.Store;
 import io.millrace.state.internal.StoredLong;
@@ -167,7 +167,7 @@ public final class PerBatch<K, V, R> implements Operator {
 
   /** Says whether it got to the end of the batch. */
   private boolean visitKeys(long batch) {
-    Cursor<byte[]> cursor = batches.open(batch).scan(place.next(), null);
+    StateCursor<byte[]> cursor = batches.open(batch).scan(place.next(), null);
     Visit visit = null;
     Key last = Key.EMPTY;
     while (cursor.next()) {

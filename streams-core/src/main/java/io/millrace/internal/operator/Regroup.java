@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.internal.wire.Stamp;
 import io.millrace.joins.internal.Both;
-import io.millrace.joins.internal.Packed;
+import io.millrace.joins.internal.LayoutCodec;
 import io.millrace.joins.internal.Reference;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.Cell;
@@ -125,7 +125,7 @@ public final class Regroup {
     }
 
     private static <A> Codec<Group<A>> groupCodec(Codec<A> accumulators) {
-      return new Packed<>(
+      return new LayoutCodec<>(
           "a group of " + accumulators.format(),
           false,
           (group, out) ->

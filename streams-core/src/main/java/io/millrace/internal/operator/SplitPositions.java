@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.millrace.internal.wire.SplitState;
 import io.millrace.internal.wire.Watermarks;
 import io.millrace.state.Codec;
-import io.millrace.state.internal.Cursor;
 import io.millrace.state.internal.Key;
+import io.millrace.state.internal.StateCursor;
 import io.millrace.state.internal.StateMap;
 import io.millrace.state.internal.Store;
 import io.millrace.state.internal.StoredLong;
@@ -40,11 +40,11 @@ public final class SplitPositions implements Operator {
     promised = store.number("promised", Watermarks.UNKNOWN, StoredLong.OnResize.LOWEST);
     highest = store.number("highest", Watermarks.UNKNOWN, StoredLong.OnResize.HIGHEST);
     stored = store.map(1, SplitState.CODEC);
-    for (Cursor<SplitState> cursor = stored.scan(Key.EMPTY, null); cursor.next(); ) {
+    for (StateCursor<SplitState> cursor = stored.scan(Key.EMPTY, null); cursor.next(); ) {
       all.put(new String(cursor.key().bytes(), UTF_8), cursor.value());
     }
     storedIdentities = store.map(2, Codec.string());
-    for (Cursor<String> cursor = storedIdentities.scan(Key.EMPTY, null); cursor.next(); ) {
+    for (StateCursor<String> cursor = storedIdentities.scan(Key.EMPTY, null); cursor.next(); ) {
       identities.put(new String(cursor.key().bytes(), UTF_8), cursor.value());
     }
   }

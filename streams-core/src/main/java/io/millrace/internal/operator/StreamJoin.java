@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.wire.Stamp;
+import io.millrace.joins.internal.BatchedReads;
 import io.millrace.joins.internal.Bounds;
-import io.millrace.joins.internal.Event;
-import io.millrace.joins.internal.IntervalJoin;
-import io.millrace.joins.internal.Reads;
+import io.millrace.joins.internal.BufferedEvent;
+import io.millrace.joins.internal.IntervalJoiner;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.ByteReader;
 import io.millrace.state.internal.ByteWriter;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class StreamJoin<K, L, R, O> implements Operator {
   private final OperatorContext context;
   private final Join<K, L, R, O> join;
-  private final IntervalJoin events;
+  private final IntervalJoiner events;
   private final Receiver<K, O> out;
   private @Nullable LogRecord arriving;
   private @Nullable Object arrivingValue;
@@ -34,7 +34,7 @@ public final class StreamJoin<K, L, R, O> implements Operator {
     this.join = join;
     this.out = out;
     this.events =
-        new IntervalJoin(context.store(), join.kind(), bounds, context::shouldYield, this::emit);
+        new IntervalJoiner(context.store(), join.kind(), bounds, context::shouldYield, this::emit);
 
     context.bind(
         join.left(), (key, value, stamp) -> events.addLeft(key, arrive(join.left(), value, stamp)));
@@ -50,7 +50,7 @@ public final class StreamJoin<K, L, R, O> implements Operator {
 
   @Override
   public void prefetch(Arrivals arrivals) {
-    Reads reads = new Reads();
+    BatchedReads reads = new BatchedReads();
     for (int i = 0; i < arrivals.size(); i++) {
       boolean isLeft = arrivals.entrance(i).input() == join.left();
       events.want(isLeft, arrivals.key(i), arrivals.stamp(i).time(), reads);
@@ -70,7 +70,7 @@ public final class StreamJoin<K, L, R, O> implements Operator {
   }
 
   /** Most records have no headers, and their stamps are not stored. */
-  private <V> Event arrive(Input<V> input, @Nullable V value, Stamp stamp) {
+  private <V> BufferedEvent arrive(Input<V> input, @Nullable V value, Stamp stamp) {
     arriving = stamp.origin();
     byte[] note = null;
     if (!stamp.headers().isEmpty()) {
@@ -80,11 +80,11 @@ public final class StreamJoin<K, L, R, O> implements Operator {
     }
     arrivingValue = value;
     arrivingBytes = context.encode(input, requireNonNull(value), stamp);
-    return new Event(stamp.time(), arrivingBytes, note);
+    return new BufferedEvent(stamp.time(), arrivingBytes, note);
   }
 
-  private void emit(Key key, @Nullable Event left, @Nullable Event right) {
-    Event first = left != null ? left : requireNonNull(right);
+  private void emit(Key key, @Nullable BufferedEvent left, @Nullable BufferedEvent right) {
+    BufferedEvent first = left != null ? left : requireNonNull(right);
     long time = right == null ? first.time() : Math.max(first.time(), right.time());
     out.accept(
         join.keys().decode(key.bytes()),
@@ -94,7 +94,7 @@ public final class StreamJoin<K, L, R, O> implements Operator {
 
   /** A value that user code may change or keep. One that has just come may need no decoding. */
   @SuppressWarnings("unchecked")
-  private <V> @Nullable V valueOf(@Nullable Event event, Codec<V> codec) {
+  private <V> @Nullable V valueOf(@Nullable BufferedEvent event, Codec<V> codec) {
     if (event == null) {
       return null;
     }
@@ -103,7 +103,7 @@ public final class StreamJoin<K, L, R, O> implements Operator {
         : context.store().decode(codec, event.value());
   }
 
-  private @Nullable LogRecord originWithHeadersOf(Event event) {
+  private @Nullable LogRecord originWithHeadersOf(BufferedEvent event) {
     byte[] note = event.note();
     LogRecord stored = note == null ? null : Stamp.read(new ByteReader(note)).origin();
     LogRecord origin = arriving;

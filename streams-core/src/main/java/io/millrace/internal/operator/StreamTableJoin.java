@@ -2,7 +2,7 @@ package io.millrace.internal.operator;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.joins.internal.AsOfJoin;
+import io.millrace.joins.internal.AsOfJoiner;
 import io.millrace.joins.internal.LatestJoin;
 import io.millrace.joins.internal.TableLookup;
 import io.millrace.state.Codec;
@@ -25,7 +25,7 @@ public final class StreamTableJoin<K, V, R, O> extends RowOperator {
     long tableWatermark = context.watermark(join.right());
     this.lookup =
         asOf
-            ? new AsOfJoin<>(
+            ? new AsOfJoiner<>(
                 context.store(),
                 events,
                 join.rights(),

@@ -10,12 +10,12 @@ import io.millrace.state.internal.Placement;
 import io.millrace.state.internal.StoredLong;
 import io.millrace.windowing.WindowResult;
 import io.millrace.windowing.Windows;
-import io.millrace.windowing.internal.AllRows;
-import io.millrace.windowing.internal.Codecs;
+import io.millrace.windowing.internal.CompleteRows;
+import io.millrace.windowing.internal.NumberedKeys;
 import io.millrace.windowing.internal.Recipe;
-import io.millrace.windowing.internal.Rows;
-import io.millrace.windowing.internal.Slots;
+import io.millrace.windowing.internal.RowSink;
 import io.millrace.windowing.internal.Span;
+import io.millrace.windowing.internal.WindowCodecs;
 import io.millrace.windowing.internal.Windower;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +40,7 @@ public final class WindowedAggregate<K, V, A, R> implements Operator {
   private final Spec<K, V, A, R> spec;
   private final Receiver<K, WindowResult<R>> out;
   private final Windower<V, A> windows;
-  private final @Nullable AllRows<Span<A>> allRows;
+  private final @Nullable CompleteRows<Span<A>> allRows;
 
   /** The watermark by which every window has been closed. */
   private long closedUpTo = Watermarks.UNKNOWN;
@@ -57,11 +57,11 @@ public final class WindowedAggregate<K, V, A, R> implements Operator {
     this.out = out;
     this.allRows =
         spec.complete()
-            ? new AllRows<>(
+            ? new CompleteRows<>(
                 context.store(),
                 Span.codec(spec.recipe().aggregator().codec()),
                 Placement.KEY_FIRST,
-                (slot, row) -> emit(Slots.key(slot), row.start(), row.end(), row.value()))
+                (slot, row) -> emit(NumberedKeys.key(slot), row.start(), row.end(), row.value()))
             : null;
     this.windows =
         spec.recipe()
@@ -128,13 +128,13 @@ public final class WindowedAggregate<K, V, A, R> implements Operator {
     filling = null;
   }
 
-  private Rows<A> keepingIn(AllRows<Span<A>> rows) {
+  private RowSink<A> keepingIn(CompleteRows<Span<A>> rows) {
     // Count windows may share a start, and never change, so they are told apart by number.
     boolean numbered = spec.recipe().windows() instanceof Windows.Count;
     StoredLong numbers = context.store().number("rows", 0, StoredLong.OnResize.HIGHEST);
     Codec<A> codec = spec.recipe().aggregator().codec();
     return (key, start, end, accumulator) -> {
-      Key slot = Slots.of(key, numbered ? numbers.getAndIncrement() : start);
+      Key slot = NumberedKeys.of(key, numbered ? numbers.getAndIncrement() : start);
       rows.set(slot, accumulator == null ? null : new Span<>(start, end, codec.copy(accumulator)));
       if (accumulator == null) {
         emit(key, start, end, null);
@@ -146,7 +146,7 @@ public final class WindowedAggregate<K, V, A, R> implements Operator {
     R value = accumulator == null ? null : spec.recipe().aggregator().finish(accumulator);
     out.accept(
         spec.keyCodec().decode(key.bytes()),
-        Codecs.result(start, end, value),
+        WindowCodecs.result(start, end, value),
         filling == null
             ? context.stampAt(timeOf(start, end))
             : new Stamp(end - 1, filling.watermark(), null));

@@ -7,20 +7,23 @@ import io.millrace.internal.graph.Node;
 import io.millrace.internal.operator.Input;
 import io.millrace.internal.operator.OperatorSpec;
 import io.millrace.state.Codec;
-import io.millrace.state.internal.Shape;
+import io.millrace.state.internal.CodecShape;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The {@link Shape}s of what one operator stores, each in the order of its formats.
+ * The {@link CodecShape}s of what one operator stores, each in the order of its formats.
  *
  * @param keys of its inputs' keys, and then of the keys within its state
  * @param keyAccessors for each input, the accessor that its keys are taken by, or else empty
  */
 public record Shapes(
-    List<Shape> keys, List<String> keyAccessors, List<Shape> values, List<Shape> exchanges) {
+    List<CodecShape> keys,
+    List<String> keyAccessors,
+    List<CodecShape> values,
+    List<CodecShape> exchanges) {
   /** How the parameters of {@code process} begin each of its states. */
   private static final Pattern STATE = Pattern.compile("(?:^|, )(value|list|map) '");
 
@@ -33,13 +36,13 @@ public record Shapes(
 
   static Shapes of(Plan.PlannedOperator operator) {
     OperatorSpec<?, ?> spec = operator.node().spec();
-    List<Shape> keys = new ArrayList<>();
-    operator.node().inputs().stream().map(Edge::keyCodec).map(Shape::of).forEach(keys::add);
-    List<Shape> values = new ArrayList<>();
+    List<CodecShape> keys = new ArrayList<>();
+    operator.node().inputs().stream().map(Edge::keyCodec).map(CodecShape::of).forEach(keys::add);
+    List<CodecShape> values = new ArrayList<>();
     List<Integer> keysInState = keysInState(spec);
     // A table keeps where each key's update came from, and not its value.
     for (int i = 0; i < spec.stored().size() && !spec.kind().equals("table"); i++) {
-      (keysInState.contains(i) ? keys : values).add(Shape.of(spec.stored().get(i)));
+      (keysInState.contains(i) ? keys : values).add(CodecShape.of(spec.stored().get(i)));
     }
     return new Shapes(
         keys,
@@ -52,7 +55,7 @@ public record Shapes(
     return keyAccessors.stream().anyMatch(name -> !name.isEmpty())
         || Stream.of(keys, values, exchanges)
             .flatMap(List::stream)
-            .anyMatch(shape -> !shape.equals(Shape.UNKNOWN));
+            .anyMatch(shape -> !shape.equals(CodecShape.UNKNOWN));
   }
 
   /** The places of the stored codecs whose bytes are compared. */
@@ -71,13 +74,13 @@ public record Shapes(
   }
 
   /** A source's own bytes are read as that source reads them, whichever version passed them on. */
-  private static Shape exchanged(Plan.PlannedInput planned) {
+  private static CodecShape exchanged(Plan.PlannedInput planned) {
     Input<?> input = planned.edge().input();
     Input.Partials<?, ?> partials = input.partials();
     if (!planned.exchanged() || (partials == null && planned.keepsSourceBytes())) {
-      return Shape.UNKNOWN;
+      return CodecShape.UNKNOWN;
     }
     Codec<?> codec = partials != null ? partials.aggregator().codec() : input.codec();
-    return Shape.of(requireNonNull(codec));
+    return CodecShape.of(requireNonNull(codec));
   }
 }

@@ -4,7 +4,7 @@ import io.millrace.state.internal.Layer;
 import io.millrace.state.internal.Overlay;
 import io.millrace.state.internal.Replica;
 import io.millrace.state.internal.backend.Backend;
-import io.millrace.state.internal.backend.Batch;
+import io.millrace.state.internal.backend.StateBatch;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Mirror {
   /** A seal's changes, on their way through the committer's thread. */
-  public record Sealed(Overlay overlay, Batch changes) {
+  public record Sealed(Overlay overlay, StateBatch changes) {
     /** Returns what shows them, to be run once they are committed. */
     public Runnable prepare() {
       Layer layer = overlay.layerOf(changes, 0);
@@ -25,7 +25,7 @@ public final class Mirror {
 
   private final Overlay overlay;
   private final Replica replica;
-  private Batch unsealed = new Batch();
+  private StateBatch unsealed = new StateBatch();
   private volatile boolean running;
   private volatile boolean stranded;
 
@@ -65,7 +65,7 @@ public final class Mirror {
       return null;
     }
     Sealed sealed = new Sealed(overlay, unsealed);
-    unsealed = new Batch();
+    unsealed = new StateBatch();
     return sealed;
   }
 
@@ -75,7 +75,7 @@ public final class Mirror {
    * @param replayed all that has been read and not yet been given to the backend
    * @param mayStart whether to start showing, for which nothing may be writing to the backend
    */
-  public void follow(Batch replayed, long position, boolean mayStart) {
+  public void follow(StateBatch replayed, long position, boolean mayStart) {
     if (overlay.image() == null) {
       if (!mayStart || position < goal) {
         return;
@@ -101,7 +101,7 @@ public final class Mirror {
   }
 
   /** A follower's batch goes to the backend. If it ends in mid-commit, no image is right. */
-  public void taken(Batch replayed) {
+  public void taken(StateBatch replayed) {
     if (replayed.size() > shown) {
       overlay.withdraw();
     }

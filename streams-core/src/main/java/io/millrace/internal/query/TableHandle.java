@@ -8,8 +8,8 @@ import io.millrace.query.Stale;
 import io.millrace.query.TableView;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.Image;
+import io.millrace.state.internal.ImageCursor;
 import io.millrace.state.internal.Key;
-import io.millrace.state.internal.Scan;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -32,7 +32,7 @@ final class TableHandle<K, V> extends Finder<K, V> implements TableView<K, V> {
   /** A run of keys in the order of their bytes. */
   private record Stretch(Key from, @Nullable Key to) {}
 
-  private record Head(Key key, Image image, Scan scan) {}
+  private record Head(Key key, Image image, ImageCursor scan) {}
 
   private final Readout.Rows<V> rows;
   private final LongSupplier clock;
@@ -118,7 +118,7 @@ final class TableHandle<K, V> extends Finder<K, V> implements TableView<K, V> {
     return new Page<>(found, Optional.empty());
   }
 
-  private static void advance(Image image, Scan scan, PriorityQueue<Head> heads) {
+  private static void advance(Image image, ImageCursor scan, PriorityQueue<Head> heads) {
     if (scan.next()) {
       heads.add(new Head(Key.of(scan.key()), image, scan));
     }

@@ -1,7 +1,7 @@
 package io.millrace.internal.task;
 
 import io.millrace.state.internal.Cache;
-import io.millrace.state.internal.backend.Batch;
+import io.millrace.state.internal.backend.StateBatch;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,7 +11,7 @@ import java.util.Map;
  * at that seal, and may be written, on any thread, only once that seal has committed.
  */
 public final class Checkpoint {
-  private final Map<Task, Batch> batches = new LinkedHashMap<>();
+  private final Map<Task, StateBatch> batches = new LinkedHashMap<>();
   private final List<Task> tasks;
   private final Cache cache;
   private final boolean refresh;
@@ -27,7 +27,7 @@ public final class Checkpoint {
     this.cache = tasks.worker.cache();
     for (Task task : tasks.running) {
       task.writesInFlight++;
-      Batch batch = new Batch();
+      StateBatch batch = new StateBatch();
       task.shards.forEach(shard -> shard.checkpoint(batch));
       batches.put(task, batch);
     }

@@ -2,8 +2,8 @@ package io.millrace.internal.task;
 
 import io.millrace.internal.commit.Background;
 import io.millrace.state.internal.Cache;
-import io.millrace.state.internal.backend.Batch;
 import io.millrace.state.internal.backend.StagedBackend;
+import io.millrace.state.internal.backend.StateBatch;
 import io.millrace.state.internal.backend.StorageException;
 import io.millrace.status.Status;
 import java.time.Duration;
@@ -31,7 +31,7 @@ public final class Replayer {
   /** For a task that has begun to run to catch up, before storing competes with it for the CPU. */
   private static final long HEAD_START_MILLIS = 1000;
 
-  private record Write(StagedBackend backend, Batch batch) {}
+  private record Write(StagedBackend backend, StateBatch batch) {}
 
   private final Tasks tasks;
   private final Background writes;

@@ -15,7 +15,7 @@ import io.millrace.state.internal.CorruptDataException;
 import io.millrace.state.internal.Replica;
 import io.millrace.state.internal.Store;
 import io.millrace.state.internal.backend.Backend;
-import io.millrace.state.internal.backend.Batch;
+import io.millrace.state.internal.backend.StateBatch;
 import io.millrace.status.MillraceException;
 import java.util.Map;
 import java.util.Objects;
@@ -44,7 +44,7 @@ final class Shard extends Feed {
   /** When it last held the whole changelog, or began from nothing. Deletes are kept from then. */
   private long wholeAtMillis;
 
-  private Batch replayed = new Batch();
+  private StateBatch replayed = new StateBatch();
   private long takenBytes;
   private long storedPosition;
   private @Nullable Store store;
@@ -127,7 +127,7 @@ final class Shard extends Feed {
     return operator.name();
   }
 
-  Batch replayed() {
+  StateBatch replayed() {
     return replayed;
   }
 
@@ -136,10 +136,10 @@ final class Shard extends Feed {
   }
 
   /** What has been replayed since the last call, for the backend. */
-  Batch takeReplayed() {
-    Batch taken = replayed;
+  StateBatch takeReplayed() {
+    StateBatch taken = replayed;
     takenBytes += taken.bytes();
-    replayed = new Batch();
+    replayed = new StateBatch();
     if (mirror != null) {
       mirror.taken(taken);
     }
@@ -207,7 +207,7 @@ final class Shard extends Feed {
     return position - before;
   }
 
-  void checkpoint(Batch batch) {
+  void checkpoint(StateBatch batch) {
     requireNonNull(store).checkpoint(batch);
   }
 
@@ -216,7 +216,7 @@ final class Shard extends Feed {
   }
 
   /** Adds that the batch reflects all that has been committed so far. */
-  void stampPosition(Batch batch) {
+  void stampPosition(StateBatch batch) {
     if (mirror != null) {
       mirror.overlay().beforeWrite();
     }

@@ -1,15 +1,15 @@
 package io.millrace.internal.upgrade;
 
-import io.millrace.state.internal.Shape;
-import io.millrace.state.internal.Shape.Part;
-import io.millrace.state.internal.Shape.Reading;
+import io.millrace.state.internal.CodecShape;
+import io.millrace.state.internal.CodecShape.Part;
+import io.millrace.state.internal.CodecShape.Reading;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Finds how bytes that were written in one {@link Shape} would be misread in another. */
+/** Finds how bytes that were written in one {@link CodecShape} would be misread in another. */
 enum Misreading {
   /** Keys are compared as bytes, so nothing that is written may change. */
   OF_KEYS,
@@ -19,18 +19,18 @@ enum Misreading {
 
   /** Each holds all that the ones before it do. */
   private static final List<String> NUMBERS =
-      List.of(Shape.WHOLE_NUMBER, Shape.FRACTION, Shape.DECIMAL);
+      List.of(CodecShape.WHOLE_NUMBER, CodecShape.FRACTION, CodecShape.DECIMAL);
 
   /** The first, as a clause. */
-  Optional<String> between(List<Shape> before, List<Shape> now) {
+  Optional<String> between(List<CodecShape> before, List<CodecShape> now) {
     return IntStream.range(0, Math.min(before.size(), now.size()))
         .boxed()
         .flatMap(i -> in("", before.get(i), now.get(i)))
         .findFirst();
   }
 
-  private Stream<String> in(String path, Shape before, Shape now) {
-    if (before.equals(Shape.UNKNOWN) || now.equals(Shape.UNKNOWN)) {
+  private Stream<String> in(String path, CodecShape before, CodecShape now) {
+    if (before.equals(CodecShape.UNKNOWN) || now.equals(CodecShape.UNKNOWN)) {
       return Stream.empty();
     }
     if (conversions(now) > conversions(before)) {
@@ -45,15 +45,15 @@ enum Misreading {
     }
     Stream<String> own =
         switch (now.type()) {
-          case Shape.OBJECT ->
+          case CodecShape.OBJECT ->
               this == OF_KEYS ? inKeyFields(path, before, now) : inFields(path, before, now);
-          case Shape.ENUM -> renamed("the constant", path, before.parts(), now.parts());
+          case CodecShape.ENUM -> renamed("the constant", path, before.parts(), now.parts());
           default -> Stream.empty();
         };
     return Stream.concat(own, inParts(path, before, now));
   }
 
-  private Stream<String> inParts(String path, Shape before, Shape now) {
+  private Stream<String> inParts(String path, CodecShape before, CodecShape now) {
     return read(now).stream()
         .flatMap(
             part ->
@@ -61,8 +61,8 @@ enum Misreading {
                     .flatMap(old -> in(join(path, part.name()), old.shape(), part.shape())));
   }
 
-  private static Stream<String> inKeyFields(String path, Shape before, Shape now) {
-    Function<Shape, List<String>> names =
+  private static Stream<String> inKeyFields(String path, CodecShape before, CodecShape now) {
+    Function<CodecShape, List<String>> names =
         shape -> shape.parts().stream().map(part -> join(path, part.name())).toList();
     return names.apply(before).equals(names.apply(now))
         ? Stream.empty()
@@ -70,7 +70,7 @@ enum Misreading {
             "the fields were %s, and are now %s".formatted(names.apply(before), names.apply(now)));
   }
 
-  private Stream<String> inFields(String path, Shape before, Shape now) {
+  private Stream<String> inFields(String path, CodecShape before, CodecShape now) {
     Stream<String> absent =
         now.parts().stream()
             .filter(part -> part.reading() == Reading.REQUIRED)
@@ -106,22 +106,22 @@ enum Misreading {
         .findFirst();
   }
 
-  private List<Part> read(Shape shape) {
+  private List<Part> read(CodecShape shape) {
     return shape.parts().stream()
         .filter(part -> this == OF_KEYS || part.reading() != Reading.IGNORED)
         .toList();
   }
 
   private boolean widens(String before, String now) {
-    return now.equals(Shape.TEXT)
-        ? before.equals(Shape.ENUM) || before.equals("UUID")
+    return now.equals(CodecShape.TEXT)
+        ? before.equals(CodecShape.ENUM) || before.equals("UUID")
         : this != OF_KEYS
             && NUMBERS.contains(before)
             && NUMBERS.indexOf(before) < NUMBERS.indexOf(now);
   }
 
-  private static int conversions(Shape shape) {
-    return shape.type().equals(Shape.CONVERTED) && !shape.parts().isEmpty()
+  private static int conversions(CodecShape shape) {
+    return shape.type().equals(CodecShape.CONVERTED) && !shape.parts().isEmpty()
         ? 1 + conversions(shape.parts().get(0).shape())
         : 0;
   }

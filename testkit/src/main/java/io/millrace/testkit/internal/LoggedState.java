@@ -9,13 +9,13 @@ import io.millrace.internal.operator.Readout;
 import io.millrace.internal.query.Queries;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.Image;
+import io.millrace.state.internal.ImageCursor;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.Overlay;
 import io.millrace.state.internal.Replica;
-import io.millrace.state.internal.Scan;
 import io.millrace.state.internal.backend.Backend;
-import io.millrace.state.internal.backend.Batch;
 import io.millrace.state.internal.backend.MemoryStorage;
+import io.millrace.state.internal.backend.StateBatch;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,7 +35,7 @@ public final class LoggedState {
     Codec<K> keys = (Codec<K>) operator.inputs().get(0).keyCodec();
     Image image = image(operator.name(), changelog);
     Map<K, V> rows = new LinkedHashMap<>();
-    Scan scan = image.scan(readout.map(), Key.EMPTY, null);
+    ImageCursor scan = image.scan(readout.map(), Key.EMPTY, null);
     while (scan.next()) {
       V row = readout.row(image, Key.of(scan.key()), scan.value(), nowMillis);
       if (row != null) {
@@ -47,7 +47,7 @@ public final class LoggedState {
 
   private static Image image(String operator, List<LogRecord> changelog) {
     Replica replica = new Replica(operator);
-    Batch batch = new Batch();
+    StateBatch batch = new StateBatch();
     changelog.forEach(
         record -> replica.replay(requireNonNull(record.key()), record.value(), batch));
     Backend backend = requireNonNull(new MemoryStorage("view").open(0));

@@ -19,13 +19,13 @@ import io.millrace.state.internal.Key;
 import io.millrace.state.internal.Replica;
 import io.millrace.state.internal.Store;
 import io.millrace.state.internal.backend.Backend;
-import io.millrace.state.internal.backend.Batch;
 import io.millrace.state.internal.backend.MemoryStorage;
+import io.millrace.state.internal.backend.StateBatch;
 import io.millrace.windowing.Aggregator;
 import io.millrace.windowing.Aggregators;
 import io.millrace.windowing.WindowResult;
-import io.millrace.windowing.internal.Codecs;
 import io.millrace.windowing.internal.Span;
+import io.millrace.windowing.internal.WindowCodecs;
 import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
@@ -72,8 +72,9 @@ class DecoderFuzzTest {
             "offset note",
             Samples.bytes(OffsetNote.of(1_700_000_000_000L)),
             bytes -> OffsetNote.watermark(new String(bytes, UTF_8))),
-        new Format("changelog key", pageKey, bytes -> replica.replay(bytes, page, new Batch())),
-        new Format("segment page", page, bytes -> replica.replay(pageKey, bytes, new Batch())),
+        new Format(
+            "changelog key", pageKey, bytes -> replica.replay(bytes, page, new StateBatch())),
+        new Format("segment page", page, bytes -> replica.replay(pageKey, bytes, new StateBatch())),
         new Format(
             "local position",
             HexFormat.of().parseHex("0106746f7069630400"),
@@ -85,8 +86,8 @@ class DecoderFuzzTest {
                 new Store("op", backendWith("036f70030200", bytes), new Cache(1 << 20))
                     .segments(2, text)),
         of(Span.codec(text), new Span<>(-5, 300, "a")),
-        of(Codecs.list(text), List.of("a", "", "bc")),
-        of(WindowResult.codec(text), Codecs.result(0, 10, "a")),
+        of(WindowCodecs.list(text), List.of("a", "", "bc")),
+        of(WindowResult.codec(text), WindowCodecs.result(0, 10, "a")),
         of(Both.codec(text, text), new Both<>("a", "b")),
         of(Reference.codec(text), new Reference<>(key, "a")),
         of(Subscription.CODEC, new Subscription(key, Subscription.Action.STOP)),
@@ -95,7 +96,7 @@ class DecoderFuzzTest {
         of(Codec.json(Nested.class), new Nested(1, "a", List.of(.5), Map.of("b", Instant.EPOCH))),
         of(Aggregators.mean(n -> n / 10.0)),
         of(Aggregators.combine(Aggregators.sum(n -> n), Aggregator.count(), Long::sum)),
-        of(Codecs.checked("checked", text::encode, text::decode), "a"));
+        of(WindowCodecs.checked("checked", text::encode, text::decode), "a"));
   }
 
   @ParameterizedTest
@@ -132,7 +133,7 @@ class DecoderFuzzTest {
 
   private static Backend backendWith(String hexKey, byte[] value) {
     Backend backend = new MemoryStorage("disk").open(0);
-    Batch batch = new Batch();
+    StateBatch batch = new StateBatch();
     batch.put(HexFormat.of().parseHex(hexKey), value);
     backend.write(batch);
     return backend;

@@ -1,8 +1,8 @@
 package io.millrace.testkit.simulation;
 
 import io.millrace.state.internal.backend.Backend;
-import io.millrace.state.internal.backend.Batch;
 import io.millrace.state.internal.backend.MemoryStorage;
+import io.millrace.state.internal.backend.StateBatch;
 import io.millrace.state.internal.backend.Storage;
 import java.util.List;
 import java.util.Set;
@@ -53,7 +53,7 @@ record Disk(MemoryStorage contents, IntConsumer aroundWrite) implements Storage 
     }
 
     @Override
-    public void write(Batch batch) {
+    public void write(StateBatch batch) {
       aroundWrite.run();
       backend.write(batch);
       aroundWrite.run();

@@ -5,7 +5,7 @@ import static java.time.Duration.ofMillis;
 import io.millrace.state.Codec;
 import io.millrace.windowing.Aggregator;
 import io.millrace.windowing.Windows;
-import io.millrace.windowing.internal.Codecs;
+import io.millrace.windowing.internal.WindowCodecs;
 import java.time.DayOfWeek;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -75,7 +75,7 @@ public enum WindowKind {
   static Aggregator<Long, List<Long>, List<Long>> gathering(boolean merges) {
     Aggregator<Long, List<Long>, List<Long>> gather =
         Aggregator.of(
-            Codecs.list(Codec.longs()),
+            WindowCodecs.list(Codec.longs()),
             ArrayList::new,
             (ids, id) -> {
               ids.add(id);

@@ -7,8 +7,8 @@ import io.millrace.state.internal.Key;
 import io.millrace.state.internal.Replica;
 import io.millrace.state.internal.Store;
 import io.millrace.state.internal.backend.Backend;
-import io.millrace.state.internal.backend.Batch;
 import io.millrace.state.internal.backend.MemoryStorage;
+import io.millrace.state.internal.backend.StateBatch;
 import io.millrace.windowing.Windows;
 import io.millrace.windowing.internal.Recipe;
 import io.millrace.windowing.internal.Windower;
@@ -74,7 +74,7 @@ final class WindowRig<V, A, R> {
     uncommitted.clear();
     committedPromise = promise;
     if (withCheckpoint) {
-      Batch batch = new Batch();
+      StateBatch batch = new StateBatch();
       store.checkpoint(batch);
       cache.checkpointTaken();
       backend.write(batch);
@@ -90,7 +90,7 @@ final class WindowRig<V, A, R> {
     promise = committedPromise;
     disk = new MemoryStorage("rig");
     backend = disk.open(0);
-    Batch batch = new Batch();
+    StateBatch batch = new StateBatch();
     Replica replica = new Replica("windows");
     changelog.forEach((key, value) -> replica.replay(HexFormat.of().parseHex(key), value, batch));
     backend.write(batch);

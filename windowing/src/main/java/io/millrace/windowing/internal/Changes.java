@@ -30,7 +30,7 @@ final class Changes {
     int emit(Key key, long first, long last);
   }
 
-  private final Setup<?, ?> setup;
+  private final WindowSetup<?, ?> setup;
   private final long windowLength;
   private final Emitter emitter;
 
@@ -45,7 +45,7 @@ final class Changes {
   private final StoredLong tail;
   private final StoredLong earliestDeferred;
 
-  Changes(Setup<?, ?> setup, long windowLength, Emitter emitter) {
+  Changes(WindowSetup<?, ?> setup, long windowLength, Emitter emitter) {
     this.setup = setup;
     this.windowLength = windowLength;
     this.emitter = emitter;
@@ -79,7 +79,7 @@ final class Changes {
           rowsLeft -= emitter.emit(entry.getKey(), first, last) - 1;
         } else {
           Span<byte[]> work = new Span<>(first, last + 1, entry.getKey().bytes());
-          deferred.put(Slots.of(Key.EMPTY, tail.getAndIncrement()), work);
+          deferred.put(NumberedKeys.of(Key.EMPTY, tail.getAndIncrement()), work);
           earliestDeferred.set(Math.min(earliestDeferred.get(), first));
         }
         first = positions.higher(last);
@@ -93,7 +93,7 @@ final class Changes {
   /** Emits what flushes have left, and says whether it has finished. */
   boolean emitDeferred() {
     while (head.get() < tail.get()) {
-      Cell<Span<byte[]>> next = deferred.cell(Slots.of(Key.EMPTY, head.getAndIncrement()));
+      Cell<Span<byte[]>> next = deferred.cell(NumberedKeys.of(Key.EMPTY, head.getAndIncrement()));
       Span<byte[]> work = requireNonNull(next.value());
       deferred.set(next, null);
       emitter.emit(Key.of(work.value()), work.start(), work.end() - 1);

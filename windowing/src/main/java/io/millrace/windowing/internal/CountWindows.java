@@ -31,12 +31,12 @@ final class CountWindows<V, A> implements Windower<V, A> {
   }
 
   private final Windows.Count windows;
-  private final Setup<V, A> setup;
+  private final WindowSetup<V, A> setup;
   private final Panes panes;
   private final StateMap<Tally<A>> tallies;
   private final StateMap<Span<A>> items;
 
-  CountWindows(Windows.Count windows, Setup<V, A> setup) {
+  CountWindows(Windows.Count windows, WindowSetup<V, A> setup) {
     this.windows = windows;
     this.setup = setup;
     this.panes = Panes.of(new Windows.Hopping(windows.size(), windows.slide(), 0), true);
@@ -44,7 +44,9 @@ final class CountWindows<V, A> implements Windower<V, A> {
         setup
             .store()
             .map(
-                1, Codecs.versioned("tally of " + setup.codec().format(), this::write, this::read));
+                1,
+                WindowCodecs.versioned(
+                    "tally of " + setup.codec().format(), this::write, this::read));
     this.items = setup.store().map(2, Span.codec(setup.codec()), Placement.KEY_FIRST);
   }
 

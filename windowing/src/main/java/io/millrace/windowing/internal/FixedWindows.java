@@ -28,7 +28,7 @@ final class FixedWindows<V, A> implements Windower<V, A> {
   private static final int MAX_PANES_TO_MERGE = 16;
 
   private final Windows.Fixed windows;
-  private final Setup<V, A> setup;
+  private final WindowSetup<V, A> setup;
   private final Aggregator<? super V, A, ?> aggregator;
   private final Panes panes;
   private final Segments<A> stored;
@@ -40,7 +40,7 @@ final class FixedWindows<V, A> implements Windower<V, A> {
   /** Whether a pane that was updated since the last prefetch is worth prefetching. */
   private boolean missesCache;
 
-  FixedWindows(Windows.Fixed windows, Setup<V, A> setup) {
+  FixedWindows(Windows.Fixed windows, WindowSetup<V, A> setup) {
     this.windows = windows;
     this.setup = setup;
     this.aggregator = setup.aggregator();
@@ -203,7 +203,7 @@ final class FixedWindows<V, A> implements Windower<V, A> {
         parts.add(new Span<>(pane, pane + 1, part));
       }
     }
-    Sweep<A> sweep = new Sweep<>(setup, parts);
+    SlidingTotal<A> sweep = new SlidingTotal<>(setup, parts);
     for (long window = first; window <= last; window++) {
       A total = requireNonNull(sweep.total(panes.firstPane(window), panes.endPane(window)));
       setup.out().emit(key, windows.startMillis(window), windows.endMillis(window), total);

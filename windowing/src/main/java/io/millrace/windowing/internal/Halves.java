@@ -28,7 +28,7 @@ final class Halves<A> {
   private static final long FRONT = 0;
   private static final long BACK = 1;
 
-  private final Setup<?, A> setup;
+  private final WindowSetup<?, A> setup;
   private final Segments<A> panes;
   private final Bookmark place;
 
@@ -40,7 +40,7 @@ final class Halves<A> {
   private final StoredLong frontEnd;
   private final StoredLong backEnd;
 
-  Halves(Setup<?, A> setup, Segments<A> panes, Bookmark place) {
+  Halves(WindowSetup<?, A> setup, Segments<A> panes, Bookmark place) {
     this.setup = setup;
     this.panes = panes;
     this.place = place;

@@ -9,7 +9,7 @@ import java.util.function.Function;
 /** Passes records to windows in the order of their times. The task's worker owns it. */
 final class InTimeOrder<V, A, T> implements Windower<V, A> {
   private final Windower<V, A> windows;
-  private final Setup<V, A> setup;
+  private final WindowSetup<V, A> setup;
   private final TimeOrder<T> waiting;
   private final Function<V, T> fromValue;
   private final Function<A, T> fromPartial;
@@ -17,7 +17,7 @@ final class InTimeOrder<V, A, T> implements Windower<V, A> {
 
   private InTimeOrder(
       Windower<V, A> windows,
-      Setup<V, A> setup,
+      WindowSetup<V, A> setup,
       Codec<T> codec,
       Function<V, T> fromValue,
       Function<A, T> fromPartial,
@@ -31,7 +31,7 @@ final class InTimeOrder<V, A, T> implements Windower<V, A> {
   }
 
   /** What waits is an accumulator if it can be merged later, and otherwise the value. */
-  static <V, A> Windower<V, A> before(Windower<V, A> windows, Setup<V, A> setup) {
+  static <V, A> Windower<V, A> before(Windower<V, A> windows, WindowSetup<V, A> setup) {
     if (setup.aggregator().canMerge()) {
       return new InTimeOrder<V, A, A>(
           windows,

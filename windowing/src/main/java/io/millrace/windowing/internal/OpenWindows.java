@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.state.Codec;
 import io.millrace.state.internal.Image;
+import io.millrace.state.internal.ImageCursor;
 import io.millrace.state.internal.Key;
-import io.millrace.state.internal.Scan;
 import io.millrace.windowing.WindowResult;
 import io.millrace.windowing.Windows;
 import java.util.ArrayDeque;
@@ -22,12 +22,13 @@ public final class OpenWindows<V, A, R> {
   private static final int MAP = 1;
 
   private final Recipe<V, A, R> recipe;
-  private final Setup<V, A> setup;
+  private final WindowSetup<V, A> setup;
 
   @SuppressWarnings("NullAway") // A sweep only merges, so it needs no store.
   public OpenWindows(Recipe<V, A, R> recipe) {
     this.recipe = recipe;
-    this.setup = new Setup<>(recipe, null, false, () -> false, (key, start, end, total) -> {});
+    this.setup =
+        new WindowSetup<>(recipe, null, false, () -> false, (key, start, end, total) -> {});
   }
 
   /** Sliding and count windows store queues, and no window exists until it is emitted. */
@@ -68,7 +69,7 @@ public final class OpenWindows<V, A, R> {
         }
       }
     }
-    Sweep<A> sweep = new Sweep<>(setup, parts);
+    SlidingTotal<A> sweep = new SlidingTotal<>(setup, parts);
     List<WindowResult<R>> results = new ArrayList<>();
     for (long window : numbers) {
       // Where a window is one pane, there may be no merge to sweep with.
@@ -85,7 +86,7 @@ public final class OpenWindows<V, A, R> {
       Image image, Key key, long endAfter, long startBefore, int limit) {
     Codec<Span<A>> spans = Span.codec(setup.codec());
     Deque<WindowResult<R>> results = new ArrayDeque<>();
-    Scan latestFirst =
+    ImageCursor latestFirst =
         image.scan(MAP, Sessions.slot(key, startBefore - 1), Sessions.slot(key, Long.MIN_VALUE));
     while (latestFirst.next()) {
       Span<A> session = spans.decode(latestFirst.value());
@@ -101,6 +102,6 @@ public final class OpenWindows<V, A, R> {
   }
 
   private WindowResult<R> result(long start, long end, A total) {
-    return Codecs.result(start, end, recipe.aggregator().finish(total));
+    return WindowCodecs.result(start, end, recipe.aggregator().finish(total));
   }
 }

@@ -68,8 +68,8 @@ public record Recipe<V, A, R>(
    * @param updates whether rows are emitted as they change, instead of once when final
    */
   public Windower<V, A> open(
-      Store store, boolean updates, BooleanSupplier shouldYield, Rows<A> out) {
-    Setup<V, A> setup = new Setup<>(this, store, updates, shouldYield, out);
+      Store store, boolean updates, BooleanSupplier shouldYield, RowSink<A> out) {
+    WindowSetup<V, A> setup = new WindowSetup<>(this, store, updates, shouldYield, out);
     if (windows instanceof Windows.Fixed fixed) {
       return new FixedWindows<>(fixed, setup);
     }
@@ -96,7 +96,7 @@ public record Recipe<V, A, R>(
           return aggregator.finish(requireNonNull(accumulator));
         };
     return Aggregator.<V, List<V>>of(
-            Codecs.list(values),
+            WindowCodecs.list(values),
             ArrayList::new,
             (list, value) -> {
               list.add(value);

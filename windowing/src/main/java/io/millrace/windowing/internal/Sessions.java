@@ -2,9 +2,9 @@ package io.millrace.windowing.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.state.internal.Cursor;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.Placement;
+import io.millrace.state.internal.StateCursor;
 import io.millrace.state.internal.StateMap;
 import io.millrace.state.internal.Timers;
 import io.millrace.windowing.Windows;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Sessions<V, A> implements Windower<V, A> {
   private final Windows.Session windows;
-  private final Setup<V, A> setup;
+  private final WindowSetup<V, A> setup;
   private final StateMap<Span<A>> open;
 
   /** One for each session, at or before its end: a record that extends it leaves the timer be. */
@@ -31,11 +31,11 @@ final class Sessions<V, A> implements Windower<V, A> {
 
   private long earliestUnsent = Long.MAX_VALUE;
 
-  Sessions(Windows.Session windows, Setup<V, A> setup) {
+  Sessions(Windows.Session windows, WindowSetup<V, A> setup) {
     this.windows = windows;
     this.setup = setup;
     this.open = setup.store().map(1, Span.codec(setup.codec()), Placement.KEY_FIRST);
-    this.timers = setup.store().timers(2, Slots::key);
+    this.timers = setup.store().timers(2, NumberedKeys::key);
   }
 
   @Override
@@ -82,7 +82,7 @@ final class Sessions<V, A> implements Windower<V, A> {
 
   private void update(Key key, long time, Function<@Nullable A, A> change) {
     long end = time + windows.gapMillis();
-    Cursor<Span<A>> latestFirst = open.scan(slot(key, end - 1), slot(key, Long.MIN_VALUE));
+    StateCursor<Span<A>> latestFirst = open.scan(slot(key, end - 1), slot(key, Long.MIN_VALUE));
     Span<A> found = latestFirst.next() ? latestFirst.value() : null;
     Span<A> later = null;
     if (found != null && found.start() > time) {
@@ -122,10 +122,10 @@ final class Sessions<V, A> implements Windower<V, A> {
   }
 
   private void emit(Key slot, Span<A> session) {
-    setup.out().emit(Slots.key(slot), session.start(), session.end(), session.value());
+    setup.out().emit(NumberedKeys.key(slot), session.start(), session.end(), session.value());
   }
 
   static Key slot(Key key, long start) {
-    return Slots.of(key, ~start);
+    return NumberedKeys.of(key, ~start);
   }
 }

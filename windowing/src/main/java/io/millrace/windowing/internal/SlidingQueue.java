@@ -29,22 +29,22 @@ final class SlidingQueue<A> {
       return new Items<>() {
         @Override
         public Span<A> get(long number) {
-          return requireNonNull(map.get(Slots.of(key, number)));
+          return requireNonNull(map.get(NumberedKeys.of(key, number)));
         }
 
         @Override
         public void set(long number, @Nullable Span<A> item) {
           if (item == null) {
-            map.delete(Slots.of(key, number));
+            map.delete(NumberedKeys.of(key, number));
           } else {
-            map.put(Slots.of(key, number), item);
+            map.put(NumberedKeys.of(key, number), item);
           }
         }
       };
     }
   }
 
-  private final Setup<?, A> setup;
+  private final WindowSetup<?, A> setup;
   private long first;
 
   /** The front has been built down to this item. */
@@ -54,11 +54,11 @@ final class SlidingQueue<A> {
   private long end;
   private @Nullable Span<A> back;
 
-  SlidingQueue(Setup<?, A> setup) {
+  SlidingQueue(WindowSetup<?, A> setup) {
     this.setup = setup;
   }
 
-  static <A> SlidingQueue<A> read(ByteReader in, Setup<?, A> setup) {
+  static <A> SlidingQueue<A> read(ByteReader in, WindowSetup<?, A> setup) {
     SlidingQueue<A> queue = new SlidingQueue<>(setup);
     queue.first = in.readUnsigned();
     queue.built = in.readUnsigned();

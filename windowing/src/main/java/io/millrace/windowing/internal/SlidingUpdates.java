@@ -1,9 +1,9 @@
 package io.millrace.windowing.internal;
 
 import io.millrace.state.internal.Cell;
-import io.millrace.state.internal.Cursor;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.Placement;
+import io.millrace.state.internal.StateCursor;
 import io.millrace.state.internal.StateMap;
 import io.millrace.state.internal.Timers;
 import java.util.ArrayList;
@@ -18,16 +18,16 @@ import org.jspecify.annotations.Nullable;
  */
 final class SlidingUpdates<V, A> implements Windower<V, A> {
   private final long sizeMillis;
-  private final Setup<V, A> setup;
+  private final WindowSetup<V, A> setup;
   private final StateMap<A> parts;
   private final Timers expiries;
   private final Changes changes;
 
-  SlidingUpdates(long sizeMillis, Setup<V, A> setup) {
+  SlidingUpdates(long sizeMillis, WindowSetup<V, A> setup) {
     this.sizeMillis = sizeMillis;
     this.setup = setup;
     this.parts = setup.store().map(1, setup.codec(), Placement.KEY_FIRST);
-    this.expiries = setup.store().timers(2, Slots::key);
+    this.expiries = setup.store().timers(2, NumberedKeys::key);
     this.changes = new Changes(setup, sizeMillis, this::emit);
   }
 
@@ -67,7 +67,7 @@ final class SlidingUpdates<V, A> implements Windower<V, A> {
   }
 
   private void update(Key key, long time, Function<@Nullable A, A> change) {
-    Key slot = Slots.of(key, time);
+    Key slot = NumberedKeys.of(key, time);
     Cell<A> part = parts.cell(slot);
     if (part.value() == null) {
       // Until then it marks the start of a window, although it is not in that one.
@@ -81,9 +81,10 @@ final class SlidingUpdates<V, A> implements Windower<V, A> {
   private int emit(Key key, long first, long last) {
     long lastEnd = last + 1 + sizeMillis;
     List<Span<A>> near = new ArrayList<>();
-    Cursor<A> cursor = parts.scan(Slots.of(key, first - sizeMillis), Slots.of(key, lastEnd));
+    StateCursor<A> cursor =
+        parts.scan(NumberedKeys.of(key, first - sizeMillis), NumberedKeys.of(key, lastEnd));
     while (cursor.next()) {
-      long time = Slots.number(cursor.key());
+      long time = NumberedKeys.number(cursor.key());
       near.add(new Span<>(time, time + 1, cursor.value()));
     }
     long[] ends =
@@ -93,7 +94,7 @@ final class SlidingUpdates<V, A> implements Windower<V, A> {
             .sorted()
             .distinct()
             .toArray();
-    Sweep<A> sweep = new Sweep<>(setup, near);
+    SlidingTotal<A> sweep = new SlidingTotal<>(setup, near);
     for (long end : ends) {
       A total = sweep.total(end - sizeMillis, end);
       if (total != null) {

@@ -16,13 +16,13 @@ import io.millrace.state.internal.Timers;
  */
 final class SlidingWindows<V, A> implements Windower<V, A> {
   private final long sizeMillis;
-  private final Setup<V, A> setup;
+  private final WindowSetup<V, A> setup;
   private final TimeOrder<A> waiting;
   private final StateMap<SlidingQueue<A>> queues;
   private final StateMap<Span<A>> items;
   private final Timers ends;
 
-  SlidingWindows(long sizeMillis, Setup<V, A> setup) {
+  SlidingWindows(long sizeMillis, WindowSetup<V, A> setup) {
     this.sizeMillis = sizeMillis;
     this.setup = setup;
     this.waiting = new TimeOrder<>(setup.store(), setup.codec());
@@ -31,7 +31,7 @@ final class SlidingWindows<V, A> implements Windower<V, A> {
             .store()
             .map(
                 1,
-                Codecs.<SlidingQueue<A>>versioned(
+                WindowCodecs.<SlidingQueue<A>>versioned(
                     "queue of " + setup.codec().format(),
                     (out, queue) -> queue.write(out),
                     in -> SlidingQueue.read(in, setup)));

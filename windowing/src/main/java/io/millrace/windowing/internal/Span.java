@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** An accumulator, and the stretch from {@code start} to before {@code end} that it covers. */
 public record Span<A>(long start, long end, A value) {
   public static <A> Codec<Span<A>> codec(Codec<A> values) {
-    return Codecs.versioned(
+    return WindowCodecs.versioned(
         "span of " + values.format(),
         (out, span) -> span.write(out, values),
         in -> read(in, values));

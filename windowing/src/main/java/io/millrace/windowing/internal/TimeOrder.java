@@ -3,10 +3,10 @@ package io.millrace.windowing.internal;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.ByteReader;
 import io.millrace.state.internal.ByteWriter;
-import io.millrace.state.internal.Cursor;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.Placement;
 import io.millrace.state.internal.Segments;
+import io.millrace.state.internal.StateCursor;
 import io.millrace.state.internal.Store;
 import io.millrace.state.internal.StoredLong;
 import java.util.function.BooleanSupplier;
@@ -53,7 +53,7 @@ public final class TimeOrder<T> {
   public boolean release(LongSupplier before, BooleanSupplier shouldYield, Taker<T> taker) {
     while (!items.ids().isEmpty() && items.ids().first() << SEGMENT_BITS < before.getAsLong()) {
       long segment = items.ids().first();
-      for (Cursor<T> cursor = items.open(segment).scan(place.next(), null); cursor.next(); ) {
+      for (StateCursor<T> cursor = items.open(segment).scan(place.next(), null); cursor.next(); ) {
         long time = new ByteReader(cursor.key().bytes()).readOrdered();
         if (time >= before.getAsLong()) {
           return true;

@@ -20,8 +20,10 @@ public interface Backend extends AutoCloseable {
   /** The first entries from one key up to, and without, another. */
   List<Entry> range(byte[] from, byte[] to, int limit);
 
-  /** Applies a batch in the order that {@link Batch} gives. A crash may lose the latest writes. */
-  void write(Batch batch);
+  /**
+   * Applies a batch in the order that {@link StateBatch} gives. A crash may lose the latest writes.
+   */
+  void write(StateBatch batch);
 
   /** Makes what was written outlast a crash. */
   void flush();

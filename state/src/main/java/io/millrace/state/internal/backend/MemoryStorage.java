@@ -115,7 +115,7 @@ public final class MemoryStorage implements Storage {
     }
 
     @Override
-    public synchronized void write(Batch batch) {
+    public synchronized void write(StateBatch batch) {
       apply(batch.inOrder());
       batch.ranges.forEach(range -> data.subMap(range.from(), range.to()).clear());
       apply(batch.lastInOrder());

@@ -140,7 +140,7 @@ final class RocksBackend implements Backend {
   }
 
   @Override
-  public void write(Batch batch) {
+  public void write(StateBatch batch) {
     RocksDB opened = opened();
     try (WriteOptions options = new WriteOptions().setDisableWAL(true)) {
       if (batch.bytes() >= INGEST_BYTES && !batch.sorted().isEmpty()) {
@@ -148,7 +148,7 @@ final class RocksBackend implements Backend {
       } else {
         write(opened, options, batch.inOrder());
       }
-      for (Batch.Range range : batch.ranges) {
+      for (StateBatch.Range range : batch.ranges) {
         opened.deleteRange(options, range.from(), range.to());
       }
       write(opened, options, batch.lastInOrder());

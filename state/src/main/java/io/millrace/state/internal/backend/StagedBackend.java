@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StagedBackend implements Backend {
   /** Both oldest first. */
-  private record Staged(List<Batch> batches, List<SortedWrites> runs, long bytes) {
+  private record Staged(List<StateBatch> batches, List<SortedWrites> runs, long bytes) {
     static final Staged NOTHING = new Staged(List.of(), List.of(), 0);
   }
 
@@ -34,7 +34,7 @@ public final class StagedBackend implements Backend {
   }
 
   /** Shows the batch's puts and deletes to reads. It must not change from now on. */
-  public synchronized void stage(Batch batch) {
+  public synchronized void stage(StateBatch batch) {
     List<SortedWrites> added = batch.sorted();
     Staged before = staged;
     staged =
@@ -148,7 +148,7 @@ public final class StagedBackend implements Backend {
 
   /** Stores what is staged first. */
   @Override
-  public synchronized void write(Batch batch) {
+  public synchronized void write(StateBatch batch) {
     store();
     stored.write(batch);
   }
@@ -162,7 +162,7 @@ public final class StagedBackend implements Backend {
 
   private void store() {
     if (!staged.batches.isEmpty()) {
-      stored.write(Batch.joining(staged.batches));
+      stored.write(StateBatch.joining(staged.batches));
       staged = Staged.NOTHING;
     }
   }

@@ -58,7 +58,7 @@ class DamagedFilesTest {
     try (Storage storage = new RocksStorage(folder, 0);
         Backend backend = storage.open(0)) {
       for (int write = 1; write <= WRITES; write++) {
-        Batch batch = new Batch();
+        StateBatch batch = new StateBatch();
         for (int key = 0; key < KEYS; key += write) {
           batch.put(ALL.get(key), valueAfter(write, key));
         }

@@ -27,7 +27,7 @@ abstract class StorageContract {
   @Test
   void everyKindOfReadReportsDamageUntilTheTaskIsWiped() throws IOException {
     List<byte[]> keys = IntStream.range(0, 20_000).mapToObj(Codec.ints()::encode).toList();
-    Batch batch = new Batch();
+    StateBatch batch = new StateBatch();
     keys.forEach(key -> batch.put(key, key));
     try (Storage storage = open();
         Backend backend = storage.open(2)) {
@@ -87,7 +87,7 @@ abstract class StorageContract {
         for (byte round = 0; round < 20; round++) {
           assertThat(backend.get(position)).isEqualTo(durablePosition);
           check(backend, model, random);
-          Batch batch = randomWrites(model, random);
+          StateBatch batch = randomWrites(model, random);
           if (random.nextInt(40) == 0) {
             // Large enough for a table file of its own.
             batch.put(new byte[] {-1, -1, -1}, new byte[5 << 20]);
@@ -113,7 +113,7 @@ abstract class StorageContract {
 
   @Test
   void aStagedRangeDeleteCoversEarlierBatchesOnceStored() {
-    Batch dropping = new Batch();
+    StateBatch dropping = new StateBatch();
     dropping.deleteRange(new byte[] {0}, new byte[] {2});
     try (Storage storage = open();
         StagedBackend backend = new StagedBackend(storage.open(0))) {
@@ -130,18 +130,18 @@ abstract class StorageContract {
     byte[] kept = {1};
     byte[] deleted = {2};
     byte[] replaced = {3};
-    Batch before = new Batch();
+    StateBatch before = new StateBatch();
     Stream.of(kept, deleted, replaced).forEach(key -> before.put(key, new byte[1]));
-    Batch large = new Batch();
+    StateBatch large = new StateBatch();
     large.put(deleted, null);
     large.put(replaced, new byte[2]);
     large.put(replaced, new byte[8 << 20]);
-    Batch after = new Batch();
+    StateBatch after = new StateBatch();
     after.put(replaced, new byte[3]);
 
     try (Storage storage = open();
         Backend backend = storage.open(0)) {
-      for (Batch batch : List.of(before, large, large)) {
+      for (StateBatch batch : List.of(before, large, large)) {
         backend.write(batch);
       }
       assertThat(backend.range(kept, new byte[] {4}, 9))
@@ -154,7 +154,7 @@ abstract class StorageContract {
 
   @Test
   void aBatchOfManyMegabytesWithLongKeysAndValuesIsWrittenWhole() {
-    Batch batch = new Batch();
+    StateBatch batch = new StateBatch();
     IntStream.range(0, 200)
         .forEach(
             number ->
@@ -200,14 +200,14 @@ abstract class StorageContract {
     }
   }
 
-  static Batch oneEntry() {
-    Batch batch = new Batch();
+  static StateBatch oneEntry() {
+    StateBatch batch = new StateBatch();
     batch.put(new byte[] {1}, new byte[] {2});
     return batch;
   }
 
-  private static Batch randomWrites(NavigableMap<byte[], byte[]> model, Random random) {
-    Batch batch = new Batch();
+  private static StateBatch randomWrites(NavigableMap<byte[], byte[]> model, Random random) {
+    StateBatch batch = new StateBatch();
     for (int left = random.nextInt(200); left > 0; left--) {
       byte[] key = bytes(random);
       byte[] value = random.nextInt(4) == 0 ? null : bytes(random);
@@ -217,8 +217,8 @@ abstract class StorageContract {
     return batch;
   }
 
-  private static Batch randomBatch(NavigableMap<byte[], byte[]> model, Random random) {
-    Batch batch = randomWrites(model, random);
+  private static StateBatch randomBatch(NavigableMap<byte[], byte[]> model, Random random) {
+    StateBatch batch = randomWrites(model, random);
     if (random.nextInt(4) == 0) {
       byte[] from = bytes(random);
       byte[] to = ByteWriter.concat(from, new byte[] {-1});

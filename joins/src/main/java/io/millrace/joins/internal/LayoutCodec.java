@@ -9,7 +9,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A codec for one of the joins' own layouts: a version byte, then its fields. */
-public record Packed<T>(
+public record LayoutCodec<T>(
     String format,
     boolean isImmutable,
     BiConsumer<T, ByteWriter> writer,

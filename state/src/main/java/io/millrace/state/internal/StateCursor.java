@@ -13,13 +13,13 @@ import org.jspecify.annotations.Nullable;
  * may be changed meanwhile, and changes ahead of the cursor are seen. A cursor holds nothing to
  * close, and is valid only until the operator returns to the worker.
  */
-public final class Cursor<V> implements Entries<V> {
+public final class StateCursor<V> implements Entries<V> {
   // Many scans want one entry, so the first read is small and later ones double.
   private static final int FIRST_READ = 8;
   private static final int MAX_READ = 1024;
 
   private final StateMap<V> map;
-  private final Shelf<V> shelf;
+  private final Keyspace<V> keyspace;
   private final @Nullable Key to;
 
   private Key key;
@@ -37,9 +37,9 @@ public final class Cursor<V> implements Entries<V> {
   private @Nullable Key readFrom;
   private @Nullable Key nextStored;
 
-  Cursor(StateMap<V> map, Shelf<V> shelf, Key from, @Nullable Key to) {
+  StateCursor(StateMap<V> map, Keyspace<V> keyspace, Key from, @Nullable Key to) {
     this.map = map;
-    this.shelf = shelf;
+    this.keyspace = keyspace;
     this.key = from;
     this.to = to;
     this.readFrom = map.isWhole() ? null : from;
@@ -82,7 +82,7 @@ public final class Cursor<V> implements Entries<V> {
   @Override
   public V value() {
     if (value == null) {
-      value = shelf.decode(requireNonNull(undecoded));
+      value = keyspace.decode(requireNonNull(undecoded));
     }
     return value;
   }
@@ -101,13 +101,13 @@ public final class Cursor<V> implements Entries<V> {
 
   private @Nullable Key peekStored() {
     if (readIndex == read.size() && readFrom != null) {
-      read = shelf.range(readFrom, to, readLimit);
+      read = keyspace.range(readFrom, to, readLimit);
       readIndex = 0;
-      readFrom = read.size() < readLimit ? null : shelf.keyOf(read.get(readLimit - 1)).next();
+      readFrom = read.size() < readLimit ? null : keyspace.keyOf(read.get(readLimit - 1)).next();
       readLimit = Math.min(MAX_READ, 2 * readLimit);
     }
     if (nextStored == null && readIndex < read.size()) {
-      nextStored = shelf.keyOf(read.get(readIndex));
+      nextStored = keyspace.keyOf(read.get(readIndex));
     }
     return nextStored;
   }

@@ -8,7 +8,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the keys that a batch will need, to load them in one read for each map. */
-public final class Reads {
+public final class BatchedReads {
   private final IdentityHashMap<StateMap<?>, List<Key>> wanted = new IdentityHashMap<>();
 
   public void add(@Nullable StateMap<?> map, Key key) {

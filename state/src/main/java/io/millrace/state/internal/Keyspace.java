@@ -8,7 +8,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Where and how one map lies in the backend: a key prefix, and a codec for the values. */
-record Shelf<V>(String storeName, Backend backend, Cache cache, byte[] prefix, Codec<V> codec) {
+record Keyspace<V>(String storeName, Backend backend, Cache cache, byte[] prefix, Codec<V> codec) {
   byte[] storedKey(Key key) {
     return ByteWriter.concat(prefix, key.bytes());
   }

@@ -6,13 +6,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Slides a window, in memory, over one key's accumulators. It leaves them as they are. */
-final class Sweep<A> implements SlidingQueue.Items<A> {
+final class SlidingTotal<A> implements SlidingQueue.Items<A> {
   private final List<Span<A>> parts;
   private final SlidingQueue<A> queue;
   private int entered;
 
   /** Takes over the list, which is in the order of starts. */
-  Sweep(Setup<?, A> setup, List<Span<A>> parts) {
+  SlidingTotal(WindowSetup<?, A> setup, List<Span<A>> parts) {
     this.parts = parts;
     this.queue = new SlidingQueue<>(setup);
   }

@@ -7,9 +7,10 @@ import org.jspecify.annotations.Nullable;
 
 /** An encoded value at a time, with whatever else the caller wants back with it. */
 @SuppressWarnings("ArrayRecordComponent")
-public record Event(long time, byte[] value, byte @Nullable [] note) {
-  static final Codec<Event> CODEC =
-      new Packed<>("an event", false, Event::write, in -> readAfter(in.readSigned(), in));
+public record BufferedEvent(long time, byte[] value, byte @Nullable [] note) {
+  static final Codec<BufferedEvent> CODEC =
+      new LayoutCodec<>(
+          "an event", false, BufferedEvent::write, in -> readAfter(in.readSigned(), in));
 
   /** Room for the time and two lengths. */
   private static final int FRAMING_BYTES = 24;
@@ -21,8 +22,8 @@ public record Event(long time, byte[] value, byte @Nullable [] note) {
   }
 
   /** Reads the rest of an event whose time has been read. */
-  static Event readAfter(long time, ByteReader in) {
-    return new Event(time, in.readBytes(), in.readNullableBytes());
+  static BufferedEvent readAfter(long time, ByteReader in) {
+    return new BufferedEvent(time, in.readBytes(), in.readNullableBytes());
   }
 
   static void skipAfterTime(ByteReader in) {

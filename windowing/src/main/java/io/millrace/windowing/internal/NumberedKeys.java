@@ -5,8 +5,8 @@ import io.millrace.state.internal.ByteWriter;
 import io.millrace.state.internal.Key;
 
 /** State keys made of a record's key and a number, which sort by the number within each key. */
-public final class Slots {
-  private Slots() {}
+public final class NumberedKeys {
+  private NumberedKeys() {}
 
   public static Key of(Key key, long number) {
     return new ByteWriter(key.bytes().length + 10)

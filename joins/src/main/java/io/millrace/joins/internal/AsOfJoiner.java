@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
  * Joins each event with the row that was valid at its time, once the table's watermark has passed
  * that time. No event may be older than the stream's watermark. The task's worker owns it.
  */
-public final class AsOfJoin<E, R> implements TableLookup<E, R> {
+public final class AsOfJoiner<E, R> implements TableLookup<E, R> {
   private final Versions<R> versions;
   private final TimeQueue<E> waiting;
   private final BooleanSupplier shouldYield;
   private final Output<E, R> out;
   private long tableWatermark;
 
-  public AsOfJoin(
+  public AsOfJoiner(
       Store store,
       Codec<E> events,
       Codec<R> rowCodec,

@@ -12,7 +12,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
-class AsOfJoinTest {
+class AsOfJoinerTest {
   private final Map<Long, String> results = new TreeMap<>();
 
   @Test
@@ -21,7 +21,7 @@ class AsOfJoinTest {
       Random random = new Random(seed);
       Disk disk = new Disk(random.nextBoolean() ? 0 : 1 << 20);
       BooleanSupplier shouldYield = random::nextBoolean;
-      AsOfJoin<Long, String> join = open(disk, 0, shouldYield);
+      AsOfJoiner<Long, String> join = open(disk, 0, shouldYield);
       List<TreeMap<Long, String>> versions = List.of(new TreeMap<>(), new TreeMap<>());
       Map<Long, Supplier<String>> expected = new TreeMap<>();
       results.clear();
@@ -66,7 +66,7 @@ class AsOfJoinTest {
   @Test
   void keepsOnlyTheVersionsThatAnEventMayStillNeed() {
     Disk disk = new Disk(1 << 20);
-    AsOfJoin<Long, String> join = open(disk, 0, () -> false);
+    AsOfJoiner<Long, String> join = open(disk, 0, () -> false);
     for (long time = 0; time < 100; time++) {
       join.update(key("kept"), time, "v" + time);
     }
@@ -82,8 +82,9 @@ class AsOfJoinTest {
     assertThat(disk.records()).hasSize(1);
   }
 
-  private AsOfJoin<Long, String> open(Disk disk, long tableWatermark, BooleanSupplier shouldYield) {
-    return new AsOfJoin<>(
+  private AsOfJoiner<Long, String> open(
+      Disk disk, long tableWatermark, BooleanSupplier shouldYield) {
+    return new AsOfJoiner<>(
         disk.store,
         Codec.longs(),
         Codec.string(),

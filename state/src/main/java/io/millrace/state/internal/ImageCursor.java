@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Walks a key range of an {@link Image} in order. It holds nothing to close, and only a short run
  * of the backend's entries. One thread owns it.
  */
-public final class Scan {
+public final class ImageCursor {
   private static final int MAX_READ = 256;
   private static final int READ_BYTES = 64 << 10;
 
@@ -27,7 +27,7 @@ public final class Scan {
   private byte[] key = {};
   private byte @Nullable [] value;
 
-  Scan(Image image, byte[] prefix, Key from, @Nullable Key to) {
+  ImageCursor(Image image, byte[] prefix, Key from, @Nullable Key to) {
     byte[] first = ByteWriter.concat(prefix, from.bytes());
     this.image = image;
     this.prefixBytes = prefix.length;

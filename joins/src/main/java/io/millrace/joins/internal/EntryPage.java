@@ -8,14 +8,14 @@ import io.millrace.state.internal.ByteWriter;
  * A few entries and a number, in one array that is never changed. It lies in the cache just as it
  * is stored, so it costs nothing to log and is one object to the garbage collector.
  */
-final class Page {
+final class EntryPage {
   static final Codec<byte[]> CODEC = Codec.of("a page", page -> page, page -> page);
   static final byte[] EMPTY = empty(0);
 
   private static final int VERSION = 1;
   private static final int COUNT_AT = 1;
 
-  private Page() {}
+  private EntryPage() {}
 
   static byte[] empty(long number) {
     return header(0, number).toArray();

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * Those hold the changelog positions, so a crash in the middle leaves the old positions, and
  * replaying from there writes every key of the batch again. Filled by one thread, then handed on.
  */
-public final class Batch {
+public final class StateBatch {
   record Range(byte[] from, byte[] to) {}
 
   /** Where a write lies, and what sorting it takes. */
@@ -22,10 +22,10 @@ public final class Batch {
   private @Nullable List<SortedWrites> sorted;
 
   /** One that is only for writing, and acts as if it had been given all that these were. */
-  static Batch joining(List<Batch> oldestFirst) {
-    Batch joined = new Batch();
+  static StateBatch joining(List<StateBatch> oldestFirst) {
+    StateBatch joined = new StateBatch();
     joined.sorted = oldestFirst.stream().flatMap(batch -> batch.sorted().stream()).toList();
-    for (Batch batch : oldestFirst) {
+    for (StateBatch batch : oldestFirst) {
       joined.bytes += batch.bytes;
       joined.ranges.addAll(batch.ranges);
       for (int i = 0; i < batch.last.size(); i++) {

@@ -4,8 +4,8 @@ import io.millrace.state.Codec;
 import io.millrace.state.CodecException;
 import io.millrace.state.internal.ByteReader;
 import io.millrace.state.internal.ByteWriter;
+import io.millrace.state.internal.CodecShape;
 import io.millrace.state.internal.CorruptDataException;
-import io.millrace.state.internal.Shape;
 import io.millrace.windowing.WindowResult;
 import java.nio.ByteBuffer;
 import java.time.Instant;
@@ -19,8 +19,8 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** The formats of what windows store and emit. */
-public final class Codecs {
-  private Codecs() {}
+public final class WindowCodecs {
+  private WindowCodecs() {}
 
   public static <R> Codec<WindowResult<R>> windowResults(Codec<R> values) {
     return new Results<>(values);
@@ -106,10 +106,10 @@ public final class Codecs {
   }
 
   private record Copying<T>(Codec<T> codec, List<? extends Codec<?>> inner, UnaryOperator<T> copier)
-      implements Codec<T>, Shape.Known {
+      implements Codec<T>, CodecShape.Known {
     @Override
-    public Shape shape() {
-      return Shape.of(Shape.SEVERAL, inner);
+    public CodecShape shape() {
+      return CodecShape.of(CodecShape.SEVERAL, inner);
     }
 
     @Override
@@ -133,12 +133,12 @@ public final class Codecs {
     }
   }
 
-  private record Results<R>(Codec<R> values) implements Codec<WindowResult<R>>, Shape.Known {
+  private record Results<R>(Codec<R> values) implements Codec<WindowResult<R>>, CodecShape.Known {
     private static final int HEADER_BYTES = 18;
 
     @Override
-    public Shape shape() {
-      return Shape.of(values);
+    public CodecShape shape() {
+      return CodecShape.of(values);
     }
 
     @Override

@@ -16,24 +16,24 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-class IntervalJoinTest {
+class IntervalJoinerTest {
   private record Row(boolean isLeft, String key, long time, long id) {}
 
   /** A join that is made anew after each crash, and all that it has given. */
   private static final class Run {
     final Disk disk;
     final List<String> results = new ArrayList<>();
-    final Supplier<IntervalJoin> create;
-    IntervalJoin join;
+    final Supplier<IntervalJoiner> create;
+    IntervalJoiner join;
     long promised = Long.MIN_VALUE;
 
     Run(JoinKind kind, Bounds bounds, long cacheBytes, BooleanSupplier shouldYield) {
       disk = new Disk(cacheBytes);
-      create = () -> new IntervalJoin(disk.store, kind, bounds, shouldYield, this::take);
+      create = () -> new IntervalJoiner(disk.store, kind, bounds, shouldYield, this::take);
       join = create.get();
     }
 
-    void take(Key key, Event left, Event right) {
+    void take(Key key, BufferedEvent left, BufferedEvent right) {
       long time =
           Math.max(
               left == null ? Long.MIN_VALUE : left.time(),
@@ -48,7 +48,7 @@ class IntervalJoinTest {
     }
 
     void add(Row row) {
-      Event event = new Event(row.time(), Codec.longs().encode(row.id()), null);
+      BufferedEvent event = new BufferedEvent(row.time(), Codec.longs().encode(row.id()), null);
       if (row.isLeft()) {
         join.addLeft(key(row.key()), event);
       } else {

@@ -7,12 +7,12 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** What every algorithm is given. */
-record Setup<V, A>(
+record WindowSetup<V, A>(
     Recipe<V, A, ?> recipe,
     Store store,
     boolean updates,
     BooleanSupplier shouldYield,
-    Rows<A> out) {
+    RowSink<A> out) {
   Aggregator<? super V, A, ?> aggregator() {
     return recipe.aggregator();
   }

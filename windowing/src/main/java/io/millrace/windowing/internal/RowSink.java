@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes windows' rows. */
 @FunctionalInterface
-public interface Rows<A> {
+public interface RowSink<A> {
   /**
    * Takes one.
    *

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * change. A flush cannot yield, so it leaves the rest of a large table to {@link #advance}. The
  * task's worker owns it.
  */
-public final class AllRows<T> {
+public final class CompleteRows<T> {
   private final StateMap<T> rows;
   private final Bookmark place;
   private final BiConsumer<Key, T> out;
@@ -27,7 +27,7 @@ public final class AllRows<T> {
   private boolean changed;
 
   /** Makes it. Rows are only lent to {@code out}. */
-  public AllRows(Store store, Codec<T> codec, Placement placement, BiConsumer<Key, T> out) {
+  public CompleteRows(Store store, Codec<T> codec, Placement placement, BiConsumer<Key, T> out) {
     this.rows = store.map(20, codec, placement);
     this.place = new Bookmark(store, 21, Placement.UNFINISHED);
     this.walksOwed = store.number("walks-owed", 0);

@@ -13,8 +13,8 @@ import java.util.stream.IntStream;
  *
  * @param type one of the constants, or else the name of a simple type
  */
-public record Shape(String type, List<Part> parts) {
-  public static final Shape UNKNOWN = new Shape("", List.of());
+public record CodecShape(String type, List<Part> parts) {
+  public static final CodecShape UNKNOWN = new CodecShape("", List.of());
 
   /** Its parts are its fields, in the order in which they are written. */
   public static final String OBJECT = "object";
@@ -35,7 +35,7 @@ public record Shape(String type, List<Part> parts) {
 
   /** A codec that has a shape. A wrapper asks what it wraps. */
   public interface Known {
-    Shape shape();
+    CodecShape shape();
   }
 
   /** What reading does with a part. */
@@ -48,7 +48,7 @@ public record Shape(String type, List<Part> parts) {
   }
 
   /** A part, with the other names under which it is read. */
-  public record Part(String name, List<String> aliases, Reading reading, Shape shape) {
+  public record Part(String name, List<String> aliases, Reading reading, CodecShape shape) {
     public Part {
       requireNonNull(name);
       aliases = List.copyOf(aliases);
@@ -56,28 +56,28 @@ public record Shape(String type, List<Part> parts) {
       requireNonNull(shape);
     }
 
-    public static Part of(String name, Shape shape) {
+    public static Part of(String name, CodecShape shape) {
       return new Part(name, List.of(), Reading.OPTIONAL, shape);
     }
   }
 
-  public Shape {
+  public CodecShape {
     requireNonNull(type);
     parts = List.copyOf(parts);
   }
 
-  public static Shape of(Codec<?> codec) {
+  public static CodecShape of(Codec<?> codec) {
     return codec instanceof Known known ? known.shape() : UNKNOWN;
   }
 
   /** Of codecs that are known by their places. It is unknown if all theirs are. */
-  public static Shape of(String type, List<? extends Codec<?>> codecs) {
+  public static CodecShape of(String type, List<? extends Codec<?>> codecs) {
     List<Part> parts =
         IntStream.range(0, codecs.size())
             .mapToObj(i -> Part.of("#" + i, of(codecs.get(i))))
             .toList();
     return parts.stream().allMatch(part -> part.shape.equals(UNKNOWN))
         ? UNKNOWN
-        : new Shape(type, parts);
+        : new CodecShape(type, parts);
   }
 }

@@ -21,11 +21,11 @@ import org.jspecify.annotations.Nullable;
  * <p>An event with many partners may have to yield. It then waits in the inbox with its place, and
  * so does all that arrives after it, which keeps the buffers as they were until it has finished.
  */
-public final class IntervalJoin {
+public final class IntervalJoiner {
   /** Takes a pair, or an event alone. */
   @FunctionalInterface
   public interface Output {
-    void accept(Key key, @Nullable Event left, @Nullable Event right);
+    void accept(Key key, @Nullable BufferedEvent left, @Nullable BufferedEvent right);
   }
 
   private static final long NO_WATERMARK = Long.MIN_VALUE;
@@ -37,12 +37,12 @@ public final class IntervalJoin {
   private final BooleanSupplier shouldYield;
   private final Side left;
   private final Side right;
-  private final TimeQueue<Both<Event, Event>> inbox;
+  private final TimeQueue<Both<BufferedEvent, BufferedEvent>> inbox;
   private final StoredLong resumeStart;
   private final StoredLong resumeLevel;
   private boolean isCached;
 
-  public IntervalJoin(
+  public IntervalJoiner(
       Store store, JoinKind kind, Bounds bounds, BooleanSupplier shouldYield, Output out) {
 
     this.kind = kind;
@@ -55,18 +55,20 @@ public final class IntervalJoin {
             bounds.mirrored(),
             kind.givesUnmatchedRight(),
             (key, own, partner) -> out.accept(key, partner, own));
-    inbox = new TimeQueue<>(store, 7, Both.codec(Event.CODEC, Event.CODEC), shouldYield);
+    inbox =
+        new TimeQueue<>(
+            store, 7, Both.codec(BufferedEvent.CODEC, BufferedEvent.CODEC), shouldYield);
     resumeStart = store.number("resume-start", Place.FIRST.start());
     resumeLevel = store.number("resume-level", Place.FIRST.level());
   }
 
-  public void addLeft(Key key, Event event) {
+  public void addLeft(Key key, BufferedEvent event) {
     if (!inbox.isEmpty() || !finishes(joinLeft(key, event, Place.FIRST))) {
       inbox.add(0, key, new Both<>(event, null));
     }
   }
 
-  public void addRight(Key key, Event event) {
+  public void addRight(Key key, BufferedEvent event) {
     if (!inbox.isEmpty() || !finishes(joinRight(key, event, Place.FIRST))) {
       inbox.add(0, key, new Both<>(null, event));
     }
@@ -101,16 +103,16 @@ public final class IntervalJoin {
   }
 
   /** Notes what an event of the one side or the other will read. */
-  public void want(boolean isLeft, Key key, long time, Reads reads) {
+  public void want(boolean isLeft, Key key, long time, BatchedReads reads) {
     Side own = isLeft ? left : right;
     Side other = isLeft ? right : left;
     own.events.want(key, time, time, reads);
     other.events.want(key, own.bounds.earliest(time), own.bounds.latest(time), reads);
   }
 
-  private boolean takeFromInbox(long unused, Key key, Both<Event, Event> held) {
+  private boolean takeFromInbox(long unused, Key key, Both<BufferedEvent, BufferedEvent> held) {
     Place resume = new Place(resumeStart.get(), resumeLevel.get());
-    Event event = held.left();
+    BufferedEvent event = held.left();
     return finishes(
         event != null
             ? joinLeft(key, event, resume)
@@ -124,7 +126,7 @@ public final class IntervalJoin {
     return stop == null;
   }
 
-  private @Nullable Place joinLeft(Key key, Event event, Place resume) {
+  private @Nullable Place joinLeft(Key key, BufferedEvent event, Place resume) {
     if (kind.givesPairs()) {
       return left.pair(key, event, right, resume);
     }
@@ -136,7 +138,7 @@ public final class IntervalJoin {
     return null;
   }
 
-  private @Nullable Place joinRight(Key key, Event event, Place resume) {
+  private @Nullable Place joinRight(Key key, BufferedEvent event, Place resume) {
     if (kind.givesPairs()) {
       return right.pair(key, event, left, resume);
     }
@@ -197,7 +199,7 @@ public final class IntervalJoin {
           givesUnmatched ? new TimeQueue<>(store, firstMap + 2, Codec.longs(), shouldYield) : null;
     }
 
-    @Nullable Place pair(Key key, Event event, Side other, Place resume) {
+    @Nullable Place pair(Key key, BufferedEvent event, Side other, Place resume) {
       long time = event.time();
       matched = false;
       Place stop =
@@ -225,7 +227,7 @@ public final class IntervalJoin {
     }
 
     /** Stores an event, unless neither a later partner nor one that waits alone can need it. */
-    void keep(Key key, Event event, Side other, boolean isAlone) {
+    void keep(Key key, BufferedEvent event, Side other, boolean isAlone) {
       boolean isOpen = isOpen(event.time(), other);
       if (isAlone && !isOpen) {
         out.accept(key, event, null);
