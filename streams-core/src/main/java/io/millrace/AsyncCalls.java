@@ -6,6 +6,7 @@ import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.operator.Input;
 import io.millrace.internal.operator.MapAsync;
 import io.millrace.internal.operator.OperatorSpec;
+import io.millrace.internal.operator.Trait;
 import io.millrace.process.Async;
 import io.millrace.state.Codec;
 import java.util.List;
@@ -34,6 +35,6 @@ final class AsyncCalls {
             List.of(values),
             false,
             (context, out) -> new MapAsync<>(context, shared, out));
-    return flow.operator(name, keys, input, spec, null);
+    return flow.operator(name, keys, input, spec.with(Trait.PASSES_RECORDS), null);
   }
 }

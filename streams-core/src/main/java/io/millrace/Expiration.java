@@ -7,6 +7,7 @@ import io.millrace.internal.operator.Input;
 import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.operator.OperatorSpec;
 import io.millrace.internal.operator.Readout;
+import io.millrace.internal.operator.Trait;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.ConvertingCodec;
 import io.millrace.state.internal.Vetted;
@@ -25,10 +26,6 @@ final class Expiration {
 
   private static final Duration LONGEST = Duration.ofDays(365_000);
 
-  /** The operators that are {@link Expiring}, and whose rows follow from no other table's. */
-  private static final Set<String> EXPIRING_KINDS =
-      Set.of("table", "count", "reduce", "aggregate", "updateStateByKey");
-
   private Expiration() {}
 
   static <K, V, I> EventStream<K, V> deduplicate(
@@ -46,7 +43,7 @@ final class Expiration {
     if (inEventTime) {
       TimeOperators.requireEventTime(flow, label + " runs in event time", ", or use deduplicate");
     }
-    if (ids.format().contains(ConvertingCodec.ARROW)) {
+    if (ConvertingCodec.isIn(ids)) {
       flow.graph()
           .mistake(
               label
@@ -72,15 +69,16 @@ final class Expiration {
             ? Deduplicate.Clock.EVENT_TIME
             : flow.mixesPartitions() ? Deduplicate.Clock.WRITE_ORDER : Deduplicate.Clock.WRITE_TIME;
     OperatorSpec<K, V> spec =
-        new OperatorSpec<>(
-            "deduplicate",
-            inEventTime ? "within the watermark" : WITH_TTL,
-            List.of(ids),
-            inEventTime,
-            !inEventTime,
-            (context, out) ->
-                new Deduplicate<>(context, keys, input, encodedId, clock, keepMillis, out),
-            Map.of());
+        new OperatorSpec<K, V>(
+                "deduplicate",
+                inEventTime ? "within the watermark" : WITH_TTL,
+                List.of(ids),
+                inEventTime,
+                (context, out) ->
+                    new Deduplicate<>(context, keys, input, encodedId, clock, keepMillis, out))
+            .with(Trait.PASSES_RECORDS)
+            .withIf(!inEventTime, Trait.USES_CLOCK)
+            .withStoredKeys(Set.of(0));
     return new EventStream<>(flow.operator(name, keys, input, spec, values));
   }
 
@@ -88,13 +86,12 @@ final class Expiration {
   static <K, V> Table<K, V> withTimeToLive(Flow<K, V> rows, Duration timeToLive) {
     rows.graph().requireUnbuilt("a time to live");
     String label = rows.node().label();
-    if (!(rows.node() instanceof OperatorNode<K, V> node)
-        || !EXPIRING_KINDS.contains(node.spec().kind())) {
+    if (!(rows.node() instanceof OperatorNode<K, V> node) || !node.spec().has(Trait.CAN_EXPIRE)) {
       rows.graph()
           .mistake(
               label
                   + " cannot have a time to live. Call withTimeToLive(...) straight after the table or aggregate that its rows come from");
-    } else if (node.spec().parameters().endsWith(WITH_TTL)) {
+    } else if (node.spec().has(Trait.EXPIRES)) {
       rows.graph().mistake(label + " is given a time to live twice. Keep one");
     } else {
       node.replaceSpec(expiring(node.spec(), ttlMillis(rows, label, timeToLive)));
@@ -115,20 +112,22 @@ final class Expiration {
   }
 
   private static <K, V> OperatorSpec<K, V> expiring(OperatorSpec<K, V> spec, long millis) {
-    return new OperatorSpec<>(
-        spec.kind(),
-        (spec.parameters() + " " + WITH_TTL).strip(),
-        spec.stored(),
-        spec.usesTime(),
-        true,
-        (context, out) -> {
-          Expiring operator = (Expiring) spec.factory().create(context, out);
-          operator.expireAfter(millis);
-          return operator;
-        },
-        spec.readouts().get(Readout.ONLY) instanceof Readout.Rows<?> rows
-            ? Map.of(Readout.ONLY, rows.expiring())
-            : Map.of());
+    return new OperatorSpec<K, V>(
+            spec.kind(),
+            (spec.parameters() + " " + WITH_TTL).strip(),
+            spec.stored(),
+            spec.usesTime(),
+            (context, out) -> {
+              Expiring operator = (Expiring) spec.factory().create(context, out);
+              operator.expireAfter(millis);
+              return operator;
+            },
+            spec.readouts().get(Readout.ONLY) instanceof Readout.Rows<?> rows
+                ? Map.of(Readout.ONLY, rows.expiring())
+                : Map.of(),
+            spec.traits(),
+            spec.storedKeys())
+        .with(Trait.EXPIRES, Trait.USES_CLOCK);
   }
 
   private static long millis(Flow<?, ?> flow, String what, Duration length, long leastMillis) {

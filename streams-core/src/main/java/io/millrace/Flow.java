@@ -34,16 +34,28 @@ record Flow<K, V>(
   /** A step whose results have unknown codecs. */
   <K2, V2> Flow<K2, V2> step(
       String kind, StepNode.Keeps keeps, Step.Factory<K, V, K2, V2> factory) {
+    return step(kind, keeps, StepNode.Timing.PLAIN, factory);
+  }
+
+  <K2, V2> Flow<K2, V2> step(
+      String kind,
+      StepNode.Keeps keeps,
+      StepNode.Timing timing,
+      Step.Factory<K, V, K2, V2> factory) {
     return new Flow<>(
         graph,
-        graph.add(new StepNode<>(kind + callSite(), List.of(node), keeps, factory)),
+        graph.add(new StepNode<>(kind + callSite(), List.of(node), keeps, timing, factory)),
         null,
         null);
   }
 
   /** A step that passes on records as they came, or leaves them out. */
   Flow<K, V> select(String kind, Step<K, V, K, V> step) {
-    return this.<K, V>step(kind, StepNode.Keeps.BOTH, task -> step)
+    return select(kind, StepNode.Timing.PLAIN, step);
+  }
+
+  Flow<K, V> select(String kind, StepNode.Timing timing, Step<K, V, K, V> step) {
+    return this.<K, V>step(kind, StepNode.Keeps.BOTH, timing, task -> step)
         .withKeyCodec(keyCodec)
         .withValueCodec(valueCodec);
   }

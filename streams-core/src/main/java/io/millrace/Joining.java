@@ -15,6 +15,7 @@ import io.millrace.internal.operator.Step;
 import io.millrace.internal.operator.StreamJoin;
 import io.millrace.internal.operator.StreamTableJoin;
 import io.millrace.internal.operator.TableJoin;
+import io.millrace.internal.operator.Trait;
 import io.millrace.joins.Within;
 import io.millrace.joins.internal.Bounds;
 import io.millrace.joins.internal.JoinKind;
@@ -228,7 +229,7 @@ record Joining<L, R, O>(JoinKind kind, Join.Joiner<L, R, O> joiner) {
             join,
             true,
             (context, out) -> new StreamTableJoin<>(context, join, asOf, out));
-    return new EventStream<>(add(name, events, rows, join, asOf ? spec : spec.usingClock()));
+    return new EventStream<>(add(name, events, rows, join, spec.withIf(!asOf, Trait.USES_CLOCK)));
   }
 
   private <K> Join<K, L, R, O> ofTables(

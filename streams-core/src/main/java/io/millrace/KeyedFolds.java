@@ -5,6 +5,7 @@ import io.millrace.internal.operator.Aggregate;
 import io.millrace.internal.operator.Input;
 import io.millrace.internal.operator.OperatorSpec;
 import io.millrace.internal.operator.Readout;
+import io.millrace.internal.operator.Trait;
 import io.millrace.internal.operator.UpdateState;
 import io.millrace.state.Codec;
 import io.millrace.windowing.Aggregator;
@@ -36,7 +37,12 @@ final class KeyedFolds {
     Readout<R> rows =
         Readout.Rows.of(aggregator.codec(), aggregator::finish, aggregator.resultCodec());
     return new Table<>(
-        flow.operator(name, keys, input, spec.readBy(rows), aggregator.resultCodec()),
+        flow.operator(
+            name,
+            keys,
+            input,
+            spec.readBy(rows).with(Trait.AGGREGATES, Trait.CAN_EXPIRE),
+            aggregator.resultCodec()),
         Tables.history(name, flow, aggregator));
   }
 
@@ -58,7 +64,12 @@ final class KeyedFolds {
             (context, out) ->
                 new UpdateState<>(context, label, keys, input, stateCodec, update, out));
     return new Table<>(
-        flow.operator(name, keys, input, spec.readBy(Readout.Rows.of(stateCodec)), stateCodec),
+        flow.operator(
+            name,
+            keys,
+            input,
+            spec.readBy(Readout.Rows.of(stateCodec)).with(Trait.AGGREGATES, Trait.CAN_EXPIRE),
+            stateCodec),
         Tables.history(name, flow, stateCodec, update));
   }
 }

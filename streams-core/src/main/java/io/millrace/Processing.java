@@ -8,6 +8,7 @@ import io.millrace.internal.operator.CustomLogic;
 import io.millrace.internal.operator.Input;
 import io.millrace.internal.operator.OperatorSpec;
 import io.millrace.internal.operator.StateOfKeys;
+import io.millrace.internal.operator.Trait;
 import io.millrace.process.KeyedState;
 import io.millrace.process.Processor;
 import io.millrace.process.SideOutput;
@@ -39,14 +40,15 @@ final class Processing {
     Set<SideOutput<?>> sidesRead = new HashSet<>();
     var setup = new CustomLogic.Setup<>(keys, input, processor, states, sidesRead, timing(flow));
     OperatorSpec<K, Object> spec =
-        new OperatorSpec<>(
-            "process",
-            states.stream().map(Processing::describe).collect(Collectors.joining(", ")),
-            states.stream().flatMap(state -> state.codecs().stream()).toList(),
-            flow.node().hasEventTime(),
-            true,
-            (context, out) -> new CustomLogic<>(context, setup, out),
-            StateOfKeys.readouts(states));
+        new OperatorSpec<K, Object>(
+                "process",
+                states.stream().map(Processing::describe).collect(Collectors.joining(", ")),
+                states.stream().flatMap(state -> state.codecs().stream()).toList(),
+                flow.node().hasEventTime(),
+                (context, out) -> new CustomLogic<>(context, setup, out))
+            .readBy(StateOfKeys.readouts(states))
+            .with(Trait.USES_CLOCK)
+            .withStoredKeys(placesOfMapKeys(states));
     return new Processed<>(flow.operator(name, keys, input, spec, null), results, sidesRead);
   }
 
@@ -65,13 +67,24 @@ final class Processing {
       if (!names.add(state.name())) {
         graph.mistake(place + " is declared twice. Give each state its own name");
       }
-      if (state.kind() == KeyedState.Kind.MAP
-          && state.codecs().get(0).format().contains(ConvertingCodec.ARROW)) {
+      if (state.kind() == KeyedState.Kind.MAP && ConvertingCodec.isIn(state.codecs().get(0))) {
         graph.mistake(
             place + " has a key codec with convertedFrom(...), but keys cannot be converted");
       }
       state.timeToLive().ifPresent(time -> Expiration.ttlMillis(flow, place, time));
     }
+  }
+
+  private static Set<Integer> placesOfMapKeys(List<KeyedState<?>> states) {
+    Set<Integer> places = new HashSet<>();
+    int place = 0;
+    for (KeyedState<?> state : states) {
+      if (state.kind() == KeyedState.Kind.MAP) {
+        places.add(place);
+      }
+      place += state.codecs().size();
+    }
+    return places;
   }
 
   private static String describe(KeyedState<?> state) {
@@ -86,11 +99,11 @@ final class Processing {
     Node<?, ?> maker = input.node();
     while (maker instanceof StepNode<?, ?, ?, ?> step
         && step.keepsKey()
-        && !step.label().startsWith(TimeOperators.POSTPONE)
+        && step.timing() != StepNode.Timing.POSTPONES
         && step.parents().size() == 1) {
       maker = step.parents().get(0);
     }
-    if (maker instanceof OperatorNode<?, ?> operator && operator.spec().kind().equals("ordered")) {
+    if (maker instanceof OperatorNode<?, ?> operator && operator.spec().has(Trait.ORDERS_BY_TIME)) {
       return CustomLogic.Timing.ORDERED;
     }
     if (!input.node().hasEventTime()) {

@@ -24,6 +24,7 @@ final class Routing {
                     "merge",
                     List.of(flow.node(), other.node()),
                     StepNode.Keeps.BOTH,
+                    StepNode.Timing.PLAIN,
                     task -> pass));
     return new Flow<>(
         flow.graph(),

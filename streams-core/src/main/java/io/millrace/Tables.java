@@ -10,6 +10,7 @@ import io.millrace.internal.operator.OperatorSpec;
 import io.millrace.internal.operator.Readout;
 import io.millrace.internal.operator.Regroup;
 import io.millrace.internal.operator.RowChanges;
+import io.millrace.internal.operator.Trait;
 import io.millrace.internal.operator.Upserts;
 import io.millrace.joins.internal.Both;
 import io.millrace.joins.internal.Owner;
@@ -38,12 +39,13 @@ final class Tables {
     Codec<V> values = updates.requireValueCodec(label);
     Input<V> input = Input.table(values);
     OperatorSpec<K, V> spec =
-        new OperatorSpec<>(
-            "table",
-            parameters,
-            List.of(values),
-            false,
-            (context, out) -> new Upserts<>(context, keys, input, versionOf, out));
+        new OperatorSpec<K, V>(
+                "table",
+                parameters,
+                List.of(values),
+                false,
+                (context, out) -> new Upserts<>(context, keys, input, versionOf, out))
+            .with(Trait.PASSES_RECORDS, Trait.CAN_EXPIRE, Trait.STORES_NO_VALUES);
     // An update that came too late to be the latest is still a version.
     return new Table<>(updates.operator(name, keys, input, spec, values), (join, place) -> updates);
   }
@@ -98,7 +100,7 @@ final class Tables {
             List.of(values),
             false,
             (context, out) -> new RowChanges<>(context, keys, input, out));
-    return table.operator(name, keys, input, spec, null);
+    return table.operator(name, keys, input, spec.with(Trait.GIVES_CHANGES), null);
   }
 
   /** Two operators: by the table's key, then by group. */

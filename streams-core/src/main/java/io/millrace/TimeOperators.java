@@ -9,6 +9,7 @@ import io.millrace.internal.operator.CompleteTable;
 import io.millrace.internal.operator.Input;
 import io.millrace.internal.operator.OperatorSpec;
 import io.millrace.internal.operator.Ordered;
+import io.millrace.internal.operator.Trait;
 import io.millrace.internal.wire.Stamp;
 import io.millrace.internal.wire.Watermarks;
 import io.millrace.state.Codec;
@@ -22,7 +23,6 @@ import java.util.function.Predicate;
 
 /** Adds the operators that concern time and output modes to a topology. */
 final class TimeOperators {
-  static final String POSTPONE = "postpone";
 
   private TimeOperators() {}
 
@@ -41,8 +41,9 @@ final class TimeOperators {
             stamp.time() < stamp.watermark() && lateness.isLate(stamp.time(), stamp.watermark());
     Flow<K, V> late =
         flow.step(
-            StepNode.LATE,
+            "late",
             StepNode.Keeps.BOTH,
+            StepNode.Timing.TAKES_LATE,
             task ->
                 (key, value, stamp, next) -> {
                   if (value != null && isLate.test(stamp)) {
@@ -63,7 +64,8 @@ final class TimeOperators {
 
   static <K, V> Flow<K, V> postpone(Flow<K, V> flow, Function<? super V, Instant> timeOf) {
     return flow.select(
-        POSTPONE,
+        "postpone",
+        StepNode.Timing.POSTPONES,
         (key, value, stamp, next) -> {
           long time = value == null ? stamp.time() : timeOf.apply(value).toEpochMilli();
           if (time >= Watermarks.TIME_LIMIT) {
@@ -86,7 +88,8 @@ final class TimeOperators {
             List.of(values),
             true,
             (context, out) -> new Ordered<>(context, keys, values, input, out));
-    return flow.operator(name, keys, input, spec, values);
+    return flow.operator(
+        name, keys, input, spec.with(Trait.PASSES_RECORDS, Trait.ORDERS_BY_TIME), values);
   }
 
   /** A table's rows in an output mode. */
@@ -133,6 +136,6 @@ final class TimeOperators {
             List.of(values),
             false,
             (context, out) -> new CompleteTable<>(context, keys, values, input, out));
-    return table.operator(name, keys, input, spec, values);
+    return table.operator(name, keys, input, spec.with(Trait.COMPLETE), values);
   }
 }

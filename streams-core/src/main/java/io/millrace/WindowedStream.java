@@ -6,6 +6,7 @@ import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.operator.Input;
 import io.millrace.internal.operator.OperatorSpec;
 import io.millrace.internal.operator.Readout;
+import io.millrace.internal.operator.Trait;
 import io.millrace.internal.operator.WindowedAggregate;
 import io.millrace.state.Codec;
 import io.millrace.windowing.Aggregator;
@@ -116,18 +117,20 @@ public final class WindowedStream<K, V> {
         keys,
         input,
         new OperatorSpec<K, WindowResult<R>>(
-            kind,
-            windows + ", " + mode + (recipe.aggregator().canMerge() ? "" : ", without a merge"),
-            recipe.stored(),
-            !byCount && flow.node().hasEventTime(),
-            false,
-            (context, out) -> new WindowedAggregate<>(context, spec, out),
-            OpenWindows.canRead(windows)
-                ? Map.of(
-                    Readout.ONLY,
-                    new Readout.Windowed<>(
-                        new OpenWindows<>(recipe), recipe.aggregator().resultCodec()))
-                : Map.of()),
+                kind,
+                windows + ", " + mode + (recipe.aggregator().canMerge() ? "" : ", without a merge"),
+                recipe.stored(),
+                !byCount && flow.node().hasEventTime(),
+                (context, out) -> new WindowedAggregate<>(context, spec, out))
+            .with(Trait.WINDOWED)
+            .withIf(mode == OutputMode.COMPLETE, Trait.COMPLETE)
+            .readBy(
+                OpenWindows.canRead(windows)
+                    ? Map.of(
+                        Readout.ONLY,
+                        new Readout.Windowed<>(
+                            new OpenWindows<>(recipe), recipe.aggregator().resultCodec()))
+                    : Map.of()),
         null);
   }
 }

@@ -19,6 +19,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelCollations;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.logical.LogicalSort;
@@ -142,10 +143,11 @@ final class Steps {
 
   DataFrame join(DataFrame other, Column condition, String type) {
     Scope scope = scope(frame, other);
-    String kind = kindOf(type);
-    if (kind.endsWith("EXISTS")) {
+    JoinRelType kind = kindOf(type);
+    if (!kind.projectsRight()) {
       String template =
-          "SELECT * FROM %s WHERE %s (SELECT 1 FROM %s WHERE ?)".formatted(THIS, kind, OTHER);
+          "SELECT * FROM %s WHERE %s (SELECT 1 FROM %s WHERE ?)"
+              .formatted(THIS, kind == JoinRelType.SEMI ? "EXISTS" : "NOT EXISTS", OTHER);
       return frame(scope.query(template, List.of(condition)), frame.attributes());
     }
     String template = "SELECT * FROM %s %s JOIN %s ON ?".formatted(THIS, kind, OTHER);
@@ -175,8 +177,8 @@ final class Steps {
     for (int i = 0; i < names.size(); i++) {
       columns.add(
           switch (kindOf(type)) {
-            case "FULL" -> Functions.coalesce(left.get(i), right.get(i)).as(left.get(i).name);
-            case "RIGHT" -> right.get(i);
+            case FULL -> Functions.coalesce(left.get(i), right.get(i)).as(left.get(i).name);
+            case RIGHT -> right.get(i);
             default -> left.get(i);
           });
     }
@@ -233,14 +235,14 @@ final class Steps {
     return new Steps(session, windowed, method).aggregate(grouping, aggregates);
   }
 
-  private String kindOf(String type) {
+  private JoinRelType kindOf(String type) {
     return switch (type.toLowerCase(Locale.ROOT).replace("_", "")) {
-      case "inner", "cross" -> "INNER";
-      case "left", "leftouter" -> "LEFT";
-      case "right", "rightouter" -> "RIGHT";
-      case "outer", "full", "fullouter" -> "FULL";
-      case "semi", "leftsemi" -> "EXISTS";
-      case "anti", "leftanti" -> "NOT EXISTS";
+      case "inner", "cross" -> JoinRelType.INNER;
+      case "left", "leftouter" -> JoinRelType.LEFT;
+      case "right", "rightouter" -> JoinRelType.RIGHT;
+      case "outer", "full", "fullouter" -> JoinRelType.FULL;
+      case "semi", "leftsemi" -> JoinRelType.SEMI;
+      case "anti", "leftanti" -> JoinRelType.ANTI;
       default ->
           throw scope(frame)
               .refuse(

@@ -15,7 +15,7 @@ import java.util.function.Function;
  */
 public final class ConvertingCodec<T> implements Codec<T>, Vetted, CodecShape.Known {
   /** Joins the formats of a chain of conversions, oldest first. */
-  public static final String ARROW = " converted to ";
+  private static final String ARROW = " converted to ";
 
   /** No text starts like this, and no double but a NaN. The number of the conversion follows. */
   private static final byte[] MARK = HexFormat.of().parseHex("fff94d7c1eb2d68a");
@@ -28,7 +28,7 @@ public final class ConvertingCodec<T> implements Codec<T>, Vetted, CodecShape.Kn
 
   public <E> ConvertingCodec(
       Codec<T> current, Codec<E> earlier, Function<? super E, ? extends T> convert) {
-    if (current.format().contains(ARROW)) {
+    if (isIn(current)) {
       throw new IllegalArgumentException(
           "This codec already converts. Chain conversions as newest.convertedFrom(middle.convertedFrom(oldest, ...), ...)");
     }
@@ -44,6 +44,16 @@ public final class ConvertingCodec<T> implements Codec<T>, Vetted, CodecShape.Kn
             .writeRaw(MARK)
             .writeUnsigned(format.split(ARROW, -1).length - 1L)
             .toArray();
+  }
+
+  /** Whether the codec converts. Its format tells, since any codec may wrap one that does. */
+  public static boolean isIn(Codec<?> codec) {
+    return codec.format().contains(ARROW);
+  }
+
+  /** Whether a codec of this format decodes what one of the earlier format has written. */
+  public static boolean reads(String format, String earlier) {
+    return format.equals(earlier) || format.startsWith(earlier + ARROW);
   }
 
   @Override

@@ -293,7 +293,7 @@ final class Sequencer {
     Input<?> input = planned.inputs().get(entry.input()).edge().input();
     Codec<?> codec = Payload.codec(input, entry.partial());
     if (held.format() != formatOf(input, entry.partial())
-        && (codec == null || !codec.format().contains(ConvertingCodec.ARROW))) {
+        && (codec == null || !ConvertingCodec.isIn(codec))) {
       throw new MillraceException(
           planned.node().label()
               + " holds records that wait for a timer, and that were written with another codec. Give the new codec convertedFrom(...), or run the earlier version until time has moved on");

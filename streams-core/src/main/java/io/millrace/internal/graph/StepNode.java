@@ -13,21 +13,33 @@ public final class StepNode<K, V, K2, V2> implements Node<K2, V2> {
     BOTH
   }
 
-  /** The kind of step that leads to a stream of late records. */
-  public static final String LATE = "late";
+  /** What the step has to do with event time. */
+  public enum Timing {
+    PLAIN,
+    /** It leads to a stream of late records. */
+    TAKES_LATE,
+    /** It may give a record a later time. */
+    POSTPONES
+  }
 
   private final String label;
   private final List<Node<K, V>> parents;
   private final Keeps keeps;
+  private final Timing timing;
   private final Step.Factory<K, V, K2, V2> factory;
   private final boolean hasEventTime;
   private String keyAccessor;
 
   public StepNode(
-      String label, List<Node<K, V>> parents, Keeps keeps, Step.Factory<K, V, K2, V2> factory) {
+      String label,
+      List<Node<K, V>> parents,
+      Keeps keeps,
+      Timing timing,
+      Step.Factory<K, V, K2, V2> factory) {
     this.label = label;
     this.parents = parents;
     this.keeps = keeps;
+    this.timing = timing;
     this.factory = factory;
     this.hasEventTime = parents.stream().allMatch(Node::hasEventTime);
     this.keyAccessor = keepsKey() && parents.size() == 1 ? parents.get(0).keyAccessor() : "";
@@ -49,7 +61,11 @@ public final class StepNode<K, V, K2, V2> implements Node<K2, V2> {
 
   /** Whether a source's deletes go past it. They do not call it. */
   public boolean passesDeletes() {
-    return keepsKey() && !label.startsWith(LATE);
+    return keepsKey() && timing != Timing.TAKES_LATE;
+  }
+
+  public Timing timing() {
+    return timing;
   }
 
   public boolean keepsValue() {

@@ -11,8 +11,8 @@ import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.log.TopicInfo;
 import io.millrace.internal.operator.Aggregate;
+import io.millrace.internal.operator.Trait;
 import io.millrace.internal.plan.Deployment;
-import io.millrace.internal.plan.Manifest;
 import io.millrace.internal.plan.Mistakes;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.plan.Tuning;
@@ -115,17 +115,19 @@ public final class Seed {
   }
 
   private OperatorNode<?, ?> operator() {
-    Manifest.Stored stored = Manifest.of(plan, 1, 0).operators().get(name);
-    if (stored == null || !stored.aggregates() || !stored.parameters().isEmpty()) {
-      throw new MillraceException(
-          heading
-              + ": the topology has no count, reduce, aggregate or updateStateByKey of that name without a window or a time to live");
-    }
     return plan.operators().stream()
-        .filter(operator -> operator.name().equals(name))
+        .<OperatorNode<?, ?>>map(Plan.PlannedOperator::node)
+        .filter(
+            node ->
+                node.name().equals(name)
+                    && node.spec().has(Trait.AGGREGATES)
+                    && !node.spec().has(Trait.EXPIRES))
         .findAny()
-        .orElseThrow()
-        .node();
+        .orElseThrow(
+            () ->
+                new MillraceException(
+                    heading
+                        + ": the topology has no count, reduce, aggregate or updateStateByKey of that name without a window or a time to live"));
   }
 
   private List<Partition> partitionsOf(SourceSpec<?, ?> source) {

@@ -56,12 +56,28 @@ public final class Outbox implements Operator {
 
   /** Stands for the key codec of a sink that takes no keys. */
   public static <K> Codec<K> noKeys() {
-    return Codec.of(
-        "no keys",
-        key -> new byte[0],
-        bytes -> {
-          throw new CodecException("this sink takes no keys");
-        });
+    return new NoKeys<>();
+  }
+
+  public static boolean takesKeys(Codec<?> keys) {
+    return !(keys instanceof NoKeys);
+  }
+
+  private static final class NoKeys<K> implements Codec<K> {
+    @Override
+    public byte[] encode(K key) {
+      return new byte[0];
+    }
+
+    @Override
+    public K decode(byte[] bytes) {
+      throw new CodecException("this sink takes no keys");
+    }
+
+    @Override
+    public String format() {
+      return "no keys";
+    }
   }
 
   public @Nullable Receipt receipt() {

@@ -54,7 +54,8 @@ public record Manifest(
   }
 
   /**
-   * What decides how one operator's bytes are read.
+   * What decides how one operator's bytes are read. An earlier version has left only these texts,
+   * so their meaning is worked out here and nowhere else.
    *
    * @param exchanges for each input, the format of what its exchange carries; empty if it has none
    * @param feeds the operators and sinks that its results reach, however indirectly
@@ -66,8 +67,8 @@ public record Manifest(
       List<String> stateFormats,
       List<String> exchanges,
       List<String> feeds) {
-    /** The kinds that store nothing but an accumulator for each key. */
-    public static final Set<String> AGGREGATES =
+    /** The kinds that an operator with the trait of aggregating is recorded as. */
+    private static final Set<String> AGGREGATES =
         Set.of("count", "reduce", "aggregate", "updateStateByKey");
 
     public Stored {
@@ -102,18 +103,15 @@ public record Manifest(
           .allMatch(
               input ->
                   earlier.exchanges.get(input).equals(NO_EXCHANGE)
-                      || reads(exchanges.get(input), earlier.exchanges.get(input)));
+                      || ConvertingCodec.reads(exchanges.get(input), earlier.exchanges.get(input)));
     }
 
     /** Whether its codecs decode the earlier one's values. */
     public boolean readsValuesOf(Stored earlier) {
       return stateFormats.size() == earlier.stateFormats.size()
           && IntStream.range(0, stateFormats.size())
-              .allMatch(i -> reads(stateFormats.get(i), earlier.stateFormats.get(i)));
-    }
-
-    private static boolean reads(String format, String earlier) {
-      return format.equals(earlier) || format.startsWith(earlier + ConvertingCodec.ARROW);
+              .allMatch(
+                  i -> ConvertingCodec.reads(stateFormats.get(i), earlier.stateFormats.get(i)));
     }
   }
 

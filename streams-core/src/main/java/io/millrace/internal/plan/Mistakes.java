@@ -173,8 +173,7 @@ public final class Mistakes {
           operator.label()
               + " is also named in dropState(...). To start it empty, give it a new name");
     }
-    if (operator.inputs().stream()
-        .anyMatch(edge -> edge.keyCodec().format().contains(ConvertingCodec.ARROW))) {
+    if (operator.inputs().stream().anyMatch(edge -> ConvertingCodec.isIn(edge.keyCodec()))) {
       mistakes.add(
           operator.label()
               + " has a key codec with convertedFrom(...), but keys cannot be converted. Give it a new name, and seed it");

@@ -77,7 +77,7 @@ public final class Planner {
       boolean bytesStay =
           values.isImmutable()
               && !(values instanceof OptionalCodec)
-              && !values.format().contains(ConvertingCodec.ARROW);
+              && !ConvertingCodec.isIn(values);
       return new Facts(
           source.spec().alreadyPartitioned() ? source.spec().keyCodec() : null,
           bytesStay ? values : null,

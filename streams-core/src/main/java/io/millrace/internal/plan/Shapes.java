@@ -6,11 +6,11 @@ import io.millrace.internal.graph.Edge;
 import io.millrace.internal.graph.Node;
 import io.millrace.internal.operator.Input;
 import io.millrace.internal.operator.OperatorSpec;
+import io.millrace.internal.operator.Trait;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.CodecShape;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -24,9 +24,6 @@ public record Shapes(
     List<String> keyAccessors,
     List<CodecShape> values,
     List<CodecShape> exchanges) {
-  /** How the parameters of {@code process} begin each of its states. */
-  private static final Pattern STATE = Pattern.compile("(?:^|, )(value|list|map) '");
-
   public Shapes {
     keys = List.copyOf(keys);
     keyAccessors = List.copyOf(keyAccessors);
@@ -39,10 +36,9 @@ public record Shapes(
     List<CodecShape> keys = new ArrayList<>();
     operator.node().inputs().stream().map(Edge::keyCodec).map(CodecShape::of).forEach(keys::add);
     List<CodecShape> values = new ArrayList<>();
-    List<Integer> keysInState = keysInState(spec);
-    // A table keeps where each key's update came from, and not its value.
-    for (int i = 0; i < spec.stored().size() && !spec.kind().equals("table"); i++) {
-      (keysInState.contains(i) ? keys : values).add(CodecShape.of(spec.stored().get(i)));
+
+    for (int i = 0; i < spec.stored().size() && !spec.has(Trait.STORES_NO_VALUES); i++) {
+      (spec.storedKeys().contains(i) ? keys : values).add(CodecShape.of(spec.stored().get(i)));
     }
     return new Shapes(
         keys,
@@ -56,21 +52,6 @@ public record Shapes(
         || Stream.of(keys, values, exchanges)
             .flatMap(List::stream)
             .anyMatch(shape -> !shape.equals(CodecShape.UNKNOWN));
-  }
-
-  /** The places of the stored codecs whose bytes are compared. */
-  private static List<Integer> keysInState(OperatorSpec<?, ?> spec) {
-    if (spec.kind().equals("deduplicate")) {
-      return List.of(0);
-    }
-    List<Integer> places = new ArrayList<>();
-    int place = 0;
-    for (var state = STATE.matcher(spec.parameters()); state.find(); place++) {
-      if (state.group(1).equals("map")) {
-        places.add(place++);
-      }
-    }
-    return places;
   }
 
   /** A source's own bytes are read as that source reads them, whichever version passed them on. */

@@ -5,6 +5,7 @@ import io.millrace.internal.graph.Node;
 import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.graph.SourceNode;
 import io.millrace.internal.operator.Outbox;
+import io.millrace.internal.operator.Trait;
 import io.millrace.internal.plan.Manifest;
 import io.millrace.internal.plan.Plan;
 import java.util.ArrayDeque;
@@ -24,8 +25,6 @@ import java.util.function.Predicate;
  * deployed.
  */
 public final class TableCopies {
-  /** These pass on their input's records, so their past is their input's too. */
-  private static final Set<String> PASSING = Set.of("table", "deduplicate", "ordered", "mapAsync");
 
   private TableCopies() {}
 
@@ -56,21 +55,20 @@ public final class TableCopies {
 
   /** Whether its state decides which rows exist, so that another such operator has other rows. */
   static boolean makesRows(OperatorNode<?, ?> operator) {
-    String kind = operator.spec().kind();
-    return !PASSING.contains(kind)
-        && (Manifest.Stored.AGGREGATES.contains(kind)
-            || kind.startsWith("windowed")
+    return !operator.spec().has(Trait.PASSES_RECORDS)
+        && (operator.spec().has(Trait.AGGREGATES)
+            || operator.spec().has(Trait.WINDOWED)
             || operator.refolds() != null
             || operator.inputs().stream().allMatch(edge -> edge.input().isTable())
             || belongsToQuery(operator));
   }
 
   private static Predicate<Node<?, ?>> neededBy(OperatorNode<?, ?> keeper, Edge<?, ?> edge) {
-    if (PASSING.contains(keeper.spec().kind())) {
+    if (keeper.spec().has(Trait.PASSES_RECORDS)) {
       return origin -> false;
     }
     if (isSink(keeper)) {
-      boolean hasKeys = !edge.keyCodec().format().equals(Outbox.noKeys().format());
+      boolean hasKeys = Outbox.takesKeys(edge.keyCodec());
       return origin ->
           hasKeys && origin instanceof OperatorNode<?, ?> operator && isTable(operator);
     }
@@ -81,7 +79,7 @@ public final class TableCopies {
     return origin ->
         belongsToQuery(keeper)
             && (origin instanceof OperatorNode<?, ?> operator
-                ? belongsToQuery(operator) || operator.spec().kind().equals("changes")
+                ? belongsToQuery(operator) || operator.spec().has(Trait.GIVES_CHANGES)
                 : origin instanceof SourceNode<?, ?> source && isBounded(source));
   }
 
@@ -93,7 +91,7 @@ public final class TableCopies {
       Node<?, ?> next = left.remove();
       if (seen.add(next)
           && !(next instanceof OperatorNode<?, ?> operator
-              && !PASSING.contains(operator.spec().kind()))) {
+              && !operator.spec().has(Trait.PASSES_RECORDS))) {
         left.addAll(next.parents());
       }
     }
@@ -103,7 +101,7 @@ public final class TableCopies {
   }
 
   private static boolean isTable(OperatorNode<?, ?> operator) {
-    return Manifest.Stored.AGGREGATES.contains(operator.spec().kind())
+    return operator.spec().has(Trait.AGGREGATES)
         || operator.inputs().stream().allMatch(edge -> edge.input().isTable());
   }
 
