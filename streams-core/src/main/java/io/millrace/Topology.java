@@ -16,8 +16,8 @@ import io.millrace.internal.plan.Mistakes;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.plan.Planner;
 import io.millrace.internal.query.Queries;
-import io.millrace.internal.upgrade.Change;
 import io.millrace.internal.upgrade.ManifestFile;
+import io.millrace.internal.upgrade.UpgradeCheck;
 import io.millrace.joins.internal.Owner;
 import io.millrace.process.Metadata;
 import io.millrace.status.Stage;
@@ -82,7 +82,7 @@ public final class Topology {
    * @throws io.millrace.status.MillraceException with every conflict, and its fix
    */
   public List<String> checkUpgradeFrom(String deployed) {
-    Change change = ManifestFile.compare(deployed, plan);
+    UpgradeCheck change = ManifestFile.compare(deployed, plan);
     Mistakes.report("This version cannot take over", change.conflicts());
     return List.copyOf(change.notes());
   }

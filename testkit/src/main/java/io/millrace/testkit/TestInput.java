@@ -1,6 +1,6 @@
 package io.millrace.testkit;
 
-import io.millrace.internal.task.TopicCodec;
+import io.millrace.internal.context.TopicCodec;
 import io.millrace.process.Header;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package io.millrace.testkit;
 
+import io.millrace.internal.context.TopicCodec;
 import io.millrace.internal.log.LogRecord;
-import io.millrace.internal.task.TopicCodec;
 import io.millrace.process.KeyValue;
 import io.millrace.state.Codec;
 import io.millrace.testkit.internal.Difference;

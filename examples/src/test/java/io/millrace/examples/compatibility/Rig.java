@@ -8,7 +8,7 @@ import io.millrace.internal.log.Log;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.log.RecordBuffer;
 import io.millrace.internal.plan.Tuning;
-import io.millrace.internal.upgrade.Scan;
+import io.millrace.internal.upgrade.LogScan;
 import io.millrace.internal.worker.Worker;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.backend.RocksStorage;
@@ -84,7 +84,7 @@ final class Rig implements AutoCloseable {
 
   List<Partition> partitions() {
     return log.describe(log.topics()).values().stream()
-        .flatMap(topic -> Scan.partitions(topic).stream())
+        .flatMap(topic -> LogScan.partitions(topic).stream())
         .toList();
   }
 

@@ -4,7 +4,7 @@ import io.millrace.connect.ConnectorException;
 import io.millrace.connect.SinkBatch;
 import io.millrace.connect.SinkConnector;
 import io.millrace.connect.SinkWriter;
-import io.millrace.internal.exchange.WorkerContext;
+import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.RecordBuffer;
 import io.millrace.internal.operator.Outbox;
@@ -40,7 +40,7 @@ public final class Drain<K, V> {
   private final Codec<V> values;
   private final Outbox outbox;
   private final WorkerContext worker;
-  private final Errand errand;
+  private final ConnectorJob errand;
 
   /** In the complete mode, where a writer must know of tasks that it will not hear from again. */
   private final boolean keepsReceipt;
@@ -79,14 +79,14 @@ public final class Drain<K, V> {
       Outbox outbox,
       long committed,
       WorkerContext worker,
-      Errands errands) {
+      ConnectorThreads errands) {
     this.connector = connector;
     this.contextAt = contextAt;
     this.keys = keys;
     this.values = values;
     this.outbox = outbox;
     this.worker = worker;
-    this.errand = new Errand(label, errands);
+    this.errand = new ConnectorJob(label, errands);
     this.keepsReceipt = contextAt.apply(committed).complete();
     Outbox.Receipt stored = outbox.receipt();
     this.receipt = stored != null && (keepsReceipt || stored.offset() > committed) ? stored : null;
@@ -276,7 +276,7 @@ public final class Drain<K, V> {
   }
 
   private void closeWriter() {
-    Errand.closeQuietly(writer);
+    ConnectorJob.closeQuietly(writer);
     writer = null;
   }
 }

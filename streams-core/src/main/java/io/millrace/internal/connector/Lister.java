@@ -37,17 +37,18 @@ public final class Lister {
 
   private final SourceConnector<?, ?, ?> connector;
   private final int width;
-  private final Errand errand;
+  private final ConnectorJob errand;
   private final long intervalMillis;
   private Listing last = new Listing(0, Map.of(), Map.of(), Watermarks.UNKNOWN);
   private long begun;
   private long wanted;
   private long dueMillis;
 
-  public Lister(String label, SourceConnector<?, ?, ?> connector, int width, Errands errands) {
+  public Lister(
+      String label, SourceConnector<?, ?, ?> connector, int width, ConnectorThreads errands) {
     this.connector = connector;
     this.width = width;
-    this.errand = new Errand(label, errands);
+    this.errand = new ConnectorJob(label, errands);
     this.intervalMillis =
         connector.isBounded()
             ? 0

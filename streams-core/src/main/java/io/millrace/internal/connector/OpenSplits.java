@@ -22,21 +22,21 @@ public final class OpenSplits<R> {
   /** How long a split that has caught up is left alone. */
   private static final long POLL_MILLIS = 10;
 
-  private static final Comparator<Reading<?>> BY_TURN =
+  private static final Comparator<SplitReading<?>> BY_TURN =
       Comparator.comparingLong(split -> split.turn);
 
   /** The id settles a tie, or the task's progress would change with each turn of its splits. */
-  public static final Comparator<Reading<?>> LOWEST_FIRST =
-      Comparator.<Reading<?>>comparingLong(split -> split.watermark)
+  public static final Comparator<SplitReading<?>> LOWEST_FIRST =
+      Comparator.<SplitReading<?>>comparingLong(split -> split.watermark)
           .thenComparing(split -> split.split.id());
 
-  private final Map<Next, NavigableSet<Reading<R>>> byNext = new EnumMap<>(Next.class);
+  private final Map<Next, NavigableSet<SplitReading<R>>> byNext = new EnumMap<>(Next.class);
 
   /** Those that a trigger wants read, although they had caught up. Also in {@link #byNext}. */
-  private final NavigableSet<Reading<R>> triggered = new TreeSet<>(BY_TURN);
+  private final NavigableSet<SplitReading<R>> triggered = new TreeSet<>(BY_TURN);
 
-  private final NavigableSet<Reading<R>> byWatermark = new TreeSet<>(LOWEST_FIRST);
-  private final NavigableSet<Reading<R>> activeByWatermark = new TreeSet<>(LOWEST_FIRST);
+  private final NavigableSet<SplitReading<R>> byWatermark = new TreeSet<>(LOWEST_FIRST);
+  private final NavigableSet<SplitReading<R>> activeByWatermark = new TreeSet<>(LOWEST_FIRST);
   private long turns;
 
   OpenSplits() {
@@ -45,25 +45,25 @@ public final class OpenSplits<R> {
     }
   }
 
-  public Collection<Reading<R>> all() {
+  public Collection<SplitReading<R>> all() {
     return Collections.unmodifiableSet(byWatermark);
   }
 
-  public @Nullable Reading<R> lowest() {
+  public @Nullable SplitReading<R> lowest() {
     return firstOf(byWatermark);
   }
 
   /** The lowest of those that are not idle. */
-  public @Nullable Reading<R> lowestActive() {
+  public @Nullable SplitReading<R> lowestActive() {
     return firstOf(activeByWatermark);
   }
 
-  public @Nullable Reading<R> highest() {
+  public @Nullable SplitReading<R> highest() {
     return byWatermark.isEmpty() ? null : byWatermark.last();
   }
 
   /** Also for a split that has failed since it gave the batch that moves its watermark. */
-  public void setWatermark(Reading<R> split, long watermark, boolean idle) {
+  public void setWatermark(SplitReading<R> split, long watermark, boolean idle) {
     boolean isOpen = byWatermark.remove(split);
     activeByWatermark.remove(split);
     split.watermark = watermark;
@@ -84,13 +84,13 @@ public final class OpenSplits<R> {
   }
 
   /** Opens a split, which has its first turn. */
-  void add(Reading<R> split, long nowMillis) {
+  void add(SplitReading<R> split, long nowMillis) {
     byWatermark.add(split);
     activeByWatermark.add(split);
     giveTurn(split, nowMillis);
   }
 
-  void remove(Reading<R> split) {
+  void remove(SplitReading<R> split) {
     byWatermark.remove(split);
     activeByWatermark.remove(split);
     with(split.next).remove(split);
@@ -98,7 +98,7 @@ public final class OpenSplits<R> {
   }
 
   /** Notes what a read has said will follow. */
-  void hasRead(Reading<R> split, Next next) {
+  void hasRead(SplitReading<R> split, Next next) {
     triggered.remove(split);
     with(split.next).remove(split);
     split.next = next;
@@ -119,11 +119,11 @@ public final class OpenSplits<R> {
    *
    * @param polls whether splits that have caught up are asked again
    */
-  @Nullable Reading<R> takeTurn(long nowMillis, boolean polls) {
-    Reading<R> chosen = earlier(firstOf(with(Next.MORE)), firstOf(triggered));
+  @Nullable SplitReading<R> takeTurn(long nowMillis, boolean polls) {
+    SplitReading<R> chosen = earlier(firstOf(with(Next.MORE)), firstOf(triggered));
     for (Next next : polls ? List.of(Next.PENDING, Next.CAUGHT_UP) : List.of(Next.PENDING)) {
       // Polls come due in the order of the turns, so if the first is not, none is.
-      Reading<R> first = firstOf(with(next));
+      SplitReading<R> first = firstOf(with(next));
       if (first != null && nowMillis >= first.pollMillis) {
         chosen = earlier(chosen, first);
       }
@@ -134,7 +134,7 @@ public final class OpenSplits<R> {
     return chosen;
   }
 
-  private void giveTurn(Reading<R> split, long nowMillis) {
+  private void giveTurn(SplitReading<R> split, long nowMillis) {
     boolean wasTriggered = triggered.remove(split);
     with(split.next).remove(split);
     split.turn = ++turns;
@@ -145,15 +145,16 @@ public final class OpenSplits<R> {
     }
   }
 
-  private NavigableSet<Reading<R>> with(Next next) {
+  private NavigableSet<SplitReading<R>> with(Next next) {
     return requireNonNull(byNext.get(next));
   }
 
-  private @Nullable Reading<R> earlier(@Nullable Reading<R> one, @Nullable Reading<R> other) {
+  private @Nullable SplitReading<R> earlier(
+      @Nullable SplitReading<R> one, @Nullable SplitReading<R> other) {
     return one == null || (other != null && other.turn < one.turn) ? other : one;
   }
 
-  private @Nullable Reading<R> firstOf(NavigableSet<Reading<R>> splits) {
+  private @Nullable SplitReading<R> firstOf(NavigableSet<SplitReading<R>> splits) {
     return splits.isEmpty() ? null : splits.first();
   }
 }

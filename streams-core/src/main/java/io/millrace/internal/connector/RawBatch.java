@@ -15,7 +15,7 @@ public final class RawBatch<R> implements SourceBatch<R> {
   /** What a record's objects take besides the size that its reader gives. */
   private static final int RECORD_BYTES = 48;
 
-  public final Reading<R> reading;
+  public final SplitReading<R> reading;
 
   /** What others had promised before the read began. */
   public final long timeToFollow;
@@ -32,7 +32,7 @@ public final class RawBatch<R> implements SourceBatch<R> {
   private final long maxBytes;
   private long bytes;
 
-  RawBatch(Reading<R> reading, long maxBytes, long timeToFollow) {
+  RawBatch(SplitReading<R> reading, long maxBytes, long timeToFollow) {
     this.reading = reading;
     this.start = reading.readTo;
     this.maxBytes = maxBytes;

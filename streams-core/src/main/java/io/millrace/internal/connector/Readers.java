@@ -23,26 +23,26 @@ public final class Readers<R> {
   private static final int MAX_READY = 2;
 
   private final SourceConnector<R, ?, ?> connector;
-  private final Errands errands;
-  private final Errand errand;
+  private final ConnectorThreads errands;
+  private final ConnectorJob errand;
 
   /**
    * Whether the splits are few and endless, so that one with a backlog must not keep out others.
    */
   private final boolean opensAll;
 
-  private final Map<String, Reading<R>> waiting = new LinkedHashMap<>();
+  private final Map<String, SplitReading<R>> waiting = new LinkedHashMap<>();
 
   /** One stays until its last batch has been processed. */
   private final OpenSplits<R> open = new OpenSplits<>();
 
   private final Deque<RawBatch<R>> ready = new ArrayDeque<>();
-  private final List<Reading<R>> failed = new ArrayList<>();
+  private final List<SplitReading<R>> failed = new ArrayList<>();
 
-  public Readers(String label, SourceConnector<R, ?, ?> connector, Errands errands) {
+  public Readers(String label, SourceConnector<R, ?, ?> connector, ConnectorThreads errands) {
     this.connector = connector;
     this.errands = errands;
-    this.errand = new Errand(label, errands);
+    this.errand = new ConnectorJob(label, errands);
     this.opensAll = !connector.isBounded() && connector.listingInterval().isEmpty();
   }
 
@@ -51,12 +51,12 @@ public final class Readers<R> {
   }
 
   /** Replaces the splits that wait to be opened. */
-  public void queue(List<Reading<R>> readings) {
+  public void queue(List<SplitReading<R>> readings) {
     waiting.clear();
     readings.forEach(reading -> waiting.put(reading.split.id(), reading));
   }
 
-  public @Nullable Reading<R> firstWaiting() {
+  public @Nullable SplitReading<R> firstWaiting() {
     return waiting.isEmpty() ? null : waiting.values().iterator().next();
   }
 
@@ -126,7 +126,7 @@ public final class Readers<R> {
     if (ready.size() >= MAX_READY || hasFailed() || !errand.mayStart(nowMillis)) {
       return;
     }
-    Reading<R> reading = takeTurn(nowMillis, polls);
+    SplitReading<R> reading = takeTurn(nowMillis, polls);
     if (reading != null) {
 
       RawBatch<R> batch = new RawBatch<>(reading, batchBytes, timeToFollow);
@@ -157,12 +157,12 @@ public final class Readers<R> {
   }
 
   public void close() {
-    List<Reading<R>> closing = List.copyOf(open.all());
+    List<SplitReading<R>> closing = List.copyOf(open.all());
     errand.abandon(() -> closing.forEach(Readers::closeReader));
   }
 
-  private @Nullable Reading<R> takeTurn(long nowMillis, boolean polls) {
-    Reading<R> chosen = firstWaiting();
+  private @Nullable SplitReading<R> takeTurn(long nowMillis, boolean polls) {
+    SplitReading<R> chosen = firstWaiting();
     if (chosen != null && (opensAll || !open.any(SplitReader.Next.MORE))) {
       waiting.remove(chosen.split.id());
       open.add(chosen, nowMillis);
@@ -173,7 +173,7 @@ public final class Readers<R> {
 
   /** Runs off the worker. */
   private RawBatch<R> fill(RawBatch<R> batch) throws IOException {
-    Reading<R> reading = batch.reading;
+    SplitReading<R> reading = batch.reading;
     boolean goesOn = false;
     try {
       if (reading.reader == null) {
@@ -189,8 +189,8 @@ public final class Readers<R> {
     }
   }
 
-  private static void closeReader(Reading<?> reading) {
-    Errand.closeQuietly(reading.reader);
+  private static void closeReader(SplitReading<?> reading) {
+    ConnectorJob.closeQuietly(reading.reader);
     reading.reader = null;
   }
 }

@@ -1,13 +1,13 @@
 package io.millrace.internal.engine;
 
 import io.millrace.config.Config;
+import io.millrace.internal.group.Environment;
 import io.millrace.internal.kafka.KafkaLog;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.plan.MemoryShares;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.plan.Tuning;
 import io.millrace.internal.upgrade.MetaTopic;
-import io.millrace.internal.worker.Environment;
 import io.millrace.internal.worker.Worker;
 import io.millrace.state.internal.backend.RocksStorage;
 import io.millrace.state.internal.backend.Storage;

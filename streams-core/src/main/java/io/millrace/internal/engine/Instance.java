@@ -1,12 +1,12 @@
 package io.millrace.internal.engine;
 
 import io.millrace.config.Config;
+import io.millrace.internal.group.Environment;
+import io.millrace.internal.input.GlobalTables;
 import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.plan.Tuning;
 import io.millrace.internal.query.Mirrors;
-import io.millrace.internal.task.GlobalTables;
-import io.millrace.internal.worker.Environment;
 import io.millrace.internal.worker.Worker;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +19,7 @@ public record Instance(Deployment deployment, List<Worker> workers, Mirrors mirr
   public static Instance create(Plan plan, Config config, Tuning tuning, Environment environment) {
     List<Worker> workers = new ArrayList<>();
     try {
-      Deployment deployment = Setup.deploy(plan, config, tuning, environment.log());
+      Deployment deployment = ClusterSetup.deploy(plan, config, tuning, environment.log());
       GlobalTables globals =
           new GlobalTables(
               deployment,

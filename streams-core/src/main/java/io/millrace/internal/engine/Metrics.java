@@ -1,8 +1,8 @@
 package io.millrace.internal.engine;
 
 import io.millrace.connect.internal.SinkSpec;
-import io.millrace.internal.exchange.Counts;
-import io.millrace.internal.exchange.Tally;
+import io.millrace.internal.context.Counts;
+import io.millrace.internal.context.Tally;
 import io.millrace.internal.graph.Node;
 import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.graph.SinkNode;

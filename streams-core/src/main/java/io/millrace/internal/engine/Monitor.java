@@ -1,10 +1,10 @@
 package io.millrace.internal.engine;
 
+import io.millrace.internal.group.Directory;
 import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.query.Mirror;
 import io.millrace.internal.query.Mirrors;
-import io.millrace.internal.query.Vantage;
-import io.millrace.internal.worker.Directory;
+import io.millrace.internal.query.QueryScope;
 import io.millrace.internal.worker.Worker;
 import io.millrace.status.Health;
 import io.millrace.status.Metric;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * Holds what each worker last reported, and answers for the instance from that alone, so that
  * asking never holds a worker up. Thread-safe.
  */
-public final class Monitor implements Vantage {
+public final class Monitor implements QueryScope {
   /** A scraper asks once for each metric, and one reading serves them all. */
   private static final long METRICS_NANOS = Duration.ofMillis(20).toNanos();
 

@@ -2,11 +2,11 @@ package io.millrace.internal.engine;
 
 import io.millrace.connect.StartAt;
 import io.millrace.connect.internal.SourceSpec;
+import io.millrace.internal.input.Inputs.InputPartition;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.plan.Mistakes;
 import io.millrace.internal.plan.Plan;
-import io.millrace.internal.task.Inputs.InputPartition;
 import io.millrace.internal.upgrade.MetaTopic;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -55,7 +55,7 @@ record Starts(Plan plan, Log log, MetaTopic meta) {
     } else if (start instanceof StartAt.Group other) {
       if (!log.groupExists(other.groupId())) {
         Mistakes.report(
-            Setup.HEADING,
+            ClusterSetup.HEADING,
             List.of(
                 "The group '"
                     + other.groupId()
@@ -93,6 +93,6 @@ record Starts(Plan plan, Log log, MetaTopic meta) {
                         first == null ? "it does not read" : "holds only " + first + " to " + end));
           }
         });
-    Mistakes.report(Setup.HEADING, mistakes);
+    Mistakes.report(ClusterSetup.HEADING, mistakes);
   }
 }

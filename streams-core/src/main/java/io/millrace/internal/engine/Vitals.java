@@ -1,7 +1,7 @@
 package io.millrace.internal.engine;
 
-import io.millrace.internal.exchange.Counts;
-import io.millrace.internal.worker.Directory;
+import io.millrace.internal.context.Counts;
+import io.millrace.internal.group.Directory;
 import io.millrace.internal.worker.Trouble;
 import io.millrace.internal.worker.Worker;
 import io.millrace.status.Health;

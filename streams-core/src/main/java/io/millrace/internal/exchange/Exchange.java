@@ -2,6 +2,8 @@ package io.millrace.internal.exchange;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.internal.context.Tally;
+import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.graph.Edge;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.log.LogRecord;
@@ -39,7 +41,7 @@ import org.jspecify.annotations.Nullable;
 public final class Exchange {
   /** The way to one task. */
   private static final class Route {
-    @Nullable Host host;
+    @Nullable OperatorHost host;
     boolean direct;
     @Nullable ByteWriter pack;
 
@@ -61,6 +63,7 @@ public final class Exchange {
   private final String topic;
   private final String label;
   private final Route[] routes;
+  private final KeyPlacement placement;
   private final Map<Integer, Combiner<?, ?>> combiners = new TreeMap<>();
   private long openCommit = 1;
   private long lastCommitted;
@@ -72,6 +75,7 @@ public final class Exchange {
     this.label = planned.node().label();
     this.routes = new Route[worker.deployment().width()];
     Arrays.setAll(routes, task -> new Route());
+    this.placement = new KeyPlacement(planned, worker.deployment().plan(), routes.length);
   }
 
   public Plan.PlannedOperator planned() {
@@ -99,7 +103,7 @@ public final class Exchange {
    *
    * @param ends the topic's end offsets, from after the task's earlier owner had finished
    */
-  public void attach(int task, Host host, long position, Map<Partition, Long> ends) {
+  public void attach(int task, OperatorHost host, long position, Map<Partition, Long> ends) {
     routes[task].host = host;
     routes[task].read = position;
     noteWritten(ends);
@@ -112,7 +116,7 @@ public final class Exchange {
 
   /** Passes one record of the topic to the task that it is for. */
   public void receive(LogRecord record) {
-    Host host = host(record.partition().number());
+    OperatorHost host = host(record.partition().number());
     UnaryOperator<Stamp> withWriteTime = WriteTimes.reader(record.headers());
     try {
       ExchangeEntry.unpack(
@@ -228,11 +232,11 @@ public final class Exchange {
     return routes[task].read >= sender.written(planned.index(), task);
   }
 
-  public Host host(int task) {
+  public OperatorHost host(int task) {
     return requireNonNull(routes[task].host);
   }
 
-  @Nullable Host directHost(int task) {
+  @Nullable OperatorHost directHost(int task) {
     Route route = routes[task];
     return route.direct ? route.host : null;
   }
@@ -265,6 +269,10 @@ public final class Exchange {
     if (route.pack.size() >= packBytes) {
       closePack(task);
     }
+  }
+
+  KeyPlacement placement() {
+    return placement;
   }
 
   String label() {

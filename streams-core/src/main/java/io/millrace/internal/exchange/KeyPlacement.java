@@ -10,7 +10,7 @@ import io.millrace.state.internal.Key;
  * does under Kafka's default partitioner. No other partition can then put a key's deadline off, so
  * its records need not wait. A worker owns it, and its tasks share it.
  */
-final class KeyPlacement {
+public final class KeyPlacement {
 
   /** So many different keys all lie in their own partitions by chance once in billions of times. */
   private static final int ENOUGH_KEYS = 32;
@@ -21,7 +21,7 @@ final class KeyPlacement {
   /** A bit for each hash of a key that has been seen. */
   private long hashes;
 
-  KeyPlacement(Plan.PlannedOperator operator, Plan plan, int width) {
+  public KeyPlacement(Plan.PlannedOperator operator, Plan plan, int width) {
     this.width = width;
     this.scattered = width == 1 || !readsOneTopic(operator, plan);
   }

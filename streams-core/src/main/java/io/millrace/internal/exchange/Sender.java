@@ -2,6 +2,8 @@ package io.millrace.internal.exchange;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.internal.context.Tally;
+import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.graph.Edge;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.operator.Input;
@@ -56,8 +58,7 @@ final class Sender<K, V> implements Receiver<K, V> {
     this.keyWatch = new KeyWatch<>(keyCodec);
     this.input = edge.input();
     this.combiner = combiner;
-    this.placement =
-        exchange.planned().node().spec().usesClock() ? worker.placement(exchange.planned()) : null;
+    this.placement = exchange.planned().node().spec().usesClock() ? exchange.placement() : null;
     Codec<V> valueCodec = input.codec();
     this.valuesAreImmutable = valueCodec != null && valueCodec.isImmutable();
   }
@@ -116,7 +117,7 @@ final class Sender<K, V> implements Receiver<K, V> {
 
   private void route(Key key, @Nullable V value, Stamp stamp) {
     int owner = key.partition(width);
-    Host host = planned.exchanged() ? exchange.directHost(owner) : ownHost(owner, stamp);
+    OperatorHost host = planned.exchanged() ? exchange.directHost(owner) : ownHost(owner, stamp);
     if (placement != null) {
       placement.read(key, stamp);
       // A row may expire between two values, so each makes a partial of its own.
@@ -136,7 +137,8 @@ final class Sender<K, V> implements Receiver<K, V> {
     }
   }
 
-  private void sendAsPartial(@Nullable Host host, int owner, Key key, Object partial, Stamp stamp) {
+  private void sendAsPartial(
+      @Nullable OperatorHost host, int owner, Key key, Object partial, Stamp stamp) {
     if (host != null) {
       host.deliver(planned.number(), true, key, partial, stamp);
     } else {
@@ -148,7 +150,7 @@ final class Sender<K, V> implements Receiver<K, V> {
   /**
    * In memory, but as if through the topic: the operator gets a value that nobody else can change.
    */
-  private void handOver(Host host, Key key, @Nullable V value, Stamp stamp) {
+  private void handOver(OperatorHost host, Key key, @Nullable V value, Stamp stamp) {
     if (value == null || isShareable(value)) {
       host.deliver(planned.number(), false, key, value, stamp);
     } else if (combiner != null && combiner.prefersPartials()) {
@@ -162,7 +164,7 @@ final class Sender<K, V> implements Receiver<K, V> {
     return valuesAreImmutable || Immutability.of(value.getClass());
   }
 
-  private Host ownHost(int owner, Stamp stamp) {
+  private OperatorHost ownHost(int owner, Stamp stamp) {
     if (owner != task) {
       LogRecord origin = stamp.origin();
       throw new MillraceException(

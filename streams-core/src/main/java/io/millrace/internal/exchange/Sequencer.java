@@ -2,6 +2,7 @@ package io.millrace.internal.exchange;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.operator.Arrivals.Entrance;
 import io.millrace.internal.operator.Input;
 import io.millrace.internal.operator.Operator;
@@ -43,7 +44,7 @@ final class Sequencer {
 
   private static final long NONE = Timers.NONE;
 
-  private final Host host;
+  private final OperatorHost host;
   private final Plan.PlannedOperator planned;
   private final WorkerContext worker;
   private final KeyPlacement placement;
@@ -71,11 +72,11 @@ final class Sequencer {
   /** The write time of the record that the operator is taking, while it is. */
   private long current = Watermarks.UNKNOWN;
 
-  Sequencer(Host host, Plan.PlannedOperator planned, Store store, WorkerContext worker) {
+  Sequencer(OperatorHost host, Exchange exchange, Store store, WorkerContext worker) {
     this.host = host;
-    this.planned = planned;
+    this.planned = exchange.planned();
     this.worker = worker;
-    this.placement = worker.placement(planned);
+    this.placement = exchange.placement();
     int inputs = planned.inputs().size();
     boolean holds = planned.node().spec().usesClock();
     this.byClock = holds ? new Holdback(store, FIRST_MAP, inputs) : null;

@@ -2,6 +2,7 @@ package io.millrace.internal.maintenance;
 
 import io.millrace.config.Config;
 import io.millrace.internal.engine.Instance;
+import io.millrace.internal.group.Environment;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.log.LogWriter;
 import io.millrace.internal.log.TopicSpec;
@@ -9,10 +10,9 @@ import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.plan.Manifest;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.plan.Tuning;
+import io.millrace.internal.upgrade.LogScan;
 import io.millrace.internal.upgrade.MetaTopic;
-import io.millrace.internal.upgrade.Scan;
 import io.millrace.internal.wire.Topics;
-import io.millrace.internal.worker.Environment;
 import io.millrace.internal.worker.Worker;
 import io.millrace.status.MaintenanceListener;
 import io.millrace.status.MillraceException;
@@ -137,7 +137,7 @@ public final class Offline implements AutoCloseable {
             .filter(operator -> operator.getValue().hasExchange())
             .map(Map.Entry::getKey)
             .toList();
-    return Scan.undrained(log, manifest.topics(config.applicationId()), operators).isEmpty();
+    return LogScan.undrained(log, manifest.topics(config.applicationId()), operators).isEmpty();
   }
 
   Manifest requireStarted() {

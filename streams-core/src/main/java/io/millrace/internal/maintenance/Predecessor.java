@@ -6,7 +6,7 @@ import io.millrace.internal.log.Log;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.log.TopicInfo;
 import io.millrace.internal.plan.Plan;
-import io.millrace.internal.upgrade.Scan;
+import io.millrace.internal.upgrade.LogScan;
 import io.millrace.status.MillraceException;
 import java.util.List;
 import java.util.Map;
@@ -74,7 +74,7 @@ final class Predecessor {
     List<String> started = offline.meta.startedTopics().stream().filter(input::reads).toList();
     for (TopicInfo topic : log.describe(started).values()) {
       Map<Integer, Long> noted = offline.meta.starts().getOrDefault(topic.id(), Map.of());
-      log.committed(group.groupId(), Scan.partitions(topic))
+      log.committed(group.groupId(), LogScan.partitions(topic))
           .forEach(
               (partition, committed) -> {
                 Long start = noted.get(partition.number());

@@ -2,10 +2,12 @@ package io.millrace.internal.maintenance;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.internal.engine.Setup;
-import io.millrace.internal.exchange.Blame;
-import io.millrace.internal.exchange.Host;
-import io.millrace.internal.exchange.WorkerContext;
+import io.millrace.internal.context.Blame;
+import io.millrace.internal.context.WorkerContext;
+import io.millrace.internal.engine.ClusterSetup;
+import io.millrace.internal.exchange.Exchange;
+import io.millrace.internal.exchange.OperatorHost;
+import io.millrace.internal.input.GlobalTables;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.log.LogReader;
 import io.millrace.internal.log.Partition;
@@ -15,10 +17,9 @@ import io.millrace.internal.plan.Manifest;
 import io.millrace.internal.plan.Mistakes;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.plan.Tuning;
-import io.millrace.internal.task.GlobalTables;
 import io.millrace.internal.upgrade.InternalTopics;
+import io.millrace.internal.upgrade.LogScan;
 import io.millrace.internal.upgrade.MetaTopic;
-import io.millrace.internal.upgrade.Scan;
 import io.millrace.state.internal.Redivision;
 import io.millrace.state.internal.Replica;
 import io.millrace.state.internal.Store;
@@ -81,7 +82,7 @@ public final class Resize {
     }
     Manifest target = requireNonNull(meta.work()).manifest();
     Deployment old =
-        Setup.deploy(plan, offline.config.withWidth(from.width()), Tuning.DEFAULT, log, JOB);
+        ClusterSetup.deploy(plan, offline.config.withWidth(from.width()), Tuning.DEFAULT, log, JOB);
     offline.requireStopped();
     if (!old.manifest().matches(meta.active()) || !offline.isDrained(old.manifest())) {
       throw cancel("An instance has run since the drain. Stop them all, and try again");
@@ -186,7 +187,13 @@ public final class Resize {
             old, clock, new Blame(), new GlobalTables(old, log, offline.environment.errands(), 0));
     Store store = new Store(operator.name(), backend, context.cache());
     var unused =
-        new Host(operator.node(), operator, task, store, (key, value, stamp) -> {}, context);
+        new OperatorHost(
+            operator.node(),
+            new Exchange(operator, context),
+            task,
+            store,
+            (key, value, stamp) -> {},
+            context);
     return store;
   }
 
@@ -205,7 +212,7 @@ public final class Resize {
     }
     replica.erase(backend);
     StateBatch[] batch = {new StateBatch()};
-    Scan.all(
+    LogScan.all(
         log,
         reader,
         changelog,

@@ -3,7 +3,8 @@ package io.millrace.internal.maintenance;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.connect.internal.SourceSpec;
-import io.millrace.internal.engine.Setup;
+import io.millrace.internal.context.TopicCodec;
+import io.millrace.internal.engine.ClusterSetup;
 import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.log.LogReader;
@@ -16,9 +17,8 @@ import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.plan.Mistakes;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.plan.Tuning;
-import io.millrace.internal.task.TopicCodec;
 import io.millrace.internal.upgrade.Gate;
-import io.millrace.internal.upgrade.Scan;
+import io.millrace.internal.upgrade.LogScan;
 import io.millrace.internal.upgrade.TableCopies;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.Key;
@@ -54,7 +54,7 @@ public final class Seed {
     Predecessor predecessor = new Predecessor(offline, plan, name, source, partitions, heading);
     predecessor.requireStopped();
     String job = "seeding of '" + name + "'";
-    Deployment deployment = Setup.deploy(plan, offline.config, Tuning.DEFAULT, log, job);
+    Deployment deployment = ClusterSetup.deploy(plan, offline.config, Tuning.DEFAULT, log, job);
     String changelog = deployment.topics().changelog(name);
     List<Partition> shards =
         IntStream.range(0, deployment.width())
@@ -138,7 +138,7 @@ public final class Seed {
       throw new MillraceException(heading + " from " + source.name() + ". Name topics that exist");
     }
     return source.topics().stream()
-        .flatMap(topic -> Scan.partitions(requireNonNull(found.get(topic))).stream())
+        .flatMap(topic -> LogScan.partitions(requireNonNull(found.get(topic))).stream())
         .filter(
             partition ->
                 source.partitions().isEmpty() || source.partitions().contains(partition.number()))
@@ -149,7 +149,7 @@ public final class Seed {
     Map<Partition, Long> starts = log.startOffsets(partitions);
     partitions.forEach(
         partition ->
-            Scan.all(log, reader, partition, requireNonNull(starts.get(partition)), action));
+            LogScan.all(log, reader, partition, requireNonNull(starts.get(partition)), action));
   }
 
   private void write(

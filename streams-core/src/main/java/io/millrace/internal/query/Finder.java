@@ -26,14 +26,14 @@ abstract class Finder<K, V> {
   /** A read starts again when a write to disk begins, which is seldom twice within one. */
   private static final int MAX_TRIES = 1000;
 
-  final Vantage vantage;
+  final QueryScope vantage;
   final String label;
   private final String name;
   private final Codec<K> keys;
   private final Readout<V> readout;
 
   @SuppressWarnings("unchecked") // A wrong key type is reported at its first use.
-  Finder(OperatorNode<?, ?> operator, Readout<V> readout, Vantage vantage) {
+  Finder(OperatorNode<?, ?> operator, Readout<V> readout, QueryScope vantage) {
     this.vantage = vantage;
     this.label = operator.label();
     this.name = operator.name();

@@ -13,7 +13,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /** Makes handles, and refuses by name what cannot be queried. The caller vouches for the types. */
-public record Queries(Plan plan, Vantage vantage) {
+public record Queries(Plan plan, QueryScope vantage) {
   /** Marks an operator of a topology that is being built, or reports the mistake. */
   public static void allow(List<Node<?, ?>> nodes, String name, Consumer<String> mistakes) {
     try {

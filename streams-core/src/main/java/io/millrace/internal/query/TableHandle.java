@@ -37,7 +37,7 @@ final class TableHandle<K, V> extends Finder<K, V> implements TableView<K, V> {
   private final Readout.Rows<V> rows;
   private final LongSupplier clock;
 
-  TableHandle(OperatorNode<?, ?> operator, Readout.Rows<V> rows, Vantage vantage) {
+  TableHandle(OperatorNode<?, ?> operator, Readout.Rows<V> rows, QueryScope vantage) {
     super(operator, rows, vantage);
     this.rows = rows;
     this.clock = vantage::nowMillis;

@@ -16,7 +16,7 @@ final class WindowHandle<K, V> extends Finder<K, V> implements WindowView<K, V> 
 
   private final Readout.Windowed<V> windows;
 
-  WindowHandle(OperatorNode<?, ?> operator, Readout.Windowed<V> windows, Vantage vantage) {
+  WindowHandle(OperatorNode<?, ?> operator, Readout.Windowed<V> windows, QueryScope vantage) {
     super(operator, windows, vantage);
     this.windows = windows;
   }

@@ -3,17 +3,22 @@ package io.millrace.internal.task;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.connect.internal.SinkSpec;
-import io.millrace.internal.connector.Errands;
+import io.millrace.internal.connector.ConnectorThreads;
+import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.exchange.Exchange;
-import io.millrace.internal.exchange.Host;
-import io.millrace.internal.exchange.WorkerContext;
+import io.millrace.internal.exchange.OperatorHost;
 import io.millrace.internal.graph.Node;
 import io.millrace.internal.graph.SinkNode;
+import io.millrace.internal.input.ExchangeFeed;
+import io.millrace.internal.input.SplitFeed;
+import io.millrace.internal.input.SplitSource;
 import io.millrace.internal.log.Committed;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.operator.Outbox;
 import io.millrace.internal.operator.Receiver;
 import io.millrace.internal.operator.SplitPositions;
+import io.millrace.internal.output.SinkFeed;
+import io.millrace.internal.output.SinkOutlet;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.Progress;
 import io.millrace.internal.wire.SourceTime;
@@ -45,7 +50,7 @@ public final class Connectors {
   private final Tasks tasks;
   private final WorkerContext worker;
   private final Log log;
-  private final Errands errands;
+  private final ConnectorThreads errands;
   private final Map<Integer, SplitSource> sources = new LinkedHashMap<>();
   private final Map<String, SinkOutlet<?, ?>> outlets = new LinkedHashMap<>();
   private final List<SplitFeed<?, ?, ?>> feeds = new ArrayList<>();
@@ -59,7 +64,7 @@ public final class Connectors {
   private OptionalLong closingSince = OptionalLong.empty();
   private boolean flushing;
 
-  Connectors(Tasks tasks, Log log, Errands errands) {
+  Connectors(Tasks tasks, Log log, ConnectorThreads errands) {
     this.tasks = tasks;
     this.worker = tasks.worker;
     this.log = log;
@@ -175,7 +180,8 @@ public final class Connectors {
   }
 
   /** What reads a task's partition of an exchange topic. */
-  ExchangeFeed feedOf(Exchange exchange, int task, Host host, @Nullable Committed committed) {
+  ExchangeFeed feedOf(
+      Exchange exchange, int task, OperatorHost host, @Nullable Committed committed) {
     SinkOutlet<?, ?> outlet = outlets.get(exchange.planned().name());
     if (outlet == null || !outlet.isDrainedBy(task)) {
       return new ExchangeFeed(exchange, task, committed);
@@ -189,7 +195,7 @@ public final class Connectors {
   void attach(Task task, Wiring.OfTask wired) {
     for (SplitSource source : sources.values()) {
       String name = requireNonNull(source.planned.node().spec().connected()).name();
-      Host host =
+      OperatorHost host =
           tasks.exchanges.get(worker.deployment().plan().operator(name).index()).host(task.id);
       SplitFeed<?, ?, ?> feed = wired.splitFeed(source, (SplitPositions) host.operator());
       // Until it is known whether it should wait.
@@ -212,36 +218,36 @@ public final class Connectors {
     sources.values().forEach(source -> source.lister.close());
   }
 
-  List<SplitFeed<?, ?, ?>> feeds() {
+  public List<SplitFeed<?, ?, ?>> feeds() {
     return feeds;
   }
 
-  void observe(SourceTime[] times) {
+  public void observe(SourceTime[] times) {
     sources.forEach((index, source) -> source.observe(times[index]));
   }
 
   /** Starts a trigger's round, but not twice at one moment, or a test would never come to rest. */
-  void startRound() {
+  public void startRound() {
     if (roundMillis != worker.steadyMillis()) {
       roundMillis = worker.steadyMillis();
       feeds.forEach(SplitFeed::startRound);
     }
   }
 
-  boolean hasSinks() {
+  public boolean hasSinks() {
     return !outlets.isEmpty();
   }
 
-  boolean hasUnsealed() {
+  public boolean hasUnsealed() {
     return hasSinks() && outlets.values().stream().anyMatch(outlet -> outlet.packer.hasUnsealed());
   }
 
-  void seal() {
+  public void seal() {
     outlets.values().forEach(outlet -> outlet.packer.seal());
   }
 
   /** Whether the inputs must wait: for a close, or for a sink on this worker or another. */
-  boolean holdsInputs() {
+  public boolean holdsInputs() {
     if (!hasSinks()) {
       return false;
     }
@@ -257,14 +263,14 @@ public final class Connectors {
   }
 
   /** Adds to what a task tells the others. */
-  void annotate(Task task, Progress progress) {
+  public void annotate(Task task, Progress progress) {
     if (hasSinks() && sinksOf(task).anyMatch(this::isCongested)) {
       progress.promises().put(CONGESTED, 1L);
     }
   }
 
   /** At the end of a run: has all that a task's partition holds published, and says if it is. */
-  static boolean finish(Task task, Exchange exchange) {
+  public static boolean finish(Task task, Exchange exchange) {
     return sinksOf(task)
         .filter(sink -> sink.partition.equals(exchange.partition(task.id)))
         .allMatch(

@@ -8,7 +8,7 @@ import java.util.Optional;
  * serves them in turns, and from the first record, since connecting says nothing of the rest. That
  * worker owns it.
  */
-final class ReplayRate {
+public final class ReplayRate {
   /** The speed is that of the last one to two of these, which forgets a fresh JVM's slow start. */
   private static final long WINDOW_MILLIS = 2000;
 
@@ -23,7 +23,7 @@ final class ReplayRate {
   private boolean measuring;
 
   /** Notes how many offsets have been read since the last call, if any. */
-  void read(long offsets, long nowMillis) {
+  public void read(long offsets, long nowMillis) {
     latest = new Mark(nowMillis, latest.offsets + offsets);
     if (!measuring) {
       measuring = offsets > 0;
@@ -36,7 +36,7 @@ final class ReplayRate {
   }
 
   /** Nothing is left to read, so the time until there is more must not count. */
-  void rest() {
+  public void rest() {
     measuring = false;
     older = latest;
   }

@@ -2,7 +2,8 @@ package io.millrace.internal.task;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.internal.exchange.WorkerContext;
+import io.millrace.internal.context.WorkerContext;
+import io.millrace.internal.input.Feed;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Outgoing;
@@ -27,11 +28,11 @@ import org.slf4j.LoggerFactory;
  * One operator's state in one task, seen as a copy of a changelog partition. Until the task runs,
  * it is the feed that replays that partition.
  */
-final class Shard extends Feed {
+public final class Shard extends Feed {
   private static final Logger LOG = LoggerFactory.getLogger(Shard.class);
 
   /** Null unless the operator allows queries. */
-  final @Nullable Mirror mirror;
+  public final @Nullable Mirror mirror;
 
   private final Plan.PlannedOperator operator;
   private final Backend backend;
@@ -123,11 +124,11 @@ final class Shard extends Feed {
         + left * (double) (takenBytes + replayed.bytes()) / Math.max(1, replayedOffsets());
   }
 
-  String operatorName() {
+  public String operatorName() {
     return operator.name();
   }
 
-  StateBatch replayed() {
+  public StateBatch replayed() {
     return replayed;
   }
 
@@ -136,7 +137,7 @@ final class Shard extends Feed {
   }
 
   /** What has been replayed since the last call, for the backend. */
-  StateBatch takeReplayed() {
+  public StateBatch takeReplayed() {
     StateBatch taken = replayed;
     takenBytes += taken.bytes();
     replayed = new StateBatch();
@@ -148,7 +149,7 @@ final class Shard extends Feed {
   }
 
   @Override
-  void process(LogRecord record) {
+  public void process(LogRecord record) {
     try {
       replica.replay(
           Objects.requireNonNullElse(record.key(), new byte[0]), record.value(), replayed);
@@ -175,7 +176,7 @@ final class Shard extends Feed {
   }
 
   /** Logs the changes since the last seal. Says whether there were any. */
-  boolean seal() {
+  public boolean seal() {
     Outgoing.Lane lane = worker.outgoing().lane(partition);
     try {
       requireNonNull(store)
@@ -201,22 +202,22 @@ final class Shard extends Feed {
   }
 
   /** Notes how far a commit has written. Returns by how many records the changelog grew. */
-  long committed(Map<Partition, Long> ends) {
+  public long committed(Map<Partition, Long> ends) {
     long before = position;
     position = ends.getOrDefault(partition, position);
     return position - before;
   }
 
-  void checkpoint(StateBatch batch) {
+  public void checkpoint(StateBatch batch) {
     requireNonNull(store).checkpoint(batch);
   }
 
-  boolean isAheadOfBackend() {
+  public boolean isAheadOfBackend() {
     return position > storedPosition;
   }
 
   /** Adds that the batch reflects all that has been committed so far. */
-  void stampPosition(StateBatch batch) {
+  public void stampPosition(StateBatch batch) {
     if (mirror != null) {
       mirror.overlay().beforeWrite();
     }

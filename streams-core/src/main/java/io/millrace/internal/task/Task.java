@@ -2,9 +2,14 @@ package io.millrace.internal.task;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.exchange.Exchange;
-import io.millrace.internal.exchange.Host;
-import io.millrace.internal.exchange.WorkerContext;
+import io.millrace.internal.exchange.OperatorHost;
+import io.millrace.internal.input.ExchangeFeed;
+import io.millrace.internal.input.Feed;
+import io.millrace.internal.input.Inputs;
+import io.millrace.internal.input.SourceFeed;
+import io.millrace.internal.input.SplitFeed;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.AnchorNote;
@@ -32,44 +37,44 @@ import org.jspecify.annotations.Nullable;
  * the width, and the state of the keys that hash to it. It may follow its changelogs for a while,
  * and once it is owned it restores the rest of them, then runs. One worker owns it.
  */
-final class Task {
-  final int id;
-  final Partition anchor;
-  final StagedBackend backend;
+public final class Task {
+  public final int id;
+  public final Partition anchor;
+  public final StagedBackend backend;
   final List<Partition> changelogs;
-  final List<Shard> shards = new ArrayList<>();
-  final List<SourceFeed<?, ?>> sourceFeeds = new ArrayList<>();
-  final List<SplitFeed<?, ?, ?>> splitFeeds = new ArrayList<>();
-  final List<ExchangeFeed> exchangeFeeds = new ArrayList<>();
+  public final List<Shard> shards = new ArrayList<>();
+  public final List<SourceFeed<?, ?>> sourceFeeds = new ArrayList<>();
+  public final List<SplitFeed<?, ?, ?>> splitFeeds = new ArrayList<>();
+  public final List<ExchangeFeed> exchangeFeeds = new ArrayList<>();
 
   private final WorkerContext worker;
-  private final List<Host> hosts = new ArrayList<>();
+  private final List<OperatorHost> hosts = new ArrayList<>();
   private Wiring.@Nullable OfTask wiring;
 
   /** Its last progress record, and when that was sealed. */
-  @Nullable Progress published;
+  public @Nullable Progress published;
 
-  long publishedMillis;
+  public long publishedMillis;
 
   /** How far it has come in an {@code availableNow} run, and for task 0, which run that is. */
-  int stage;
+  public int stage;
 
-  @Nullable RunNote announced;
-  boolean readsSplits;
+  public @Nullable RunNote announced;
+  public boolean readsSplits;
 
   /**
    * All its offsets are committed as soon as it runs, since the group may be about to expire them,
    * and a run may be short.
    */
-  boolean hasSealed;
+  public boolean hasSealed;
 
-  AnchorNote anchorNote = AnchorNote.of(null);
+  public AnchorNote anchorNote = AnchorNote.of(null);
 
   /** Jobs that may yet write to its backend, which must stay open until they are done. */
-  int writesInFlight;
+  public int writesInFlight;
 
   /** Replayed, and being written. */
-  long bytesInFlight;
+  public long bytesInFlight;
 
   /** Null while it only follows. */
   private @Nullable Handover handover;
@@ -110,11 +115,11 @@ final class Task {
     shards.forEach(shard -> shard.restoreTo(given.end(shard.partition)));
   }
 
-  boolean isOwned() {
+  public boolean isOwned() {
     return handover != null;
   }
 
-  boolean hasCommittedBefore() {
+  public boolean hasCommittedBefore() {
     return requireNonNull(handover).committed().containsKey(anchor);
   }
 
@@ -122,18 +127,18 @@ final class Task {
     return requireNonNull(handover).end(anchor);
   }
 
-  long leftToRestore() {
+  public long leftToRestore() {
     return shards.stream().mapToLong(Shard::leftToRestore).sum();
   }
 
   /** How many changelog offsets it has read since the last call. */
-  long countReplayed() {
+  public long countReplayed() {
     long before = offsetsCounted;
     offsetsCounted = shards.stream().mapToLong(Shard::replayedOffsets).sum();
     return offsetsCounted - before;
   }
 
-  long replayedBytes() {
+  public long replayedBytes() {
     return shards.stream().mapToLong(Shard::replayedBytes).sum();
   }
 
@@ -159,12 +164,12 @@ final class Task {
   }
 
   /** Whether to write what it has replayed without waiting for a full batch. */
-  boolean isDueToWrite() {
+  public boolean isDueToWrite() {
     long batchBytes = worker.deployment().memory().replayBytes();
     return hasReadAll() || (leftToRestore() == 0 && replayedBytes() > batchBytes / 8);
   }
 
-  boolean isRunning() {
+  public boolean isRunning() {
     return wiring != null;
   }
 
@@ -172,8 +177,11 @@ final class Task {
     wiring = wired;
     Handover handover = requireNonNull(this.handover);
     for (Exchange exchange : exchanges) {
-      Host host =
-          wired.host(exchange.planned().node(), shards.get(exchange.planned().index()).openStore());
+      OperatorHost host =
+          wired.host(
+              exchange.planned().node(),
+              exchange,
+              shards.get(exchange.planned().index()).openStore());
       hosts.add(host);
       long position = 0;
       if (exchange.planned().hasExchange()) {
@@ -212,18 +220,18 @@ final class Task {
     return feed;
   }
 
-  List<Feed.Committing> committingFeeds() {
+  public List<Feed.Committing> committingFeeds() {
     List<Feed.Committing> all = new ArrayList<>(sourceFeeds);
     all.addAll(exchangeFeeds);
     return all;
   }
 
-  boolean hasMoved() {
+  public boolean hasMoved() {
     return !hasSealed || committingFeeds().stream().anyMatch(Feed.Committing::hasMoved);
   }
 
   /** What it can promise to an operator's input: the lowest of all that feeds it in this task. */
-  long promiseTo(Plan.PlannedInput input) {
+  public long promiseTo(Plan.PlannedInput input) {
     long lowest = Watermarks.NO_INPUT;
     for (SourceFeed<?, ?> feed : sourceFeeds) {
       if (input.sources().contains(feed.source.index())) {
@@ -244,7 +252,7 @@ final class Task {
   }
 
   /** The write time before which it has sent an operator's input all that it will. */
-  long clockTo(Plan.PlannedInput input) {
+  public long clockTo(Plan.PlannedInput input) {
     long lowest = Watermarks.NO_INPUT;
     for (SourceFeed<?, ?> feed : sourceFeeds) {
       if (input.sources().contains(feed.source.index())) {
@@ -267,7 +275,7 @@ final class Task {
     return lowest;
   }
 
-  SourceTime timeOf(int source) {
+  public SourceTime timeOf(int source) {
     SourceTime time = SourceTime.NO_PARTITIONS;
     for (SourceFeed<?, ?> feed : sourceFeeds) {
       if (feed.source.index() == source) {

@@ -2,13 +2,19 @@ package io.millrace.internal.task;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.internal.connector.Errands;
+import io.millrace.internal.connector.ConnectorThreads;
+import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.exchange.Exchange;
 import io.millrace.internal.exchange.ProgressBoard;
-import io.millrace.internal.exchange.WorkerContext;
+import io.millrace.internal.input.Feed;
+import io.millrace.internal.input.Inputs;
+import io.millrace.internal.input.Intake;
+import io.millrace.internal.input.ProgressFeed;
+import io.millrace.internal.input.SourceFeed;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.log.LogException;
 import io.millrace.internal.log.Partition;
+import io.millrace.internal.output.SinkFeed;
 import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.wire.ClockNote;
 import io.millrace.internal.wire.MemberNote;
@@ -38,17 +44,17 @@ import org.slf4j.LoggerFactory;
 public final class Tasks {
   private static final Logger LOG = LoggerFactory.getLogger(Tasks.class);
 
-  final WorkerContext worker;
-  final Intake intake;
-  final ProgressBoard board;
-  final List<Exchange> exchanges;
+  public final WorkerContext worker;
+  public final Intake intake;
+  public final ProgressBoard board;
+  public final List<Exchange> exchanges;
   public final Connectors connectors;
-  final List<Task> running = new ArrayList<>();
+  public final List<Task> running = new ArrayList<>();
 
-  final ReplayRate replayRate = new ReplayRate();
+  public final ReplayRate replayRate = new ReplayRate();
 
   /** When a task last began to run. */
-  long lastStartMillis;
+  public long lastStartMillis;
 
   private final Deployment deployment;
   private final Log log;
@@ -58,11 +64,12 @@ public final class Tasks {
   private final List<Feed> progressFeeds = new ArrayList<>();
 
   /** Tasks that have gone, but whose backends are still being written to, or have yet to be. */
-  final List<Task> retired = new ArrayList<>();
+  public final List<Task> retired = new ArrayList<>();
 
   private long nextDiscoveryMillis;
 
-  public Tasks(WorkerContext worker, Intake intake, Log log, Storage storage, Errands errands) {
+  public Tasks(
+      WorkerContext worker, Intake intake, Log log, Storage storage, ConnectorThreads errands) {
     this.worker = worker;
     this.intake = intake;
     this.log = log;
@@ -207,22 +214,22 @@ public final class Tasks {
                 SinkFeed::name, SinkFeed::delay, BinaryOperator.maxBy(Comparator.naturalOrder())));
   }
 
-  Collection<Task> all() {
+  public Collection<Task> all() {
     return all.values();
   }
 
-  List<Task> replaying() {
+  public List<Task> replaying() {
     return running.size() == all.size()
         ? List.of()
         : all.values().stream().filter(task -> !task.isRunning()).toList();
   }
 
-  Stream<SourceFeed<?, ?>> sourceFeeds() {
+  public Stream<SourceFeed<?, ?>> sourceFeeds() {
     return running.stream().flatMap(task -> task.sourceFeeds.stream());
   }
 
   /** Holds back the inputs that have reached their goals, and no others. Says if any was let go. */
-  boolean holdFeedsAtGoal() {
+  public boolean holdFeedsAtGoal() {
     boolean released = false;
     for (SourceFeed<?, ?> feed : sourceFeeds().toList()) {
       released |= feed.held && feed.position < feed.goal;
@@ -232,12 +239,12 @@ public final class Tasks {
   }
 
   /** Whether the board shows the last that the task's earlier owners reported. */
-  boolean hasReadOwnProgress(Task task) {
+  public boolean hasReadOwnProgress(Task task) {
     Feed feed = progressFeeds.get(task.id);
     return !feed.waiting && feed.position >= task.anchorEndAtHandover();
   }
 
-  long progressPosition(int task) {
+  public long progressPosition(int task) {
     return progressFeeds.get(task).position;
   }
 

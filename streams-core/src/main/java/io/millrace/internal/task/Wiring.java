@@ -1,19 +1,26 @@
 package io.millrace.internal.task;
 
 import io.millrace.connect.internal.SinkSpec;
+import io.millrace.internal.context.Tally;
+import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.exchange.Exchange;
-import io.millrace.internal.exchange.Host;
-import io.millrace.internal.exchange.Tally;
-import io.millrace.internal.exchange.WorkerContext;
+import io.millrace.internal.exchange.OperatorHost;
 import io.millrace.internal.graph.Node;
 import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.graph.SinkNode;
 import io.millrace.internal.graph.StepNode;
+import io.millrace.internal.input.Inputs;
+import io.millrace.internal.input.SourceDecoder;
+import io.millrace.internal.input.SourceFeed;
+import io.millrace.internal.input.SplitDecoder;
+import io.millrace.internal.input.SplitFeed;
+import io.millrace.internal.input.SplitSource;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.operator.Receiver;
 import io.millrace.internal.operator.SplitPositions;
 import io.millrace.internal.operator.Step;
+import io.millrace.internal.output.KafkaSink;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.ClockNote;
 import io.millrace.internal.wire.Stamp;
@@ -116,14 +123,9 @@ final class Wiring {
       }
     }
 
-    <K, R> Host host(OperatorNode<K, R> node, Store store) {
-      Plan.PlannedOperator planned =
-          exchanges.stream()
-              .map(Exchange::planned)
-              .filter(each -> each.node().equals(node))
-              .findFirst()
-              .orElseThrow();
-      return new Host(node, planned, task, store, counted(node), worker);
+    <K, R> OperatorHost host(OperatorNode<K, R> node, Exchange exchange, Store store) {
+
+      return new OperatorHost(node, exchange, task, store, counted(node), worker);
     }
 
     private <K, R> Receiver<K, R> counted(OperatorNode<K, R> node) {

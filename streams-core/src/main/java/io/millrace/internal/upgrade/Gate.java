@@ -131,27 +131,27 @@ public final class Gate {
   }
 
   private List<String> undrained() {
-    return Scan.undrained(log, deployment.topics(), change().toDrain());
+    return LogScan.undrained(log, deployment.topics(), change().toDrain());
   }
 
   /** As far as the meta topic tells, which takes no call that could fail. */
-  private Change change() {
+  private UpgradeCheck change() {
     return change(source -> false);
   }
 
-  private Change change(Predicate<SourceSpec<?, ?>> hasRead) {
+  private UpgradeCheck change(Predicate<SourceSpec<?, ?>> hasRead) {
     // Start-up has held the shapes of each version that shares the tasks to the one before it.
     Manifest own = deployment.manifest();
     List<Manifest> earlier = own.matches(meta.active()) ? List.of() : meta.activated();
-    return Change.of(earlier, own, deployment.plan(), hasRead);
+    return UpgradeCheck.of(earlier, own, deployment.plan(), hasRead);
   }
 
   /** The version before may have read a topic's first rows since this one's start was checked. */
   private boolean hasRead(SourceSpec<?, ?> source) {
-    return Scan.hasRead(log, deployment.config().applicationId(), source);
+    return LogScan.hasRead(log, deployment.config().applicationId(), source);
   }
 
-  private List<String> conflicts(Change change) {
+  private List<String> conflicts(UpgradeCheck change) {
     List<String> conflicts = new ArrayList<>(meta.otherWork(""));
     if (meta.latest() != null && !meta.registered().contains(deployment.manifest())) {
       conflicts.add(

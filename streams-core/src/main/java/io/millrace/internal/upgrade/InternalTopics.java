@@ -53,7 +53,8 @@ public final class InternalTopics {
     return find(specs).values().stream()
         .filter(
             topic ->
-                log.endOffsets(Scan.partitions(topic)).values().stream().anyMatch(end -> end > 0))
+                log.endOffsets(LogScan.partitions(topic)).values().stream()
+                    .anyMatch(end -> end > 0))
         .map(
             topic ->
                 "The topic '"

@@ -35,8 +35,8 @@ public record ManifestFile(
   }
 
   /** What running the plan after the one in the file takes. */
-  public static Change compare(String text, Plan plan) {
-    return Change.of(List.of(read(text)), Manifest.of(plan, 1, 0), plan, source -> false);
+  public static UpgradeCheck compare(String text, Plan plan) {
+    return UpgradeCheck.of(List.of(read(text)), Manifest.of(plan, 1, 0), plan, source -> false);
   }
 
   private static Manifest read(String text) {

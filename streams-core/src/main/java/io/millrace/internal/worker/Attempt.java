@@ -1,10 +1,16 @@
 package io.millrace.internal.worker;
 
-import io.millrace.internal.commit.Background;
 import io.millrace.internal.commit.Commit;
-import io.millrace.internal.exchange.Blame;
-import io.millrace.internal.exchange.Counts;
-import io.millrace.internal.exchange.WorkerContext;
+import io.millrace.internal.commit.Publisher;
+import io.millrace.internal.commit.Sealer;
+import io.millrace.internal.commit.Throttle;
+import io.millrace.internal.context.Background;
+import io.millrace.internal.context.Blame;
+import io.millrace.internal.context.Counts;
+import io.millrace.internal.context.WorkerContext;
+import io.millrace.internal.group.Environment;
+import io.millrace.internal.input.GlobalTables;
+import io.millrace.internal.input.Intake;
 import io.millrace.internal.log.Committed;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.log.LogAppender;
@@ -13,17 +19,14 @@ import io.millrace.internal.log.Membership;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.query.Mirrors;
-import io.millrace.internal.query.Stranded;
-import io.millrace.internal.task.Checkpoint;
-import io.millrace.internal.task.GlobalTables;
-import io.millrace.internal.task.Intake;
-import io.millrace.internal.task.Pacer;
-import io.millrace.internal.task.Participation;
-import io.millrace.internal.task.Publisher;
-import io.millrace.internal.task.Replayer;
-import io.millrace.internal.task.Sealer;
+import io.millrace.internal.query.StaleState;
+import io.millrace.internal.restore.Checkpoint;
+import io.millrace.internal.restore.Checkpoints;
+import io.millrace.internal.restore.Replayer;
 import io.millrace.internal.task.Tasks;
-import io.millrace.internal.task.Timekeeper;
+import io.millrace.internal.time.Timekeeper;
+import io.millrace.internal.trigger.RunParticipation;
+import io.millrace.internal.trigger.TriggerSchedule;
 import io.millrace.state.internal.Cache;
 import io.millrace.state.internal.backend.Backend;
 import io.millrace.status.Status;
@@ -40,7 +43,7 @@ import org.jspecify.annotations.Nullable;
  * the pipeline of commits. Any failure throws the whole of it away, so there is one way to recover,
  * and it is the one that a crash takes too. The worker's thread owns it.
  */
-final class Attempt implements AutoCloseable {
+public final class Attempt implements AutoCloseable {
   /** How long to wait for a background job before looking for input again. */
   private static final Duration JOB_WAIT = Duration.ofMillis(2);
 
@@ -64,8 +67,8 @@ final class Attempt implements AutoCloseable {
   private final Intake intake;
   private final Tasks tasks;
   private final Timekeeper time;
-  private final Pacer pacer;
-  private final Reporter reporter;
+  private final TriggerSchedule pacer;
+  private final TriggerReporter reporter;
 
   /** Where sinks write under the continuous trigger. */
   private final @Nullable LogAppender appender;
@@ -98,8 +101,8 @@ final class Attempt implements AutoCloseable {
       Throttle throttle,
       GlobalTables globals,
       Mirrors mirrors,
-      Participation participation,
-      Reporter reporter,
+      RunParticipation participation,
+      TriggerReporter reporter,
       Consumer<Counts> onCommitted) {
     this.reporter = reporter;
     this.log = environment.log();
@@ -131,7 +134,7 @@ final class Attempt implements AutoCloseable {
     this.tasks = new Tasks(context, intake, log, environment.storage(), environment.errands());
     this.checkpoints = new Checkpoints(context, tasks, stores);
     this.time = new Timekeeper(tasks, log);
-    this.pacer = Pacer.of(tasks, log, participation);
+    this.pacer = TriggerSchedule.of(tasks, log, participation);
     this.sealer = new Sealer(tasks, time, pacer);
     this.replays = new Background(environment.background());
     this.replayer = new Replayer(tasks, replays);
@@ -286,7 +289,7 @@ final class Attempt implements AutoCloseable {
     replayer.finish();
   }
 
-  Tasks tasks() {
+  public Tasks tasks() {
     return tasks;
   }
 
@@ -294,7 +297,7 @@ final class Attempt implements AutoCloseable {
     time.promise(source, watermark);
   }
 
-  List<Status.Watermark> watermarks() {
+  public List<Status.Watermark> watermarks() {
     return time.status();
   }
 
@@ -309,7 +312,7 @@ final class Attempt implements AutoCloseable {
         Math.max(commits.busyNanos(), Math.max(stores.busyNanos(), replays.busyNanos())));
   }
 
-  long cachedBytes() {
+  public long cachedBytes() {
     return cache.bytes();
   }
 
@@ -320,7 +323,7 @@ final class Attempt implements AutoCloseable {
   }
 
   /** Closes, but leaves the committed state open if queries read it. */
-  void closeLeaving(Stranded stranded) {
+  void closeLeaving(StaleState stranded) {
     release(publisher.leaveTo(stranded) ? stranded::keep : Backend::close);
   }
 
@@ -376,8 +379,8 @@ final class Attempt implements AutoCloseable {
     throttle.sealed(context.delivered(), context.readSteadyClock() - startMillis);
     context.allowDeliveries(throttle.limit());
     sendToSinks();
-    Reporter.Timing timing =
-        new Reporter.Timing(
+    TriggerReporter.Timing timing =
+        new TriggerReporter.Timing(
             Math.min(workBeganMillis, context.nowMillis()),
             context.nowMillis(),
             last || !pacer.isReading());
@@ -406,7 +409,7 @@ final class Attempt implements AutoCloseable {
       Counts counts,
       Map<Partition, Long> nowConsumed,
       @Nullable Checkpoint checkpoint,
-      Reporter.Timing timing) {
+      TriggerReporter.Timing timing) {
     checkpoints.committed(sealer.committed(ends), checkpoint);
     consumed = nowConsumed;
     counts.afterCommit.forEach(Runnable::run);

@@ -1,6 +1,7 @@
 package io.millrace.internal.worker;
 
-import io.millrace.internal.exchange.Blame;
+import io.millrace.internal.context.Blame;
+import io.millrace.internal.group.Environment;
 import io.millrace.internal.log.LogException;
 import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.plan.Deployment;

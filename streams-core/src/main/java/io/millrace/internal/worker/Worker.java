@@ -1,15 +1,19 @@
 package io.millrace.internal.worker;
 
-import io.millrace.internal.exchange.Blame;
-import io.millrace.internal.exchange.Counts;
+import io.millrace.internal.commit.Throttle;
+import io.millrace.internal.context.Blame;
+import io.millrace.internal.context.Counts;
+import io.millrace.internal.group.Directory;
+import io.millrace.internal.group.Environment;
+import io.millrace.internal.group.GroupMember;
+import io.millrace.internal.input.GlobalTables;
 import io.millrace.internal.log.LogException;
 import io.millrace.internal.log.Membership;
 import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.query.Mirrors;
-import io.millrace.internal.query.Stranded;
-import io.millrace.internal.task.GlobalTables;
-import io.millrace.internal.task.Participation;
+import io.millrace.internal.query.StaleState;
+import io.millrace.internal.trigger.RunParticipation;
 import io.millrace.internal.wire.MemberNote;
 import io.millrace.state.internal.CorruptDataException;
 import io.millrace.status.MillraceException;
@@ -56,10 +60,10 @@ public final class Worker {
   private final Throttle throttle = new Throttle();
   private final Recovery recovery;
   private final Counts committed = new Counts();
-  private final Participation participation = new Participation();
-  private final Stranded stranded = new Stranded();
-  private final Reporter reporter;
-  private final Seat seat;
+  private final RunParticipation participation = new RunParticipation();
+  private final StaleState stranded = new StaleState();
+  private final TriggerReporter reporter;
+  private final GroupMember seat;
   private @Nullable Attempt attempt;
   private boolean readsInput = true;
 
@@ -74,8 +78,8 @@ public final class Worker {
     this.deployment = deployment;
     this.environment = environment;
     this.recovery = new Recovery(deployment, environment, blame);
-    this.reporter = new Reporter(index, environment.clock());
-    this.seat = new Seat(deployment, environment, index, new Rebalancing());
+    this.reporter = new TriggerReporter(index, environment.clock());
+    this.seat = new GroupMember(deployment, environment, index, new Rebalancing());
   }
 
   /**
@@ -336,7 +340,7 @@ public final class Worker {
     }
   }
 
-  private final class Rebalancing implements Seat.Occupant {
+  private final class Rebalancing implements GroupMember.Occupant {
     @Override
     public Map<Integer, MemberNote.Copy> prepareToJoin() {
       guarded(Attempt::drain);

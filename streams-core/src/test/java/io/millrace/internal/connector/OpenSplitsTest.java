@@ -16,10 +16,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class OpenSplitsTest {
   private final OpenSplits<String> open = new OpenSplits<>();
-  private final List<Reading<String>> inTurn = new ArrayList<>();
-  private final Map<Reading<String>, Long> due = new HashMap<>();
-  private final Set<Reading<String>> triggered = new HashSet<>();
-  private final Set<Reading<String>> idle = new HashSet<>();
+  private final List<SplitReading<String>> inTurn = new ArrayList<>();
+  private final Map<SplitReading<String>, Long> due = new HashMap<>();
+  private final Set<SplitReading<String>> triggered = new HashSet<>();
+  private final Set<SplitReading<String>> idle = new HashSet<>();
 
   @ParameterizedTest
   @ValueSource(longs = {1, 2, 3})
@@ -35,12 +35,13 @@ class OpenSplitsTest {
         open.pollNow();
         due.replaceAll((split, millis) -> Long.MIN_VALUE);
       } else if (choice < 6) {
-        var split = new Reading<String>("s", new Split("" + step), Split.Position.START, 0, now);
+        var split =
+            new SplitReading<String>("s", new Split("" + step), Split.Position.START, 0, now);
         open.add(split, now);
         read(split, now, random);
       } else {
         boolean polls = random.nextBoolean();
-        Reading<String> expected = firstToRead(now, polls);
+        SplitReading<String> expected = firstToRead(now, polls);
         assertThat(open.takeTurn(now, polls)).isSameAs(expected);
         if (expected != null) {
           read(expected, now, random);
@@ -56,7 +57,7 @@ class OpenSplitsTest {
     }
   }
 
-  private Reading<String> firstToRead(long now, boolean polls) {
+  private SplitReading<String> firstToRead(long now, boolean polls) {
     return inTurn.stream()
         .filter(
             split ->
@@ -65,12 +66,12 @@ class OpenSplitsTest {
         .orElse(null);
   }
 
-  private boolean isBehind(Reading<String> split) {
+  private boolean isBehind(SplitReading<String> split) {
     return split.next == Next.MORE || triggered.contains(split);
   }
 
   /** The read fails, or gives a batch. Either way a batch may then move the watermark. */
-  private void read(Reading<String> split, long now, Random random) {
+  private void read(SplitReading<String> split, long now, Random random) {
     inTurn.remove(split);
     triggered.remove(split);
     if (random.nextInt(7) == 0) {

@@ -1,8 +1,8 @@
 package io.millrace.testkit.internal;
 
+import io.millrace.internal.group.Directory;
 import io.millrace.internal.query.Mirror;
-import io.millrace.internal.query.Vantage;
-import io.millrace.internal.worker.Directory;
+import io.millrace.internal.query.QueryScope;
 import io.millrace.internal.worker.Worker;
 import io.millrace.status.Status;
 import java.time.InstantSource;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Overview(
     Supplier<List<SteppedInstance>> running, InstantSource clock, Runnable beforeRead)
-    implements Vantage {
+    implements QueryScope {
   @Override
   public int width() {
     beforeRead.run();

@@ -2,11 +2,11 @@ package io.millrace.testkit.internal;
 
 import io.millrace.config.Config;
 import io.millrace.internal.engine.Instance;
+import io.millrace.internal.group.Environment;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.plan.Tuning;
 import io.millrace.internal.query.Mirrors;
-import io.millrace.internal.worker.Environment;
 import io.millrace.internal.worker.Worker;
 import io.millrace.state.internal.backend.Storage;
 import java.time.InstantSource;

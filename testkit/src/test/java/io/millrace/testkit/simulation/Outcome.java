@@ -3,9 +3,9 @@ package io.millrace.testkit.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.connect.internal.SinkSpec;
+import io.millrace.internal.context.TopicCodec;
 import io.millrace.internal.graph.SinkNode;
 import io.millrace.internal.log.LogRecord;
-import io.millrace.internal.task.TopicCodec;
 import io.millrace.process.KeyValue;
 import io.millrace.status.BadRecord;
 import io.millrace.testkit.internal.Difference;

@@ -1,12 +1,12 @@
 package io.millrace.testkit.simulation;
 
 import io.millrace.connect.internal.SourceSpec;
+import io.millrace.internal.context.TopicCodec;
 import io.millrace.internal.graph.GlobalNode;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.LogWriter;
 import io.millrace.internal.log.RecordBuffer;
 import io.millrace.internal.log.TopicSpec;
-import io.millrace.internal.task.TopicCodec;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.Key;
 import java.util.ArrayList;

@@ -1,10 +1,10 @@
 package io.millrace.testkit.simulation;
 
+import io.millrace.internal.group.Environment;
 import io.millrace.internal.log.LogException;
 import io.millrace.internal.maintenance.Offline;
 import io.millrace.internal.maintenance.Resize;
 import io.millrace.internal.upgrade.MetaTopic;
-import io.millrace.internal.worker.Environment;
 import io.millrace.state.internal.backend.MemoryStorage;
 import io.millrace.status.MillraceException;
 import io.millrace.testkit.internal.MemoryCluster;

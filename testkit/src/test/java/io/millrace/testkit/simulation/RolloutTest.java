@@ -3,7 +3,7 @@ package io.millrace.testkit.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.internal.TopologyPlan;
-import io.millrace.internal.engine.Setup;
+import io.millrace.internal.engine.ClusterSetup;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.plan.Manifest;
 import io.millrace.internal.plan.Plan;
@@ -117,7 +117,7 @@ class RolloutTest {
 
     boolean isRefused(Version version) {
       try {
-        Setup.deploy(plan(version), machines.config(), Tuning.DEFAULT, world.observer);
+        ClusterSetup.deploy(plan(version), machines.config(), Tuning.DEFAULT, world.observer);
         return false;
       } catch (MillraceException e) {
         assertThat(e)

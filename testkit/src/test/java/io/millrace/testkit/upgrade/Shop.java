@@ -8,13 +8,13 @@ import io.millrace.config.Config;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
 import io.millrace.internal.TopologyPlan;
+import io.millrace.internal.group.Environment;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.log.RecordBuffer;
 import io.millrace.internal.maintenance.Offline;
 import io.millrace.internal.plan.Tuning;
-import io.millrace.internal.upgrade.Scan;
-import io.millrace.internal.worker.Environment;
+import io.millrace.internal.upgrade.LogScan;
 import io.millrace.internal.worker.Worker;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.backend.MemoryStorage;
@@ -171,7 +171,7 @@ final class Shop {
   Map<Partition, Long> ends() {
     return log.endOffsets(
         log.describe(log.topics()).values().stream()
-            .flatMap(topic -> Scan.partitions(topic).stream())
+            .flatMap(topic -> LogScan.partitions(topic).stream())
             .toList());
   }
 }

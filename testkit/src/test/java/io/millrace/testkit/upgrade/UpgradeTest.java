@@ -14,7 +14,7 @@ import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
 import io.millrace.connect.StartAt;
 import io.millrace.internal.TopologyPlan;
-import io.millrace.internal.engine.Setup;
+import io.millrace.internal.engine.ClusterSetup;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.maintenance.Offline;
@@ -425,6 +425,7 @@ class UpgradeTest {
 
   private Gate gate(Topology topology) {
     return new Gate(
-        Setup.deploy(TopologyPlan.of(topology), shop.config, Tuning.DEFAULT, shop.log), shop.log);
+        ClusterSetup.deploy(TopologyPlan.of(topology), shop.config, Tuning.DEFAULT, shop.log),
+        shop.log);
   }
 }

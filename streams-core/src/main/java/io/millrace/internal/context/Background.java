@@ -1,0 +1,114 @@
+package io.millrace.internal.context;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.status.MillraceException;
+import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs one job at a time off the worker's thread, and its sequel back on it. The worker owns this.
+ * What a job throws comes out of the call that finds it finished.
+ */
+public final class Background {
+  private final Executor executor;
+  private @Nullable FutureTask<Runnable> running;
+  private long startNanos;
+
+  public Background(Executor executor) {
+    this.executor = executor;
+  }
+
+  public <T> void start(Supplier<T> job, Consumer<T> sequel) {
+    if (running != null) {
+      throw new IllegalStateException("a job is running already");
+    }
+    running =
+        new FutureTask<>(
+            () -> {
+              T result = job.get();
+              return () -> sequel.accept(result);
+            });
+    startNanos = System.nanoTime();
+    executor.execute(running);
+  }
+
+  /** For how long the job has been running, in real time; zero if none is. */
+  public long busyNanos() {
+    return running == null ? 0 : System.nanoTime() - startNanos;
+  }
+
+  public boolean isBusy() {
+    return running != null;
+  }
+
+  /** Runs the sequel if the job has finished, or does so within the wait. Says whether it did. */
+  public boolean settle(Duration wait) {
+    return running != null
+        && (running.isDone() || !wait.isZero())
+        && await(running, wait.toNanos());
+  }
+
+  /** Finishes the job, on this thread if it has not started, and runs its sequel. */
+  public void drain() {
+    if (running != null) {
+      running.run();
+      await(running, Long.MAX_VALUE);
+    }
+  }
+
+  /**
+   * Finishes the job, even if interrupted, so that what it uses can be closed. Ignores its outcome.
+   */
+  public void abandon() {
+    if (running != null) {
+      running.run();
+      boolean interrupted = false;
+      while (!running.isDone()) {
+        try {
+          running.get();
+        } catch (ExecutionException ignored) {
+          // The next attempt asks the log and the backend what became of it.
+        } catch (InterruptedException e) {
+          interrupted = true;
+        }
+      }
+      running = null;
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  private boolean await(FutureTask<Runnable> job, long nanos) {
+    Runnable sequel;
+    try {
+      sequel = job.get(nanos, TimeUnit.NANOSECONDS);
+    } catch (TimeoutException e) {
+      return false;
+    } catch (ExecutionException e) {
+      running = null;
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      }
+      throw (RuntimeException) requireNonNull(e.getCause());
+    } catch (InterruptedException e) {
+      throw interrupted(e);
+    }
+    running = null;
+    sequel.run();
+    return true;
+  }
+
+  private static MillraceException interrupted(InterruptedException e) {
+    return new MillraceException(
+        "A worker thread was interrupted. Stop the application with close() instead", e);
+  }
+}

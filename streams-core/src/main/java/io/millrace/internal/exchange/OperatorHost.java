@@ -1,0 +1,401 @@
+package io.millrace.internal.exchange;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.connect.internal.SourceSpec;
+import io.millrace.internal.context.WorkerContext;
+import io.millrace.internal.graph.OperatorNode;
+import io.millrace.internal.operator.Arrivals;
+import io.millrace.internal.operator.Arrivals.Entrance;
+import io.millrace.internal.operator.Calls;
+import io.millrace.internal.operator.Input;
+import io.millrace.internal.operator.Operator;
+import io.millrace.internal.operator.OperatorContext;
+import io.millrace.internal.operator.OperatorFailure;
+import io.millrace.internal.operator.Port;
+import io.millrace.internal.operator.Receiver;
+import io.millrace.internal.plan.Plan;
+import io.millrace.internal.wire.Stamp;
+import io.millrace.internal.wire.Watermarks;
+import io.millrace.joins.internal.GlobalRows;
+import io.millrace.state.internal.CorruptDataException;
+import io.millrace.state.internal.Key;
+import io.millrace.state.internal.Store;
+import io.millrace.state.internal.StoredLong;
+import java.util.Arrays;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One task's instance of an operator, as the engine holds it: the receiving end of the exchange,
+ * and the operator's context. The task's worker owns it.
+ */
+public final class OperatorHost implements OperatorContext {
+  /** Enough to make a batched read pay, and small beside any budget. */
+  private static final int PREFETCH_RECORDS = 256;
+
+  /** The worker cannot yield within a batch, so batches shrink if user code takes this long. */
+  private static final long SLOW_BATCH_MILLIS = 50;
+
+  /** What the host keeps for one input. */
+  private static final class Inlet {
+    final Plan.PlannedInput planned;
+    final Input<?> input;
+    final StoredLong watermark;
+    final Promises promises;
+    final Promises clocks;
+    @Nullable Entrance records;
+    @Nullable Entrance partials;
+
+    Inlet(Plan.PlannedInput planned, StoredLong watermark, int width) {
+      this.planned = planned;
+      this.input = planned.edge().input();
+      this.watermark = watermark;
+      this.promises = new Promises(width);
+      this.clocks = new Promises(width);
+    }
+  }
+
+  private final String label;
+  private final int task;
+  private final WorkerContext worker;
+  private final Store store;
+  private final Inlet[] inlets;
+  private final Operator operator;
+
+  /** Null unless it, or a later operator, uses write time. */
+  private final @Nullable Sequencer sequencer;
+
+  private long clockPromise = Watermarks.UNKNOWN;
+  private @Nullable Arrivals waiting;
+  private long promise = Watermarks.UNKNOWN;
+  private int batchRecords = 1;
+
+  public <K, R> OperatorHost(
+      OperatorNode<K, R> node,
+      Exchange exchange,
+      int task,
+      Store store,
+      Receiver<K, R> out,
+      WorkerContext worker) {
+    Plan.PlannedOperator planned = exchange.planned();
+    this.label = node.label();
+    this.task = task;
+    this.worker = worker;
+    this.store = store;
+    this.inlets = new Inlet[node.inputs().size()];
+    Arrays.setAll(
+        inlets,
+        number ->
+            new Inlet(
+                planned.inputs().get(number),
+                store.number(WATERMARK + number, Watermarks.UNKNOWN),
+                worker.deployment().width()));
+    try {
+      this.sequencer = planned.clocked() ? new Sequencer(this, exchange, store, worker) : null;
+      this.operator =
+          node.spec()
+              .factory()
+              .create(
+                  this,
+                  !planned.feedsClock()
+                      ? out
+                      : (key, value, stamp) ->
+                          out.accept(key, value, stamp.writtenAt(writeTime(stamp.time()))));
+    } catch (CorruptDataException e) {
+      throw OperatorFailure.of(label, null, e);
+    }
+  }
+
+  /** Takes a record or a partial aggregate, which nobody else may hold. */
+  void deliver(int number, boolean partial, Key key, @Nullable Object value, Stamp stamp) {
+    Inlet inlet = inlets[number];
+    if (inlet.input.isLate(stamp.time(), inlet.watermark.get())) {
+      // Only from a partition or source that was added after time had moved on without it.
+      worker
+          .deadLetters()
+          .addLate(
+              label,
+              inlet.watermark.get(),
+              stamp,
+              key,
+              () -> Payload.encodePlain(inlet.input, partial, value));
+      return;
+    }
+    worker.countDelivery();
+    Entrance entrance = requireNonNull(entrance(number, partial));
+    if (waiting == null && operator.wantsPrefetch()) {
+      waiting = new Arrivals(batchRecords);
+    }
+    if (waiting == null) {
+      apply(entrance, key, value, stamp);
+    } else if (!waiting.add(entrance, key, value, stamp)) {
+      applyWaiting();
+    }
+  }
+
+  /**
+   * Lets the operator catch up with its records and watermarks.
+   *
+   * @return whether it has finished all that is due
+   */
+  public boolean advance(boolean sealing) {
+    try {
+      applyWaiting();
+      operator.endOfBatch();
+      boolean finished = (sequencer == null || catchUp(sequencer)) && operator.advance();
+      if (sealing) {
+        operator.flush();
+      }
+      // Results that are held back until a seal belong to the time before this clock.
+      if (finished
+          && sequencer != null
+          && (sealing || !worker.cache().hasUnsealed())
+          && worker.calls().isEmpty()) {
+        clockPromise = sequencer.clock();
+      }
+      promise = Math.max(promise, operator.promise());
+      return finished;
+    } catch (Throwable e) {
+      throw OperatorFailure.of(label, null, e);
+    }
+  }
+
+  /** Lets the operator delete its expired rows. Says whether it has finished. */
+  public boolean expire() {
+    try {
+      // What an earlier operator's expiry has sent must take effect before any input.
+      applyWaiting();
+      return sequencer == null || catchUp(sequencer);
+    } catch (Throwable e) {
+      throw OperatorFailure.of(label, null, e);
+    }
+  }
+
+  /** A drain puts expiry off, since tombstones would refill the exchanges. */
+  private boolean catchUp(Sequencer records) {
+    boolean finished = records.catchUp();
+    operator.endOfBatch();
+    return finished && (worker.isDraining() || operator.expire());
+  }
+
+  /** Takes the lowest write time that its senders promise. Says whether that makes anything due. */
+  public boolean raiseClock(long lowest, long lowestOfTables) {
+    applyWaiting();
+    return guarded(() -> requireNonNull(sequencer).raiseClock(lowest, lowestOfTables));
+  }
+
+  public boolean awaitsClock() {
+    return sequencer != null && guarded(sequencer::awaitsClock);
+  }
+
+  /** For a question that may read the operator's state, and so find it damaged. */
+  private boolean guarded(BooleanSupplier question) {
+    try {
+      return question.getAsBoolean();
+    } catch (CorruptDataException e) {
+      throw OperatorFailure.of(label, null, e);
+    }
+  }
+
+  /** It has emitted all that came of input that was written before this. */
+  public long clockPromise() {
+    return clockPromise;
+  }
+
+  /** Takes the lowest of an input's senders' promises. Says whether its watermark moved. */
+  public boolean raiseWatermark(int number, long lowestPromise) {
+    StoredLong watermark = inlets[number].watermark;
+    if (inlets[number].input.startsTime()
+        || lowestPromise == Watermarks.NO_INPUT
+        || lowestPromise <= watermark.get()) {
+      return false;
+    }
+    // Records that came before the promise must not see it.
+    applyWaiting();
+    long admitted = sequencer == null ? lowestPromise : sequencer.admit(number, lowestPromise);
+    boolean moves = admitted > watermark.get();
+    if (moves) {
+      watermark.set(admitted);
+    }
+    return moves;
+  }
+
+  public Operator operator() {
+    return operator;
+  }
+
+  Promises promises(int number) {
+    return inlets[number].promises;
+  }
+
+  Promises clocks(int number) {
+    return inlets[number].clocks;
+  }
+
+  int numberOf(Entrance entrance) {
+    return inletOf(entrance.input()).planned.number();
+  }
+
+  @Nullable Entrance entrance(int number, boolean partial) {
+    return partial ? inlets[number].partials : inlets[number].records;
+  }
+
+  public long promise() {
+    return promise;
+  }
+
+  private void applyWaiting() {
+    Arrivals batch = waiting;
+    if (batch != null) {
+      waiting = null;
+      operator.prefetch(batch);
+      long startMillis = worker.readSteadyClock();
+      for (int i = 0; i < batch.size(); i++) {
+        apply(batch.entrance(i), batch.key(i), batch.value(i), batch.stamp(i));
+      }
+      boolean slow = worker.readSteadyClock() - startMillis >= SLOW_BATCH_MILLIS;
+      batchRecords = slow ? 1 : Math.min(PREFETCH_RECORDS, 2 * batchRecords);
+    }
+  }
+
+  private void apply(Entrance entrance, Key key, @Nullable Object value, Stamp stamp) {
+    try {
+      if (sequencer == null) {
+        entrance.port().accept(key, value, stamp);
+      } else {
+        sequencer.offer(entrance, key, value, stamp);
+      }
+    } catch (Throwable e) {
+      throw OperatorFailure.of(label, stamp, e);
+    }
+  }
+
+  @Override
+  public <V> void bind(Input<V> input, Port<V> port) {
+    inletOf(input).records = new Entrance(input, erase(port));
+  }
+
+  @Override
+  public <A> void bindPartials(Input.Partials<?, A> partials, Port<A> port) {
+    for (Inlet inlet : inlets) {
+      if (partials.equals(inlet.input.partials())) {
+        inlet.partials = new Entrance(inlet.input, erase(port));
+      }
+    }
+  }
+
+  /** Safe because a port is given only what its own input's sender or codec made. */
+  @SuppressWarnings("unchecked")
+  private static Port<Object> erase(Port<?> port) {
+    return (Port<Object>) port;
+  }
+
+  private Inlet inletOf(Input<?> input) {
+    for (Inlet inlet : inlets) {
+      if (inlet.input == input) {
+        return inlet;
+      }
+    }
+    throw new IllegalArgumentException("not an input of " + label);
+  }
+
+  @Override
+  public Store store() {
+    return store;
+  }
+
+  @Override
+  public long watermark(Input<?> input) {
+    return inletOf(input).watermark.get();
+  }
+
+  @Override
+  public long watermark() {
+    long lowest = Long.MAX_VALUE;
+    for (Inlet inlet : inlets) {
+      lowest = Math.min(lowest, inlet.watermark.get());
+    }
+    return lowest;
+  }
+
+  @Override
+  public <V> byte[] encode(Input<V> input, V value, Stamp stamp) {
+    return requireNonNull(Payload.encode(inletOf(input).planned, value, stamp));
+  }
+
+  @Override
+  public boolean owns(Key key) {
+    return key.partition(worker.deployment().width()) == task;
+  }
+
+  @Override
+  public void afterCommit(Runnable action) {
+    worker.counts().afterCommit.add(action);
+  }
+
+  @Override
+  public Stamp stampAt(long time) {
+    return new Stamp(time, promise, null);
+  }
+
+  @Override
+  public boolean isSuspect(Key key) {
+    return worker.blame().isSuspect(key);
+  }
+
+  @Override
+  public boolean isDraining() {
+    return worker.isDraining();
+  }
+
+  @Override
+  public long nowMillis() {
+    return worker.nowMillis();
+  }
+
+  @Override
+  public long writeTime(long time) {
+    return requireNonNull(sequencer).writeTime(time);
+  }
+
+  @Override
+  public long watermarkAt(Stamp stamp) {
+    return requireNonNull(sequencer).watermarkAt(stamp);
+  }
+
+  @Override
+  public long clock() {
+    return requireNonNull(sequencer).clock();
+  }
+
+  @Override
+  public void countBehind(long millis) {
+    worker.deadLetters().countBehind(label, millis);
+  }
+
+  @Override
+  public boolean shouldYield() {
+    return worker.shouldYield();
+  }
+
+  @Override
+  public <V> GlobalRows<V> globalRows(SourceSpec<?, V> source) {
+    return worker.globalRows(source);
+  }
+
+  @Override
+  public void countLate() {
+    worker.countLate();
+  }
+
+  @Override
+  public boolean isContinuous() {
+    return worker.isContinuous();
+  }
+
+  @Override
+  public Calls calls() {
+    return worker.calls();
+  }
+}

@@ -1,0 +1,74 @@
+package io.millrace.internal.input;
+
+import io.millrace.internal.log.Committed;
+import io.millrace.internal.log.LogRecord;
+import io.millrace.internal.log.Partition;
+import org.jspecify.annotations.Nullable;
+
+/** A partition that a worker reads, and what it does with the records. That worker owns it. */
+public abstract class Feed {
+  public static final long NO_LIMIT = Long.MAX_VALUE;
+
+  public final Partition partition;
+
+  /** The next offset to process. */
+  public long position;
+
+  /** Offsets that the reader has yet to fetch, as last heard; -1 if not known yet. */
+  public long unfetched = -1;
+
+  /** Whether fetched records are waiting to be processed. */
+  public boolean waiting;
+
+  public boolean paused;
+
+  /** Whether it waits for a trigger. Unlike a paused feed, it may be found idle meanwhile. */
+  public boolean held;
+
+  /** No record from this offset on is processed, even if it has been fetched. */
+  public long limit = NO_LIMIT;
+
+  /** The offset after the last that has been fetched. */
+  public long fetchedUpTo;
+
+  public Feed(Partition partition, long position) {
+    this.partition = partition;
+    this.position = position;
+  }
+
+  public abstract void process(LogRecord record);
+
+  public long lag() {
+    return Math.max(0, unfetched) + Math.max(0, fetchedUpTo - position);
+  }
+
+  /** Called when all that one poll fetched has been processed, and the position is past it. */
+  public void batchEnded(boolean hadRecords) {}
+
+  /** A feed whose position is committed to the group. */
+  public abstract static class Committing extends Feed {
+    private @Nullable Committed sealed;
+
+    Committing(Partition partition, long position) {
+      super(partition, position);
+    }
+
+    public boolean hasMoved() {
+      return sealed == null || sealed.offset() != committable();
+    }
+
+    public Committed seal() {
+      sealed = new Committed(committable(), note());
+      return sealed;
+    }
+
+    /** The offset before which nothing needs to be read again. */
+    public long committable() {
+      return position;
+    }
+
+    String note() {
+      return "";
+    }
+  }
+}

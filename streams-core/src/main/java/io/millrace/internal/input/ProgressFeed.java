@@ -1,0 +1,35 @@
+package io.millrace.internal.input;
+
+import io.millrace.internal.exchange.ProgressBoard;
+import io.millrace.internal.log.LogRecord;
+import io.millrace.internal.log.Partition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One task's progress records. Those that had been replaced when reading began are passed over: a
+ * task that has gained a partition since has taken their promises back.
+ */
+public final class ProgressFeed extends Feed {
+  private final ProgressBoard board;
+  private final long endAtStart;
+  private @Nullable LogRecord latest;
+
+  public ProgressFeed(Partition partition, long start, long end, ProgressBoard board) {
+    super(partition, start);
+    this.board = board;
+    this.endAtStart = end;
+  }
+
+  @Override
+  public void process(LogRecord record) {
+    latest = record;
+  }
+
+  @Override
+  public void batchEnded(boolean hadRecords) {
+    if (latest != null && position >= endAtStart) {
+      board.receive(latest);
+      latest = null;
+    }
+  }
+}

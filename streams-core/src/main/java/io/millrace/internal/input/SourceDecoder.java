@@ -1,0 +1,184 @@
+package io.millrace.internal.input;
+
+import io.millrace.internal.context.Tally;
+import io.millrace.internal.context.TopicCodec;
+import io.millrace.internal.context.WorkerContext;
+import io.millrace.internal.graph.SourceNode;
+import io.millrace.internal.log.LogRecord;
+import io.millrace.internal.operator.OperatorFailure;
+import io.millrace.internal.operator.Receiver;
+import io.millrace.internal.wire.Stamp;
+import io.millrace.internal.wire.TimeHeader;
+import io.millrace.internal.wire.Watermarks;
+import io.millrace.state.CodecUnavailableException;
+import io.millrace.status.BadRecord;
+import io.millrace.status.MillraceException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Turns one source's records into events, or into dead letters. A worker owns it. */
+public final class SourceDecoder<K, V> {
+  private static final int MAX_UNDECODABLE_IN_A_ROW = 1000;
+  private static final long MAX_AHEAD_MILLIS = Duration.ofHours(1).toMillis();
+  private static final long NO_TIME = Long.MIN_VALUE;
+
+  private final SourceNode<K, V> node;
+  private final WorkerContext worker;
+  private final Tally tally;
+  private final TopicCodec<K> keys;
+  private final TopicCodec<V> values;
+  private final @Nullable Function<? super V, Instant> timeOf;
+  private final boolean timed;
+  private final long delayMillis;
+  private int undecodableInARow;
+
+  public SourceDecoder(SourceNode<K, V> node, WorkerContext worker) {
+    this.node = node;
+    this.worker = worker;
+    this.tally = worker.tally(node);
+    this.keys = new TopicCodec<>(node.spec().keyCodec());
+    this.values = new TopicCodec<>(node.spec().valueCodec());
+    this.timeOf = node.spec().timeOf();
+    this.timed = node.hasEventTime();
+    this.delayMillis = Objects.requireNonNullElse(node.spec().delay(), Duration.ZERO).toMillis();
+  }
+
+  public SourceNode<K, V> node() {
+    return node;
+  }
+
+  long delayMillis() {
+    return delayMillis;
+  }
+
+  /**
+   * Sends the record on, and returns the watermark that it vouches for.
+   *
+   * @param deletes takes a stream's null values, if anything does
+   */
+  long process(
+      LogRecord record,
+      long watermark,
+      WriteClock writes,
+      Receiver<K, V> next,
+      @Nullable Receiver<K, V> deletes) {
+    count();
+    long written = writes.next(record.timestamp(), worker.latestWriteTime());
+    boolean isDelete = record.value() == null && (node.isTable() || !values.takesNulls());
+    Receiver<K, V> taker = isDelete && !node.isTable() ? deletes : next;
+    if (taker == null || (isDelete && !node.isTable() && record.key() == null)) {
+      worker.counts().skippedNulls++;
+      return Watermarks.UNKNOWN;
+    }
+    if (worker.deadLetters().takeIfBlamed(record, record.key(), record.value())) {
+      return Watermarks.UNKNOWN;
+    }
+    K key;
+    V value;
+    String part = "key";
+    try {
+      key = keys.decode(record, record.key());
+      part = "value";
+      value = isDelete ? null : values.decode(record, record.value());
+    } catch (CodecUnavailableException e) {
+      throw e;
+    } catch (Throwable e) {
+      OperatorFailure.rethrowIfTheJvms(e);
+      return undecodable(
+          record, "its " + part + " cannot be decoded: " + OperatorFailure.summary(e));
+    }
+    long carried = timeOf == null || value == null ? TimeHeader.read(record) : TimeHeader.NONE;
+    long time = timeOf(record, value, carried == TimeHeader.NONE ? record.timestamp() : carried);
+    Stamp stamp = new Stamp(time, watermark, record, written);
+    // A time that a sink has had to carry was judged where it came from.
+    if (!timed || carried != TimeHeader.NONE) {
+      return emit(key, value, stamp, written, taker);
+    }
+    long fitted = writes.countFit(time <= written + MAX_AHEAD_MILLIS);
+    String fault = faultOf(time, fitted > 0 ? written : worker.nowMillis());
+    return fault == null
+        ? emit(key, value, stamp, fitted < 0 ? worker.nowMillis() : written, taker)
+        : bad(record, BadRecord.BAD_TIMESTAMP, fault);
+  }
+
+  void count() {
+    worker.counts().recordsIn++;
+    tally.in++;
+  }
+
+  /** The time of a record that has been decoded. */
+  long timeOf(LogRecord record, @Nullable V value, long timestamp) {
+    undecodableInARow = 0;
+    return timed ? eventTime(record, value, timestamp) : timestamp;
+  }
+
+  /** Why a record that was written then cannot have this time, if so. */
+  @Nullable String faultOf(long time, long written) {
+    if (!timed) {
+      return null;
+    }
+    if (time < -Watermarks.TIME_LIMIT) {
+      return "it has no usable event time";
+    }
+    return time > written + MAX_AHEAD_MILLIS
+        ? "its event time is over an hour ahead of the clock at its writing"
+        : null;
+  }
+
+  /** Sends an event on, and returns the watermark that it vouches for, up to the latest time. */
+  long emit(@Nullable K key, @Nullable V value, Stamp stamp, long latest, Receiver<K, V> next) {
+    next.accept(key, value, stamp);
+    // A delete has no field to take the time from, and its Kafka timestamp is another clock's.
+    return !timed || (value == null && (timeOf != null || !node.isTable()))
+        ? Watermarks.UNKNOWN
+        : Math.min(stamp.time(), latest) - delayMillis;
+  }
+
+  private long eventTime(LogRecord record, @Nullable V value, long timestamp) {
+    if (timeOf == null || value == null) {
+      return record.timestamp() < 0 ? NO_TIME : timestamp;
+    }
+    try {
+      return timeOf.apply(value).toEpochMilli();
+    } catch (Exception e) {
+      return NO_TIME;
+    }
+  }
+
+  long undecodable(LogRecord record, String detail) {
+    if (++undecodableInARow == MAX_UNDECODABLE_IN_A_ROW) {
+      throw stop(
+          record,
+          detail
+              + ". That makes "
+              + MAX_UNDECODABLE_IN_A_ROW
+              + " in a row, so check the source's codecs");
+    }
+    return bad(record, BadRecord.UNDECODABLE, detail);
+  }
+
+  long bad(LogRecord record, BadRecord reason, String detail) {
+    if (node.isTable()) {
+      throw stop(
+          record,
+          detail
+              + ". Skipping it would leave a table's row wrong for good, so make the source able to read it");
+    }
+    worker.deadLetters().add(reason, node.label(), detail, record);
+    return Watermarks.UNKNOWN;
+  }
+
+  private MillraceException stop(LogRecord record, String why) {
+    return new MillraceException(
+        node.label()
+            + " stopped at offset "
+            + record.offset()
+            + " of "
+            + record.partition()
+            + ": "
+            + why);
+  }
+}

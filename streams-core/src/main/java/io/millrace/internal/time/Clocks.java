@@ -1,0 +1,175 @@
+package io.millrace.internal.time;
+
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.internal.context.WorkerContext;
+import io.millrace.internal.exchange.Exchange;
+import io.millrace.internal.input.SourceFeed;
+import io.millrace.internal.log.Log;
+import io.millrace.internal.log.Partition;
+import io.millrace.internal.plan.Plan;
+import io.millrace.internal.task.Task;
+import io.millrace.internal.task.Tasks;
+import io.millrace.internal.wire.ClockNote;
+import io.millrace.internal.wire.Progress;
+import io.millrace.internal.wire.Watermarks;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/**
+ * Moves write time through one worker's tasks. That worker owns it.
+ *
+ * <p>An operator's clock is the write time up to which it has been sent all its input, so nothing
+ * expires ahead of a record that waited in Kafka. It travels as a watermark does. Unlike one, it
+ * moves without records, so tasks report it only while some operator waits for it: an application
+ * at rest commits nothing.
+ */
+final class Clocks {
+
+  /**
+   * How old the knowledge that a partition has no more records may get, if operators expire by it.
+   */
+  private static final long LOOK_MILLIS = 1000;
+
+  /** The same if it only bounds how far ahead an event time may be. */
+  private static final long RARE_LOOK_MILLIS = 60_000;
+
+  private final Tasks tasks;
+  private final Log log;
+  private final WorkerContext worker;
+  private final boolean usesClock;
+  private long lookedMillis;
+
+  Clocks(Tasks tasks, Log log) {
+    this.tasks = tasks;
+    this.log = log;
+    this.worker = tasks.worker;
+    this.usesClock = worker.deployment().plan().usesClock();
+    this.lookedMillis = worker.steadyMillis();
+  }
+
+  /** Asks the log where the inputs end, if that is due. The reader's own news may be stale. */
+  void lookAtEnds() {
+    long waited = worker.steadyMillis() - lookedMillis;
+    boolean due =
+        usesClock
+            ? waited >= LOOK_MILLIS
+                || (waited >= worker.deployment().tuning().progressMillis() && isAwaited())
+            : waited >= RARE_LOOK_MILLIS;
+    if (!due || worker.deployment().isRun()) {
+      return;
+    }
+    lookedMillis = worker.steadyMillis();
+    long now = worker.nowMillis();
+    List<SourceFeed<?, ?>> feeds =
+        tasks
+            .sourceFeeds()
+            .filter(feed -> feed.source.clocked() || feed.source.node().hasEventTime())
+            .filter(feed -> !feed.writes.isBehind() && feed.writes.caughtUpMillis() != now)
+            .toList();
+    if (!feeds.isEmpty()) {
+      Map<Partition, Long> ends =
+          log.endOffsets(feeds.stream().map(feed -> feed.partition).toList());
+      feeds.forEach(
+          feed ->
+              feed.writes.endedAt(requireNonNull(ends.get(feed.partition)), now, feed.position));
+    }
+  }
+
+  /** Raises an operator's clock in each task. Says whether that made anything due. */
+  boolean raise(Exchange exchange) {
+    if (!exchange.planned().clocked()) {
+      return false;
+    }
+    List<Plan.PlannedInput> inputs = exchange.planned().inputs();
+    long[] lowestHere = new long[inputs.size()];
+    for (Plan.PlannedInput input : inputs) {
+      lowestHere[input.number()] = Watermarks.NO_INPUT;
+      for (Task task : tasks.running) {
+        lowestHere[input.number()] = Math.min(lowestHere[input.number()], task.clockTo(input));
+      }
+    }
+    boolean due = false;
+    for (Task task : tasks.running) {
+      long lowest = worker.latestWriteTime();
+      long lowestOfTables = lowest;
+      for (Plan.PlannedInput input : inputs) {
+        long promised =
+            input.exchanged()
+                ? exchange.lowestClock(
+                    task.id, input.number(), lowestHere[input.number()], tasks.board)
+                : task.clockTo(input);
+        lowest = Math.min(lowest, promised);
+        if (input.edge().input().awaitsLoad()) {
+          lowestOfTables = Math.min(lowestOfTables, promised);
+        }
+      }
+      due |= exchange.host(task.id).raiseClock(lowest, lowestOfTables);
+    }
+    return due;
+  }
+
+  /** Adds to what a task tells the others. */
+  void annotate(Task task, Progress progress) {
+    if (!usesClock) {
+      return;
+    }
+    Map<String, Long> promises = progress.promises();
+    promises.put(
+        ClockNote.CAUGHT_UP,
+        task.sourceFeeds.stream()
+            .mapToLong(feed -> feed.writes.caughtUpMillis())
+            .min()
+            .orElse(Watermarks.UNKNOWN));
+    task.sourceFeeds.stream()
+        .filter(feed -> feed.writes.lagMillis() > 0)
+        .forEach(feed -> promises.put(ClockNote.lagOf(feed.partition), feed.writes.lagMillis()));
+    tasks.exchanges.stream()
+        .filter(exchange -> exchange.planned().clocked())
+        .flatMap(exchange -> exchange.planned().inputs().stream())
+        .filter(Plan.PlannedInput::exchanged)
+        .forEach(input -> promises.put(ClockNote.nameOf(input.name()), task.clockTo(input)));
+    if (awaitsClock(task)) {
+      promises.put(ClockNote.AWAITED, 1L);
+    }
+    Progress last = task.published;
+    if (last != null && !worker.deployment().isRun() && !isAwaited()) {
+      promises.replaceAll(
+          (name, time) ->
+              ClockNote.isTime(name)
+                  ? Math.min(time, last.promises().getOrDefault(name, time))
+                  : time);
+    }
+  }
+
+  private boolean isAwaited() {
+    BitSet here = new BitSet();
+    for (Task task : tasks.running) {
+      if (awaitsClock(task)) {
+        return true;
+      }
+      here.set(task.id);
+    }
+    return IntStream.range(0, worker.deployment().width())
+        .anyMatch(
+            task ->
+                !here.get(task)
+                    && tasks
+                        .board
+                        .report(task)
+                        .progress()
+                        .promises()
+                        .containsKey(ClockNote.AWAITED));
+  }
+
+  private boolean awaitsClock(Task task) {
+    for (Exchange exchange : tasks.exchanges) {
+      if (exchange.host(task.id).awaitsClock()) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,5 @@
+/** When each kind of trigger reads its inputs and commits. */
+@NullMarked
+package io.millrace.internal.trigger;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,37 @@
+package io.millrace.internal.context;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@Timeout(60)
+class BackgroundTest {
+  @Test
+  void anInterruptedWorkerStillWaitsForTheJobThatItAbandons() {
+    var background = new Background(job -> new Thread(job).start());
+    var begun = new CompletableFuture<Boolean>();
+    var ended = new CompletableFuture<Boolean>();
+    background.start(
+        () -> {
+          begun.complete(true);
+          return ended.completeOnTimeout(true, 100, TimeUnit.MILLISECONDS).join();
+        },
+        unused -> {});
+    begun.join();
+
+    boolean stillInterrupted;
+    Thread.currentThread().interrupt();
+    try {
+      background.abandon();
+    } finally {
+      stillInterrupted = Thread.interrupted();
+    }
+
+    assertThat(ended).isDone();
+    assertThat(background.isBusy()).isFalse();
+    assertThat(stillInterrupted).isTrue();
+  }
+}
