@@ -50,6 +50,11 @@ final class Operators {
       return other.map(this::plus).orElse(this);
     }
 
+    /** With a new note of this length. */
+    Item padded(int length) {
+      return new Item(amount, "x".repeat(length));
+    }
+
     String group() {
       return "g" + amount % 100;
     }
@@ -243,7 +248,7 @@ final class Operators {
                 .toStream());
   }
 
-  private static Optional<Item> update(List<Item> items, Optional<Item> before) {
+  static Optional<Item> update(List<Item> items, Optional<Item> before) {
     return items.stream().reduce(Item::plus).map(sum -> sum.plusAny(before));
   }
 

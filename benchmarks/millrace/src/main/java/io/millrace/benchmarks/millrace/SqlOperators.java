@@ -51,10 +51,14 @@ final class SqlOperators {
     return all;
   }
 
-  private static EventStream<String, ?> run(Inputs in, String query) {
+  static SqlSession session(Inputs in) {
     return SqlSession.on(in.topology())
         .table("l", table(in.prefix() + "left"))
-        .table("r", table(in.prefix() + "right"))
+        .table("r", table(in.prefix() + "right"));
+  }
+
+  private static EventStream<String, ?> run(Inputs in, String query) {
+    return session(in)
         .query(query)
         .toStream("it", OutputMode.UPDATE)
         .map((key, row) -> new KeyValue<>(String.valueOf(row.get(0)), row.values()));

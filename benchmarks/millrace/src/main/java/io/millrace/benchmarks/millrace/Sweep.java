@@ -19,6 +19,8 @@ public final class Sweep {
   private static final String USAGE =
       """
       Usage: benchmarks/sweep [options]
+             benchmarks/sweep heap --help
+             benchmarks/sweep quota --help
 
       Times each operator and connector on 20,000 JSON values of 100 bytes in 4 tasks, and then
       with one thing changed at a time. Lists the costs per record that grow by over 1.5 times.
@@ -59,22 +61,34 @@ public final class Sweep {
 
   /** Runs the command. */
   public static void main(String[] args) throws Exception {
-    if (List.of(args).contains("--help")) {
-      System.out.print(USAGE);
+    List<String> words = List.of(args);
+    String command = words.isEmpty() ? "" : words.get(0);
+    String usage =
+        switch (command) {
+          case "heap" -> HeapSweep.USAGE;
+          case "quota" -> QuotaSweep.USAGE;
+          default -> USAGE;
+        };
+    if (words.contains("--help")) {
+      System.out.print(usage);
       return;
     }
     int exitCode;
     try {
-      exitCode =
-          run(
-                  new Arguments(
-                      List.of(args),
-                      List.of(),
-                      Set.of("--operator", "--scale", "--value-bytes", "--jdbc")))
-              ? 0
-              : 1;
+      boolean passed =
+          switch (command) {
+            case "heap" -> HeapSweep.run(words.subList(1, words.size()));
+            case "quota" -> QuotaSweep.run(words.subList(1, words.size()));
+            default ->
+                run(
+                    new Arguments(
+                        words,
+                        List.of(),
+                        Set.of("--operator", "--scale", "--value-bytes", "--jdbc")));
+          };
+      exitCode = passed ? 0 : 1;
     } catch (UsageException e) {
-      System.err.print(e.getMessage() + "\n\n" + USAGE);
+      System.err.print(e.getMessage() + "\n\n" + usage);
       exitCode = 2;
     }
     System.exit(exitCode);
@@ -180,7 +194,7 @@ public final class Sweep {
   }
 
   @SuppressWarnings("AnnotateFormatMethod") // The annotation is not on this module's classpath.
-  private static void print(String format, Object... values) {
+  static void print(String format, Object... values) {
     System.out.printf(Locale.ROOT, format, values);
   }
 }

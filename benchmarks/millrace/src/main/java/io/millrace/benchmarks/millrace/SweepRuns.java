@@ -19,18 +19,14 @@ import io.millrace.examples.demo.Closing;
 import io.millrace.state.Codec;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
 /** The {@link Sweep}'s inputs, and its applications, one at a time. Owned by the main thread. */
@@ -84,25 +80,23 @@ final class SweepRuns implements AutoCloseable {
   /** What a commit of a few records to each task costs. */
   record CommitCost(double medianMillis, double cpuMillis) {}
 
-  private static final int PARTITIONS = 4;
   private static final int RECORDS_PER_KEY = 10;
   private static final int RECORDS_PER_MILLI = 10;
   private static final int LIVE_KEYS = 1_000;
   private static final int JSON_BYTES_BESIDE_NOTE = 26;
   private static final int COMMITS = 40;
-  private static final long START = Instant.parse("2024-01-01T00:00:00Z").toEpochMilli();
   private static final Duration PATIENCE = Duration.ofMinutes(2);
 
   private final String bootstrap;
   private final Scratch scratch;
-  private final Admin admin;
+  private final SweepTopics topics;
   private final Set<String> loaded = new HashSet<>();
   private int started;
 
   SweepRuns(String bootstrap, Scratch scratch) {
     this.bootstrap = bootstrap;
     this.scratch = scratch;
-    admin = Clients.admin(bootstrap);
+    topics = new SweepTopics(bootstrap);
   }
 
   /** Microseconds of CPU time for each record of one side. */
@@ -114,7 +108,7 @@ final class SweepRuns implements AutoCloseable {
     String id = "run" + ++started;
     var meter = new Meter();
     Topology.Builder topology = Topology.builder();
-    create(id + "-output");
+    topics.create(id + "-output");
     var inputs = new Inputs(topology, setup.topicPrefix());
     End end =
         timed.build(new Run(setup, inputs, id + "-output", scratch.resolve(id + "-files"), meter));
@@ -145,8 +139,8 @@ final class SweepRuns implements AutoCloseable {
    */
   CommitCost commitCost(int width) throws Exception {
     String id = "run" + ++started;
-    create(id + "-input");
-    create(id + "-output");
+    topics.create(id + "-input");
+    topics.create(id + "-output");
     var meter = new Meter();
     Topology.Builder topology = Topology.builder();
     write(
@@ -202,17 +196,17 @@ final class SweepRuns implements AutoCloseable {
 
   private void load(Setup setup, String side) throws Exception {
     String topic = setup.topicPrefix() + side;
-    create(topic);
+    topics.create(topic);
     try (var feed = new Feed(bootstrap)) {
       var sent = new AtomicLong();
       generate(
           setup,
           side,
           (key, item) -> {
-            long time = START + sent.getAndIncrement() / RECORDS_PER_MILLI;
+            long time = SweepTopics.START + sent.getAndIncrement() / RECORDS_PER_MILLI;
             feed.send(new ProducerRecord<>(topic, null, time, key, Item.JSON.encode(item)));
           });
-      for (String key : Closing.keys(topic, PARTITIONS)) {
+      for (String key : Closing.keys(topic, SweepTopics.PARTITIONS)) {
         feed.send(
             new ProducerRecord<>(
                 topic,
@@ -224,33 +218,14 @@ final class SweepRuns implements AutoCloseable {
     }
   }
 
-  private void create(String topic) throws Exception {
-    // Event times lie years back, and retention goes by them.
-    admin
-        .createTopics(
-            List.of(
-                new NewTopic(topic, PARTITIONS, (short) 1).configs(Map.of("retention.ms", "-1"))))
-        .all()
-        .get();
-    while (!admin.listTopics().names().get().contains(topic)) {
-      Thread.onSpinWait();
-    }
-  }
-
   private void clear(String id) throws Exception {
-    admin
-        .deleteTopics(
-            admin.listTopics().names().get().stream()
-                .filter(topic -> topic.startsWith(id + "-"))
-                .toList())
-        .all()
-        .get();
+    topics.deleteAll(id + "-");
     scratch.delete(id);
     scratch.delete(id + "-files");
   }
 
   @Override
   public void close() {
-    admin.close();
+    topics.close();
   }
 }
