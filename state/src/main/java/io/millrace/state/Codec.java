@@ -2,6 +2,8 @@ package io.millrace.state;
 
 import io.millrace.state.internal.ConvertingCodec;
 import io.millrace.state.internal.OptionalCodec;
+import java.util.Arrays;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import tools.jackson.core.type.TypeReference;
@@ -25,6 +27,16 @@ public interface Codec<T> {
    * which the call is tried again.
    */
   T decode(byte[] bytes);
+
+  /**
+   * Decodes a part of an array, which it must neither change nor keep. Sources call this, so a
+   * codec that can read in place saves a copy by overriding it.
+   */
+  default T decode(byte[] bytes, int offset, int length) {
+    Objects.checkFromIndexSize(offset, length, bytes.length);
+    return decode(
+        length == bytes.length ? bytes : Arrays.copyOfRange(bytes, offset, offset + length));
+  }
 
   /** Names the format of the bytes. A change of it is refused at start-up for stored state. */
   String format();
@@ -71,27 +83,27 @@ public interface Codec<T> {
 
   /** UTF-8 text. */
   static Codec<String> string() {
-    return SimpleCodec.STRING;
+    return PlainCodecs.STRING;
   }
 
   static Codec<Long> longs() {
-    return SimpleCodec.LONG;
+    return PlainCodecs.LONG;
   }
 
   static Codec<Integer> ints() {
-    return SimpleCodec.INT;
+    return PlainCodecs.INT;
   }
 
   static Codec<Double> doubles() {
-    return SimpleCodec.DOUBLE;
+    return PlainCodecs.DOUBLE;
   }
 
   static Codec<Boolean> booleans() {
-    return SimpleCodec.BOOLEAN;
+    return PlainCodecs.BOOLEAN;
   }
 
   static Codec<byte[]> bytes() {
-    return SimpleCodec.BYTES;
+    return PlainCodecs.BYTES;
   }
 
   /**
@@ -118,6 +130,6 @@ public interface Codec<T> {
 
   /** A codec made of two functions. */
   static <T> Codec<T> of(String format, Function<T, byte[]> encode, Function<byte[], T> decode) {
-    return new SimpleCodec<>(format, false, encode, decode);
+    return new SimpleCodec<>(format, encode, decode);
   }
 }

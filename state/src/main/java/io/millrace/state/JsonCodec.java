@@ -106,9 +106,14 @@ final class JsonCodec<T> implements Codec<T> {
 
   @Override
   public T decode(byte[] bytes) {
+    return decode(bytes, 0, bytes.length);
+  }
+
+  @Override
+  public T decode(byte[] bytes, int offset, int length) {
     T value;
     try {
-      value = reader.readValue(bytes);
+      value = reader.readValue(bytes, offset, length);
     } catch (InvalidDefinitionException e) {
       // The class is at fault, and the record is not.
       throw new CodecUnavailableException(

@@ -152,8 +152,13 @@ final class StoredJson<T> implements Codec<T>, Vetted, Accepted<T>, CodecShape.K
 
   @Override
   public T decode(byte[] bytes) {
-    boolean marked = bytes.length > 0 && bytes[0] == WITH_ALL_FIELDS[0] && !ownMapper;
-    return (marked ? allFields() : usual).decode(bytes);
+    return decode(bytes, 0, bytes.length);
+  }
+
+  @Override
+  public T decode(byte[] bytes, int offset, int length) {
+    boolean marked = length > 0 && bytes[offset] == WITH_ALL_FIELDS[0] && !ownMapper;
+    return (marked ? allFields() : usual).decode(bytes, offset, length);
   }
 
   @Override

@@ -38,6 +38,32 @@ class CodecTest {
 
   private static final Codec<Order> ORDERS = Codec.json(Order.class);
 
+  @Test
+  void everyCodecDecodesASliceWithoutItsNeighbours() {
+    Order order = new Order("a", 7, Instant.EPOCH);
+    assertDecodesSlice(Codec.string(), "caf\u00e9 \ufffd");
+    assertDecodesSlice(Codec.string(), "");
+    assertDecodesSlice(Codec.longs(), -3L);
+    assertDecodesSlice(Codec.ints(), 1 << 20);
+    assertDecodesSlice(Codec.doubles(), 0.25);
+    assertDecodesSlice(Codec.booleans(), true);
+    assertDecodesSlice(Codec.bytes(), new byte[] {1, 2});
+    assertDecodesSlice(ORDERS, order);
+    assertDecodesSlice(ORDERS.withoutConversion(), order);
+    assertDecodesSlice(ORDERS.optional(), Optional.of(order));
+    assertDecodesSlice(Codec.of("own", ORDERS::encode, ORDERS::decode), order);
+    assertThatThrownBy(() -> Codec.longs().decode(new byte[16], 4, 7))
+        .isInstanceOf(CodecException.class);
+  }
+
+  private static <T> void assertDecodesSlice(Codec<T> codec, T value) {
+    byte[] bytes = codec.encode(value);
+    byte[] around = new byte[bytes.length + 5];
+    Arrays.fill(around, (byte) 0xFF);
+    System.arraycopy(bytes, 0, around, 3, bytes.length);
+    assertThat(codec.decode(around, 3, bytes.length)).isEqualTo(value);
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {

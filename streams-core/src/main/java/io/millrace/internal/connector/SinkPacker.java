@@ -6,7 +6,6 @@ import io.millrace.internal.context.Tally;
 import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.exchange.Exchange;
 import io.millrace.internal.log.Log;
-import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.RecordBuffer;
 import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.operator.Receiver;
@@ -89,9 +88,9 @@ public final class SinkPacker<K, V> {
   }
 
   private byte @Nullable [] encode(@Nullable V value, Stamp stamp) {
-    LogRecord origin = stamp.origin();
-    if (input.keepsSourceBytes() && origin != null && origin.value() != null) {
-      return origin.value();
+    byte[] asRead = input.keepsSourceBytes() ? stamp.sourceBytes() : null;
+    if (asRead != null) {
+      return asRead;
     }
     return value == null ? null : values.encode(value);
   }

@@ -42,6 +42,10 @@ public final class Blame {
         && failedRecords.putIfAbsent(new Place(origin), failure) == null;
   }
 
+  boolean hasFailedRecords() {
+    return !failedRecords.isEmpty();
+  }
+
   @Nullable OperatorFailure failureOf(@Nullable LogRecord record) {
     return failedRecords.isEmpty() || record == null ? null : failedRecords.get(new Place(record));
   }

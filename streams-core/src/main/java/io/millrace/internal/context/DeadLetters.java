@@ -8,6 +8,7 @@ import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Outgoing;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.log.RecordBuffer;
+import io.millrace.internal.log.RecordCursor;
 import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.wire.Stamp;
@@ -110,6 +111,15 @@ public final class DeadLetters {
   }
 
   /** Takes the record if user code has failed on it before. Says whether it did. */
+  public boolean takeIfBlamed(RecordCursor record) {
+    if (!worker.blame().hasFailedRecords()) {
+      return false;
+    }
+    LogRecord origin = record.record();
+    return takeIfBlamed(origin, origin.key(), origin.value());
+  }
+
+  /** The same, with the key and value that its dead letter is to hold. */
   public boolean takeIfBlamed(
       @Nullable LogRecord origin, byte @Nullable [] key, byte @Nullable [] value) {
     OperatorFailure failure = worker.blame().failureOf(origin);

@@ -1,8 +1,11 @@
 package io.millrace.internal.context;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.connect.SerdeCodec;
 import io.millrace.connect.internal.ServiceFailures;
 import io.millrace.internal.log.LogRecord;
+import io.millrace.internal.log.RecordCursor;
 import io.millrace.process.Header;
 import io.millrace.state.Codec;
 import io.millrace.state.CodecException;
@@ -30,19 +33,40 @@ public final class TopicCodec<T> {
     return optional;
   }
 
-  @SuppressWarnings("unchecked")
-  public @Nullable T decode(LogRecord record, byte @Nullable [] bytes) {
-    Object value = null;
-    if (bytes != null) {
-      value =
-          codec instanceof SerdeCodec<Object> serde
-              ? serde.decode(record.partition().topic(), record.headers(), bytes)
-              : decodePlain(bytes);
-      if (value == null) {
-        throw new CodecException("the codec gave null");
-      }
+  /** Decodes the key or the value of the record that a cursor is on. */
+  public @Nullable T decode(RecordCursor record, RecordCursor.Slice slice) {
+    if (slice.isNull()) {
+      return absent();
     }
-    return (T) (optional ? Optional.ofNullable(value) : value);
+    return present(
+        codec instanceof SerdeCodec<Object> serde
+            ? serde.decode(
+                record.partition().topic(), record.headers(), requireNonNull(slice.bytes()))
+            : decodePlain(slice.array(), slice.start(), slice.length()));
+  }
+
+  /** The same for a record that has left its batch. */
+  public @Nullable T decode(LogRecord record, byte @Nullable [] bytes) {
+    if (bytes == null) {
+      return absent();
+    }
+    return present(
+        codec instanceof SerdeCodec<Object> serde
+            ? serde.decode(record.partition().topic(), record.headers(), bytes)
+            : decodePlain(bytes, 0, bytes.length));
+  }
+
+  @SuppressWarnings("unchecked")
+  private @Nullable T absent() {
+    return optional ? (T) Optional.empty() : null;
+  }
+
+  @SuppressWarnings("unchecked")
+  private T present(@Nullable Object value) {
+    if (value == null) {
+      throw new CodecException("the codec gave null");
+    }
+    return (T) (optional ? Optional.of(value) : value);
   }
 
   /** Whether encoding may change the headers. */
@@ -71,9 +95,9 @@ public final class TopicCodec<T> {
   }
 
   /** The functions of {@link Codec#of} may call a registry too. */
-  private Object decodePlain(byte[] bytes) {
+  private Object decodePlain(byte[] bytes, int offset, int length) {
     try {
-      return codec.decode(bytes);
+      return codec.decode(bytes, offset, length);
     } catch (Exception e) {
       ServiceFailures.rethrowIfAny(label(), e, true);
       throw e;

@@ -1,6 +1,6 @@
 package io.millrace.internal.exchange;
 
-import io.millrace.internal.log.LogRecord;
+import io.millrace.internal.log.Partition;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.Stamp;
 import io.millrace.state.internal.Key;
@@ -45,8 +45,8 @@ public final class KeyPlacement {
   /** Takes each record that the operator is sent. Those can only show that keys are scattered. */
   void received(Key key, Stamp stamp) {
     if (!scattered) {
-      LogRecord origin = stamp.origin();
-      scattered = origin == null || origin.partition().number() != key.partition(width);
+      Partition origin = stamp.partition();
+      scattered = origin == null || origin.number() != key.partition(width);
     }
   }
 

@@ -1,6 +1,5 @@
 package io.millrace.internal.exchange;
 
-import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.operator.Input;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.ExchangeEntry;
@@ -29,10 +28,8 @@ final class Payload {
 
   /** The same for a record, whose source bytes serve where its value is unchanged. */
   static byte @Nullable [] encode(Plan.PlannedInput input, @Nullable Object value, Stamp stamp) {
-    LogRecord origin = stamp.origin();
-    return input.keepsSourceBytes() && origin != null && origin.value() != null
-        ? origin.value()
-        : encode(input.edge().input(), false, value);
+    byte[] asRead = input.keepsSourceBytes() ? stamp.sourceBytes() : null;
+    return asRead != null ? asRead : encode(input.edge().input(), false, value);
   }
 
   static @Nullable Object decode(Input<?> input, ExchangeEntry entry) {

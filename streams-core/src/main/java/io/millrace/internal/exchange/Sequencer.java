@@ -259,7 +259,7 @@ final class Sequencer {
     boolean fromSources = planned.inputs().get(host.numberOf(entrance)).operators().isEmpty();
     boolean inWriteOrder = waiting.equals(byWatermark) && host.operator().keepsOrderOfKeys();
     return Holdback.lane(
-        key, Upserts.partitionOf(fromSources && !inWriteOrder ? stamp.origin() : null));
+        key, Upserts.partitionOf(fromSources && !inWriteOrder ? stamp.partition() : null));
   }
 
   private void hold(

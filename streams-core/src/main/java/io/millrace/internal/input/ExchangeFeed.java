@@ -2,7 +2,7 @@ package io.millrace.internal.input;
 
 import io.millrace.internal.exchange.Exchange;
 import io.millrace.internal.log.Committed;
-import io.millrace.internal.log.LogRecord;
+import io.millrace.internal.log.RecordCursor;
 import org.jspecify.annotations.Nullable;
 
 /** A task's partition of an exchange topic. */
@@ -16,8 +16,8 @@ public class ExchangeFeed extends Feed.Committing {
   }
 
   @Override
-  public void process(LogRecord record) {
-    exchange.receive(record);
+  public void process(RecordCursor record) {
+    exchange.receive(record.record());
   }
 
   @Override

@@ -1,8 +1,8 @@
 package io.millrace.internal.input;
 
 import io.millrace.internal.log.Committed;
-import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Partition;
+import io.millrace.internal.log.RecordCursor;
 import org.jspecify.annotations.Nullable;
 
 /** A partition that a worker reads, and what it does with the records. That worker owns it. */
@@ -36,7 +36,8 @@ public abstract class Feed {
     this.position = position;
   }
 
-  public abstract void process(LogRecord record);
+  /** Takes the record that the cursor is on, and does not keep the cursor. */
+  public abstract void process(RecordCursor record);
 
   public long lag() {
     return Math.max(0, unfetched) + Math.max(0, fetchedUpTo - position);

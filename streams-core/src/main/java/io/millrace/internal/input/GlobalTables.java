@@ -93,7 +93,7 @@ public final class GlobalTables implements WorkerContext.Globals {
           Key.of(node.spec().keyCodec().encode(key)),
           value,
           bytes,
-          new Owner(Upserts.partitionOf(record), time, Owner.NO_VERSION),
+          new Owner(Upserts.partitionOf(record.partition()), time, Owner.NO_VERSION),
           nowMillis);
     }
   }

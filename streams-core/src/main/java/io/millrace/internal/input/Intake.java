@@ -6,8 +6,8 @@ import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.log.Fetched;
 import io.millrace.internal.log.LogException;
 import io.millrace.internal.log.LogReader;
-import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Partition;
+import io.millrace.internal.log.RecordCursor;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Collection;
@@ -21,8 +21,7 @@ public final class Intake implements AutoCloseable {
   private final LogReader reader;
   private final WorkerContext worker;
   private final Map<Partition, Feed> feeds = new LinkedHashMap<>();
-  private final Deque<Fetched> fetched = new ArrayDeque<>();
-  private int nextInFirst;
+  private final Deque<RecordCursor> fetched = new ArrayDeque<>();
 
   public Intake(LogReader reader, WorkerContext worker) {
     this.reader = reader;
@@ -40,7 +39,7 @@ public final class Intake implements AutoCloseable {
       for (Fetched batch : poll(wait)) {
         feedOf(batch).waiting = true;
         feedOf(batch).fetchedUpTo = batch.nextOffset();
-        fetched.add(batch);
+        fetched.add(batch.cursor());
       }
       feeds.values().forEach(feed -> feed.unfetched = reader.lag(feed.partition));
       worker.startTiming();
@@ -86,9 +85,6 @@ public final class Intake implements AutoCloseable {
   public void stop(Collection<? extends Feed> removed) {
     if (!removed.isEmpty()) {
       List<Partition> partitions = removed.stream().map(feed -> feed.partition).toList();
-      if (!fetched.isEmpty() && partitions.contains(fetched.getFirst().partition())) {
-        nextInFirst = 0;
-      }
       fetched.removeIf(batch -> partitions.contains(batch.partition()));
       partitions.forEach(feeds::remove);
       reader.stop(partitions);
@@ -126,21 +122,19 @@ public final class Intake implements AutoCloseable {
 
   /** Says whether the first batch was finished. */
   private boolean processFirst() {
-    Fetched batch = fetched.getFirst();
+    RecordCursor record = fetched.getFirst();
+    Fetched batch = record.batch();
     Feed feed = feedOf(batch);
-    List<LogRecord> records = batch.records();
-    while (nextInFirst < records.size() && records.get(nextInFirst).offset() < feed.limit) {
-      LogRecord record = records.get(nextInFirst++);
+    while (record.nextBefore(feed.limit)) {
       feed.process(record);
       feed.position = record.offset() + 1;
       if (worker.shouldYield()) {
         return false;
       }
     }
-    nextInFirst = 0;
     feed.position = Math.max(feed.position, Math.min(feed.limit, batch.nextOffset()));
     feed.waiting = false;
-    feed.batchEnded(!records.isEmpty());
+    feed.batchEnded(batch.size() > 0);
     return true;
   }
 

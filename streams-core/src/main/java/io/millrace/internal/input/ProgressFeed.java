@@ -3,6 +3,7 @@ package io.millrace.internal.input;
 import io.millrace.internal.exchange.ProgressBoard;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Partition;
+import io.millrace.internal.log.RecordCursor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,8 +22,8 @@ public final class ProgressFeed extends Feed {
   }
 
   @Override
-  public void process(LogRecord record) {
-    latest = record;
+  public void process(RecordCursor record) {
+    latest = record.record();
   }
 
   @Override

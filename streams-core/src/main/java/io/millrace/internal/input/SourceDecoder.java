@@ -5,6 +5,7 @@ import io.millrace.internal.context.TopicCodec;
 import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.graph.SourceNode;
 import io.millrace.internal.log.LogRecord;
+import io.millrace.internal.log.RecordCursor;
 import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.operator.Receiver;
 import io.millrace.internal.wire.Stamp;
@@ -60,20 +61,23 @@ public final class SourceDecoder<K, V> {
    * @param deletes takes a stream's null values, if anything does
    */
   long process(
-      LogRecord record,
+      RecordCursor record,
       long watermark,
       WriteClock writes,
       Receiver<K, V> next,
       @Nullable Receiver<K, V> deletes) {
     count();
     long written = writes.next(record.timestamp(), worker.latestWriteTime());
-    boolean isDelete = record.value() == null && (node.isTable() || !values.takesNulls());
+    if (record.isTooLarge()) {
+      return bad(record.place(), BadRecord.UNDECODABLE, record.whyTooLarge());
+    }
+    boolean isDelete = record.value().isNull() && (node.isTable() || !values.takesNulls());
     Receiver<K, V> taker = isDelete && !node.isTable() ? deletes : next;
-    if (taker == null || (isDelete && !node.isTable() && record.key() == null)) {
+    if (taker == null || (isDelete && !node.isTable() && record.key().isNull())) {
       worker.counts().skippedNulls++;
       return Watermarks.UNKNOWN;
     }
-    if (worker.deadLetters().takeIfBlamed(record, record.key(), record.value())) {
+    if (worker.deadLetters().takeIfBlamed(record)) {
       return Watermarks.UNKNOWN;
     }
     K key;
@@ -88,11 +92,16 @@ public final class SourceDecoder<K, V> {
     } catch (Throwable e) {
       OperatorFailure.rethrowIfTheJvms(e);
       return undecodable(
-          record, "its " + part + " cannot be decoded: " + OperatorFailure.summary(e));
+          record.record(), "its " + part + " cannot be decoded: " + OperatorFailure.summary(e));
     }
-    long carried = timeOf == null || value == null ? TimeHeader.read(record) : TimeHeader.NONE;
-    long time = timeOf(record, value, carried == TimeHeader.NONE ? record.timestamp() : carried);
-    Stamp stamp = new Stamp(time, watermark, record, written);
+    long carried =
+        timeOf == null || value == null
+            ? TimeHeader.read(record.headers(), record.timestamp())
+            : TimeHeader.NONE;
+    long time =
+        timeOf(
+            record.timestamp(), value, carried == TimeHeader.NONE ? record.timestamp() : carried);
+    Stamp stamp = Stamp.of(time, watermark, record, written);
     // A time that a sink has had to carry was judged where it came from.
     if (!timed || carried != TimeHeader.NONE) {
       return emit(key, value, stamp, written, taker);
@@ -101,7 +110,7 @@ public final class SourceDecoder<K, V> {
     String fault = faultOf(time, fitted > 0 ? written : worker.nowMillis());
     return fault == null
         ? emit(key, value, stamp, fitted < 0 ? worker.nowMillis() : written, taker)
-        : bad(record, BadRecord.BAD_TIMESTAMP, fault);
+        : bad(record.record(), BadRecord.BAD_TIMESTAMP, fault);
   }
 
   void count() {
@@ -109,10 +118,10 @@ public final class SourceDecoder<K, V> {
     tally.in++;
   }
 
-  /** The time of a record that has been decoded. */
-  long timeOf(LogRecord record, @Nullable V value, long timestamp) {
+  /** The time of a record that has been decoded. The fallback serves if the value gives none. */
+  long timeOf(long timestamp, @Nullable V value, long fallback) {
     undecodableInARow = 0;
-    return timed ? eventTime(record, value, timestamp) : timestamp;
+    return timed ? eventTime(timestamp, value, fallback) : fallback;
   }
 
   /** Why a record that was written then cannot have this time, if so. */
@@ -137,9 +146,9 @@ public final class SourceDecoder<K, V> {
         : Math.min(stamp.time(), latest) - delayMillis;
   }
 
-  private long eventTime(LogRecord record, @Nullable V value, long timestamp) {
+  private long eventTime(long timestamp, @Nullable V value, long fallback) {
     if (timeOf == null || value == null) {
-      return record.timestamp() < 0 ? NO_TIME : timestamp;
+      return timestamp < 0 ? NO_TIME : fallback;
     }
     try {
       return timeOf.apply(value).toEpochMilli();

@@ -2,7 +2,7 @@ package io.millrace.internal.input;
 
 import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.log.Committed;
-import io.millrace.internal.log.LogRecord;
+import io.millrace.internal.log.RecordCursor;
 import io.millrace.internal.operator.Receiver;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.ClockNote;
@@ -78,7 +78,7 @@ public final class SourceFeed<K, V> extends Feed.Committing {
   }
 
   @Override
-  public void process(LogRecord record) {
+  public void process(RecordCursor record) {
     long vouched = decoder.process(record, watermark(), writes, next, deletes);
     if (vouched != Watermarks.UNKNOWN) {
       watermark = Math.max(watermark, vouched);

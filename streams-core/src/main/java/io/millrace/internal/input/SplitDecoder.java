@@ -106,7 +106,7 @@ public final class SplitDecoder<R, K, V> {
       worker.counts().skippedNulls++;
       return Watermarks.UNKNOWN;
     }
-    long time = events.timeOf(origin, value, origin.timestamp());
+    long time = events.timeOf(origin.timestamp(), value, origin.timestamp());
     String fault = events.faultOf(time, worker.nowMillis());
     return fault == null
         ? events.emit(key, value, new Stamp(time, watermark, origin), worker.nowMillis(), taker)

@@ -2,7 +2,6 @@ package io.millrace.internal.kafka;
 
 import io.millrace.internal.log.Fetched;
 import io.millrace.internal.log.LogReader;
-import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Partition;
 import io.millrace.process.Header;
 import java.time.Duration;
@@ -119,18 +118,13 @@ final class KafkaReader implements LogReader {
     }
   }
 
-  /** Sizes are summed here, since a second pass would miss the processor's cache at each record. */
   private static Fetched convert(
       Partition partition, List<ConsumerRecord<byte[], byte[]>> records, long nextOffset) {
-    long bytes = 0;
-    List<LogRecord> converted = new ArrayList<>(records.size());
+    Fetched batch = new Fetched(partition, records.size(), nextOffset);
     for (ConsumerRecord<byte[], byte[]> it : records) {
-      LogRecord record =
-          new LogRecord(partition, it.offset(), it.timestamp(), it.key(), it.value(), headers(it));
-      converted.add(record);
-      bytes += record.bytes();
+      batch.add(it.offset(), it.timestamp(), it.key(), it.value(), headers(it));
     }
-    return new Fetched(partition, converted, nextOffset, bytes);
+    return batch;
   }
 
   private static List<Header> headers(ConsumerRecord<?, ?> record) {

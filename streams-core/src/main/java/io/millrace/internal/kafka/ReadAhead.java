@@ -207,7 +207,7 @@ final class ReadAhead implements LogReader {
   private static int sizeOf(List<Fetched> fetched) {
     int records = 0;
     for (Fetched batch : fetched) {
-      records += batch.records().size();
+      records += batch.size();
     }
     return records;
   }

@@ -20,9 +20,6 @@ final class Unread {
   /** With what paused partitions hold. */
   private static final long ALL_BYTES = 4 * READY_BYTES;
 
-  /** A record's object, and the headers of its two arrays. */
-  private static final long BYTES_PER_RECORD = 64;
-
   private static final class Lane {
     final Queue<Fetched> held = new ArrayDeque<>();
     long bytes;
@@ -59,8 +56,8 @@ final class Unread {
     for (Fetched batch : fetched) {
       Lane lane = requireNonNull(lanes.get(batch.partition()));
       lane.held.add(batch);
-      lane.bytes += heapBytes(batch);
-      lane.records += batch.records().size();
+      lane.bytes += batch.heapBytes();
+      lane.records += batch.size();
     }
     unfetched.forEach((partition, lag) -> requireNonNull(lanes.get(partition)).unfetched = lag);
   }
@@ -80,8 +77,8 @@ final class Unread {
     for (Lane lane : lanes.values()) {
       Fetched first = lane.paused ? null : lane.held.poll();
       if (first != null) {
-        lane.bytes -= heapBytes(first);
-        lane.records -= first.records().size();
+        lane.bytes -= first.heapBytes();
+        lane.records -= first.size();
         ready.add(first);
       }
     }
@@ -123,9 +120,5 @@ final class Unread {
       all += lane.bytes;
     }
     return ready >= readyBytes || all >= ALL_BYTES;
-  }
-
-  private static long heapBytes(Fetched batch) {
-    return batch.bytes() + BYTES_PER_RECORD * (1 + batch.records().size());
   }
 }

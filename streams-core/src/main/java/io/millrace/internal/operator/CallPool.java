@@ -41,7 +41,7 @@ final class CallPool {
 
     Call(Key key, Stamp stamp) {
       this.key = key;
-      this.stamp = stamp;
+      this.stamp = stamp.detached();
     }
 
     abstract CompletionStage<? extends R> start();

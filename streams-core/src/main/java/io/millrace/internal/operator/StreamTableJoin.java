@@ -42,7 +42,8 @@ public final class StreamTableJoin<K, V, R, O> extends RowOperator {
     context.bind(
         join.left(),
         (key, value, stamp) ->
-            lookup.addEvent(key, stamp.time(), new Stamped<>(requireNonNull(value), stamp)));
+            lookup.addEvent(
+                key, stamp.time(), new Stamped<>(requireNonNull(value), stamp.detached())));
     context.bind(
         join.right(),
         (key, row, stamp) -> {

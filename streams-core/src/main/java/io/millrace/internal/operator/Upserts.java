@@ -1,6 +1,6 @@
 package io.millrace.internal.operator;
 
-import io.millrace.internal.log.LogRecord;
+import io.millrace.internal.log.Partition;
 import io.millrace.internal.wire.Stamp;
 import io.millrace.joins.internal.Owner;
 import io.millrace.joins.internal.UpdateOrder;
@@ -38,7 +38,7 @@ public final class Upserts<K, V> extends RowOperator implements Expiring {
         input,
         (key, row, stamp) -> {
           Owner update =
-              new Owner(partitionOf(stamp.origin()), stamp.time(), versionOf.apply(row, stamp));
+              new Owner(partitionOf(stamp.partition()), stamp.time(), versionOf.apply(row, stamp));
           if (lifetimes != null) {
             lifetimes.expireIfDue(key, stamp.time());
           }
@@ -84,10 +84,9 @@ public final class Upserts<K, V> extends RowOperator implements Expiring {
   }
 
   /** A number for the partition. Operators' results have no origin, and count as one more. */
-  public static long partitionOf(@Nullable LogRecord origin) {
+  public static long partitionOf(@Nullable Partition origin) {
     return origin == null
         ? -1
-        : (long) origin.partition().topic().hashCode() << 32
-            | Math.max(0, origin.partition().number());
+        : (long) origin.topic().hashCode() << 32 | Math.max(0, origin.number());
   }
 }

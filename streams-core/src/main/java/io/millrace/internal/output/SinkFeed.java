@@ -8,7 +8,7 @@ import io.millrace.internal.input.ExchangeFeed;
 import io.millrace.internal.input.Intake;
 import io.millrace.internal.log.Committed;
 import io.millrace.internal.log.Log;
-import io.millrace.internal.log.LogRecord;
+import io.millrace.internal.log.RecordCursor;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -43,8 +43,8 @@ public final class SinkFeed extends ExchangeFeed {
   }
 
   @Override
-  public void process(LogRecord record) {
-    drain.receive(record);
+  public void process(RecordCursor record) {
+    drain.receive(record.record());
   }
 
   /** A destination's own offset may be ahead of the reader, whose place must not be purged. */

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.input.Feed;
 import io.millrace.internal.log.Log;
-import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Outgoing;
 import io.millrace.internal.log.Partition;
+import io.millrace.internal.log.RecordCursor;
 import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.plan.Plan;
@@ -30,6 +30,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Shard extends Feed {
   private static final Logger LOG = LoggerFactory.getLogger(Shard.class);
+  private static final byte[] NO_KEY = {};
 
   /** Null unless the operator allows queries. */
   public final @Nullable Mirror mirror;
@@ -149,10 +150,12 @@ public final class Shard extends Feed {
   }
 
   @Override
-  public void process(LogRecord record) {
+  public void process(RecordCursor record) {
     try {
       replica.replay(
-          Objects.requireNonNullElse(record.key(), new byte[0]), record.value(), replayed);
+          Objects.requireNonNullElse(record.key().bytes(), NO_KEY),
+          record.value().bytes(),
+          replayed);
     } catch (CorruptDataException e) {
       throw new MillraceException(
           operator.node().label()

@@ -2,7 +2,6 @@ package io.millrace.internal.wire;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.millrace.internal.log.LogRecord;
 import io.millrace.process.Header;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,12 +37,11 @@ public final class TimeHeader {
   }
 
   /** The time that a record carries, or {@link #NONE}. */
-  public static long read(LogRecord record) {
-    List<Header> headers = record.headers();
+  public static long read(List<Header> headers, long timestamp) {
     for (int i = 0; i < headers.size(); i++) {
       Header header = headers.get(i);
       if (header.name().equals(NAME) && header.value() != null) {
-        return parse(new String(header.value(), US_ASCII), record.timestamp());
+        return parse(new String(header.value(), US_ASCII), timestamp);
       }
     }
     return NONE;

@@ -81,17 +81,42 @@ final class MemoryPartition {
     }
   }
 
-  /** Returns copies, as a real reader does, so that changing their bytes cannot alter the log. */
+  /**
+   * Returns copies, so that changing their bytes cannot alter the log. They lie in one array, so
+   * code that takes a slice for its whole array fails here.
+   */
   Fetched read(long from, int limit) {
     long stable = Math.max(from, lastStable());
     List<LogRecord> available = between(from, stable);
     int count = Math.min(limit, available.size());
-    List<LogRecord> copies = new ArrayList<>(count);
-    for (int i = 0; i < count; i++) {
-      copies.add(copy(available.get(i)));
+    List<LogRecord> taken = available.subList(0, count);
+    long next = count < available.size() ? taken.get(count - 1).offset() + 1 : stable;
+    Fetched batch = new Fetched(name, count, next);
+    ByteBuffer shared = ByteBuffer.allocate(taken.stream().mapToInt(LogRecord::bytes).sum());
+    for (LogRecord it : taken) {
+      int keyStart = shared.position();
+      int keyLength = put(it.key(), shared);
+      int valueStart = shared.position();
+      int valueLength = put(it.value(), shared);
+      batch.add(
+          it.offset(),
+          it.timestamp(),
+          shared.array(),
+          keyStart,
+          keyLength,
+          valueStart,
+          valueLength,
+          copy(it.headers()));
     }
-    long next = count < available.size() ? copies.get(count - 1).offset() + 1 : stable;
-    return new Fetched(name, copies, next);
+    return batch;
+  }
+
+  private static int put(byte @Nullable [] bytes, ByteBuffer into) {
+    if (bytes == null) {
+      return -1;
+    }
+    into.put(bytes);
+    return bytes.length;
   }
 
   long offsetAt(long timestamp) {
@@ -135,13 +160,10 @@ final class MemoryPartition {
     return ByteBuffer.wrap(requireNonNull(record.key()));
   }
 
-  private LogRecord copy(LogRecord it) {
-    List<Header> headers =
-        it.headers().isEmpty()
-            ? List.of()
-            : it.headers().stream().map(h -> new Header(h.name(), copy(h.value()))).toList();
-    return new LogRecord(
-        name, it.offset(), it.timestamp(), copy(it.key()), copy(it.value()), headers);
+  private static List<Header> copy(List<Header> headers) {
+    return headers.isEmpty()
+        ? List.of()
+        : headers.stream().map(h -> new Header(h.name(), copy(h.value()))).toList();
   }
 
   private static byte @Nullable [] copy(byte @Nullable [] bytes) {

@@ -89,7 +89,7 @@ final class MemoryReader implements LogReader {
       Fetched batch = fetch(turns.get(served++), room);
       if (batch != null) {
         fetched.add(batch);
-        room -= batch.records().size();
+        room -= batch.size();
       }
     }
     Collections.rotate(turns, -served);

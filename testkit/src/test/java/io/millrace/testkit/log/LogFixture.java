@@ -126,8 +126,8 @@ abstract class LogFixture {
           List<Fetched> polled = reader.poll(Duration.ofMillis(20));
           for (Fetched fetched : polled) {
             records.addAll(fetched.records());
-            assertThat(fetched.bytes())
-                .isEqualTo(fetched.records().stream().mapToLong(LogRecord::bytes).sum());
+            assertThat(fetched.heapBytes())
+                .isGreaterThan(fetched.records().stream().mapToLong(LogRecord::bytes).sum());
           }
           return polled.stream()
               .anyMatch(it -> it.partition().equals(partition) && it.nextOffset() >= offset);

@@ -75,7 +75,7 @@ class MemoryLogTest extends LogContract {
     assertThat(log.groupExists(name)).isFalse();
     assertThat(log.openTransactions(name)).containsExactly(name);
     time = time.plus(MemoryCluster.TRANSACTION_TIMEOUT);
-    assertThat(cluster.read(first, 0)).isEqualTo(new Fetched(first, List.of(), 2));
+    assertThat(cluster.read(first, 0)).returns(0, Fetched::size).returns(2L, Fetched::nextOffset);
   }
 
   @Test
