@@ -149,16 +149,21 @@ final class EventBuffer {
     return search.best;
   }
 
-  /** Drops the oldest segments, for as long as their last millisecond has expired. */
-  void expire(LongPredicate hasExpired) {
-    while (!roots.ids().isEmpty()) {
-      long oldest = roots.ids().first();
-      if (!hasExpired.test((oldest + 1) * segmentMillis - 1)) {
-        return;
-      }
+  /**
+   * Drops the oldest segments, for as long as their last millisecond has expired. Says whether it
+   * finished before it had to yield.
+   */
+  boolean expire(LongPredicate hasExpired, BooleanSupplier shouldYield) {
+    for (long oldest = roots.first();
+        oldest != Segments.NONE && hasExpired.test((oldest + 1) * segmentMillis - 1);
+        oldest = roots.first()) {
       roots.drop(oldest);
-      deeper.drop(oldest);
+      deeper.dropBefore(oldest + 1);
+      if (shouldYield.getAsBoolean()) {
+        return false;
+      }
     }
+    return true;
   }
 
   /** Whether a segment that was used since the last call is partly on disk. */

@@ -84,8 +84,9 @@ public final class IntervalJoiner {
     if (!left.giveUnmatched(right) || !right.giveUnmatched(left)) {
       return false;
     }
-    left.expire(right.earliestOpen());
-    right.expire(earliestOpenLeft());
+    if (!left.expire(right.earliestOpen()) || !right.expire(earliestOpenLeft())) {
+      return false;
+    }
     boolean leftSpilled = left.events.hasSpilled();
     boolean rightSpilled = right.events.hasSpilled();
     isCached = !(leftSpilled || rightSpilled);
@@ -260,8 +261,8 @@ public final class IntervalJoiner {
       return alone == null ? watermark.get() : Math.min(watermark.get(), alone.earliest());
     }
 
-    void expire(long earliestOpenPartner) {
-      events.expire(time -> bounds.latest(time) < earliestOpenPartner);
+    boolean expire(long earliestOpenPartner) {
+      return events.expire(time -> bounds.latest(time) < earliestOpenPartner, shouldYield);
     }
 
     private boolean isOpen(long time, Side other) {

@@ -99,8 +99,7 @@ public final class TimeQueue<T> {
   /** Takes items up to the first that has to stay, and notes that one's time. */
   private boolean walk(LongPredicate isDue, Handler<T> handler) {
     boolean tookAny = false;
-    while (!segments.ids().isEmpty()) {
-      long segment = segments.ids().first();
+    for (long segment = segments.first(); segment != Segments.NONE; segment = segments.first()) {
       StateCursor<byte[]> pages =
           requireNonNull(segments.find(segment))
               .scan(slot(headTime.get(), headNumber.get() + 1), null);

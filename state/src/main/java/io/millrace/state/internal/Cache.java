@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 
 /**
  * The memory account of all the state on one worker, which owns it.
@@ -13,10 +14,47 @@ import java.util.Set;
  * <em>checkpoint</em>, which is taken at some seals and written to the backend only after that seal
  * has committed, stores it. Only then may its cell be evicted. So a key that is not cached has the
  * backend's value, and the backend never holds uncommitted data.
+ *
+ * <p>All heap that grows with state is counted here: a map's cells by the map, and whatever else by
+ * an {@link Account}. What is counted leaves by the next seal, or else by eviction.
  */
 public final class Cache {
+  /** What gives heap back when the cache is full. */
+  interface Evictable {
+    long bytes();
+
+    void evictWhile(BooleanSupplier wanted);
+  }
+
+  /** One holder's heap beside its cells. */
+  public final class Account {
+    private long held;
+    private long unstored;
+
+    /** Of heap that no checkpoint frees. */
+    public void set(long heldBytes) {
+      set(heldBytes, 0);
+    }
+
+    /** The second is a part of the first, and must be zero when a checkpoint is taken. */
+    void set(long heldBytes, long heldUntilStored) {
+      worthSweeping |= heldBytes > held;
+      bytes += heldBytes - held;
+      unstoredBytes += heldUntilStored - unstored;
+      held = heldBytes;
+      unstored = heldUntilStored;
+    }
+
+    long bytes() {
+      return held;
+    }
+  }
+
   private final long budgetBytes;
-  private final Set<StateMap<?>> maps = new LinkedHashSet<>();
+  private final Set<Evictable> evictables = new LinkedHashSet<>();
+
+  /** The maps that have deletes in the checkpoint that is being written. */
+  final List<StateMap<?>> storingDeletes = new ArrayList<>();
 
   /** Keys that operators have asked for, and those looked up in a backend. Metrics reset both. */
   public long lookups;
@@ -80,7 +118,8 @@ public final class Cache {
   public void checkpointWritten() {
     storedEpoch = epoch - 1;
     worthSweeping = true;
-    maps.forEach(StateMap::forgetStoredDeletes);
+    storingDeletes.forEach(StateMap::forgetStoredDeletes);
+    storingDeletes.clear();
   }
 
   /**
@@ -91,18 +130,21 @@ public final class Cache {
       return;
     }
     // Largest first: a small map that stays whole never has to ask the backend.
-    List<StateMap<?>> largestFirst = new ArrayList<>(maps);
-    largestFirst.sort(Comparator.comparingLong(map -> -map.bytes()));
+    record Sized(Evictable holder, long bytes) {}
     long target = budgetBytes - budgetBytes / 8;
-    largestFirst.forEach(map -> map.evictWhile(() -> bytes > target));
+    evictables.stream()
+        .map(holder -> new Sized(holder, holder.bytes()))
+        .sorted(Comparator.comparingLong(sized -> -sized.bytes()))
+        .takeWhile(sized -> bytes > target)
+        .forEachOrdered(sized -> sized.holder().evictWhile(() -> bytes > target));
     worthSweeping = !isOverBudget();
   }
 
-  void add(StateMap<?> map) {
-    maps.add(map);
+  void add(Evictable holder) {
+    evictables.add(holder);
   }
 
-  void remove(StateMap<?> map) {
-    maps.remove(map);
+  void remove(Evictable holder) {
+    evictables.remove(holder);
   }
 }

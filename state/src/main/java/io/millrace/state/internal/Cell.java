@@ -40,6 +40,11 @@ public final class Cell<V> extends Key {
     return value;
   }
 
+  /** False once it has been removed from its map. */
+  boolean isCached() {
+    return weight > 0;
+  }
+
   public boolean isChanged() {
     return changed;
   }

@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A hash table whose cells are their own nodes: a third less memory than a HashMap of them. */
 final class CellTable<V> {
+  private static final int SMALL_BUCKETS = 16;
+
   private @Nullable Cell<V>[] buckets = newBuckets(4);
   private int shift = 30;
   private int size;
@@ -67,12 +69,25 @@ final class CellTable<V> {
 
   void add(Cell<V> cell) {
     if (++size > buckets.length - (buckets.length >> 2)) {
-      @Nullable Cell<V>[] old = buckets;
-      buckets = newBuckets(old.length * 4);
-      shift -= 2;
-      forEach(old, this::link);
+      resize(shift - 2);
     }
     link(cell);
+  }
+
+  /** Makes a table that is all but empty smaller, and says whether it did. */
+  boolean shrink() {
+    if (buckets.length <= SMALL_BUCKETS || size >= buckets.length / 16) {
+      return false;
+    }
+    resize(Integer.numberOfLeadingZeros(2 * size + 2));
+    return true;
+  }
+
+  private void resize(int newShift) {
+    @Nullable Cell<V>[] old = buckets;
+    buckets = newBuckets(1 << (Integer.SIZE - newShift));
+    shift = newShift;
+    forEach(old, this::link);
   }
 
   void remove(Cell<V> cell) {

@@ -5,12 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.backend.Backend;
 import java.util.Arrays;
-import java.util.Collections;
+import java.util.Deque;
 import java.util.List;
-import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +28,6 @@ public final class Image {
 
   final long epoch;
   private final Overlay overlay;
-  private final Map<Integer, NavigableMap<Long, Long>> segments = new ConcurrentHashMap<>();
 
   Image(Overlay overlay, List<Layer> layers, long epoch) {
     this.overlay = overlay;
@@ -45,7 +40,7 @@ public final class Image {
     return get(Layout.entryKey(map, key.bytes()));
   }
 
-  /** An entry of one of the {@link #segments}. */
+  /** An entry of one of the {@linkplain #visitSegments segments}. */
   public byte @Nullable [] get(int map, long serial, Key key) {
     return get(ByteWriter.concat(Layout.prefix(Layout.PAGE, map, serial), key.bytes()));
   }
@@ -61,36 +56,46 @@ public final class Image {
     return new ImageCursor(this, Layout.prefix(Layout.ENTRY, map), from, to);
   }
 
-  /** The serial of each of a {@link Store#segments}' segments, by its number. */
-  public NavigableMap<Long, Long> segments(int map) {
-    return segments.computeIfAbsent(map, this::readSegments);
+  /** Takes a segment of a {@link Store#segments}, and says whether it wants the next. */
+  @FunctionalInterface
+  public interface SegmentVisitor {
+    boolean visit(long id, long serial);
   }
 
-  private NavigableMap<Long, Long> readSegments(int map) {
-    NavigableMap<Long, Long> serials = new TreeMap<>();
-    ImageCursor headers =
-        new ImageCursor(this, Layout.prefix(Layout.SEGMENT, map), Key.EMPTY, null);
-    while (headers.next()) {
-      serials.put(Segment.idOf(headers.value()), new ByteReader(headers.key()).readUnsigned());
+  /** Visits the segments from a number on, in order. */
+  public void visitSegments(int map, long from, SegmentVisitor visitor) {
+    ImageCursor directory =
+        new ImageCursor(
+            this, Layout.prefix(Layout.DIRECTORY, map), Layout.directoryKey(from), null);
+    while (directory.next()) {
+      long serial = Codec.longs().decode(directory.value());
+      if (get(Layout.prefix(Layout.SEGMENT, map, serial)) != null
+          && !visitor.visit(new ByteReader(directory.key()).readOrdered(), serial)) {
+        return;
+      }
     }
-    return Collections.unmodifiableNavigableMap(serials);
   }
 
-  /** What the backend alone holds, with keys as the layers have them. */
-  List<Backend.Entry> stored(byte[] from, byte[] to, int limit) {
+  /**
+   * Adds a run of what the backend alone holds, with keys as the layers have them.
+   *
+   * @return where to go on; null if nothing follows
+   */
+  byte @Nullable [] readStored(byte[] from, byte[] to, int limit, Deque<Backend.Entry> into) {
     byte[] name = overlay.prefix;
-    return overlay
-        .read(
+    List<Backend.Entry> run =
+        overlay.read(
             this,
             backend ->
-                backend.range(ByteWriter.concat(name, from), ByteWriter.concat(name, to), limit))
-        .stream()
-        .map(
-            entry ->
-                new Backend.Entry(
-                    Arrays.copyOfRange(entry.key(), name.length, entry.key().length),
-                    entry.value().clone()))
-        .toList();
+                backend.range(ByteWriter.concat(name, from), ByteWriter.concat(name, to), limit));
+    run.forEach(
+        entry -> into.add(new Backend.Entry(withoutName(entry.key()), entry.value().clone())));
+    byte[] next = Backend.resumeAfter(run, limit);
+    return next == null ? null : withoutName(next);
+  }
+
+  private byte[] withoutName(byte[] key) {
+    return Arrays.copyOfRange(key, overlay.prefix.length, key.length);
   }
 
   private byte @Nullable [] get(byte[] bytes) {

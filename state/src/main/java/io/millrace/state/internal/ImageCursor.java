@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ImageCursor {
   private static final int MAX_READ = 256;
-  private static final int READ_BYTES = 64 << 10;
 
   private final Image image;
   private final int prefixBytes;
@@ -83,12 +82,9 @@ public final class ImageCursor {
     return lowest;
   }
 
-  /** Reads grow while the values are small. */
   private void readMore(byte[] from) {
-    stored.addAll(image.stored(from, to, readLimit));
-    readFrom = stored.size() < readLimit ? null : Key.of(stored.getLast().key()).next().bytes();
-    long bytes = stored.stream().mapToLong(entry -> entry.value().length).sum();
-    readLimit = bytes < READ_BYTES ? Math.min(MAX_READ, 2 * readLimit) : Math.max(1, readLimit / 2);
+    readFrom = image.readStored(from, to, readLimit, stored);
+    readLimit = Math.min(MAX_READ, 2 * readLimit);
   }
 
   private int entry(int layer) {

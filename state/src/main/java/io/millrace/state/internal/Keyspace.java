@@ -31,6 +31,11 @@ record Keyspace<V>(String storeName, Backend backend, Cache cache, byte[] prefix
     return backend.range(storedKey(from), to == null ? Layout.end(prefix) : storedKey(to), limit);
   }
 
+  /** Where to go on after a {@link #range}; null if nothing follows it. */
+  @Nullable Key resumeAfter(List<Backend.Entry> run, int limit) {
+    return Backend.isFull(run, limit) ? keyOf(run.get(run.size() - 1)).next() : null;
+  }
+
   byte[] encode(V value) {
     return codec.encode(value);
   }

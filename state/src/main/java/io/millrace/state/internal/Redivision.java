@@ -7,7 +7,6 @@ import io.millrace.state.Codec;
 import io.millrace.state.internal.backend.Backend;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +54,7 @@ public final class Redivision {
   private final Map<Integer, Map<Long, Target>> segments = new TreeMap<>();
   private final long[] counts = new long[256];
   private @Nullable Target open;
+  private byte @Nullable [] openHeader;
 
   /**
    * Begins.
@@ -70,36 +70,32 @@ public final class Redivision {
   /** Moves one old task's state. Its operator must have been made on this store, and not run. */
   public void move(int task, Store store, Output out) {
     store.storedNumbers.forEach(this::merge);
-    byte[] from = store.prefix;
     byte[] end = ByteWriter.concat(store.prefix, new byte[] {Layout.SEGMENT});
-    byte[] openHeader = null;
-    List<Backend.Entry> read;
-    do {
-      read = store.backend.range(from, end, ENTRIES_PER_READ);
-      for (Backend.Entry entry : read) {
-        ByteReader in =
-            new ByteReader(
-                Arrays.copyOfRange(entry.key(), store.prefix.length, entry.key().length));
-        boolean paged = in.readByte() == Layout.PAGE;
-        int map = in.readByte();
-        if (paged) {
-          byte[] header =
-              ByteWriter.concat(
-                  store.prefix, Layout.prefix(Layout.SEGMENT, map, in.readUnsigned()));
-          if (!Arrays.equals(header, openHeader)) {
-            openHeader = header;
-            closeSegment(out);
-            openSegment(map, Segment.idOf(requireNonNull(store.backend.get(header))));
-          }
-        }
-        if (map != Store.NUMBERS) {
-          requireNonNull(store.placements.get(map), "an undeclared map")
-              .move(Key.of(in.readRest()), entry.value(), new Way(task, map, out));
-        }
-        from = Arrays.copyOf(entry.key(), entry.key().length + 1);
-      }
-    } while (read.size() == ENTRIES_PER_READ);
+    store.backend.forEachRun(
+        store.prefix,
+        end,
+        ENTRIES_PER_READ,
+        run -> run.forEach(entry -> move(task, store, entry, out)));
     closeSegment(out);
+  }
+
+  private void move(int task, Store store, Backend.Entry entry, Output out) {
+    ByteReader in =
+        new ByteReader(Arrays.copyOfRange(entry.key(), store.prefix.length, entry.key().length));
+    boolean paged = in.readByte() == Layout.PAGE;
+    int map = in.readByte();
+    if (paged) {
+      byte[] header = Layout.headerKey(store.prefix, map, in.readUnsigned());
+      if (!Arrays.equals(header, openHeader)) {
+        closeSegment(out);
+        openHeader = header;
+        openSegment(map, Segment.idOf(requireNonNull(store.backend.get(header))));
+      }
+    }
+    if (map != Store.NUMBERS) {
+      requireNonNull(store.placements.get(map), "an undeclared map")
+          .move(Key.of(in.readRest()), entry.value(), new Way(task, map, out));
+    }
   }
 
   /** Gives every new task its numbers. Call it after the last old task. */
@@ -178,6 +174,7 @@ public final class Redivision {
   private void closeSegment(Output out) {
     Target closing = open;
     open = null;
+    openHeader = null;
     if (closing != null) {
       closing.byTask().forEach((task, pages) -> writePage(closing, task, pages, out));
     }

@@ -2,11 +2,16 @@ package io.millrace.state.internal;
 
 import io.millrace.state.internal.backend.Backend;
 import io.millrace.state.internal.backend.StateBatch;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A store's bytes in the backend, seen as a copy of its changelog up to some position. */
 public final class Replica {
   private static final int VERSION = 1;
+  private static final int HEADERS_PER_WRITE = 4096;
+
+  /** Ends a position whose writer keeps the directories of segments. Other readers ignore it. */
+  private static final int HAS_DIRECTORIES = 1;
 
   /**
    * How far the backend reflects a changelog.
@@ -26,11 +31,41 @@ public final class Replica {
 
   public @Nullable Position position(Backend backend) {
     byte[] stored = backend.get(positionKey);
-    if (stored == null) {
-      return null;
-    }
-    ByteReader in = new ByteReader(stored).expectVersion(VERSION, "Local state");
+    return stored == null ? null : read(new ByteReader(stored));
+  }
+
+  private static Position read(ByteReader in) {
+    in.expectVersion(VERSION, "Local state");
     return new Position(in.readString(), in.readUnsigned(), in.readSigned());
+  }
+
+  /** Lists all segments, if the position's writer did not. Call it before replaying onto them. */
+  public void completeDirectories(Backend backend) {
+    byte[] stored = backend.get(positionKey);
+    if (stored == null) {
+      return;
+    }
+    ByteReader position = new ByteReader(stored);
+    read(position);
+    if (position.hasMore()) {
+      return;
+    }
+    byte[] headers = ByteWriter.concat(prefix, new byte[] {Layout.SEGMENT});
+    backend.forEachRun(
+        headers,
+        Layout.end(headers),
+        HEADERS_PER_WRITE,
+        run -> {
+          StateBatch batch = new StateBatch();
+          for (Backend.Entry header : run) {
+            ByteReader key =
+                new ByteReader(
+                    Arrays.copyOfRange(header.key(), headers.length, header.key().length));
+            Layout.list(
+                prefix, key.readByte(), Segment.idOf(header.value()), key.readUnsigned(), batch);
+          }
+          backend.write(batch);
+        });
   }
 
   public void setPosition(Position position, StateBatch batch) {
@@ -41,6 +76,7 @@ public final class Replica {
             .writeString(position.topicId())
             .writeUnsigned(position.offset())
             .writeSigned(position.wallMillis())
+            .writeByte(HAS_DIRECTORIES)
             .toArray());
   }
 

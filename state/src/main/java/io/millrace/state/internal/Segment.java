@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.state.Codec;
 import io.millrace.state.internal.backend.StateBatch;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Compaction cannot see inside pages, so a long-lived segment whose keys are overwritten often
  * cleans up after itself: it logs all its entries again, some at each seal, and then deletes the
  * older pages. Its share of the changelog so stays within a few times its size.
+ *
+ * <p>Its header changes only with its entries, and is stored with them. So once it has no cell
+ * left, the backend has all of it.
  */
 final class Segment<V> {
   private static final int PAGE_BYTES = 128 << 10;
@@ -28,9 +33,9 @@ final class Segment<V> {
   private final Store store;
   private final int map;
   private final Codec<V> codec;
+  private final Consumer<Segment<V>> onChange;
   private @Nullable StateMap<V> entries;
   private boolean inBackend;
-  private boolean headerUnstored;
 
   private long firstPage;
   private long nextPage;
@@ -40,34 +45,59 @@ final class Segment<V> {
   private @Nullable Key rewriteFrom;
   private long rewriteFirstPage;
 
-  Segment(Store store, int map, Codec<V> codec, long serial, long id) {
+  /** Makes an empty one, which reports its first change after each seal. */
+  Segment(
+      Store store, int map, Codec<V> codec, long serial, long id, Consumer<Segment<V>> onChange) {
     this.store = store;
     this.map = map;
     this.codec = codec;
     this.serial = serial;
     this.id = id;
+    this.onChange = onChange;
   }
 
-  static <V> Segment<V> stored(Store store, int map, Codec<V> codec, long serial, byte[] header) {
+  /** Makes it the one that the backend holds. */
+  Segment<V> withHeader(byte[] header) {
     ByteReader in = new ByteReader(header);
-    Segment<V> segment = new Segment<>(store, map, codec, serial, in.readSigned());
-    segment.firstPage = in.readUnsigned();
-    segment.nextPage = segment.firstPage + in.readBelow(1 << 26);
-    segment.loggedCost = in.readUnsigned();
-    segment.keysWhenOpened = in.readUnsigned();
-    segment.inBackend = true;
-    return segment;
+    if (in.readSigned() != id) {
+      throw new CorruptDataException("the header of segment " + id + " is another's");
+    }
+    firstPage = in.readUnsigned();
+    nextPage = firstPage + in.readBelow(1 << 26);
+    loggedCost = in.readUnsigned();
+    keysWhenOpened = in.readUnsigned();
+    inBackend = true;
+    return this;
   }
 
   StateMap<V> entries() {
     if (entries == null) {
-      entries =
-          new StateMap<>(
-              store.cache,
-              store.keyspace(Layout.prefix(Layout.PAGE, map, serial), codec),
-              inBackend);
+      entries = new StateMap<>(store.cache, keyspace(), inBackend, () -> onChange.accept(this));
     }
     return entries;
+  }
+
+  /** The backend's value, which is not cached. */
+  @Nullable V readStored(Key key) {
+    Keyspace<V> keyspace = keyspace();
+    byte[] stored = keyspace.get(key);
+    return stored == null ? null : keyspace.decode(stored);
+  }
+
+  private Keyspace<V> keyspace() {
+    return store.keyspace(Layout.prefix(Layout.PAGE, map, serial), codec);
+  }
+
+  long bytes() {
+    return entries == null ? 0 : entries.bytes();
+  }
+
+  /** Says whether no cell is left. */
+  boolean evictWhile(BooleanSupplier wanted) {
+    if (entries != null) {
+      entries.evictWhile(wanted);
+    }
+    return bytes() == 0;
   }
 
   boolean isInBackend() {
@@ -75,7 +105,7 @@ final class Segment<V> {
   }
 
   void seal(Changelog log) {
-    if (entries == null || entries.changed().isEmpty()) {
+    if (entries == null) {
       return;
     }
     int changes = entries.changed().size();
@@ -90,23 +120,18 @@ final class Segment<V> {
       rewriteSome(rewriteFrom, Math.max(MIN_REWRITTEN_PER_SEAL, 2 * changes), page, log);
     }
     logPage(page, log);
-    headerUnstored = true;
   }
 
   void checkpoint(StateBatch batch) {
-    if (headerUnstored) {
-      headerUnstored = false;
-      inBackend = true;
-      entries().checkpoint(batch);
-      batch.put(
-          ByteWriter.concat(store.prefix, Layout.prefix(Layout.SEGMENT, map, serial)), header());
-    }
+    inBackend = true;
+    entries().checkpoint(batch);
+    batch.put(Layout.headerKey(store.prefix, map, serial), header());
   }
 
   void logDrop(Changelog log) {
     if (nextPage > 0) {
       deletePagesBefore(nextPage, log);
-      log.add(Layout.prefix(Layout.SEGMENT, map, serial), null);
+      log.add(Layout.dropKey(map, serial, id), null);
     }
   }
 

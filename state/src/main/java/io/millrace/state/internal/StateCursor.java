@@ -103,7 +103,7 @@ public final class StateCursor<V> implements Entries<V> {
     if (readIndex == read.size() && readFrom != null) {
       read = keyspace.range(readFrom, to, readLimit);
       readIndex = 0;
-      readFrom = read.size() < readLimit ? null : keyspace.keyOf(read.get(readLimit - 1)).next();
+      readFrom = keyspace.resumeAfter(read, readLimit);
       readLimit = Math.min(MAX_READ, 2 * readLimit);
     }
     if (nextStored == null && readIndex < read.size()) {

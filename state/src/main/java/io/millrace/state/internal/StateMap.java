@@ -9,6 +9,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,11 +19,19 @@ import org.jspecify.annotations.Nullable;
  * <p>The map keeps the very object that it is given and returns that object. A caller that changes
  * a value in place must put it again, and must copy what it shares with user code.
  *
- * <p>While the cache is <em>whole</em>, holding every key, nothing is asked of the backend.
+ * <ul>
+ *   <li>While the cache is <em>whole</em>, holding every key, nothing is asked of the backend.
+ *   <li>A cell stays until its last change is stored. A delete is a cell without a value.
+ *   <li>Cells, and the orders that scans build over them, are charged to the cache.
+ *   <li>A seal and a checkpoint cost in proportion to the changes since the last one.
+ * </ul>
  */
 public final class StateMap<V> {
   /** A cell, its key's array header and bucket, and its value's object header. */
   private static final int CELL_BYTES = 96;
+
+  /** An entry of a tree. */
+  private static final int SORTED_BYTES = 40;
 
   /** Objects take more room than their encoding; twice is typical of strings and small records. */
   private static final int HEAP_BYTES_PER_ENCODED_BYTE = 2;
@@ -36,7 +45,13 @@ public final class StateMap<V> {
   private final Cache cache;
   private final Keyspace<V> keyspace;
   private final CellTable<V> cells = new CellTable<>();
-  private final List<Cell<V>> changed = new ArrayList<>();
+  private final ArrayList<Cell<V>> changed = new ArrayList<>();
+  private final Runnable onFirstChange;
+
+  /** The cells changed since the last checkpoint. Null once it is less work to look at all. */
+  private @Nullable List<Cell<V>> unstored = new ArrayList<>();
+
+  private List<Cell<V>> storingDeletes = List.of();
 
   /** Built at the first scan. While the map is whole it leaves out deleted cells. */
   private @Nullable NavigableMap<Key, Cell<V>> sorted;
@@ -46,7 +61,6 @@ public final class StateMap<V> {
 
   private int sortedVersion;
   private boolean whole = true;
-  private boolean hasDeletes;
   private int lastChangeEpoch;
 
   /** Its part of the cache's figure, as of that epoch. */
@@ -57,12 +71,17 @@ public final class StateMap<V> {
   private int typicalEncodedBytes = -1;
 
   StateMap(Cache cache, Keyspace<V> keyspace, boolean mayBeStored) {
+    this(cache, keyspace, mayBeStored, () -> {});
+  }
+
+  /** Makes one that reports its first change after each seal. */
+  StateMap(Cache cache, Keyspace<V> keyspace, boolean mayBeStored, Runnable onFirstChange) {
     this.cache = cache;
     this.keyspace = keyspace;
-    cache.add(this);
+    this.onFirstChange = onFirstChange;
     if (mayBeStored) {
       List<Backend.Entry> first = keyspace.range(Key.EMPTY, null, PRELOAD_ENTRIES);
-      whole = first.size() < PRELOAD_ENTRIES;
+      whole = !Backend.isFull(first, PRELOAD_ENTRIES);
       if (whole) {
         first.forEach(entry -> load(keyspace.keyOf(entry), entry.value()));
       }
@@ -109,12 +128,24 @@ public final class StateMap<V> {
     dropSnapshot();
     if (!cell.changed) {
       cell.changed = true;
+      if (changed.isEmpty()) {
+        onFirstChange.run();
+      }
       changed.add(cell);
       cache.hasUnsealed = true;
       if (cell.epoch != cache.epoch) {
         cell.epoch = cache.epoch;
         countUnstored(cell.weight);
+        listUnstored(cell);
       }
+    }
+  }
+
+  private void listUnstored(Cell<V> cell) {
+    if (unstored != null && unstored.size() < cells.size() / 4) {
+      unstored.add(cell);
+    } else {
+      unstored = null;
     }
   }
 
@@ -213,26 +244,45 @@ public final class StateMap<V> {
     if (lastChangeEpoch != cache.epoch) {
       return;
     }
-    cells.forEach(
+    List<Cell<V>> deletes = new ArrayList<>(storingDeletes);
+    Consumer<Cell<V>> store =
         cell -> {
-          if (cell.epoch == cache.epoch) {
+          if (cell.epoch == cache.epoch && cell.isCached()) {
             V value = cell.value;
             batch.put(keyspace.storedKey(cell), value == null ? null : keyspace.encode(value));
             cell.inBackend = true;
-            hasDeletes |= value == null;
+            if (value == null) {
+              deletes.add(cell);
+            }
           }
-        });
+        };
+    if (unstored == null) {
+      cells.forEach(store);
+    } else {
+      unstored.forEach(store);
+    }
+    unstored = new ArrayList<>();
+    if (!deletes.isEmpty()) {
+      storingDeletes = deletes;
+      cache.storingDeletes.add(this);
+    }
+    shrink();
   }
 
   void forgetStoredDeletes() {
-    if (hasDeletes) {
-      hasDeletes = false;
-      cells.forEach(
-          cell -> {
-            if (cell.value == null && cell.epoch <= cache.storedEpoch) {
-              remove(cell);
-            }
-          });
+    for (Cell<V> cell : storingDeletes) {
+      if (cell.value == null && cell.epoch <= cache.storedEpoch && cell.isCached()) {
+        remove(cell);
+      }
+    }
+    storingDeletes = List.of();
+    shrink();
+  }
+
+  /** Gives back the room of cells that have gone, which nothing counts. */
+  private void shrink() {
+    if (cells.shrink()) {
+      changed.trimToSize();
     }
   }
 
@@ -245,12 +295,13 @@ public final class StateMap<V> {
           } else if (cell.epoch <= cache.storedEpoch) {
             if (whole && cell.value != null) {
               whole = false;
-              sorted = null;
+              stopSorting();
               dropSnapshot();
             }
             remove(cell);
           }
         });
+    shrink();
   }
 
   /** Gives all its memory back. The map must not be used again. */
@@ -259,7 +310,7 @@ public final class StateMap<V> {
     if (lastChangeEpoch == cache.epoch) {
       cache.unstoredBytes -= unstoredBytes;
     }
-    cache.remove(this);
+    storingDeletes = List.of();
   }
 
   long bytes() {
@@ -285,13 +336,17 @@ public final class StateMap<V> {
             }
           });
       sorted = index;
+      grow((long) SORTED_BYTES * index.size());
     }
     return sorted;
   }
 
   /** Spares later changes the upkeep of the order that a scan has built. No scan may be open. */
   void stopSorting() {
-    sorted = null;
+    if (sorted != null) {
+      grow((long) -SORTED_BYTES * sorted.size());
+      sorted = null;
+    }
   }
 
   private Cell<V> cellForWriting(Key key) {
@@ -360,7 +415,7 @@ public final class StateMap<V> {
     cache.unstoredBytes += growth;
   }
 
-  private void grow(int growth) {
+  private void grow(long growth) {
     bytes += growth;
     cache.bytes += growth;
   }
@@ -375,11 +430,13 @@ public final class StateMap<V> {
   private void index(Cell<V> cell, boolean present) {
     if (sorted != null) {
       sortedVersion++;
+      int before = sorted.size();
       if (present) {
         sorted.put(cell, cell);
       } else {
         sorted.remove(cell);
       }
+      grow((long) SORTED_BYTES * (sorted.size() - before));
     }
   }
 }

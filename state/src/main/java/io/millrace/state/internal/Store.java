@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 
 /**
@@ -17,7 +18,7 @@ import java.util.function.UnaryOperator;
  */
 public final class Store {
   /** A kind of collection that lives in a store. */
-  interface Part {
+  interface Part extends Cache.Evictable {
     void seal(Changelog log);
 
     void checkpoint(StateBatch batch);
@@ -36,6 +37,7 @@ public final class Store {
   final Map<String, StoredLong> storedNumbers = new TreeMap<>();
   private final Map<Integer, Part> parts = new TreeMap<>();
   private final List<Timers> timers = new ArrayList<>();
+  private final List<Cache.Account> accounts = new ArrayList<>();
   private final StateMap<Long> numbers;
 
   public Store(String name, Backend backend, Cache cache) {
@@ -75,6 +77,16 @@ public final class Store {
           }
 
           @Override
+          public long bytes() {
+            return map.bytes();
+          }
+
+          @Override
+          public void evictWhile(BooleanSupplier wanted) {
+            map.evictWhile(wanted);
+          }
+
+          @Override
           public void release() {
             map.release();
           }
@@ -102,8 +114,9 @@ public final class Store {
   public Timers timers(int id, UnaryOperator<Key> ownerOf) {
     Placement placement =
         (slot, value, to) -> to.put(ownerOf.apply(Timers.timerOf(slot).key()), slot, value);
-    Timers added = new Timers(map(id, Codec.booleans(), placement), cache);
+    Timers added = new Timers(map(id, Codec.booleans(), placement), cache, account());
     timers.add(added);
+    cache.add(added);
     return added;
   }
 
@@ -117,6 +130,13 @@ public final class Store {
     StoredLong number = new StoredLong(numbers, Key.of(name.getBytes(UTF_8)), initial, onResize);
     storedNumbers.put(name, number);
     return number;
+  }
+
+  /** For heap that an operator holds beside its maps until its next flush. */
+  public Cache.Account account() {
+    Cache.Account account = cache.new Account();
+    accounts.add(account);
+    return account;
   }
 
   /** Decodes a value that was kept in this store as bytes. A failure means that state is unfit. */
@@ -143,6 +163,9 @@ public final class Store {
   /** Forgets all that is cached. The store must not be used again. */
   public void release() {
     parts.values().forEach(Part::release);
+    parts.values().forEach(cache::remove);
+    timers.forEach(cache::remove);
+    accounts.forEach(account -> account.set(0));
   }
 
   <V> Keyspace<V> keyspace(byte[] mapPrefix, Codec<V> codec) {
@@ -154,5 +177,6 @@ public final class Store {
       throw new IllegalArgumentException("'" + name + "' cannot use the map number " + id);
     }
     placements.put(id, placement);
+    cache.add(part);
   }
 }

@@ -19,6 +19,9 @@ final class TimerHeap extends AbstractQueue<Entry> {
 
   private static final int FIRST_CAPACITY = 16;
 
+  /** Room beyond this is given back, as only entries are charged to the cache. */
+  private static final int KEPT_CAPACITY = 1 << 14;
+
   private long[] times = new long[FIRST_CAPACITY];
   private @Nullable Entry[] entries = new Entry[FIRST_CAPACITY];
   private int size;
@@ -36,8 +39,7 @@ final class TimerHeap extends AbstractQueue<Entry> {
   @Override
   public boolean offer(Entry entry) {
     if (size == times.length) {
-      times = Arrays.copyOf(times, 2 * size);
-      entries = Arrays.copyOf(entries, 2 * size);
+      resize(2 * size);
     }
     raise(size++, entry, entry.time);
     return true;
@@ -64,19 +66,21 @@ final class TimerHeap extends AbstractQueue<Entry> {
       if (size > 0) {
         raise(gap, last, times[size]);
       }
+      if (times.length > KEPT_CAPACITY && size < times.length / 8) {
+        resize(times.length / 2);
+      }
     }
     return first;
   }
 
   @Override
-  public void clear() {
-    Arrays.fill(entries, 0, size, null);
-    size = 0;
-  }
-
-  @Override
   public Iterator<Entry> iterator() {
     return Arrays.stream(entries, 0, size).<Entry>map(Objects::requireNonNull).iterator();
+  }
+
+  private void resize(int capacity) {
+    times = Arrays.copyOf(times, capacity);
+    entries = Arrays.copyOf(entries, capacity);
   }
 
   private void raise(int from, Entry entry, long time) {

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Queue;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,8 +17,11 @@ import org.jspecify.annotations.Nullable;
  * change to them is only a later entry in the heap, and reaches the map at the next seal. So a
  * timer that is set and fires within one commit, as most do during a backlog, never touches the
  * map.
+ *
+ * <p>The heap is charged to the cache. A full cache makes it let go, which moves the horizon to the
+ * earliest timer. From then on, as with a map that is partly on disk, the heap holds only a few.
  */
-public final class Timers {
+public final class Timers implements Cache.Evictable {
   /** What {@link #earliest} gives when there is no timer. */
   public static final long NONE = Long.MAX_VALUE;
 
@@ -25,6 +29,12 @@ public final class Timers {
   private static final int READ_AT_ONCE = 512;
 
   private static final int LOOK_AHEAD = 128;
+
+  /** An entry, its key without the bytes, and its places in the heap; also about a cell. */
+  private static final int ENTRY_BYTES = 112;
+
+  /** The heap is weighed once in so many changes, a power of two. */
+  private static final int CHANGES_PER_WEIGHING = 64;
 
   /** A key, and the time that was set for it. */
   public record Timer(long time, Key key) {}
@@ -65,7 +75,8 @@ public final class Timers {
 
   private final StateMap<Boolean> map;
   private final Cache cache;
-  private final Queue<Entry> heap = new TimerHeap();
+  private final Cache.Account account;
+  private Queue<Entry> heap = new TimerHeap();
 
   /** Taken off the heap by {@link #lookAhead}, in order. */
   private final Queue<Entry> ahead = new ArrayDeque<>();
@@ -79,8 +90,14 @@ public final class Timers {
   private @Nullable Entry horizon = new Entry(Long.MIN_VALUE, Key.EMPTY, 0, true);
   private long changes;
   private int removals;
+  private long entriesSeen;
+  private long keyBytesSeen;
 
-  Timers(StateMap<Boolean> map, Cache cache) {
+  /** From an eviction until all that is left has been read at once. */
+  private boolean evicted;
+
+  Timers(StateMap<Boolean> map, Cache cache, Cache.Account account) {
+    this.account = account;
     this.map = map;
     this.cache = cache;
   }
@@ -133,6 +150,40 @@ public final class Timers {
       }
     }
     sinceSeal = new ArrayList<>();
+    weigh();
+  }
+
+  @Override
+  public long bytes() {
+    return account.bytes();
+  }
+
+  @Override
+  public void evictWhile(BooleanSupplier wanted) {
+    weigh();
+    if (wanted.getAsBoolean() && heap.size() > READ_AT_ONCE) {
+      evicted = true;
+      letGo();
+    }
+  }
+
+  /** A change counts twice until the seal, which will make a cell of it. */
+  private void weigh() {
+    long held = (long) heap.size() + ahead.size();
+    long unsealed = sinceSeal == null ? held : Math.min(held, sinceSeal.size());
+    account.set((held + unsealed) * (ENTRY_BYTES + keyBytesSeen / Math.max(1, entriesSeen)));
+  }
+
+  private void push(Entry entry) {
+    heap.add(entry);
+    keyBytesSeen += entry.key.bytes().length;
+    if ((++entriesSeen & (CHANGES_PER_WEIGHING - 1)) == 0) {
+      weigh();
+    }
+  }
+
+  private boolean holdsFew() {
+    return evicted || !map.isWhole();
   }
 
   private List<Entry> findPending() {
@@ -156,7 +207,7 @@ public final class Timers {
       heap.add(head);
       head = null;
     }
-    heap.add(entry);
+    push(entry);
     entry.pending = true;
     cache.hasUnsealed = true;
     if (sinceSeal != null && sinceSeal.size() <= 2 * heap.size() + READ_AT_ONCE) {
@@ -166,7 +217,7 @@ public final class Timers {
     }
     removals += entry.added ? 0 : 1;
     boolean mostlyStale = removals > heap.size() / 4 + READ_AT_ONCE;
-    if (mostlyStale || (!map.isWhole() && heap.size() > 4 * READ_AT_ONCE)) {
+    if (mostlyStale || (holdsFew() && heap.size() > 4 * READ_AT_ONCE)) {
       letGo();
     }
   }
@@ -176,9 +227,10 @@ public final class Timers {
     settle();
     horizon = head == null ? lowest().element() : head;
     head = null;
-    heap.clear();
+    heap = new TimerHeap();
     ahead.clear();
     removals = 0;
+    weigh();
   }
 
   private @Nullable Entry head() {
@@ -217,13 +269,14 @@ public final class Timers {
       Timer timer = timerOf(cursor.key());
       Entry entry = new Entry(timer.time(), timer.key(), 0, true);
       entry.mayBeInMap = true;
-      if (heap.size() == READ_AT_ONCE && !map.isWhole()) {
+      if (heap.size() == READ_AT_ONCE && holdsFew()) {
         horizon = entry;
       } else {
-        heap.add(entry);
+        push(entry);
       }
     }
-    if (map.isWhole()) {
+    evicted &= horizon != null;
+    if (!holdsFew()) {
       map.stopSorting();
     }
   }

@@ -76,6 +76,7 @@ final class Machine {
     backend = disk.open(0);
     inFlight = null;
     Replica.Position position = replica.position(backend);
+    replica.completeDirectories(backend);
     StateBatch batch = new StateBatch();
     changelog.stream()
         .filter(record -> position == null || record.offset() >= position.offset())

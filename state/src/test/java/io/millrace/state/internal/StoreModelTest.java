@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.state.Codec;
 import io.millrace.state.internal.backend.MemoryStorage;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -41,6 +42,7 @@ class StoreModelTest {
 
   private Random random;
   private int keys;
+  private int segmentIds;
   private Machine machine;
   private Model model = new Model();
   private Model committed = new Model();
@@ -58,6 +60,7 @@ class StoreModelTest {
   void aStoreActsLikePlainCollections(int seed) {
     random = new Random(seed);
     keys = new int[] {5, 60, 900}[seed % 3];
+    segmentIds = new int[] {3, 3, 30, 30, 600}[seed % 5];
     machine = new Machine(new long[] {1_000, 20_000, 10_000_000, 60_000}[seed % 4]);
     open();
     for (int step = 0; step < 20_000; step++) {
@@ -145,9 +148,9 @@ class StoreModelTest {
   }
 
   private void useSegments() {
-    long id = random.nextInt(3) - 1L;
+    long id = random.nextInt(random.nextInt(4) == 0 ? segmentIds : 3) - 1L;
     String name = name();
-    if (random.nextInt(id == 0 ? 10_000 : 100) == 0) {
+    if (random.nextInt(id == 0 ? 10_000 : id < 2 ? 100 : 5) == 0) {
       segments.drop(id);
       model.segments.remove(id);
     } else if (random.nextInt(4) > 0) {
@@ -156,8 +159,32 @@ class StoreModelTest {
       model.segments.computeIfAbsent(id, unused -> new TreeMap<>()).put(name, value);
     } else if (model.segments.containsKey(id)) {
       assertThat(segments.find(id).get(key(name))).isEqualTo(model.segments.get(id).get(name));
+    } else {
+      assertThat(segments.find(id)).isNull();
     }
-    assertThat(segments.ids()).isEqualTo(model.segments.keySet());
+    long from = id - random.nextInt(40);
+    long to = id + random.nextInt(40);
+    NavigableSet<Long> ids = model.segments.navigableKeySet();
+    NavigableSet<Long> between = ids.subSet(from, true, to, false);
+    switch (random.nextInt(8)) {
+      case 0 -> assertThat(segments.first()).isEqualTo(ids.isEmpty() ? Segments.NONE : ids.first());
+      case 1 ->
+          assertThat(segments.lastIn(from, to))
+              .isEqualTo(between.isEmpty() ? Segments.NONE : between.last());
+      case 2 -> {
+        List<Long> visited = new ArrayList<>();
+        segments.forEachIn(
+            from,
+            to,
+            each -> {
+              visited.add(each);
+              assertThat(segments.get(each, key(name)))
+                  .isEqualTo(model.segments.get(each).get(name));
+            });
+        assertThat(visited).containsExactlyElementsOf(between);
+      }
+      default -> {}
+    }
   }
 
   private void useTimers() {

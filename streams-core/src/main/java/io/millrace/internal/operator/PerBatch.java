@@ -139,7 +139,7 @@ public final class PerBatch<K, V, R> implements Operator {
     long open = batchOf(context.watermark());
     while (true) {
       if (always == null || next.get() == NOT_STARTED) {
-        next.set(batches.ids().isEmpty() ? open : Math.min(open, batches.ids().first()));
+        next.set(Math.min(open, batches.first()));
       }
       long batch = next.get();
       if (batch >= open) {

@@ -69,6 +69,7 @@ public final class Shard extends Feed {
     if (stored != null && isUsable(stored)) {
       position = stored.offset();
       wholeAtMillis = stored.wallMillis();
+      replica.completeDirectories(backend);
     } else {
       replica.erase(backend);
       wholeAtMillis = worker.nowMillis();

@@ -82,9 +82,15 @@ class DecoderFuzzTest {
         new Format(
             "segment header",
             HexFormat.of().parseHex("0100010901"),
-            bytes ->
-                new Store("op", backendWith("036f70030200", bytes), new Cache(1 << 20))
-                    .segments(2, text)),
+            bytes -> {
+              Backend backend = backendWith("036f70030200", bytes);
+              StateBatch position = new StateBatch();
+              position.put(
+                  HexFormat.of().parseHex("036f7004"), HexFormat.of().parseHex("0106746f7069630400"));
+              backend.write(position);
+              replica.completeDirectories(backend);
+              new Store("op", backend, new Cache(1 << 20)).segments(2, text);
+            }),
         of(Span.codec(text), new Span<>(-5, 300, "a")),
         of(WindowCodecs.list(text), List.of("a", "", "bc")),
         of(WindowResult.codec(text), WindowCodecs.result(0, 10, "a")),

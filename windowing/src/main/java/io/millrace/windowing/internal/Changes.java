@@ -3,6 +3,7 @@ package io.millrace.windowing.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.state.Codec;
+import io.millrace.state.internal.Cache;
 import io.millrace.state.internal.Cell;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.Placement;
@@ -24,6 +25,11 @@ final class Changes {
   /** A flush cannot yield. Beyond one row for each change, it emits about this many at most. */
   static final int MAX_ROWS_PER_FLUSH = 16_384;
 
+  /** A marked key's entry and empty set, and a position in that set. */
+  private static final int KEY_BYTES = 112;
+
+  private static final int POSITION_BYTES = 56;
+
   /** Emits a key's windows that hold either of two positions, and says how many there were. */
   @FunctionalInterface
   interface Emitter {
@@ -34,9 +40,11 @@ final class Changes {
   private final long windowLength;
   private final Emitter emitter;
 
-  private final Map<Key, NavigableSet<Long>> marked = new LinkedHashMap<>();
+  private Map<Key, NavigableSet<Long>> marked = new LinkedHashMap<>();
   private long earliestMarked = NONE;
   private long round = 1;
+  private final Cache.Account account;
+  private long marks;
 
   /** A queue of keys, each with a stretch of positions that is no longer than a window. */
   private final StateMap<Span<byte[]>> deferred;
@@ -49,6 +57,7 @@ final class Changes {
     this.setup = setup;
     this.windowLength = windowLength;
     this.emitter = emitter;
+    this.account = setup.store().account();
     this.deferred = setup.store().map(10, Span.codec(Codec.bytes()), Placement.UNFINISHED);
     this.head = setup.store().number("deferred-head", 0, StoredLong.OnResize.RESET);
     this.tail = setup.store().number("deferred-tail", 0, StoredLong.OnResize.RESET);
@@ -61,6 +70,7 @@ final class Changes {
       cell.scratch = round;
       marked.computeIfAbsent(key, unused -> new TreeSet<>()).add(position);
       earliestMarked = Math.min(earliestMarked, position);
+      account.set(KEY_BYTES * (long) marked.size() + POSITION_BYTES * ++marks);
     }
   }
 
@@ -85,7 +95,9 @@ final class Changes {
         first = positions.higher(last);
       }
     }
-    marked.clear();
+    marked = new LinkedHashMap<>();
+    marks = 0;
+    account.set(0);
     earliestMarked = NONE;
     round++;
   }

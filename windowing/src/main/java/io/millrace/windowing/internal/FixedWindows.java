@@ -139,8 +139,8 @@ final class FixedWindows<V, A> implements Windower<V, A> {
   }
 
   private boolean closeAndEmit(long watermark) {
-    while (!stored.ids().isEmpty()) {
-      long window = Math.max(firstOpen.get(), panes.firstWindow(stored.ids().first()));
+    for (long pane = stored.first(); pane != Segments.NONE; pane = stored.first()) {
+      long window = Math.max(firstOpen.get(), panes.firstWindow(pane));
       if (windows.endMillis(window) > watermark) {
         break;
       }
@@ -149,7 +149,7 @@ final class FixedWindows<V, A> implements Windower<V, A> {
       }
       firstOpen.set(window + 1);
       stored.dropBefore(panes.firstPane(window + 1));
-      if (halves != null && stored.ids().isEmpty()) {
+      if (halves != null && stored.first() == Segments.NONE) {
         halves.drop();
       }
       if (setup.mustYield()) {
@@ -168,8 +168,10 @@ final class FixedWindows<V, A> implements Windower<V, A> {
       return halves.visit(
           firstPane, endPane, (key, total) -> setup.out().emit(key, start, end, total));
     }
+    List<StateMap<A>> inWindow = new ArrayList<>();
+    stored.forEachIn(firstPane, endPane, pane -> inWindow.add(stored.open(pane)));
     return place.walkSettled(
-        stored.ids().subSet(firstPane, endPane).stream().map(stored::open).toList(),
+        inWindow,
         setup.shouldYield(),
         (key, parts) -> setup.out().emit(key, start, end, total(parts)));
   }
@@ -185,9 +187,13 @@ final class FixedWindows<V, A> implements Windower<V, A> {
   private boolean closeSilently(Changes unsent, long watermark) {
     boolean finished = unsent.emitDeferred();
     long sentUpTo = Math.min(watermark, earliestUnsent());
-    while (!stored.ids().isEmpty()
-        && windows.endMillis(panes.lastWindow(stored.ids().first())) <= sentUpTo) {
-      stored.drop(stored.ids().first());
+    for (long pane = stored.first();
+        pane != Segments.NONE && windows.endMillis(panes.lastWindow(pane)) <= sentUpTo;
+        pane = stored.first()) {
+      stored.drop(pane);
+      if (setup.mustYield()) {
+        return false;
+      }
     }
     return finished;
   }
@@ -197,12 +203,15 @@ final class FixedWindows<V, A> implements Windower<V, A> {
     long first = panes.firstWindow(firstChanged);
     long last = panes.lastWindow(lastChanged);
     List<Span<A>> parts = new ArrayList<>();
-    for (long pane : stored.ids().subSet(panes.firstPane(first), panes.endPane(last))) {
-      A part = stored.open(pane).get(key);
-      if (part != null) {
-        parts.add(new Span<>(pane, pane + 1, part));
-      }
-    }
+    stored.forEachIn(
+        panes.firstPane(first),
+        panes.endPane(last),
+        pane -> {
+          A part = stored.get(pane, key);
+          if (part != null) {
+            parts.add(new Span<>(pane, pane + 1, part));
+          }
+        });
     SlidingTotal<A> sweep = new SlidingTotal<>(setup, parts);
     for (long window = first; window <= last; window++) {
       A total = requireNonNull(sweep.total(panes.firstPane(window), panes.endPane(window)));

@@ -80,8 +80,8 @@ final class Halves<A> {
 
   /** Forgets all totals. */
   void drop() {
-    totals.dropBefore(Long.MAX_VALUE);
-    overwritten.dropBefore(Long.MAX_VALUE);
+    totals.dropBefore(Segments.NONE);
+    overwritten.dropBefore(Segments.NONE);
   }
 
   private A total(List<Optional<A>> halves) {
@@ -90,9 +90,9 @@ final class Halves<A> {
   }
 
   private boolean buildFront(long firstPane) {
-    for (Long pane = panes.ids().lower(frontStart.get());
-        pane != null && pane >= firstPane;
-        pane = panes.ids().lower(pane)) {
+    for (long pane = panes.lastIn(firstPane, frontStart.get());
+        pane != Segments.NONE;
+        pane = panes.lastIn(firstPane, pane)) {
       StateMap<Optional<A>> front = totals.open(FRONT);
       StateMap<Optional<A>> undo = overwritten.open(pane);
       if (!walk(
@@ -114,18 +114,22 @@ final class Halves<A> {
   }
 
   private boolean shrinkFront(long firstPane) {
-    while (overwritten.ids().lower(firstPane) != null) {
-      long pane = overwritten.ids().first();
+    for (long pane = overwritten.first(); pane < firstPane; pane = overwritten.first()) {
       if (!walk(overwritten.open(pane), totals.open(FRONT)::put)) {
         return false;
       }
       overwritten.drop(pane);
+      if (setup.mustYield()) {
+        return false;
+      }
     }
     return true;
   }
 
   private boolean growBack(long endPane) {
-    for (long pane : panes.ids().subSet(backEnd.get(), endPane)) {
+    for (long pane = panes.firstIn(backEnd.get(), endPane);
+        pane != Segments.NONE;
+        pane = panes.firstIn(pane + 1, endPane)) {
       StateMap<Optional<A>> back = totals.open(BACK);
       if (!walk(
           panes.open(pane),
@@ -139,6 +143,9 @@ final class Halves<A> {
         return false;
       }
       backEnd.set(pane + 1);
+      if (setup.mustYield()) {
+        return false;
+      }
     }
     return true;
   }

@@ -53,22 +53,26 @@ public final class OpenWindows<V, A, R> {
     Panes panes = Panes.of(windows, recipe.aggregator().canMerge());
     List<Span<A>> parts = new ArrayList<>();
     List<Long> numbers = new ArrayList<>();
-    long next = windows.firstWindow(endAfter);
+    long first = windows.firstWindow(endAfter);
     long last = windows.lastWindow(startBefore - 1);
-    for (var segment : image.segments(MAP).tailMap(panes.firstPane(next), true).entrySet()) {
-      long pane = segment.getKey();
-      if (panes.firstWindow(pane) > (numbers.size() < limit ? last : numbers.get(limit - 1))) {
-        break;
-      }
-      byte[] part = image.get(MAP, segment.getValue(), key);
-      if (part != null) {
-        parts.add(new Span<>(pane, pane + 1, setup.codec().decode(part)));
-        next = Math.max(next, panes.firstWindow(pane));
-        while (next <= Math.min(last, panes.lastWindow(pane)) && numbers.size() < limit) {
-          numbers.add(next++);
-        }
-      }
-    }
+    image.visitSegments(
+        MAP,
+        panes.firstPane(first),
+        (pane, serial) -> {
+          if (panes.firstWindow(pane) > (numbers.size() < limit ? last : numbers.get(limit - 1))) {
+            return false;
+          }
+          byte[] part = image.get(MAP, serial, key);
+          if (part != null) {
+            parts.add(new Span<>(pane, pane + 1, setup.codec().decode(part)));
+            long next = numbers.isEmpty() ? first : numbers.get(numbers.size() - 1) + 1;
+            next = Math.max(next, panes.firstWindow(pane));
+            while (next <= Math.min(last, panes.lastWindow(pane)) && numbers.size() < limit) {
+              numbers.add(next++);
+            }
+          }
+          return true;
+        });
     SlidingTotal<A> sweep = new SlidingTotal<>(setup, parts);
     List<WindowResult<R>> results = new ArrayList<>();
     for (long window : numbers) {

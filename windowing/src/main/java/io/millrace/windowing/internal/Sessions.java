@@ -2,6 +2,7 @@ package io.millrace.windowing.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.state.internal.Cache;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.Placement;
 import io.millrace.state.internal.StateCursor;
@@ -19,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * The task's worker owns it.
  */
 final class Sessions<V, A> implements Windower<V, A> {
+  /** An entry of {@link #unsent} and its key, whose bytes are mostly a cell's. */
+  private static final int UNSENT_BYTES = 96;
+
   private final Windows.Session windows;
   private final WindowSetup<V, A> setup;
   private final StateMap<Span<A>> open;
@@ -27,13 +31,15 @@ final class Sessions<V, A> implements Windower<V, A> {
   private final Timers timers;
 
   /** The sessions changed since the last flush, and whether each has been emitted before. */
-  private final Map<Key, Boolean> unsent = new LinkedHashMap<>();
+  private Map<Key, Boolean> unsent = new LinkedHashMap<>();
 
+  private final Cache.Account account;
   private long earliestUnsent = Long.MAX_VALUE;
 
   Sessions(Windows.Session windows, WindowSetup<V, A> setup) {
     this.windows = windows;
     this.setup = setup;
+    this.account = setup.store().account();
     this.open = setup.store().map(1, Span.codec(setup.codec()), Placement.KEY_FIRST);
     this.timers = setup.store().timers(2, NumberedKeys::key);
   }
@@ -71,7 +77,8 @@ final class Sessions<V, A> implements Windower<V, A> {
   @Override
   public void flush() {
     unsent.keySet().forEach(slot -> emit(slot, requireNonNull(open.get(slot))));
-    unsent.clear();
+    unsent = new LinkedHashMap<>();
+    account.set(0);
     earliestUnsent = Long.MAX_VALUE;
   }
 
@@ -109,6 +116,7 @@ final class Sessions<V, A> implements Windower<V, A> {
     }
     if (setup.updates()) {
       unsent.putIfAbsent(slot, around != null);
+      account.set((long) UNSENT_BYTES * unsent.size());
       earliestUnsent = Math.min(earliestUnsent, time);
     }
   }

@@ -51,8 +51,9 @@ public final class TimeOrder<T> {
    * @return whether it has finished
    */
   public boolean release(LongSupplier before, BooleanSupplier shouldYield, Taker<T> taker) {
-    while (!items.ids().isEmpty() && items.ids().first() << SEGMENT_BITS < before.getAsLong()) {
-      long segment = items.ids().first();
+    for (long segment = items.first();
+        segment != Segments.NONE && segment << SEGMENT_BITS < before.getAsLong();
+        segment = items.first()) {
       for (StateCursor<T> cursor = items.open(segment).scan(place.next(), null); cursor.next(); ) {
         long time = new ByteReader(cursor.key().bytes()).readOrdered();
         if (time >= before.getAsLong()) {

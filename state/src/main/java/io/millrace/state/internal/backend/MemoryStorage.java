@@ -105,11 +105,14 @@ public final class MemoryStorage implements Storage {
     @Override
     public synchronized List<Entry> range(byte[] from, byte[] to, int limit) {
       List<Entry> entries = new ArrayList<>();
+      long bytes = 0;
       for (Map.Entry<byte[], byte[]> entry : data.tailMap(from).entrySet()) {
-        if (entries.size() == limit || Arrays.compareUnsigned(entry.getKey(), to) >= 0) {
+        if (Backend.isFull(entries.size(), bytes, limit)
+            || Arrays.compareUnsigned(entry.getKey(), to) >= 0) {
           break;
         }
         entries.add(new Entry(readable(entry.getKey()), entry.getValue()));
+        bytes += entry.getKey().length + entry.getValue().length;
       }
       return entries;
     }

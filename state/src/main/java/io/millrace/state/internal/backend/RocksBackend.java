@@ -35,6 +35,9 @@ final class RocksBackend implements Backend {
   /** A batch of this size is a fair table file by itself, and skips the write buffer. */
   private static final int INGEST_BYTES = 4 << 20;
 
+  private static final int FEW_RANGES = 64;
+  private static final int SHORT_RANGE_KEYS = 64;
+
   // RocksDB's batch layout: a sequence number, a count, then tagged records. Building it here
   // crosses into native code once per piece instead of once per key. A test pins it.
   private static final int HEADER_BYTES = 12;
@@ -126,9 +129,12 @@ final class RocksBackend implements Backend {
         ReadOptions options = new ReadOptions().setIterateUpperBound(bound);
         RocksIterator iterator = opened.newIterator(options)) {
       List<Entry> entries = new ArrayList<>();
+      long bytes = 0;
       for (iterator.seek(from); iterator.isValid(); iterator.next()) {
-        entries.add(new Entry(iterator.key(), iterator.value()));
-        if (entries.size() == limit) {
+        Entry entry = new Entry(iterator.key(), iterator.value());
+        entries.add(entry);
+        bytes += entry.bytes();
+        if (Backend.isFull(entries.size(), bytes, limit)) {
           break;
         }
       }
@@ -148,13 +154,42 @@ final class RocksBackend implements Backend {
       } else {
         write(opened, options, batch.inOrder());
       }
-      for (StateBatch.Range range : batch.ranges) {
+      for (StateBatch.Range range : deleteShort(opened, options, batch.ranges)) {
         opened.deleteRange(options, range.from(), range.to());
       }
       write(opened, options, batch.lastInOrder());
     } catch (RocksDBException | IOException e) {
       throw failure(e);
     }
+  }
+
+  /**
+   * Of many ranges, deletes the short ones key by key, and returns the others. RocksDB holds all
+   * range deletes in memory beside its budget, and every scan pays for them.
+   */
+  private List<StateBatch.Range> deleteShort(
+      RocksDB opened, WriteOptions options, List<StateBatch.Range> ranges) throws RocksDBException {
+    if (ranges.size() <= FEW_RANGES) {
+      return ranges;
+    }
+    List<StateBatch.Range> others = new ArrayList<>();
+    StateBatch deletes = new StateBatch();
+    for (StateBatch.Range range : ranges) {
+      List<Entry> entries = range(range.from(), range.to(), SHORT_RANGE_KEYS);
+      if (Backend.isFull(entries, SHORT_RANGE_KEYS)) {
+        others.add(range);
+        continue;
+      }
+      for (Entry entry : entries) {
+        deletes.put(entry.key(), null);
+      }
+      if (deletes.bytes() >= PIECE_BYTES) {
+        write(opened, options, deletes.inOrder());
+        deletes = new StateBatch();
+      }
+    }
+    write(opened, options, deletes.inOrder());
+    return others;
   }
 
   private void ingest(RocksDB opened, Merge merge) throws RocksDBException, IOException {

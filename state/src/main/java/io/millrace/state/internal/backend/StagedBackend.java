@@ -117,15 +117,19 @@ public final class StagedBackend implements Backend {
     List<Entry> entries = new ArrayList<>();
     Merge newer = new Merge(runs, from);
     byte[] key = nextBefore(to, newer);
-    for (int at = 0; entries.size() < limit; ) {
-      if (at == limit) {
-        byte[] last = page.get(at - 1).key();
-        page = read(() -> stored.range(Arrays.copyOf(last, last.length + 1), to, limit));
+    byte[] more = Backend.resumeAfter(page, limit);
+    long bytes = 0;
+    for (int at = 0; !Backend.isFull(entries.size(), bytes, limit); ) {
+      if (at == page.size() && more != null) {
+        byte[] next = more;
+        page = read(() -> stored.range(next, to, limit));
+        more = Backend.resumeAfter(page, limit);
         at = 0;
       }
       Entry older = at < page.size() ? page.get(at) : null;
       if (older != null && (key == null || Arrays.compareUnsigned(older.key(), key) < 0)) {
         entries.add(older);
+        bytes += older.bytes();
         at++;
       } else if (key == null) {
         break;
@@ -133,6 +137,7 @@ public final class StagedBackend implements Backend {
         byte[] value = newer.value();
         if (value != null) {
           entries.add(new Entry(key, value));
+          bytes += key.length + value.length;
         }
         at += older != null && Arrays.equals(older.key(), key) ? 1 : 0;
         key = nextBefore(to, newer);

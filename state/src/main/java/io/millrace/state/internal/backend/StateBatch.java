@@ -15,6 +15,9 @@ public final class StateBatch {
   /** Where a write lies, and what sorting it takes. */
   private static final int WRITE_BYTES = 40;
 
+  /** A range and the headers of its arrays. */
+  private static final int RANGE_BYTES = 72;
+
   private final Writes writes = new Writes();
   final List<Range> ranges = new ArrayList<>();
   final Writes last = new Writes();
@@ -48,8 +51,13 @@ public final class StateBatch {
   }
 
   public void deleteRange(byte[] from, byte[] to) {
-    ranges.add(new Range(from, to));
-    bytes += WRITE_BYTES;
+    Range range = new Range(from, to);
+    ranges.add(range);
+    bytes += bytesOf(range);
+  }
+
+  private static long bytesOf(Range range) {
+    return (long) RANGE_BYTES + range.from().length + range.to().length;
   }
 
   public void putLast(byte[] key, byte[] value) {
@@ -85,7 +93,8 @@ public final class StateBatch {
   /** The heap that it holds once it is sorted. */
   long sortedBytes() {
     return sorted().stream().mapToLong(SortedWrites::heapBytes).sum()
-        + WRITE_BYTES * (1L + ranges.size());
+        + WRITE_BYTES
+        + ranges.stream().mapToLong(StateBatch::bytesOf).sum();
   }
 
   /** Key order is what a table file needs, and RocksDB's buffer takes it several times faster. */

@@ -2,10 +2,12 @@ package io.millrace.state.internal.backend;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.entry;
 
 import io.millrace.state.Codec;
 import io.millrace.state.internal.ByteWriter;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -164,9 +166,40 @@ abstract class StorageContract {
         Backend backend = storage.open(0)) {
       backend.write(batch);
 
-      assertThat(backend.range(new byte[0], new byte[] {-1}, 1000))
+      List<Backend.Entry> read = new ArrayList<>();
+      backend.forEachRun(
+          new byte[0],
+          new byte[] {-1},
+          1000,
+          run -> {
+            assertThat(run).as("a megabyte at a time").hasSizeLessThan(55);
+            read.addAll(run);
+          });
+      assertThat(read)
           .extracting(entry -> entry.value().length - 20_000)
           .isEqualTo(IntStream.range(0, 200).boxed().toList());
+    }
+  }
+
+  @Test
+  void manyRangesShortAndLongAreDeletedExactly() {
+    StateBatch puts = new StateBatch();
+    StateBatch deletes = new StateBatch();
+    for (int range = 0; range < 120; range++) {
+      for (int key = 0; key <= range; key++) {
+        puts.put(new byte[] {(byte) range, 0, (byte) key}, new byte[0]);
+      }
+      puts.put(new byte[] {(byte) range, 1}, new byte[] {(byte) range});
+      deletes.deleteRange(new byte[] {(byte) range, 0}, new byte[] {(byte) range, 1});
+    }
+    try (Storage storage = open();
+        Backend backend = storage.open(0)) {
+      backend.write(puts);
+      backend.write(deletes);
+
+      assertThat(backend.range(new byte[0], new byte[] {-1}, 1000))
+          .extracting(entry -> (int) entry.value()[0])
+          .isEqualTo(IntStream.range(0, 120).boxed().toList());
     }
   }
 
