@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.state.Codec;
 import io.millrace.state.internal.backend.MemoryStorage;
+import io.millrace.state.internal.backend.StateBatch;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -125,7 +126,107 @@ class StoreTest {
             "036f700202006162=00000008",
             "036f70030200=0100010901",
             "036f7004=0106746f706963040001",
-"036f7005027fffffffffffffff=0000000000000000");
+            "036f7005027fffffffffffffff=0000000000000000");
+  }
+
+  @Test
+  void segmentsBeyondTheBudgetLeaveTheHeapAndComeBackInOrder() {
+    Segments<Long> segments = machine.store.segments(1, Codec.longs());
+    for (long step = 0; step < 10_000; step++) {
+      long id = step * 7919 % 10_000;
+      segments.open(3 * id).put(key(1), id);
+      stayWithinBudget();
+    }
+    machine.commit();
+    machine.restartOn(new MemoryStorage("empty"));
+    segments = machine.store.segments(1, Codec.longs());
+    assertThat(machine.cache.bytes()).isLessThan(1000);
+
+    for (long id = 0; id < 10_000; id++) {
+      assertThat(segments.first()).isEqualTo(3 * id);
+      assertThat(segments.find(3 * id).get(key(1))).isEqualTo(id);
+      segments.drop(3 * id);
+      stayWithinBudget();
+    }
+    machine.checkpoint();
+    assertThat(segments.first()).isEqualTo(Segments.NONE);
+    assertThat(machine.disk.size()).as("the serial counter and the position").isEqualTo(2);
+    machine.restartOn(new MemoryStorage("empty"));
+    assertThat(machine.disk.size()).as("also after a replay").isEqualTo(2);
+  }
+
+  @Test
+  void aSegmentIsChargedForMoreThanItsEntries() {
+    Segments<Long> segments = machine.store.segments(1, Codec.longs());
+    LongStream.range(0, 100).forEach(id -> segments.open(id).put(key(1), id));
+
+    assertThat(machine.cache.bytes()).isGreaterThan(100 * 800);
+  }
+
+  @Test
+  void timersAreChargedLeaveTheHeapAndComeBackInOrder() {
+    Timers timers = machine.store.timers(1);
+    IntStream.range(0, 500).forEach(time -> timers.add(time, key(time)));
+    assertThat(machine.cache.bytes()).as("before any seal").isGreaterThan(500 * 100);
+    IntStream.range(500, 20_000).forEach(time -> timers.add(time, key(time)));
+    machine.cache.trim();
+    stayWithinBudget();
+
+    for (int time = 0; time < 20_000; time++) {
+      assertThat(timers.poll(time)).isEqualTo(new Timers.Timer(time, key(time)));
+      stayWithinBudget();
+    }
+  }
+
+  @Test
+  void aCheckpointStoresOnlyWhatChanged() {
+    Machine roomy = new Machine(100_000_000);
+    Segments<Long> segments = roomy.store.segments(1, Codec.longs());
+    LongStream.range(0, 1000).forEach(id -> segments.open(id).put(key(1), id));
+    roomy.checkpoint();
+    int logged = roomy.changelog.size();
+
+    segments.open(500).put(key(1), 0L);
+    roomy.commit();
+    StateBatch batch = new StateBatch();
+    roomy.store.checkpoint(batch);
+
+    assertThat(roomy.changelog).hasSize(logged + 1);
+    assertThat(batch.size()).as("the entry and its header").isEqualTo(2);
+  }
+
+  @Test
+  void localStateWithoutADirectoryAndTombstonesWithoutANumberStillOpen() {
+    MemoryStorage disk = new MemoryStorage("earlier");
+    StateBatch batch = new StateBatch();
+    for (String entry :
+        List.of(
+            "036f700202006162=00000008",
+            "036f70030200=0100010901",
+            "036f700202016162=00000009",
+            "036f70030201=0400010901",
+            "036f7004=0106746f7069630400")) {
+      batch.put(HEX.parseHex(entry.split("=", -1)[0]), HEX.parseHex(entry.split("=", -1)[1]));
+    }
+    disk.open(0).write(batch);
+    machine.restartOn(disk);
+    assertThat(machine.store.segments(2, Codec.ints()).first()).isEqualTo(-1);
+
+    machine.changelog.add(new Machine.Logged(4, HEX.parseHex("030200"), null));
+    machine.restartOn(disk);
+    Segments<Integer> segments = machine.store.segments(2, Codec.ints());
+
+    assertThat(segments.find(-1)).isNull();
+    assertThat(segments.first()).isEqualTo(2);
+    assertThat(segments.find(2).get(Key.of("ab".getBytes(UTF_8)))).isEqualTo(9);
+  }
+
+  private void stayWithinBudget() {
+    if (machine.cache.needsCheckpoint() || machine.cache.isOverBudget()) {
+      machine.checkpoint();
+    }
+    machine.cache.trim();
+    assertThat(machine.cache.isOverBudget()).isFalse();
   }
 
   @Test
