@@ -86,7 +86,8 @@ class DecoderFuzzTest {
               Backend backend = backendWith("036f70030200", bytes);
               StateBatch position = new StateBatch();
               position.put(
-                  HexFormat.of().parseHex("036f7004"), HexFormat.of().parseHex("0106746f7069630400"));
+                  HexFormat.of().parseHex("036f7004"),
+                  HexFormat.of().parseHex("0106746f7069630400"));
               backend.write(position);
               replica.completeDirectories(backend);
               new Store("op", backend, new Cache(1 << 20)).segments(2, text);

@@ -91,6 +91,61 @@ class WindowAlgorithmsTest {
     assertThat(new HashSet<>(rig.committed).size()).isEqualTo(12 * 3600);
   }
 
+  @ParameterizedTest
+  @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "COUNT")
+  void openWindowsOfOneKeyStayWithinTheCacheAndCloseInPieces(WindowKind kind) {
+    int cacheBytes = 200_000;
+    Windows windows = kind.pick(new Random(3));
+    var recipe = Recipe.<Long, Long>of(windows, Aggregator.count(), Codec.longs());
+    for (boolean updates : List.of(false, true)) {
+      var tight = new WindowRig<>(recipe, updates, cacheBytes);
+      var roomy = new WindowRig<>(recipe, updates, 1L << 30);
+      for (var rig : List.of(tight, roomy)) {
+        for (int record = 1; record <= 1500; record++) {
+          rig.add("k", 1L, record * 20_000 * kind.tickMillis);
+          if (record % 50 == 0) {
+            rig.commit(true);
+          }
+        }
+      }
+      assertThat(roomy.cachedBytes()).isGreaterThan(2 * cacheBytes);
+      assertThat(tight.cachedBytes()).isLessThanOrEqualTo(cacheBytes);
+
+      tight.shouldYield = () -> tight.cachedBytes() > cacheBytes;
+      while (!tight.advance(END_OF_TIME)) {
+        tight.commit(true);
+      }
+      tight.commit(true);
+      advanceAndCommit(roomy);
+      assertThat(tight.peakCachedBytes).isLessThan(2 * cacheBytes);
+      assertThat(tight.committed).isNotEmpty().isEqualTo(roomy.committed);
+    }
+  }
+
+  @Test
+  void updatesOfSlidingWindowsWithVeryManyRecordsComeInPieces() {
+    int records = 50_000;
+    int size = 35_000;
+    Windows windows = Windows.sliding(ofMillis(size));
+    var rig =
+        new WindowRig<>(Recipe.<Long, Long>of(windows, Aggregator.count(), null), true, 1L << 30);
+    IntStream.range(0, records).forEach(time -> rig.add("k", 1L, time));
+    rig.commit(false);
+    assertThat(rig.committed.size()).as("two sweeps at most").isLessThanOrEqualTo(2 * 16_384);
+
+    rig.shouldYield = () -> true;
+    rig.crash();
+    while (!rig.advance(0)) {
+      rig.commit(false);
+    }
+    rig.commit(false);
+
+    assertThat(rig.committed.stream().map(row -> row.end()).distinct().count())
+        .isEqualTo(records + size - 1);
+    assertThat(rig.committed)
+        .allMatch(row -> row.value() == Math.min(records, row.end()) - Math.max(0, row.start()));
+  }
+
   // SLIDING ticks in milliseconds, so its whole run would lie in one segment of waiting records.
   @ParameterizedTest
   @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "SLIDING")

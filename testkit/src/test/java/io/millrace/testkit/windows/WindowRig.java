@@ -28,6 +28,7 @@ final class WindowRig<V, A, R> {
 
   final List<Emitted<R>> committed = new ArrayList<>();
   BooleanSupplier shouldYield = () -> false;
+  long peakCachedBytes;
 
   private final Recipe<V, A, R> recipe;
   private final boolean updates;
@@ -61,6 +62,7 @@ final class WindowRig<V, A, R> {
     boolean finished = windower.advance(watermark);
     closedUpTo = finished ? watermark : closedUpTo;
     promise = Math.max(promise, Math.min(closedUpTo, windower.earliestUnsent()));
+    peakCachedBytes = Math.max(peakCachedBytes, cache.bytes());
     cache.trim();
     return finished;
   }

@@ -88,9 +88,7 @@ final class Changes {
         if (rowsLeft > 0) {
           rowsLeft -= emitter.emit(entry.getKey(), first, last) - 1;
         } else {
-          Span<byte[]> work = new Span<>(first, last + 1, entry.getKey().bytes());
-          deferred.put(NumberedKeys.of(Key.EMPTY, tail.getAndIncrement()), work);
-          earliestDeferred.set(Math.min(earliestDeferred.get(), first));
+          defer(entry.getKey(), first, last);
         }
         first = positions.higher(last);
       }
@@ -100,6 +98,13 @@ final class Changes {
     account.set(0);
     earliestMarked = NONE;
     round++;
+  }
+
+  /** Leaves work to {@link #emitDeferred}. An emitter may leave the rest of its own. */
+  void defer(Key key, long first, long last) {
+    Span<byte[]> work = new Span<>(first, last + 1, key.bytes());
+    deferred.put(NumberedKeys.of(Key.EMPTY, tail.getAndIncrement()), work);
+    earliestDeferred.set(Math.min(earliestDeferred.get(), first));
   }
 
   /** Emits what flushes have left, and says whether it has finished. */

@@ -92,11 +92,18 @@ final class SlidingQueue<A> {
     }
   }
 
-  /** Removes the items that start earlier. They must have been added in the order of starts. */
-  void removeStartingBefore(Items<A> items, long start) {
-    while (!isEmpty() && items.get(first).start() < start) {
+  /**
+   * Removes the items that start earlier, and says whether it finished before it had to yield. They
+   * must have been added in the order of starts.
+   */
+  boolean removeStartingBefore(Items<A> items, long start, BooleanSupplier shouldYield) {
+    for (long from = first; !isEmpty() && items.get(first).start() < start; ) {
+      if (first > from && shouldYield.getAsBoolean()) {
+        return false;
+      }
       items.set(first++, null);
     }
+    return true;
   }
 
   /** The total of a queue that is not empty, only lent. Null if it yielded: then ask again. */

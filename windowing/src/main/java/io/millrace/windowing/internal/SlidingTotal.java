@@ -22,7 +22,7 @@ final class SlidingTotal<A> implements SlidingQueue.Items<A> {
     while (entered < parts.size() && parts.get(entered).start() < end) {
       queue.add(this, parts.get(entered++));
     }
-    queue.removeStartingBefore(this, start);
+    queue.removeStartingBefore(this, start, () -> false);
     return queue.isEmpty() ? null : requireNonNull(queue.total(this, () -> false)).value();
   }
 

@@ -15,8 +15,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Sliding windows as they change. It keeps an accumulator for each key and millisecond, and a flush
  * sweeps over those around each change. The task's worker owns it.
+ *
+ * <p>A sweep holds a bounded number of parts, however many a window has: it takes only so many
+ * windows at once, and the parts that are in all of them become one.
  */
 final class SlidingUpdates<V, A> implements Windower<V, A> {
+  /** Of the parts that leave a sweep's windows, and again of those that enter them. */
+  private static final int MAX_PARTS = 16_384;
+
   private final long sizeMillis;
   private final WindowSetup<V, A> setup;
   private final StateMap<A> parts;
@@ -77,15 +83,16 @@ final class SlidingUpdates<V, A> implements Windower<V, A> {
     changes.mark(part, key, time);
   }
 
-  /** Emits the windows that hold either time, and the one that starts just after the last. */
+  /**
+   * Emits the windows that end after the first time, up to the one that starts just after the last.
+   * It defers those that are too many for one sweep.
+   */
   private int emit(Key key, long first, long last) {
-    long lastEnd = last + 1 + sizeMillis;
+    long finalEnd = last + 1 + sizeMillis;
     List<Span<A>> near = new ArrayList<>();
-    StateCursor<A> cursor =
-        parts.scan(NumberedKeys.of(key, first - sizeMillis), NumberedKeys.of(key, lastEnd));
-    while (cursor.next()) {
-      long time = NumberedKeys.number(cursor.key());
-      near.add(new Span<>(time, time + 1, cursor.value()));
+    long lastEnd = gather(key, first, finalEnd, near);
+    if (lastEnd < finalEnd) {
+      changes.defer(key, lastEnd, last);
     }
     long[] ends =
         near.stream()
@@ -102,5 +109,30 @@ final class SlidingUpdates<V, A> implements Windower<V, A> {
       }
     }
     return ends.length;
+  }
+
+  /** Gathers the parts of the windows that end in a stretch, and returns how far they suffice. */
+  private long gather(Key key, long after, long upTo, List<Span<A>> near) {
+    StateCursor<A> cursor =
+        parts.scan(NumberedKeys.of(key, after - sizeMillis), NumberedKeys.of(key, upTo));
+    long lastEnd = upTo;
+    int entering = 0;
+    while (cursor.next()) {
+      long time = NumberedKeys.number(cursor.key());
+      if (time >= lastEnd || (time >= after && ++entering > MAX_PARTS)) {
+        return Math.min(lastEnd, time);
+      }
+      if (time >= after || near.size() < MAX_PARTS) {
+        near.add(new Span<>(time, time + 1, cursor.value()));
+      } else if (near.size() == MAX_PARTS) {
+        lastEnd = Math.min(lastEnd, time + sizeMillis);
+        near.add(new Span<>(time, time + 1, setup.codec().copy(cursor.value())));
+      } else {
+        Span<A> common = near.get(MAX_PARTS);
+        A total = setup.absorb(common.value(), cursor.value());
+        near.set(MAX_PARTS, new Span<>(common.start(), common.end(), total));
+      }
+    }
+    return lastEnd;
   }
 }

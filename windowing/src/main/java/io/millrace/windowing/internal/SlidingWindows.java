@@ -84,7 +84,10 @@ final class SlidingWindows<V, A> implements Windower<V, A> {
     Cell<SlidingQueue<A>> cell = queues.cell(key);
     SlidingQueue<A> queue = requireNonNull(cell.value());
     SlidingQueue.Items<A> ofKey = SlidingQueue.Items.of(items, key);
-    queue.removeStartingBefore(ofKey, end - sizeMillis);
+    if (!queue.removeStartingBefore(ofKey, end - sizeMillis, setup.shouldYield())) {
+      queues.set(cell, queue);
+      return false;
+    }
     if (queue.isEmpty()) {
       queues.set(cell, null);
       return true;
