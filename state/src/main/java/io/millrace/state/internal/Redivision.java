@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.state.Codec;
 import io.millrace.state.internal.backend.Backend;
+import io.millrace.state.internal.backend.StateBatch;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -15,12 +15,17 @@ import org.jspecify.annotations.Nullable;
  * Divides one operator's state among another number of tasks, as changelog records. The same stores
  * in the same order always give the same records, so an interrupted run can skip what it has
  * written. One thread owns it.
+ *
+ * <p>Several old tasks add pages to one new segment, so it has to remember how far each segment has
+ * come. There may be millions, so that is itself state, which spills to a scratch backend.
  */
 public final class Redivision {
   private static final int ENTRIES_PER_READ = 1024;
 
   /** Small, because one is open for each new task. */
   private static final int PAGE_BYTES = 32 << 10;
+
+  private static final long SCRATCH_CACHE_BYTES = 16 << 20;
 
   /** The state cannot be divided as it is. The message says why, and what to do. */
   public static final class Impossible extends RuntimeException {
@@ -47,11 +52,17 @@ public final class Redivision {
   /** A segment, as all the new tasks number it. */
   private record Target(int map, long id, long serial, Map<Integer, Pages> byTask) {}
 
+  private final Cache cache = new Cache(SCRATCH_CACHE_BYTES);
+  private final Store scratch;
+
+  /** By map and segment: its serial, and then the pages and entries of each new task. */
+  private final StateMap<byte[]> targets;
+
   private final int fromWidth;
   private final int toWidth;
   private final boolean tracksTime;
   private final Map<String, Long> numbers = new TreeMap<>();
-  private final Map<Integer, Map<Long, Target>> segments = new TreeMap<>();
+  private final Map<Integer, Long> serials = new TreeMap<>();
   private final long[] counts = new long[256];
   private @Nullable Target open;
   private byte @Nullable [] openHeader;
@@ -60,8 +71,11 @@ public final class Redivision {
    * Begins.
    *
    * @param tracksTime if not, watermarks are only leftovers of an earlier topology, and may differ
+   * @param scratch an empty backend, which is of no use afterwards
    */
-  public Redivision(int fromWidth, int toWidth, boolean tracksTime) {
+  public Redivision(int fromWidth, int toWidth, boolean tracksTime, Backend scratch) {
+    this.scratch = new Store("resize", scratch, cache);
+    this.targets = this.scratch.map(1, Codec.bytes());
     this.fromWidth = fromWidth;
     this.toWidth = toWidth;
     this.tracksTime = tracksTime;
@@ -100,7 +114,7 @@ public final class Redivision {
 
   /** Gives every new task its numbers. Call it after the last old task. */
   public void finish(Output out) {
-    segments.forEach((map, byId) -> numbers.put(Segments.serialsName(map), (long) byId.size()));
+    serials.forEach((map, next) -> numbers.put(Segments.serialsName(map), next));
     for (int task = 0; task < toWidth; task++) {
       for (Map.Entry<String, Long> number : numbers.entrySet()) {
         out.add(
@@ -166,9 +180,42 @@ public final class Redivision {
   }
 
   private void openSegment(int map, long id) {
-    Map<Long, Target> byId = segments.computeIfAbsent(map, unused -> new HashMap<>());
-    long serial = byId.size();
-    open = byId.computeIfAbsent(id, unused -> new Target(map, id, serial, new TreeMap<>()));
+    byte[] known = targets.get(keyOf(map, id));
+    if (known == null) {
+      open = new Target(map, id, serials.merge(map, 1L, Long::sum) - 1, new TreeMap<>());
+      return;
+    }
+    ByteReader in = new ByteReader(known);
+    open = new Target(map, id, in.readUnsigned(), new TreeMap<>());
+    while (in.hasMore()) {
+      Pages pages = new Pages();
+      open.byTask().put(in.readBelow(toWidth), pages);
+      pages.written = in.readUnsigned();
+      pages.entries = in.readUnsigned();
+    }
+  }
+
+  private void remember(Target segment) {
+    ByteWriter out = new ByteWriter().writeUnsigned(segment.serial());
+    segment
+        .byTask()
+        .forEach(
+            (task, pages) ->
+                out.writeUnsigned(task).writeUnsigned(pages.written).writeUnsigned(pages.entries));
+    targets.put(keyOf(segment.map(), segment.id()), out.toArray());
+    if (cache.needsCheckpoint()) {
+      StateBatch batch = new StateBatch();
+      scratch.seal((key, value) -> {});
+      scratch.checkpoint(batch);
+      cache.checkpointTaken();
+      scratch.backend.write(batch);
+      cache.checkpointWritten();
+    }
+    cache.trim();
+  }
+
+  private static Key keyOf(int map, long id) {
+    return new ByteWriter().writeByte(map).writeOrdered(id).toKey();
   }
 
   private void closeSegment(Output out) {
@@ -177,6 +224,7 @@ public final class Redivision {
     openHeader = null;
     if (closing != null) {
       closing.byTask().forEach((task, pages) -> writePage(closing, task, pages, out));
+      remember(closing);
     }
   }
 

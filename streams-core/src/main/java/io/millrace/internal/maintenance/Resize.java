@@ -25,6 +25,7 @@ import io.millrace.state.internal.Replica;
 import io.millrace.state.internal.Store;
 import io.millrace.state.internal.backend.Backend;
 import io.millrace.state.internal.backend.StateBatch;
+import io.millrace.state.internal.backend.Storage;
 import io.millrace.state.internal.backend.StorageException;
 import io.millrace.status.MillraceException;
 import java.time.InstantSource;
@@ -120,7 +121,7 @@ public final class Resize {
     Set<Integer> wiped = new HashSet<>();
     while (true) {
       try {
-        copy(operator, old, target, reader);
+        copyWithScratch(operator, old, target, reader);
         return;
       } catch (StorageException e) {
         if (e.damagedTask().isEmpty() || !wiped.add(e.damagedTask().getAsInt())) {
@@ -132,9 +133,25 @@ public final class Resize {
     }
   }
 
+  /** The scratch space is the first task's that the old width does not have. */
+  private void copyWithScratch(
+      Plan.PlannedOperator operator, Deployment old, Manifest target, LogReader reader) {
+    Storage storage = offline.environment.storage();
+    storage.wipe(old.width());
+    try (Backend scratch = requireNonNull(storage.open(old.width()))) {
+      copy(operator, old, target, reader, scratch);
+    } finally {
+      storage.wipe(old.width());
+    }
+  }
+
   /** Each old task is a step, and so are the numbers, which come last. */
   private void copy(
-      Plan.PlannedOperator operator, Deployment old, Manifest target, LogReader reader) {
+      Plan.PlannedOperator operator,
+      Deployment old,
+      Manifest target,
+      LogReader reader,
+      Backend scratch) {
     int firstStep = operator.index() * (old.width() + 1);
     int done = meta.stepsDone();
     if (done > firstStep + old.width()) {
@@ -143,7 +160,8 @@ public final class Resize {
     String changelog = target.topics(id).changelog(operator.name());
     Redivision.Output write =
         (task, key, value) -> offline.writer.add(new Partition(changelog, task), key, value);
-    Redivision redivision = new Redivision(old.width(), target.width(), operator.tracked());
+    Redivision redivision =
+        new Redivision(old.width(), target.width(), operator.tracked(), scratch);
     String step = "Moving the state of " + operator.node().label();
     for (int task = 0; task < old.width(); task++) {
       offline.listener.progressed(step, task, old.width());
