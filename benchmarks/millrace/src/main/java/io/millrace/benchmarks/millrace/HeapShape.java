@@ -60,6 +60,7 @@ record HeapShape(
     Map<String, HeapShape> all = new TreeMap<>();
     all.putAll(KeyedShapes.byName());
     all.putAll(SqlShapes.byName());
+    all.putAll(TimeShapes.byName());
     return all;
   }
 }
