@@ -23,8 +23,10 @@ import io.millrace.process.Metadata;
 import io.millrace.status.Stage;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.ToLongBiFunction;
 import java.util.function.ToLongFunction;
@@ -99,6 +101,8 @@ public final class Topology {
 
     private final Set<String> queried = new TreeSet<>();
 
+    private final Map<String, String> assumptions = new TreeMap<>();
+
     private Builder() {}
 
     /** The source's records, as events. Those with a null value are skipped and counted. */
@@ -167,6 +171,17 @@ public final class Topology {
     }
 
     /**
+     * Records what an operator's state depends on beyond its codecs, such as {@code "the time zone
+     * Europe/Oslo"}. A later version that records something else for it is refused. It also holds
+     * for the operator's parts, whose names go on from its own with a hyphen.
+     */
+    public Builder assuming(String operator, String fact) {
+      graph.requireUnbuilt("assumptions");
+      assumptions.put(requireNonNull(operator, "operator"), requireNonNull(fact, "fact"));
+      return this;
+    }
+
+    /**
      * Checks the topology.
      *
      * @throws io.millrace.status.MillraceException with every mistake found, and its fix
@@ -174,10 +189,25 @@ public final class Topology {
     public Topology build() {
       List<Node<?, ?>> nodes = graph.finish();
       queried.forEach(operator -> Queries.allow(nodes, operator, graph::mistake));
+      assumptions.forEach((operator, fact) -> assume(nodes, operator, fact));
       Mistakes.report(
           "The topology cannot be built",
           Stream.concat(graph.mistakes().stream(), Mistakes.in(nodes, dropped).stream()).toList());
       return new Topology(Planner.plan(nodes, Set.copyOf(dropped), Set.of()));
+    }
+
+    private void assume(List<Node<?, ?>> nodes, String name, String fact) {
+      boolean found = false;
+      for (Node<?, ?> node : nodes) {
+        if (node instanceof OperatorNode<?, ?> operator
+            && (operator.name() + "-").startsWith(name + "-")) {
+          operator.assume(fact);
+          found = true;
+        }
+      }
+      if (!found) {
+        graph.mistake("In assuming(...): there is no operator '" + name + "'");
+      }
     }
 
     private <K, V> Flow<K, V> read(SourceSpec<K, V> spec, boolean table) {

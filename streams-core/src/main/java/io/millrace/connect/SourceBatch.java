@@ -18,6 +18,12 @@ public interface SourceBatch<R> {
    */
   void addBad(String why, byte @Nullable [] original, long number, long mark);
 
+  /**
+   * Stores some kilobytes with the split's position, for {@link SplitReader#recall}. They replace
+   * the last ones as soon as the batch is begun, so they may tell of records after that position.
+   */
+  default void remember(byte[] memo) {}
+
   /** Whether the read should return now. */
   boolean isFull();
 }

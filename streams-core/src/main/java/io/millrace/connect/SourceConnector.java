@@ -46,17 +46,10 @@ public interface SourceConnector<R, K, V> {
   /**
    * Whether a split with a new version has only had records added, so that it can be read on from
    * its position. It is called on the worker, once for each change. If that cannot be told now,
-   * throw a retriable {@link ConnectorException}: false gives the split up for good.
+   * throw a retriable {@link ConnectorException}: false gives the split up for good. It is also
+   * asked of a split that has the {@link Split#identity} of one with another id.
    */
   default boolean hasOnlyGrown(Split split, String earlierVersion) {
-    return false;
-  }
-
-  /**
-   * Whether a split holds all that an earlier version did, and more. It is asked of a split that
-   * has the {@link Split#identity} of one with another id, to tell whether it is that one.
-   */
-  default boolean hasOutgrown(Split split, String earlierVersion) {
     return false;
   }
 

@@ -33,6 +33,9 @@ public interface SplitReader<R> extends Closeable {
     END
   }
 
+  /** Takes what an earlier reader gave to {@link SourceBatch#remember}, before the first read. */
+  default void recall(byte[] memo) throws IOException {}
+
   /** Adds records until the batch is full or none is at hand. If it throws, none of them counts. */
   Next read(SourceBatch<R> batch) throws IOException;
 

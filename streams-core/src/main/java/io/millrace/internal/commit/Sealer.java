@@ -132,7 +132,7 @@ public final class Sealer {
     if (!worker.deployment().plan().tracksTime()
         && !worker.deployment().plan().usesClock()
         && !pacer.needsProgress()
-        && !tasks.connectors.hasSinks()) {
+        && !tasks.connectors.needsProgress()) {
       return last == null && !task.hasCommittedBefore() ? time.progressOf(task, false) : null;
     }
     if (last != null && !atOnce && worker.steadyMillis() - task.publishedMillis < progressMillis) {

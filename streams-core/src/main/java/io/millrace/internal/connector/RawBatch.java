@@ -23,6 +23,9 @@ public final class RawBatch<R> implements SourceBatch<R> {
   /** The records that have been processed. */
   public int done;
 
+  /** What its reader wants stored with the position, if that has changed. */
+  public byte @Nullable [] memo;
+
   SplitReader.Next next = SplitReader.Next.MORE;
 
   private final Split.Position start;
@@ -47,6 +50,11 @@ public final class RawBatch<R> implements SourceBatch<R> {
   @Override
   public void addBad(String why, byte @Nullable [] original, long number, long mark) {
     append(new Bad(why, original), original == null ? 0 : original.length, number, mark);
+  }
+
+  @Override
+  public void remember(byte[] memo) {
+    this.memo = memo;
   }
 
   @Override

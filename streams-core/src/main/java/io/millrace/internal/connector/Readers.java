@@ -178,6 +178,9 @@ public final class Readers<R> {
     try {
       if (reading.reader == null) {
         reading.reader = connector.open(reading.split, batch.after(0), errands.clock);
+        if (reading.memo != null) {
+          reading.reader.recall(reading.memo);
+        }
       }
       batch.next = requireNonNull(reading.reader.read(batch));
       goesOn = !batch.isLast();

@@ -17,6 +17,9 @@ public final class SplitReading<R> {
   /** When it last had a record. */
   public long activeMillis;
 
+  /** What an earlier reader has stored with the position. It is set before the split is queued. */
+  public byte @Nullable [] memo;
+
   /** The last record that has been read, which may yet wait to be processed. */
   Split.Position readTo;
 

@@ -15,6 +15,7 @@ public final class OperatorNode<K, R> implements Node<K, R> {
   private boolean queried;
   private String keyAccessor;
   private @Nullable String refolds;
+  private String assumption = "";
 
   /**
    * Makes the node. It has event time if all its stream inputs do, or with none, all its tables.
@@ -75,6 +76,15 @@ public final class OperatorNode<K, R> implements Node<K, R> {
   /** While the topology is being built. */
   public void takeKeysBy(String accessor) {
     keyAccessor = accessor;
+  }
+
+  /** While the topology is being built. */
+  public void assume(String fact) {
+    assumption = fact;
+  }
+
+  public String assumption() {
+    return assumption;
   }
 
   @Override

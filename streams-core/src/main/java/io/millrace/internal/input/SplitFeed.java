@@ -2,6 +2,7 @@ package io.millrace.internal.input;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.connect.Split;
 import io.millrace.connect.SplitReader;
 import io.millrace.internal.connector.Lister;
 import io.millrace.internal.connector.OpenSplits;
@@ -17,6 +18,7 @@ import io.millrace.internal.wire.SplitState;
 import io.millrace.internal.wire.Watermarks;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +36,12 @@ public final class SplitFeed<R, K, V> {
   public final SplitSource source;
   final int task;
   public boolean paused;
+
+  /** Whether it waits for the {@link RenameCheck}. */
+  boolean suspects;
+
+  /** The latest question of a {@link RenameCheck} that it has answered. */
+  long answered;
 
   private final SplitDecoder<R, K, V> decoder;
   private final Receiver<K, V> next;
@@ -121,7 +129,7 @@ public final class SplitFeed<R, K, V> {
         readers.readAhead(worker.steadyMillis(), !paced, batchBytes, source.timeToFollow);
       }
       RawBatch<R> batch = readers.first();
-      if (batch == null || paused || (worked && worker.shouldYield())) {
+      if (batch == null || paused || suspects || (worked && worker.shouldYield())) {
         break;
       }
       worked |= process(batch);
@@ -148,11 +156,11 @@ public final class SplitFeed<R, K, V> {
 
   /** Whether records are about to be processed. */
   public boolean hasBacklog() {
-    return !paused && (readers.first() != null || (isBehind() && trouble().isEmpty()));
+    return !paused && !suspects && (readers.first() != null || (isBehind() && trouble().isEmpty()));
   }
 
   public boolean hasBatch() {
-    return !paused && readers.first() != null;
+    return !paused && !suspects && readers.first() != null;
   }
 
   public boolean isLoading() {
@@ -219,6 +227,18 @@ public final class SplitFeed<R, K, V> {
     readers.close();
   }
 
+  void refuseRenames() {
+    ledger.refuseRenames(source.lister.last().byIdentity());
+  }
+
+  /** Whether its identity had another id in the last listing, or there has been none. */
+  private boolean mayBeRenamed(Split split) {
+    Split before = listing == null ? null : listing.byIdentity().get(split.identity());
+    return listing == null
+        ? !split.identity().isEmpty()
+        : before != null && !before.id().equals(split.id());
+  }
+
   private boolean isLoadingTable() {
     return node.isTable() && !loaded;
   }
@@ -246,7 +266,12 @@ public final class SplitFeed<R, K, V> {
     if (changed || stale || worker.steadyMillis() - reconciledMillis >= MAX_RECONCILE_MILLIS) {
       Set<String> open = new HashSet<>();
       readers.open().all().forEach(split -> open.add(split.split.id()));
-      readers.queue(ledger.reconcile(now.of(task), now.byIdentity(), open));
+      List<SplitReading<R>> unread = ledger.reconcile(now.of(task), now.byIdentity(), open);
+      readers.queue(unread);
+      if (source.renames != null && unread.stream().anyMatch(each -> mayBeRenamed(each.split))) {
+        suspects = true;
+        source.renames.ask();
+      }
       // An open split is held against a listing only once it has been closed.
       stale = !open.isEmpty();
       reconciledMillis = worker.steadyMillis();
@@ -295,6 +320,10 @@ public final class SplitFeed<R, K, V> {
         split.split.id(),
         new SplitState(
             split.split.version(), batch.after(index), split.watermark, ended, SplitState.LISTED));
+    if (batch.memo != null) {
+      positions.remember(split.split.id(), batch.memo);
+      batch.memo = null;
+    }
     if (ended && node.hasEventTime()) {
       positions.highest.set(Math.max(positions.highest.get(), watermark));
     }

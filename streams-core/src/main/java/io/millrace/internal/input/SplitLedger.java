@@ -39,7 +39,7 @@ record SplitLedger(SourceNode<?, ?> node, SplitPositions positions, WorkerContex
   <R> List<SplitReading<R>> reconcile(
       List<Split> listed, Map<String, Split> byIdentity, Set<String> open) {
     Map<String, String> identities = positions.identities();
-    identities.forEach((id, identity) -> refuseRename(id, byIdentity.get(identity)));
+    refuseRenames(byIdentity);
     Set<String> present = new HashSet<>(open);
     List<SplitReading<R>> unread = new ArrayList<>();
     for (Split split : listed) {
@@ -52,13 +52,15 @@ record SplitLedger(SourceNode<?, ?> node, SplitPositions positions, WorkerContex
         }
         SplitState state = stateNowOf(split);
         if (state == null || !state.finished()) {
-          unread.add(
+          SplitReading<R> reading =
               new SplitReading<>(
                   name(),
                   split,
                   state == null ? Split.Position.START : state.position(),
                   state == null ? positions.promised.get() : state.watermark(),
-                  worker.steadyMillis()));
+                  worker.steadyMillis());
+          reading.memo = state == null ? null : positions.memo(split.id());
+          unread.add(reading);
         }
       }
     }
@@ -67,6 +69,10 @@ record SplitLedger(SourceNode<?, ?> node, SplitPositions positions, WorkerContex
         .filter(id -> !present.contains(id) && positions.get(id) == null)
         .forEach(positions::forgetIdentity);
     return unread;
+  }
+
+  void refuseRenames(Map<String, Split> byIdentity) {
+    positions.identities().forEach((id, identity) -> refuseRename(id, byIdentity.get(identity)));
   }
 
   /** The heir has the identity that the split had. Its own task cannot know that it was read. */
@@ -81,11 +87,10 @@ record SplitLedger(SourceNode<?, ?> node, SplitPositions positions, WorkerContex
     }
     // An identity may be given out again once its split has gone, so the content must agree too.
     if (heir.version().equals(state.version())
-        || (!state.isMissing() && ask(source -> source.hasOutgrown(heir, state.version())))) {
+        || (!state.isMissing() && ask(source -> source.hasOnlyGrown(heir, state.version())))) {
       throw new MillraceException(
-          ("%s failed: %s has been renamed to %s, so its records would be read twice. With several"
-                  + " threads or instances, some may have been already. Before starting again,"
-                  + " rename it back or move it out of the source's sight.")
+          ("%s failed: %s has been renamed to %s, so its records would be read twice. Before"
+                  + " starting again, rename it back or move it out of the source's sight.")
               .formatted(node.label(), Printable.of(id), Printable.of(heir.id())));
     }
   }

@@ -14,6 +14,7 @@ import io.millrace.internal.wire.SourceTime;
 import io.millrace.internal.wire.Watermarks;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One source connector on one worker, which owns it: what its tasks' feeds share. */
 public final class SplitSource {
@@ -21,6 +22,9 @@ public final class SplitSource {
   public final Lister lister;
   final ConnectorThreads errands;
   final long idleMillis;
+
+  /** Null for a table, which may read a split again, and where splits are fixed. */
+  public final @Nullable RenameCheck renames;
 
   /** The watermark that splits and tasks with nothing to read may adopt, once that is certain. */
   public long timeToFollow = Watermarks.UNKNOWN;
@@ -48,6 +52,10 @@ public final class SplitSource {
     this.idleMillis = worker.deployment().config().idleTimeout().toMillis();
     this.activeMillis = worker.steadyMillis();
     this.outages = new Outages(idleMillis, activeMillis);
+    this.renames =
+        planned.node().isTable() || isEndless()
+            ? null
+            : new RenameCheck(this, worker.deployment().width());
   }
 
   /** Whether its splits are fixed, and need not end. */

@@ -36,6 +36,8 @@ public final class SplitPositions implements Operator {
 
   private final Map<String, String> identities = new LinkedHashMap<>();
 
+  private final StateMap<byte[]> memos;
+
   private SplitPositions(Store store) {
     promised = store.number("promised", Watermarks.UNKNOWN, StoredLong.OnResize.LOWEST);
     highest = store.number("highest", Watermarks.UNKNOWN, StoredLong.OnResize.HIGHEST);
@@ -43,6 +45,7 @@ public final class SplitPositions implements Operator {
     for (StateCursor<SplitState> cursor = stored.scan(Key.EMPTY, null); cursor.next(); ) {
       all.put(new String(cursor.key().bytes(), UTF_8), cursor.value());
     }
+    memos = store.map(3, Codec.bytes());
     storedIdentities = store.map(2, Codec.string());
     for (StateCursor<String> cursor = storedIdentities.scan(Key.EMPTY, null); cursor.next(); ) {
       identities.put(new String(cursor.key().bytes(), UTF_8), cursor.value());
@@ -75,6 +78,17 @@ public final class SplitPositions implements Operator {
   public void forget(String split) {
     all.remove(split);
     stored.delete(keyOf(split));
+    if (memo(split) != null) {
+      memos.delete(keyOf(split));
+    }
+  }
+
+  public byte @Nullable [] memo(String split) {
+    return memos.get(keyOf(split));
+  }
+
+  public void remember(String split, byte[] memo) {
+    memos.put(keyOf(split), memo);
   }
 
   /** A copy of the identities that splits had when they were last listed, by id. */

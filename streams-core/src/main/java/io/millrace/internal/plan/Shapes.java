@@ -2,6 +2,7 @@ package io.millrace.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.millrace.internal.graph.Edge;
 import io.millrace.internal.graph.Node;
 import io.millrace.internal.operator.Input;
@@ -11,6 +12,7 @@ import io.millrace.state.Codec;
 import io.millrace.state.internal.CodecShape;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /**
@@ -18,17 +20,20 @@ import java.util.stream.Stream;
  *
  * @param keys of its inputs' keys, and then of the keys within its state
  * @param keyAccessors for each input, the accessor that its keys are taken by, or else empty
+ * @param assumption what else its state depends on, or empty
  */
 public record Shapes(
     List<CodecShape> keys,
     List<String> keyAccessors,
     List<CodecShape> values,
-    List<CodecShape> exchanges) {
+    List<CodecShape> exchanges,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) String assumption) {
   public Shapes {
     keys = List.copyOf(keys);
     keyAccessors = List.copyOf(keyAccessors);
     values = List.copyOf(values);
     exchanges = List.copyOf(exchanges);
+    assumption = Objects.requireNonNullElse(assumption, "");
   }
 
   static Shapes of(Plan.PlannedOperator operator) {
@@ -44,11 +49,13 @@ public record Shapes(
         keys,
         operator.node().parents().stream().map(Node::keyAccessor).toList(),
         values,
-        operator.inputs().stream().map(Shapes::exchanged).toList());
+        operator.inputs().stream().map(Shapes::exchanged).toList(),
+        operator.node().assumption());
   }
 
   boolean tellAnything() {
-    return keyAccessors.stream().anyMatch(name -> !name.isEmpty())
+    return !assumption.isEmpty()
+        || keyAccessors.stream().anyMatch(name -> !name.isEmpty())
         || Stream.of(keys, values, exchanges)
             .flatMap(List::stream)
             .anyMatch(shape -> !shape.equals(CodecShape.UNKNOWN));

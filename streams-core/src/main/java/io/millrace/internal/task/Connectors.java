@@ -104,6 +104,15 @@ public final class Connectors {
         .forEach(
             source ->
                 source.lister.step(worker.steadyMillis(), !source.isPaced(), source.timeToFollow));
+    for (SplitSource source : sources.values()) {
+      if (source.renames != null) {
+        worked |=
+            source.renames.step(
+                feeds.stream().filter(feed -> feed.source == source).toList(),
+                tasks.board,
+                worker.nowMillis());
+      }
+    }
     // Each goes first in turn, since the worker may have to yield before the last.
     turn = (turn + 1) % feeds.size();
     for (int i = 0; i < feeds.size() && (i == 0 || !worker.shouldYield()); i++) {
@@ -267,6 +276,16 @@ public final class Connectors {
     if (hasSinks() && sinksOf(task).anyMatch(this::isCongested)) {
       progress.promises().put(CONGESTED, 1L);
     }
+    for (SplitFeed<?, ?, ?> feed : task.splitFeeds) {
+      if (feed.source.renames != null) {
+        feed.source.renames.annotate(feed, progress.promises());
+      }
+    }
+  }
+
+  /** Whether there is ever anything to add. */
+  public boolean needsProgress() {
+    return hasSinks() || !sources.isEmpty();
   }
 
   /** At the end of a run: has all that a task's partition holds published, and says if it is. */

@@ -108,8 +108,17 @@ public record UpgradeCheck(
       Shapes read = wanted.shapes().get(name);
       if (stored != null && read != null) {
         compareKeyAccessors(name, stored.keyAccessors(), read.keyAccessors());
+        compareAssumptions(name, stored.assumption(), read.assumption());
         compareShapes(name, stored, read, wanted.matches(earlier));
       }
+    }
+  }
+
+  private void compareAssumptions(String name, String was, String is) {
+    if (!was.isEmpty() && !is.isEmpty() && !was.equals(is)) {
+      conflicts.add(
+          "'%s' has state that depends on %s, and would go on with %s. Undo the change, or %s"
+              .formatted(name, was, is, rename(name)));
     }
   }
 

@@ -147,12 +147,6 @@ public final class FileSource<T> implements SourceConnector<T, String, T> {
   }
 
   @Override
-  public boolean hasOutgrown(Split split, String earlierVersion) {
-    return Fingerprint.sizeOf(split.version()) > Fingerprint.sizeOf(earlierVersion)
-        && hasOnlyGrown(split, earlierVersion);
-  }
-
-  @Override
   public SplitReader<T> open(Split split, Split.Position after, InstantSource clock) {
     Format<T> format = formatOf(choices, listing.relative(split.id()));
     return new FileReading<>(

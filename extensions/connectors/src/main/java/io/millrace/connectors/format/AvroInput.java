@@ -3,7 +3,6 @@ package io.millrace.connectors.format;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.connectors.internal.Counts;
-import io.millrace.connectors.internal.Spelling;
 import io.millrace.connectors.internal.Values;
 import io.millrace.connectors.row.ColumnType.Kind;
 import io.millrace.connectors.row.RowMapping;
@@ -34,7 +33,9 @@ import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericFixed;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.io.BinaryDecoder;
+import org.apache.avro.io.Decoder;
 import org.apache.avro.io.DecoderFactory;
+import org.apache.avro.io.ResolvingDecoder;
 import org.apache.avro.util.Utf8;
 import org.jspecify.annotations.Nullable;
 
@@ -43,14 +44,14 @@ final class AvroInput<T> extends TypedInput<T> {
   private final SeekableByteChannel channel;
   private @Nullable DataFileReader<GenericRecord> reader;
 
-  AvroInput(Path file, RowMapping<T> mapping, Spelling spelling) throws IOException {
-    super(file, mapping, spelling);
+  AvroInput(Path file, RowMapping<T> mapping, Options options) throws IOException {
+    super(file, mapping, options);
     channel = Files.newByteChannel(file);
   }
 
   @Override
   void start(long rows) throws IOException {
-    GenericDatumReader<GenericRecord> datums = new PlainDatums();
+    GenericDatumReader<GenericRecord> datums = new PlainDatums(budget);
     reader = new DataFileReader<>(new Input(), datums);
     Schema schema = reader.getSchema();
     if (schema.getType() != Schema.Type.RECORD) {
@@ -206,8 +207,31 @@ final class AvroInput<T> extends TypedInput<T> {
 
   /** Never loads a class that a file's schema names, and ignores conversions set for the JVM. */
   private static final class PlainDatums extends GenericDatumReader<GenericRecord> {
-    PlainDatums() {
+    private final RowBudget budget;
+
+    PlainDatums(RowBudget budget) {
       super(null, null, new GenericData().setFastReaderEnabled(false));
+      this.budget = budget;
+    }
+
+    @Override
+    public GenericRecord read(GenericRecord reuse, Decoder in) throws IOException {
+      budget.startRow();
+      return super.read(reuse, in);
+    }
+
+    @Override
+    protected Object read(Object old, Schema expected, ResolvingDecoder in) throws IOException {
+      Object value = super.read(old, expected, in);
+      // A union's branch has been counted.
+      if (expected.getType() != Schema.Type.UNION) {
+        budget.addValues(1);
+        budget.addBytes(
+            value instanceof Utf8 text
+                ? text.getByteLength()
+                : value instanceof ByteBuffer bytes ? bytes.remaining() : 0);
+      }
+      return value;
     }
 
     @Override

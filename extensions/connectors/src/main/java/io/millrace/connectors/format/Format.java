@@ -180,12 +180,15 @@ public final class Format<T> {
     return with("charset", TEXTUAL, copy -> copy.charset = requireNonNull(charset));
   }
 
-  /** The longest row that is read, 16 MiB unless told. A longer one is bad. */
+  /**
+   * The longest row that is read, 16 MiB unless told. A longer one is bad, or in Avro and Parquet
+   * its file is.
+   */
   public Format<T> maxRowBytes(int bytes) {
     if (bytes < 1 || bytes > 1 << 29) {
       throw new IllegalArgumentException("maxRowBytes must be from 1 to 512 MiB, not " + bytes);
     }
-    return with("maxRowBytes", TEXTUAL, copy -> copy.maxRowBytes = bytes);
+    return with(copy -> copy.maxRowBytes = bytes);
   }
 
   /** The decimal mark of numbers in text, '.' or ','. The other may group thousands. */
@@ -280,9 +283,9 @@ public final class Format<T> {
     Folders<T> folders = new Folders<>(file, mapping, options.spelling());
     RowMapping<T> inFile = folders.mapping();
     if (syntax == Syntax.AVRO) {
-      return new AvroInput<>(file, inFile, options.spelling()).startAt(from);
+      return new AvroInput<>(file, inFile, options).startAt(from);
     } else if (syntax == Syntax.PARQUET) {
-      return new ParquetInput<>(file, inFile, options.spelling()).startAt(from);
+      return new ParquetInput<>(file, inFile, options).startAt(from);
     }
     Lines lines = new Lines(file, options, complete);
     try {

@@ -33,9 +33,6 @@ final class JsonInput<T> extends LineInput<T> {
   /** A value of two bytes in the file takes a hundred on the heap. */
   private static final int MAX_VALUES = 1 << 19;
 
-  /** Raising maxRowBytes raises the limit on values in this proportion. */
-  private static final int BYTES_PER_VALUE = 32;
-
   private static final Object ABSENT = new Object();
 
   private static final JsonFactory JSON =
@@ -67,7 +64,7 @@ final class JsonInput<T> extends LineInput<T> {
   JsonInput(Lines lines, RowMapping<T> mapping, Options options) {
     super(lines, mapping);
     spelling = new Spelling(options.numbers, options.times, true);
-    maxValues = Math.max(MAX_VALUES, options.maxRowBytes / BYTES_PER_VALUE);
+    maxValues = Math.max(MAX_VALUES, options.maxRowBytes / RowBudget.BYTES_PER_VALUE);
     nullText = options.nullText;
     columns = mapping.columns().toArray(ColumnSpec[]::new);
     names = new Names(mapping.columns().stream().map(ColumnSpec::name).toList());

@@ -20,10 +20,12 @@ final class ParquetGroup extends GroupConverter {
   private final Consumer<@Nullable Object[]> target;
   private final Map<Integer, List<@Nullable Object>> repeats = new HashMap<>();
   private final int[] repeated;
+  private final RowBudget budget;
   private @Nullable Object[] fields = {};
 
-  ParquetGroup(ParquetSchema group, Consumer<@Nullable Object[]> target) {
+  ParquetGroup(ParquetSchema group, RowBudget budget, Consumer<@Nullable Object[]> target) {
     this.target = target;
+    this.budget = budget;
     children = group.children();
     repeated =
         IntStream.range(0, children.size()).filter(i -> children.get(i).isRepeated()).toArray();
@@ -36,20 +38,29 @@ final class ParquetGroup extends GroupConverter {
               child,
               isList(group) && wrapsElement(child, group),
               child.isRepeated()
-                  ? value -> requireNonNull(repeats.get(field)).add(value)
+                  ? value -> {
+                    budget.addValues(child.children().isEmpty() ? 1 : 0);
+                    requireNonNull(repeats.get(field)).add(value);
+                  }
                   : value -> fields[field] = value);
     }
   }
 
-  private static Converter converter(
+  private Converter converter(
       ParquetSchema node, boolean wrapper, Consumer<@Nullable Object> target) {
     if (node.children().isEmpty()) {
-      return new ParquetLeaf(node.element(), target);
+      return new ParquetLeaf(
+          node.element(),
+          value -> {
+            budget.addContent(value);
+            target.accept(value);
+          });
     } else if (wrapper || isList(node)) {
-      return new ParquetGroup(node, fields -> target.accept(fields[0]));
+      return new ParquetGroup(node, budget, fields -> target.accept(fields[0]));
     }
     return new ParquetGroup(
         node,
+        budget,
         fields -> {
           Map<String, @Nullable Object> named = new HashMap<>();
           for (int i = 0; i < fields.length; i++) {
@@ -85,6 +96,7 @@ final class ParquetGroup extends GroupConverter {
 
   @Override
   public void start() {
+    budget.addValues(converters.length);
     fields = new Object[converters.length];
     for (int field : repeated) {
       List<@Nullable Object> elements = new ArrayList<>();

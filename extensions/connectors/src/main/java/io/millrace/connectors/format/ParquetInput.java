@@ -2,7 +2,6 @@ package io.millrace.connectors.format;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.connectors.internal.Spelling;
 import io.millrace.connectors.row.RowMapping;
 import java.io.EOFException;
 import java.io.IOException;
@@ -18,6 +17,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.column.page.PageReader;
@@ -47,8 +47,8 @@ final class ParquetInput<T> extends TypedInput<T> {
   private @Nullable RecordReader<@Nullable Object[]> records;
   private long leftInGroup;
 
-  ParquetInput(Path file, RowMapping<T> mapping, Spelling spelling) throws IOException {
-    super(file, mapping, spelling);
+  ParquetInput(Path file, RowMapping<T> mapping, Options options) throws IOException {
+    super(file, mapping, options);
     channel = Files.newByteChannel(file);
   }
 
@@ -101,6 +101,7 @@ final class ParquetInput<T> extends TypedInput<T> {
       open(groups.removeFirst());
     }
     leftInGroup--;
+    budget.startRow();
     return records == null ? NO_FIELDS : records.read();
   }
 
@@ -124,11 +125,13 @@ final class ParquetInput<T> extends TypedInput<T> {
       }
       chunks.put(column.getPath_in_schema(), column);
     }
+    AtomicLong heldBytes = new AtomicLong();
     PageReadStore pages =
         new PageReadStore() {
           @Override
           public PageReader getPageReader(ColumnDescriptor column) {
-            return new ParquetPages(channel, requireNonNull(chunks.get(List.of(column.getPath()))));
+            return new ParquetPages(
+                channel, requireNonNull(chunks.get(List.of(column.getPath()))), heldBytes);
           }
 
           @Override
@@ -139,7 +142,7 @@ final class ParquetInput<T> extends TypedInput<T> {
     records =
         new ColumnIOFactory(createdBy)
             .getColumnIO(schema.message())
-            .getRecordReader(pages, new Rows(schema));
+            .getRecordReader(pages, new Rows(schema, budget));
   }
 
   @Override
@@ -151,8 +154,8 @@ final class ParquetInput<T> extends TypedInput<T> {
     private final GroupConverter root;
     private @Nullable Object[] current = NO_FIELDS;
 
-    Rows(ParquetSchema schema) {
-      root = new ParquetGroup(schema, fields -> current = fields);
+    Rows(ParquetSchema schema, RowBudget budget) {
+      root = new ParquetGroup(schema, budget, fields -> current = fields);
     }
 
     @Override

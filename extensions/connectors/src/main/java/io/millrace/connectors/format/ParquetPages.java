@@ -11,6 +11,7 @@ import java.nio.channels.SeekableByteChannel;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.zip.CRC32;
 import java.util.zip.GZIPInputStream;
 import net.jpountz.lz4.LZ4Factory;
@@ -26,6 +27,7 @@ import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.DataPageHeaderV2;
 import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.Type;
 import org.apache.parquet.format.Util;
 import org.jspecify.annotations.Nullable;
 import org.xerial.snappy.Snappy;
@@ -40,14 +42,21 @@ final class ParquetPages implements PageReader {
           CompressionCodec.ZSTD,
           CompressionCodec.LZ4_RAW);
 
-  private static final int MAX_PAGE_BYTES = 1 << 29;
+  /** What the library and {@link ParquetLeaf} keep for each text of a dictionary. */
+  private static final int BYTES_PER_TEXT = 100;
 
   private final ColumnMetaData column;
   private final InputStream in;
   private @Nullable PageHeader pending;
   private long valuesRead;
 
-  ParquetPages(SeekableByteChannel channel, ColumnMetaData column) {
+  /** Of all the row group's columns: their dictionaries and their current pages. */
+  private final AtomicLong heldBytes;
+
+  private long pageBytes;
+
+  ParquetPages(SeekableByteChannel channel, ColumnMetaData column, AtomicLong heldBytes) {
+    this.heldBytes = heldBytes;
     this.column = column;
     long dictionary = column.getDictionary_page_offset();
     long data = column.getData_page_offset();
@@ -86,6 +95,11 @@ final class ParquetPages implements PageReader {
       if (header.getDictionary_page_header().getNum_values() > header.getUncompressed_page_size()) {
         throw new IOException("A dictionary claims more values than it has bytes");
       }
+      long texts =
+          column.getType() == Type.BYTE_ARRAY
+              ? header.getDictionary_page_header().getNum_values()
+              : 0;
+      hold(sizeOf(header) + texts * BYTES_PER_TEXT);
       return new DictionaryPage(
           expanded(body(header), header.getUncompressed_page_size()),
           header.getDictionary_page_header().getNum_values(),
@@ -101,6 +115,8 @@ final class ParquetPages implements PageReader {
       while (valuesRead < column.getNum_values()) {
         PageHeader header = pending != null ? pending : Util.readPageHeader(in);
         pending = null;
+        hold(sizeOf(header) - pageBytes);
+        pageBytes = sizeOf(header);
         byte[] body = body(header);
         if (header.isSetData_page_header() || header.isSetData_page_header_v2()) {
           DataPage page =
@@ -147,11 +163,20 @@ final class ParquetPages implements PageReader {
         null);
   }
 
-  private byte[] body(PageHeader header) throws IOException {
-    if (Math.max(header.getCompressed_page_size(), header.getUncompressed_page_size())
-        > MAX_PAGE_BYTES) {
-      throw new IOException("A page is over 512 MiB");
+  private static long sizeOf(PageHeader header) {
+    return Math.max(header.getCompressed_page_size(), header.getUncompressed_page_size());
+  }
+
+  /** Before the room is taken, since a full heap would fail other threads too. */
+  private void hold(long bytes) {
+    if (heldBytes.addAndGet(bytes) > Runtime.getRuntime().maxMemory() / 2) {
+      throw new RowBudget.Exceeded(
+          "has pages of %d MiB to hold at once, which is over half the heap (write smaller pages, read fewer columns or raise -Xmx)"
+              .formatted(heldBytes.get() >> 20));
     }
+  }
+
+  private byte[] body(PageHeader header) throws IOException {
     byte[] body = in.readNBytes(header.getCompressed_page_size());
     if (body.length < header.getCompressed_page_size()
         || (header.isSetCrc() && header.getCrc() != checksum(body))) {

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** What the readers of Avro and Parquet share: rows of typed values, known by their number. */
 abstract class TypedInput<T> implements RowReader<T> {
   final Path file;
+  final RowBudget budget;
   private final RowMapping<T> mapping;
   private final Spelling spelling;
   private @Nullable Object[] fields = {};
@@ -25,10 +26,11 @@ abstract class TypedInput<T> implements RowReader<T> {
 
   long row;
 
-  TypedInput(Path file, RowMapping<T> mapping, Spelling spelling) {
+  TypedInput(Path file, RowMapping<T> mapping, Options options) {
     this.file = file;
     this.mapping = mapping;
-    this.spelling = spelling;
+    this.spelling = options.spelling();
+    this.budget = new RowBudget(options.maxRowBytes);
   }
 
   /** The next row's fields, as {@link Values#convert} takes them; or null at the end. */
@@ -101,6 +103,11 @@ abstract class TypedInput<T> implements RowReader<T> {
 
   /** The libraries throw all kinds for damage, with messages that may quote the data. */
   private IOException explained(Throwable e) {
+    for (Throwable cause = e; cause != null; cause = cause.getCause()) {
+      if (cause instanceof RowBudget.Exceeded) {
+        return new UnreadableFileException(file, cause.getMessage() + ", after row " + row + ".");
+      }
+    }
     if (e instanceof OutOfMemoryError) {
       // The libraries make room for whatever length a file claims.
       return new UnreadableFileException(

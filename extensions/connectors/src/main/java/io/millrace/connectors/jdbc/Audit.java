@@ -3,18 +3,21 @@ package io.millrace.connectors.jdbc;
 import static io.millrace.connectors.jdbc.Cursor.NONE;
 
 import io.millrace.connect.ConnectorException;
+import io.millrace.connect.SourceBatch;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalLong;
 
 /**
  * Stops a poller behind which a row has appeared. For one thread at a time.
  *
  * <p>Rows may be deleted or move up at any time, so what has been read can only shrink in the
  * table. Late rows mostly land near the top, where every mark is remembered and no delete can hide
- * one. Below that the table is cut into stretches, of which each check counts one. A position holds
- * only the number of all rows read, so that is what a start compares.
+ * one. Below that the table is cut into stretches, of which each check counts one. A start compares
+ * the number of all rows read. A delete can hide a late row from a count, so the gaps between the
+ * {@link ReadValues} are searched as well.
  */
 final class Audit {
   /** Between this many marks and twice as many are remembered. */
@@ -35,6 +38,7 @@ final class Audit {
   /** The marks above the last stretch, rising. */
   private final long[] recent = new long[2 * RECENT_ROWS];
 
+  private final ReadValues values;
   private int recentCount;
   private long last;
   private int turn;
@@ -44,6 +48,7 @@ final class Audit {
   Audit(Cursor cursor, long rowsRead, long last) throws SQLException {
     this.cursor = cursor;
     this.last = last;
+    values = new ReadValues(cursor, last);
     long[] falling = last == NONE ? new long[0] : cursor.lastMarks(NONE, last, RECENT_ROWS);
     if (falling.length == RECENT_ROWS) {
       survey(falling[RECENT_ROWS - 1], rowsRead / STRETCH_ROWS + 1);
@@ -56,6 +61,21 @@ final class Audit {
     long rows = recentCount + stretches.stream().mapToLong(Stretch::rows).sum();
     if (rows > rowsRead) {
       throw missed(rows - rowsRead, "up to " + cursor.valueOf(last));
+    }
+  }
+
+  void recall(byte[] memo) throws SQLException {
+    values.recall(memo);
+    refuse(values.findLateInAll());
+  }
+
+  void storeIn(SourceBatch<?> batch) {
+    values.storeIn(batch);
+  }
+
+  private void refuse(OptionalLong late) {
+    if (late.isPresent()) {
+      throw missed(1, "at " + cursor.valueOf(late.getAsLong()));
     }
   }
 
@@ -79,6 +99,7 @@ final class Audit {
     }
     recent[recentCount++] = mark;
     last = mark;
+    values.add(mark);
   }
 
   void check(long nowMillis) throws SQLException {
@@ -92,6 +113,7 @@ final class Audit {
     }
     if (last != NONE) {
       checkRecent();
+      refuse(values.findLateInTurn());
     }
     dueMillis = nowMillis + (stretches.isEmpty() ? 0 : checkStretch() / COUNTED_PER_MILLISECOND);
   }

@@ -33,6 +33,7 @@ public final class JdbcSource<T> implements SourceConnector<T, String, T> {
   final Duration longestTransaction;
   final Duration interval;
   final boolean allowsMissedRows;
+  final int maxRowBytes;
 
   private JdbcSource(
       Database database,
@@ -41,7 +42,8 @@ public final class JdbcSource<T> implements SourceConnector<T, String, T> {
       RowMapping<T> mapping,
       Duration longestTransaction,
       Duration interval,
-      boolean allowsMissedRows) {
+      boolean allowsMissedRows,
+      int maxRowBytes) {
     Session.refuseNested(mapping.columns());
     this.database = database;
     this.table = table;
@@ -50,6 +52,7 @@ public final class JdbcSource<T> implements SourceConnector<T, String, T> {
     this.longestTransaction = longestTransaction;
     this.interval = interval;
     this.allowsMissedRows = allowsMissedRows;
+    this.maxRowBytes = maxRowBytes;
   }
 
   /**
@@ -66,7 +69,8 @@ public final class JdbcSource<T> implements SourceConnector<T, String, T> {
         mapping,
         Duration.ofSeconds(5),
         Duration.ofSeconds(1),
-        false);
+        false,
+        16 << 20);
   }
 
   public JdbcSource<T> every(Duration interval) {
@@ -74,7 +78,14 @@ public final class JdbcSource<T> implements SourceConnector<T, String, T> {
       throw new IllegalArgumentException("The interval cannot be negative: " + interval);
     }
     return new JdbcSource<>(
-        database, table, column, mapping, longestTransaction, interval, allowsMissedRows);
+        database,
+        table,
+        column,
+        mapping,
+        longestTransaction,
+        interval,
+        allowsMissedRows,
+        maxRowBytes);
   }
 
   /**
@@ -87,7 +98,8 @@ public final class JdbcSource<T> implements SourceConnector<T, String, T> {
       throw new IllegalArgumentException(
           "longestTransaction must be from zero to 10 minutes, not " + time);
     }
-    return new JdbcSource<>(database, table, column, mapping, time, interval, allowsMissedRows);
+    return new JdbcSource<>(
+        database, table, column, mapping, time, interval, allowsMissedRows, maxRowBytes);
   }
 
   /**
@@ -95,7 +107,20 @@ public final class JdbcSource<T> implements SourceConnector<T, String, T> {
    * read. The table is no longer checked for them, and the source is at most once.
    */
   public JdbcSource<T> allowingMissedRows() {
-    return new JdbcSource<>(database, table, column, mapping, longestTransaction, interval, true);
+    return new JdbcSource<>(
+        database, table, column, mapping, longestTransaction, interval, true, maxRowBytes);
+  }
+
+  /**
+   * In PostgreSQL and MariaDB, a row with more text and bytes than this is a dead letter and is not
+   * fetched. It is 16 MiB unless told.
+   */
+  public JdbcSource<T> maxRowBytes(int bytes) {
+    if (bytes < 1) {
+      throw new IllegalArgumentException("maxRowBytes must be positive, not " + bytes);
+    }
+    return new JdbcSource<>(
+        database, table, column, mapping, longestTransaction, interval, allowsMissedRows, bytes);
   }
 
   @Override

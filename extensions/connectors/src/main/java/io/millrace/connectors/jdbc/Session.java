@@ -55,6 +55,39 @@ final class Session implements AutoCloseable {
     boolean hasZone() {
       return sqlType == Types.TIMESTAMP_WITH_TIMEZONE || typeName.equals("timestamptz");
     }
+
+    boolean isBinary() {
+      return switch (sqlType) {
+        case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB -> true;
+        default -> false;
+      };
+    }
+
+    boolean isNumber() {
+      return switch (sqlType) {
+        case Types.BIT,
+            Types.BOOLEAN,
+            Types.TINYINT,
+            Types.SMALLINT,
+            Types.INTEGER,
+            Types.BIGINT,
+            Types.REAL,
+            Types.FLOAT,
+            Types.DOUBLE,
+            Types.NUMERIC,
+            Types.DECIMAL ->
+            true;
+        default -> false;
+      };
+    }
+
+    /** Whether it is read as text or bytes, of any length. */
+    boolean isWide() {
+      return switch (sqlType) {
+        case Types.DATE, Types.TIME, Types.TIMESTAMP -> false;
+        default -> !isNumber() && !hasZone();
+      };
+    }
   }
 
   private Session(Connection connection, String table) throws SQLException {
@@ -281,20 +314,10 @@ final class Session implements AutoCloseable {
       case Types.TIME ->
           dialect == Dialect.MYSQL ? rows.getString(index) : rows.getObject(index, LocalTime.class);
       case Types.TIMESTAMP -> rows.getObject(index, LocalDateTime.class);
-      case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB -> rows.getBytes(index);
-      case Types.BIT,
-          Types.BOOLEAN,
-          Types.TINYINT,
-          Types.SMALLINT,
-          Types.INTEGER,
-          Types.BIGINT,
-          Types.REAL,
-          Types.FLOAT,
-          Types.DOUBLE,
-          Types.NUMERIC,
-          Types.DECIMAL ->
-          rows.getObject(index);
-      default -> rows.getString(index);
+      default ->
+          field.isNumber()
+              ? rows.getObject(index)
+              : field.isBinary() ? rows.getBytes(index) : rows.getString(index);
     };
   }
 

@@ -22,7 +22,6 @@ import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -36,7 +35,6 @@ import org.slf4j.LoggerFactory;
  * the {@link Audit}.
  */
 final class TablePoller<T> implements SplitReader<T> {
-  private static final int PAGE_ROWS = 2000;
   private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
   private final JdbcSource<T> source;
@@ -44,6 +42,7 @@ final class TablePoller<T> implements SplitReader<T> {
   private final InstantSource clock;
   private final Cursor cursor;
   private final List<@Nullable Field> fields;
+  private final Columns columns;
   private final Horizon horizon;
   private final @Nullable Audit audit;
   private long count;
@@ -75,6 +74,19 @@ final class TablePoller<T> implements SplitReader<T> {
     IntStream.range(0, fields.size())
         .filter(i -> !source.mapping.reads(i))
         .forEach(i -> fields.set(i, null));
+    columns =
+        new Columns(cursor, fields.stream().filter(Objects::nonNull).toList(), source.maxRowBytes);
+  }
+
+  @Override
+  public void recall(byte[] memo) {
+    try {
+      if (audit != null) {
+        audit.recall(memo);
+      }
+    } catch (SQLException e) {
+      throw Database.failure("read the table " + source.table, e);
+    }
   }
 
   @Override
@@ -96,6 +108,9 @@ final class TablePoller<T> implements SplitReader<T> {
       }
       if (last < ceiling) {
         page(batch);
+      }
+      if (audit != null) {
+        audit.storeIn(batch);
       }
       hasCaughtUp |= last >= ceiling;
       return last < ceiling ? Next.MORE : Next.CAUGHT_UP;
@@ -126,43 +141,45 @@ final class TablePoller<T> implements SplitReader<T> {
   }
 
   private void page(SourceBatch<T> batch) throws SQLException {
-    String others =
-        fields.stream()
-            .filter(Objects::nonNull)
-            .map(field -> ", " + field.quoted())
-            .collect(Collectors.joining());
     // From the last row again, which shows a second one of its value.
     long after = last == NONE ? NONE : last - 1;
-    long[] written = horizon.written(cursor, last, ceiling, PAGE_ROWS);
-    long upTo = written.length == PAGE_ROWS ? written[PAGE_ROWS - 1] : ceiling;
-    try (PreparedStatement query = cursor.rows(others, after, upTo, PAGE_ROWS);
+    int limit = columns.rowsInPage(after, ceiling);
+    long[] written = horizon.written(cursor, last, ceiling, limit);
+    long upTo = written.length == limit ? written[limit - 1] : ceiling;
+    try (PreparedStatement query = cursor.rows(columns.selected, after, upTo, limit);
         ResultSet rows = query.executeQuery()) {
       int seen = 0;
       int passed = 0;
-      // The whole page, full or not: it is in memory already.
+      long bytes = 0;
+      // The whole page, full or not, since it is in memory already; unless it could not be sized.
       for (; rows.next(); seen++) {
+        if (bytes >= 2 * Columns.PAGE_BYTES) {
+          return;
+        }
         long mark = cursor.markIn(rows);
         if (passed < written.length && written[passed] < mark) {
           break;
         } else if (mark > last) {
           passed += passed < written.length && written[passed] == mark ? 1 : 0;
-          add(rows, batch, mark);
+          bytes += add(rows, batch, mark);
         } else if (seen > 0) {
           throw cursor.repeats();
         }
       }
-      if (seen < PAGE_ROWS && passed < written.length && !hasCaughtUp) {
+      if (seen < limit && passed < written.length && !hasCaughtUp) {
         // A row is yet to commit, and what was there at the start may be above it.
         LockSupport.parkNanos(PAUSE_NANOS);
-      } else if (seen < PAGE_ROWS) {
+      } else if (seen < limit) {
         ceiling = last;
       }
     }
   }
 
-  private void add(ResultSet rows, SourceBatch<T> batch, long mark) throws SQLException {
+  /** Returns the row's size. */
+  private int add(ResultSet rows, SourceBatch<T> batch, long mark) throws SQLException {
+    long sizeInTable = rows.getLong(2);
     @Nullable Object[] raw = new Object[fields.size()];
-    for (int i = 0, index = 2; i < raw.length; i++) {
+    for (int i = 0, index = 3; i < raw.length; i++) {
       Field field = fields.get(i);
       raw[i] = field == null ? null : session.read(rows, index++, field);
     }
@@ -170,6 +187,16 @@ final class TablePoller<T> implements SplitReader<T> {
     count++;
     if (audit != null) {
       audit.read(mark);
+    }
+    int size = Values.size(raw);
+    if (sizeInTable > source.maxRowBytes) {
+      batch.addBad(
+          "the row with %s %s has more than %d bytes (maxRowBytes)"
+              .formatted(source.column, cursor.valueOf(mark), source.maxRowBytes),
+          null,
+          count,
+          mark);
+      return 0;
     }
     try {
       @Nullable Object[] row = new Object[raw.length];
@@ -179,11 +206,12 @@ final class TablePoller<T> implements SplitReader<T> {
                 ? null
                 : Values.convert(raw[i], source.mapping.columns().get(i), Spelling.STANDARD);
       }
-      batch.add(source.mapping.fromRow(row), Values.size(raw), count, mark);
+      batch.add(source.mapping.fromRow(row), size, count, mark);
     } catch (BadRowException e) {
       batch.addBad(
           String.valueOf(e.getMessage()), Arrays.deepToString(raw).getBytes(UTF_8), count, mark);
     }
+    return size;
   }
 
   @Override

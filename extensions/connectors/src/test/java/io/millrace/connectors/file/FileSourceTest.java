@@ -224,7 +224,14 @@ class FileSourceTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"b.csv,plain", "c.csv,plain", "done/a.csv,plain", "d.csv,grown", "e.csv,rotated"})
+  @CsvSource({
+    "b.csv,plain",
+    "c.csv,plain",
+    "done/a.csv,plain",
+    "d.csv,grown",
+    "e.csv,rotated",
+    "f.csv,touched"
+  })
   void aFileThatIsRenamedDuringAStopIsNotReadTwice(String name, String how) throws IOException {
     Files.createDirectories(folder.resolve("done"));
     Path file = append("a.csv", "id,text\n1,x\n");
@@ -232,6 +239,9 @@ class FileSourceTest {
       assertThat(afterAWhile(driver)).containsExactly(1L);
       if (how.equals("grown")) {
         append("a.csv", "2,x\n");
+      }
+      if (how.equals("touched")) {
+        Files.setLastModifiedTime(file, FileTime.fromMillis(1000));
       }
       Files.move(file, folder.resolve(name));
       if (how.equals("rotated")) {
@@ -244,6 +254,35 @@ class FileSourceTest {
               })
           .hasMessageContaining("renamed to " + name);
       assertThat(output(driver)).containsExactly(1L);
+    }
+  }
+
+  /** The names go to various tasks, and so to either instance, in either order. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void noOtherInstanceCommitsARowOfARenamedFile(boolean duringAStop) throws IOException {
+    for (int seed = 0; seed < 8; seed++) {
+      Path file = append("a.csv", "id,text\n1,x\n");
+      Path renamed = folder.resolve(seed + ".csv");
+      var options = TestOptions.defaults().instances(3).seed(seed);
+      try (var driver = TestDriver.of(idsWithoutMemory(), options)) {
+        assertThat(afterAWhile(driver)).containsExactly(1L);
+        if (duringAStop) {
+          driver.stop();
+        }
+        Files.move(Files.setLastModifiedTime(file, FileTime.fromMillis(1000)), renamed);
+        assertThatThrownBy(
+                () -> {
+                  if (duringAStop) {
+                    driver.restart();
+                  }
+                  afterAWhile(driver);
+                })
+            .hasMessageContaining("renamed to " + seed);
+        Files.delete(renamed);
+        driver.restart();
+        assertThat(afterAWhile(driver)).containsExactly(1L);
+      }
     }
   }
 

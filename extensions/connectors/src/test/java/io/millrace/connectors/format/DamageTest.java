@@ -12,13 +12,20 @@ import java.lang.management.ManagementFactory;
 import java.math.BigDecimal;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.channels.Channels;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import org.apache.avro.io.EncoderFactory;
+import org.apache.parquet.format.DictionaryPageHeader;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.PageType;
+import org.apache.parquet.format.Util;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -116,5 +123,43 @@ class DamageTest {
     long before = threads.getCurrentThreadAllocatedBytes();
     assertThatThrownBy(() -> Samples.read(avro, file)).hasMessageContaining("rows is cut short");
     assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(1 << 27);
+  }
+
+  record Numbers(List<Long> all) {}
+
+  static List<Format<Numbers>> typed() {
+    return List.of(Format.avro(Numbers.class), Format.parquet(Numbers.class));
+  }
+
+  @ParameterizedTest
+  @MethodSource("typed")
+  void aSmallFileWithAHugeRowIsRefusedUnlessThatIsAllowed(Format<Numbers> format)
+      throws IOException {
+    Numbers many = new Numbers(Collections.nCopies(600_000, 0L));
+    Path file = Samples.write(format, List.of(many), folder.resolve("rows"));
+
+    assertThat(Files.size(file)).isLessThan(100_000);
+    assertThatThrownBy(() -> Samples.read(format, file))
+        .isInstanceOf(UnreadableFileException.class)
+        .hasMessageContainingAll("rows has a row of more than 16777216 bytes", "maxRowBytes");
+    assertThat(Samples.values(format.maxRowBytes(32 << 20), file).equals(List.of(many))).isTrue();
+  }
+
+  @Test
+  void aParquetPageIsNotGivenWhatItClaims() throws IOException {
+    Format<Flat> parquet = Format.parquet(Flat.class);
+    Path file = Samples.write(parquet, Samples.many(100, 1, Samples::flat), folder.resolve("rows"));
+    int most = Integer.MAX_VALUE;
+    for (int bytes : new int[] {100, most}) {
+      var claim =
+          new PageHeader(PageType.DICTIONARY_PAGE, bytes, 10)
+              .setDictionary_page_header(new DictionaryPageHeader(1_000_000_000, Encoding.PLAIN));
+      try (var channel = Files.newByteChannel(file, StandardOpenOption.WRITE)) {
+        Util.writePageHeader(claim, Channels.newOutputStream(channel.position(4)));
+      }
+      assertThatThrownBy(() -> Samples.read(parquet, file))
+          .isInstanceOf(UnreadableFileException.class)
+          .hasMessageContaining(bytes == most ? "over half the heap" : "damaged");
+    }
   }
 }

@@ -360,11 +360,7 @@ class JdbcTest {
   @Test
   void writersWithBlocksOfFiftyStopTheApplicationAlsoAfterARestart() throws Exception {
     postgres.sql("INSERT INTO orders VALUES (1, 0), (51, 0)");
-    var topology = Topology.builder();
-    topology.stream(Source.from("in", orders()))
-        .mapValues(Order::id)
-        .to(Sink.kafka("out", Codec.string(), Codec.longs()));
-    try (var driver = TestDriver.of(topology.build())) {
+    try (var driver = TestDriver.of(ids(orders()))) {
       assertThat(driver.output("out").values()).containsExactly(1L, 51L);
       postgres.sql("INSERT INTO orders VALUES (2, 0), (52, 0)");
       assertThatThrownBy(() -> driver.advanceClock(Duration.ofSeconds(2)))
@@ -397,6 +393,88 @@ class JdbcTest {
       rest(reader);
       postgres.sql("DELETE FROM orders WHERE id < 5; INSERT INTO orders VALUES (2, 0)");
       assertFatal(() -> rest(reader), "id at 2");
+    }
+  }
+
+  private static Topology ids(JdbcSource<Order> source) {
+    var topology = Topology.builder();
+    topology.stream(Source.from("in", source))
+        .mapValues(Order::id)
+        .to(Sink.kafka("out", Codec.string(), Codec.longs()));
+    return topology.build();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void norDoesOneAmongOldRowsOrDuringAStop(boolean duringAStop) throws Exception {
+    postgres.sql(
+        "INSERT INTO orders SELECT n, 0 FROM generate_series(1, 5000) n WHERE n % 50 <> 7");
+    try (var driver = TestDriver.of(ids(orders()))) {
+      driver.run();
+      postgres.sql("DELETE FROM orders WHERE id < 20; UPDATE orders SET id = 6000 WHERE id = 99");
+      driver.restart();
+      assertThat(driver.output("out").values()).hasSize(4901);
+      if (duringAStop) {
+        driver.stop();
+      }
+      postgres.sql("DELETE FROM orders WHERE id < 40; INSERT INTO orders VALUES (2507, 0)");
+      assertThatThrownBy(
+              () -> {
+                if (duringAStop) {
+                  driver.restart();
+                }
+                for (int poll = 0; poll < 6; poll++) {
+                  driver.advanceClock(Duration.ofSeconds(2));
+                }
+              })
+          .hasMessageContaining("has got a row with id at 2507");
+    }
+  }
+
+  @Test
+  void gapsThatAreNoLongerKeptAreWatchedAgainOncePurged() throws Exception {
+    postgres.sql("INSERT INTO orders SELECT 2 * n, 0 FROM generate_series(1, 4200) n");
+    try (var driver = TestDriver.of(ids(orders()))) {
+      driver.run();
+      postgres.sql("DELETE FROM orders WHERE id < 8000; INSERT INTO orders VALUES (9000, 0)");
+      driver.restart();
+      assertThat(driver.output("out").values()).hasSize(4201);
+      driver.stop();
+      postgres.sql("INSERT INTO orders VALUES (3, 0)");
+      assertThatThrownBy(
+              () -> {
+                driver.restart();
+                driver.run();
+              })
+          .hasMessageContaining("has got a row with id at 3");
+    }
+  }
+
+  record Document(long id, String body) {}
+
+  @Test
+  void aPageIsBoundedInBytesAndAHugeRowIsNotFetched() throws Exception {
+    postgres.sql(
+        "CREATE TABLE t AS SELECT n AS id, repeat('x', CASE n WHEN 50 THEN 20000000 ELSE 100000 END) AS body FROM generate_series(1, 100) n");
+    var source =
+        JdbcSource.polling(postgres.database(), "t", "id", RowMapping.of(Document.class))
+            .longestTransaction(Duration.ZERO);
+    List<Document> page = new ArrayList<>();
+    try (var reader = reader(source)) {
+      readInto(page, reader);
+    }
+    assertThat(page).hasSize(11);
+
+    var topology = Topology.builder();
+    topology.stream(Source.from("in", source))
+        .mapValues(Document::id)
+        .to(Sink.kafka("out", Codec.string(), Codec.longs()));
+    try (var driver = TestDriver.of(topology.build())) {
+      assertThat(driver.output("out").values()).hasSize(99).doesNotHaveDuplicates();
+      assertThat(driver.deadLetters())
+          .singleElement()
+          .asString()
+          .contains("id 50 has more than 16777216 bytes");
     }
   }
 
