@@ -258,3 +258,14 @@ FROM (SELECT *, to_timestamp(1709200000 + id * 3600) AS i FROM orders)
 SELECT strftime(i, '%d %H'), strftime(i, '%d %H'), date_trunc('day', i), date_trunc('month', i),
   CAST(ts AS TIMESTAMPTZ), NULL, CAST(i AS DATE)
 FROM (SELECT *, to_timestamp(1709200000 + id * 3600) AS i FROM orders)
+
+-- a cast in a subquery keeps its scale as text [append]
+SELECT CAST(d AS VARCHAR), TRY_CAST(d AS VARCHAR), CONCAT(d, 'x'), CAST(f AS VARCHAR), CAST(seven AS VARCHAR)
+FROM (SELECT CAST(CAST(id AS INT) AS DECIMAL(14, 2)) AS d, CAST(CAST(id AS SMALLINT) AS DOUBLE) AS f,
+  CAST(7 AS DECIMAL(5, 2)) AS seven FROM orders)
+WHERE CAST(d AS VARCHAR) LIKE '%.00'
+
+-- text that meets a date is read as a date [append]
+SELECT d = '2024-01-02 10:00:00', d < '2024-01-02 10:00:00', d IN ('2024-01-02 10:00:00', '2024-01-03'),
+  d BETWEEN '2024-01-02 10:00:00' AND '2024-01-03 10:00:00', d < TIMESTAMP '2024-01-02 10:00:00'
+FROM (SELECT CASE id % 3 WHEN 0 THEN DATE '2024-01-01' WHEN 1 THEN DATE '2024-01-02' ELSE DATE '2024-01-03' END AS d FROM orders)

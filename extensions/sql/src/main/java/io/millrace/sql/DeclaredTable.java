@@ -9,6 +9,7 @@ import io.millrace.sql.internal.code.Field;
 import io.millrace.sql.internal.code.Reader;
 import io.millrace.sql.internal.lower.BaseTable;
 import io.millrace.sql.internal.plan.Plans;
+import io.millrace.sql.internal.plan.Zones;
 import io.millrace.sql.internal.row.JsonRows;
 import io.millrace.sql.internal.row.KeyCodec;
 import io.millrace.sql.internal.row.SourceKeys;
@@ -177,6 +178,9 @@ final class DeclaredTable extends BaseTable {
                     Stream.of(readers).map(reader -> reader.read(null, value, null)).toArray(),
                     all),
             keys);
+    if (key.stream().anyMatch(i -> Zones.matterTo(fields.get(i).type()))) {
+      topology.assuming(stateName(), Zones.assumption(zone));
+    }
     return new Opened(null, keyed.toTable(stateName()), fields, key, keys);
   }
 

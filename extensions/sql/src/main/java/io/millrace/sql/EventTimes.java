@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.sql.internal.code.Reader;
 import io.millrace.sql.internal.code.Stage;
 import io.millrace.sql.internal.plan.Plans;
+import io.millrace.sql.internal.plan.Shields;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -122,7 +123,7 @@ final class EventTimes {
                 : value;
       }
       return node instanceof TableScan scan
-          ? Optional.of(new Origin(scan, value))
+          ? Optional.of(new Origin(scan, Shields.remove(value)))
           : Optional.empty();
     }
 

@@ -189,6 +189,8 @@ public final class SqlSession {
     }
     T unused = lower.apply(pretend(optimized, schema));
     queries.add(name);
-    return lower.apply(results);
+    T added = lower.apply(results);
+    results.finish();
+    return added;
   }
 }

@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Windows follow the session's zone, and weeks start on Monday. */
 class LocalWindowsTest {
@@ -96,6 +97,26 @@ class LocalWindowsTest {
               "[2024-11-02T04:00:00Z, 37]",
               "[2024-11-03T04:00:00Z, 37]",
               "[2024-11-04T05:00:00Z, 24]");
+    }
+  }
+
+  /** New York's clocks were 4:56:02 behind until 1883, and whole hours since. */
+  @ParameterizedTest
+  @ValueSource(strings = {"ts", "at"})
+  void aTimeWhoseWindowWouldBeOffTheClocksOfItsDayIsADeadLetter(String column) {
+    try (Fixture f =
+        new Fixture(ZoneId.of("America/New_York"))
+            .json("t", "ts TIMESTAMP_LTZ, at TIMESTAMP_LTZ")) {
+      f.write(
+          OutputMode.UPDATE,
+          "SELECT window_start FROM TABLE(TUMBLE(TABLE t, DESCRIPTOR(%s), INTERVAL '1' HOUR)) GROUP BY 1"
+              .formatted(column));
+      for (String time : List.of("1880-07-01T12:30:00Z", "1950-07-01T12:30:00Z")) {
+        f.send("t", "{'ts':'%1$s','at':'%1$s'}".formatted(time));
+      }
+
+      assertThat(f.latest()).containsExactly("[1950-07-01T12:00:00Z]");
+      assertThat(f.driver().deadLetters()).singleElement().asString().contains("before 1970");
     }
   }
 

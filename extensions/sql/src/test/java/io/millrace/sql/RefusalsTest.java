@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.OutputMode;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -70,6 +71,46 @@ class RefusalsTest {
           OutputMode.APPEND, "SELECT n" + " + n".repeat(99) + " FROM t WHERE k IN (" + many + ")");
       assertThat(f.send("t", "{'k':'v77','n':1,'ts':0}", "{'k':'w','n':2,'ts':0}").written())
           .containsExactly("[100]");
+    }
+  }
+
+  private static String many(int count, String separator, IntFunction<String> item) {
+    return IntStream.range(0, count).mapToObj(item).collect(Collectors.joining(separator));
+  }
+
+  @Test
+  @Timeout(60)
+  void longListsOfAnyKindAreCompiledOrRefused() {
+    assertThatThrownBy(
+            () ->
+                f.write(
+                    OutputMode.APPEND,
+                    "SELECT k FROM t WHERE n / 2 IN (" + many(5001, ",", i -> i + ".5") + ")"))
+        .hasMessageContaining("5,000 parts");
+    try (f) {
+      f.write(
+          OutputMode.APPEND,
+          "SELECT n NOT IN (%s) AS a, n * 0.5 IN (%s, NULL) AS b, (n, k) NOT IN (%s) AS c, CASE n %s ELSE -1 END AS d FROM t"
+              .formatted(
+                  many(6000, ",", i -> "" + 3 * i),
+                  many(101, ",", i -> i + ".5"),
+                  many(60, ",", i -> "(" + i + ", 'a')"),
+                  many(75, " ", i -> "WHEN " + i + " THEN " + (i == 3 ? "NULL" : i * i))));
+      f.send(
+          "t",
+          "{'k':'a','n':3,'ts':0}",
+          "{'n':59,'ts':0}",
+          "{'k':'a','n':200,'ts':0}",
+          "{'k':'a','n':201,'ts':0}",
+          "{'k':'b','ts':0}");
+
+      assertThat(f.written())
+          .containsExactlyInAnyOrder(
+              "[false, true, false, null]",
+              "[true, true, null, 3481]",
+              "[true, null, true, -1]",
+              "[false, true, true, -1]",
+              "[null, null, true, -1]");
     }
   }
 

@@ -1,6 +1,7 @@
 package io.millrace.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.OutputMode;
@@ -24,6 +25,8 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class StateTest {
   private static final String TOTALS = "SELECT k, SUM(n), MAX(m) FROM t WHERE n > 0 GROUP BY k";
@@ -147,6 +150,43 @@ class StateTest {
     assertThatThrownBy(() -> daily.apply("Asia/Tokyo").checkUpgradeFrom(deployed))
         .hasMessageContainingAll("cannot take over", "dropState")
         .hasMessageNotContaining("convertedFrom");
+  }
+
+  private static Topology inZone(String zone, String query) {
+    return new Fixture(ZoneId.of(zone))
+        .json("t", "k VARCHAR, n BIGINT, i TIMESTAMP_LTZ, l ARRAY<TIMESTAMP_LTZ>")
+        .write(OutputMode.UPDATE, query)
+        .topology
+        .build();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT COUNT(*) FROM t GROUP BY DATE(TO_TIMESTAMP(n))",
+        "SELECT k, MAX(HOUR(TIMESTAMP_MILLIS(n))) FROM t GROUP BY k",
+        "SELECT COUNT(*) FROM t GROUP BY TO_DATE(k, 'yyyy-MM-dd HH:mmXXX')",
+        "SELECT COUNT(*) FROM t GROUP BY i",
+        "SELECT COUNT(*) FROM t GROUP BY DATE(l[1])",
+        "SELECT a.k FROM t a JOIN t b ON a.k = b.k AND DATE(TO_TIMESTAMP(a.n)) < DATE(TO_TIMESTAMP(b.n))",
+        "SELECT k FROM t ORDER BY HOUR(TO_TIMESTAMP(n)) LIMIT 3"
+      })
+  void stateThatDependsOnTheZoneIsNotTakenToAnother(String query) {
+    String deployed = inZone("Europe/Oslo", query).manifest();
+
+    assertThatCode(() -> inZone("Europe/Oslo", query).checkUpgradeFrom(deployed))
+        .doesNotThrowAnyException();
+    assertThatThrownBy(() -> inZone("Asia/Tokyo", query).checkUpgradeFrom(deployed))
+        .hasMessageContainingAll("zone Europe/Oslo", "zone Asia/Tokyo", "dropState");
+  }
+
+  @Test
+  void stateThatOnlyShowsItsResultInTheZoneIs() {
+    String query = "SELECT k, DATE(TO_TIMESTAMP(MAX(n))) FROM t GROUP BY k";
+    String deployed = inZone("Europe/Oslo", query).manifest();
+
+    assertThatCode(() -> inZone("Asia/Tokyo", query).checkUpgradeFrom(deployed))
+        .doesNotThrowAnyException();
   }
 
   @Test

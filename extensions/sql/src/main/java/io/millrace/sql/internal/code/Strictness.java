@@ -41,6 +41,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Strictness extends RexShuttle {
   private static final int MANY_POINTS = 8;
+  private static final Set<String> JOINING = Set.of("||", "CONCAT", "CONCAT_WS", "ARRAY_CONCAT");
 
   private static final Map<SqlOperator, SqlOperator> CHECKED =
       Map.of(
@@ -56,8 +57,17 @@ final class Strictness extends RexShuttle {
     this.zone = zone;
   }
 
+  /** Joining two results can double a value at each level, so then its size is checked. */
   @Override
   public RexNode visitCall(RexCall original) {
+    RexNode call = rewritten(original);
+    return JOINING.contains(original.getOperator().getName())
+            && original.getOperands().stream().filter(RexCall.class::isInstance).count() > 1
+        ? JavaCalls.of(call.getType(), List.of(call), Library.WITHIN_LIMITS)
+        : call;
+  }
+
+  private RexNode rewritten(RexCall original) {
     if (original.isA(SqlKind.SEARCH)) {
       return search(original);
     }
@@ -65,11 +75,15 @@ final class Strictness extends RexShuttle {
       return Types.REX.makeNullLiteral(original.getType());
     }
     RexNode listed =
-        original.isA(SqlKind.OR) && original.getOperands().size() >= MANY_POINTS
+        original.isA(List.of(SqlKind.OR, SqlKind.AND))
+                && original.getOperands().size() >= MANY_POINTS
             ? asSearch(original)
             : original;
-    if (listed.isA(SqlKind.SEARCH)) {
-      return search((RexCall) listed);
+    if (listed.getKind() != original.getKind()) {
+      return listed.accept(this);
+    }
+    if (LongCalls.isLong(original)) {
+      return LongCalls.inPieces(original, zone);
     }
     RexCall call = (RexCall) super.visitCall(original);
     RelDataType type = call.getType();
@@ -239,14 +253,14 @@ final class Strictness extends RexShuttle {
 
   /**
    * The same alternatives as one search, if they all compare one text or whole number with
-   * constants.
+   * constants. An {@code AND} of {@code <>} is its negation.
    */
   private static RexNode asSearch(RexCall any) {
     Set<RexNode> operands = new HashSet<>();
     Set<RexNode> constants = new LinkedHashSet<>();
     for (RexNode each : any.getOperands()) {
       if (!(each instanceof RexCall test
-          && test.isA(SqlKind.EQUALS)
+          && test.isA(any.isA(SqlKind.OR) ? SqlKind.EQUALS : SqlKind.NOT_EQUALS)
           && test.getOperands().get(1) instanceof RexLiteral constant
           && !constant.isNull())) {
         return any;
@@ -260,11 +274,12 @@ final class Strictness extends RexShuttle {
     RexNode search =
         operands.size() == 1 && plain ? Types.REX.makeIn(operand, List.copyOf(constants)) : any;
     // Fewer points would be expanded into these alternatives again.
-    return search instanceof RexCall call
-            && call.isA(SqlKind.SEARCH)
-            && sargOf(call).pointCount >= MANY_POINTS
-        ? search
-        : any;
+    if (!(search instanceof RexCall call
+        && call.isA(SqlKind.SEARCH)
+        && sargOf(call).pointCount >= MANY_POINTS)) {
+      return any;
+    }
+    return any.isA(SqlKind.OR) ? call : Types.REX.makeCall(SqlStdOperatorTable.NOT, call);
   }
 
   private static Sarg<?> sargOf(RexCall search) {

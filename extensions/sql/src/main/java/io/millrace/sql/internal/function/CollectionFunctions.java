@@ -17,7 +17,6 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BiFunction;
 import java.util.function.IntFunction;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.type.RelDataType;
@@ -196,11 +195,18 @@ final class CollectionFunctions {
 
   private static Body joining(Call call) {
     call.require(SqlTypeUtil.isCharacter(Types.element(call.type(0))));
-    return values ->
-        items(values[0])
-            .map(item -> (String) (item == null && values.length > 2 ? values[2] : item))
-            .filter(Objects::nonNull)
-            .collect(Collectors.joining((String) values[1]));
+    return values -> {
+      List<String> texts =
+          items(values[0])
+              .map(item -> (String) (item == null && values.length > 2 ? values[2] : item))
+              .filter(Objects::nonNull)
+              .toList();
+      String separator = (String) values[1];
+      TextFunctions.checkLength(
+          texts.stream().mapToLong(String::length).sum()
+              + (texts.size() - 1L) * separator.length());
+      return String.join(separator, texts);
+    };
   }
 
   /** As in Spark, the fields are named by their numbers. */

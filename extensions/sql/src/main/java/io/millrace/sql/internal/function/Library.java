@@ -22,6 +22,16 @@ public final class Library {
   /** What {@code DATE_DIFF} is called in a plan, since the parser has its own rules for that. */
   public static final String DATE_DIFF = "UNITS_TO";
 
+  /**
+   * Gives its argument, and fails on a text or an array that is larger than a function may make.
+   */
+  public static final Body WITHIN_LIMITS =
+      values -> {
+        TextFunctions.checkLength(values[0] instanceof String text ? text.length() : 0);
+        TextFunctions.checkParts(values[0] instanceof List<?> items ? items.size() : 0);
+        return values[0];
+      };
+
   static final RelDataType TEXT = Types.nullable(SqlTypeName.VARCHAR);
   static final RelDataType WHOLE = Types.nullable(SqlTypeName.BIGINT);
   static final RelDataType NUMBER = Types.nullable(SqlTypeName.DOUBLE);

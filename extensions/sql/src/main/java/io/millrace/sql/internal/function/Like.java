@@ -1,11 +1,15 @@
 package io.millrace.sql.internal.function;
 
+import io.millrace.state.CodecException;
 import java.util.stream.IntStream;
 
-/** A pattern of {@code LIKE}. Matching takes at most the product of the two lengths in steps. */
+/** A pattern of {@code LIKE}. Matching could take the product of the two lengths in steps. */
 final class Like {
   private static final int ANY_TEXT = -1;
   private static final int ANY_CHARACTER = -2;
+
+  /** Steps that are taken again after a mismatch. Ordinary text has few for each character. */
+  private static final int MAX_REPEATED_STEPS = 100_000_000;
 
   private final int[] pattern;
   private final boolean anyCase;
@@ -35,6 +39,7 @@ final class Like {
     int part = 0;
     int partAfterAny = -1;
     int endOfAny = 0;
+    long repeated = 0;
     for (int at = 0; at < text.length(); ) {
       int point = text.codePointAt(at);
       if (part < pattern.length && pattern[part] == ANY_TEXT) {
@@ -47,6 +52,10 @@ final class Like {
       } else if (partAfterAny < 0) {
         return false;
       } else {
+        repeated += part - partAfterAny;
+        if (repeated > MAX_REPEATED_STEPS) {
+          throw new CodecException("a LIKE needs more than 100,000,000 steps");
+        }
         part = partAfterAny;
         endOfAny += Character.charCount(text.codePointAt(endOfAny));
         at = endOfAny;

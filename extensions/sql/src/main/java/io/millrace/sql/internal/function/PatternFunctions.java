@@ -5,12 +5,14 @@ import static io.millrace.sql.internal.function.Library.TEXTS;
 import static io.millrace.sql.internal.function.Library.TRUTH;
 import static io.millrace.sql.internal.function.Library.WHOLE;
 
-import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 
@@ -18,6 +20,9 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 final class PatternFunctions {
   private static final int ALL = Integer.MAX_VALUE;
   private static final Pattern REPLACEMENT_PART = Pattern.compile("(?s)\\\\.?|[^\\\\]+");
+
+  /** It cannot change whether there is a match, and would be tried again from every character. */
+  private static final Pattern ANY_START = Pattern.compile("^\\.\\*\\??+(?![*+?{])");
 
   private PatternFunctions() {}
 
@@ -46,9 +51,11 @@ final class PatternFunctions {
   }
 
   private static Body finding(Call call) {
+    String options = call.size() > 2 ? call.fixed(2, text -> text) : "";
     Function<Object, Regex> patterns =
-        regex(call, call.size() > 2 ? call.fixed(2, text -> text) : "");
-    return values -> !patterns.apply(values[1]).find((String) values[0], 1).isEmpty();
+        regex(call, options, text -> ANY_START.matcher(text).replaceFirst(""));
+    return values ->
+        patterns.apply(values[1]).find((String) values[0], found -> found.findAny().isPresent());
   }
 
   /** Without a number it takes the first group, as Spark does, or the match if there is none. */
@@ -63,11 +70,12 @@ final class PatternFunctions {
       Regex regex = patterns.apply(values[1]);
       int groups = regex.groups();
       int group = values.length > 2 ? group(groups, Call.whole(values[2])) : Math.min(groups, 1);
-      List<String> found =
-          regex.find((String) values[0], all ? ALL : 1).stream()
-              .map(match -> textOf(match, group))
-              .toList();
-      return all ? found : found.isEmpty() ? "" : found.get(0);
+      return regex.find(
+          (String) values[0],
+          matches -> {
+            Stream<String> found = matches.map(match -> textOf(match, group));
+            return all ? TextFunctions.listOf(found) : found.findFirst().orElse("");
+          });
     };
   }
 
@@ -83,18 +91,23 @@ final class PatternFunctions {
       String text = (String) values[0];
       Regex regex = patterns.apply(values[1]);
       List<Object> parts = fitting(replacements.apply(values[2]), regex);
-      StringBuilder result = new StringBuilder();
-      int start = 0;
-      for (MatchResult match : regex.find(text, most)) {
-        result.append(text, start, match.start());
-        for (Object part : parts) {
-          result.append(part instanceof Integer group ? textOf(match, group) : part);
-          TextFunctions.checkLength(result.length());
-        }
-        start = match.end();
-      }
-      return result.append(text, start, text.length()).toString();
+      return regex.find(text, matches -> replaced(text, matches.limit(most).iterator(), parts));
     };
+  }
+
+  private static String replaced(String text, Iterator<MatchResult> matches, List<Object> parts) {
+    StringBuilder result = new StringBuilder();
+    int start = 0;
+    while (matches.hasNext()) {
+      MatchResult match = matches.next();
+      result.append(text, start, match.start());
+      for (Object part : parts) {
+        result.append(part instanceof Integer group ? textOf(match, group) : part);
+        TextFunctions.checkLength(result.length());
+      }
+      start = match.end();
+    }
+    return result.append(text, start, text.length()).toString();
   }
 
   /** Texts, and the numbers of groups. */
@@ -130,24 +143,36 @@ final class PatternFunctions {
     Function<Object, Regex> patterns = regex(call, "");
     return values -> {
       String text = (String) values[0];
-      List<String> parts = new ArrayList<>();
-      int start = 0;
-      for (MatchResult match : patterns.apply(values[1]).find(text, ALL)) {
-        // An empty match splits only between two characters.
-        if (match.end() > start && match.start() < text.length()) {
-          parts.add(text.substring(start, match.start()));
-          start = match.end();
-        }
-      }
-      parts.add(text.substring(start));
-      return parts;
+      return patterns.apply(values[1]).find(text, matches -> between(text, matches));
     };
   }
 
+  private static List<String> between(String text, Stream<MatchResult> matches) {
+    int[] start = {0};
+    List<String> parts =
+        TextFunctions.listOf(
+            matches
+                // An empty match splits only between two characters.
+                .filter(match -> match.end() > start[0] && match.start() < text.length())
+                .map(
+                    match -> {
+                      String part = text.substring(start[0], match.start());
+                      start[0] = match.end();
+                      return part;
+                    }));
+    parts.add(text.substring(start[0]));
+    return parts;
+  }
+
   private static Function<Object, Regex> regex(Call call, String options) {
+    return regex(call, options, text -> text);
+  }
+
+  private static Function<Object, Regex> regex(
+      Call call, String options, UnaryOperator<String> rewrite) {
     call.require(!SqlTypeUtil.isBinary(call.type(0)));
     call.check(options, () -> Regex.of("", options));
-    return call.compiled(1, text -> Regex.of(text, options));
+    return call.compiled(1, text -> Regex.of(rewrite.apply(text), options));
   }
 
   private static int group(int groups, long number) {

@@ -1,13 +1,12 @@
 package io.millrace.sql.internal.function;
 
 import io.millrace.state.CodecException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Function;
 import java.util.regex.MatchResult;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** A Java regular expression that no text can make hang, or stop its thread. */
 record Regex(Pattern pattern) {
@@ -39,34 +38,32 @@ record Regex(Pattern pattern) {
     return pattern.matcher("").groupCount();
   }
 
-  /** The first so many matches. */
-  List<MatchResult> find(String text, int most) {
+  /** Makes something of the matches, which are found as they are taken. It may be called twice. */
+  <R> R find(String text, Function<Stream<MatchResult>, R> use) {
     try {
-      return search(text, most);
+      return use.apply(matches(text));
     } catch (StackOverflowError tooDeep) {
       // How deep a worker's stack goes varies, and a row must fare as its retraction does.
       try {
         return CompletableFuture.supplyAsync(
-                () -> search(text, most),
+                () -> use.apply(matches(text)),
                 task -> new Thread(null, task, "millrace-regex", DEEP_STACK_BYTES).start())
             .join();
       } catch (CompletionException e) {
-        throw tooCostly();
+        throw e.getCause() instanceof CodecException limit ? limit : tooCostly();
       }
     }
   }
 
-  private List<MatchResult> search(String text, int most) {
-    List<MatchResult> found = new ArrayList<>();
-    for (Matcher match = pattern.matcher(new Metered(text));
-        found.size() < most && match.find(); ) {
-      // After an empty match, Java goes on in the middle of a surrogate pair.
-      int start = match.start();
-      if (start == 0 || !Character.isSupplementaryCodePoint(text.codePointAt(start - 1))) {
-        found.add(match.toMatchResult());
-      }
-    }
-    return found;
+  /** After an empty match, Java goes on in the middle of a surrogate pair. */
+  private Stream<MatchResult> matches(String text) {
+    return pattern
+        .matcher(new Metered(text))
+        .results()
+        .filter(
+            match ->
+                match.start() == 0
+                    || !Character.isSupplementaryCodePoint(text.codePointAt(match.start() - 1)));
   }
 
   private static CodecException tooCostly() {

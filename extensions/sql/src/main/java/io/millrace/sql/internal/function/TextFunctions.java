@@ -12,7 +12,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.OptionalInt;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.fun.SqlTrimFunction;
 import org.apache.calcite.sql.type.SqlTypeUtil;
@@ -21,6 +24,9 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 final class TextFunctions {
   /** A length may come from a record, which must not be able to fill the heap. */
   private static final int MAX_LENGTH = 1 << 24;
+
+  /** Each takes some fifty bytes on the heap, however short it is. */
+  private static final int MAX_PARTS = 1 << 20;
 
   private TextFunctions() {}
 
@@ -81,7 +87,7 @@ final class TextFunctions {
         "CONTAINS",
         TRUTH,
         List.of(TEXT, TEXT),
-        call -> values -> ((String) values[0]).contains((String) values[1]));
+        call -> values -> TextSearch.indexOf((String) values[0], (String) values[1], 0) >= 0);
     // Calcite's own are declared never to be null.
     library.add("LPAD", TEXT, List.of(TEXT, WHOLE, TEXT), call -> values -> pad(values, true));
     library.add("RPAD", TEXT, List.of(TEXT, WHOLE, TEXT), call -> values -> pad(values, false));
@@ -96,6 +102,25 @@ final class TextFunctions {
     if (length > MAX_LENGTH) {
       throw new CodecException("a function would make a text of more than 16,777,216 characters");
     }
+  }
+
+  static void checkParts(int count) {
+    if (count > MAX_PARTS) {
+      throw new CodecException("a function would make an array of more than 1,048,576 parts");
+    }
+  }
+
+  /** The parts as a list, if they are within the limits. The stream must be lazy. */
+  static List<String> listOf(Stream<String> parts) {
+    List<String> all = new ArrayList<>();
+    long[] length = {0};
+    parts.forEach(
+        part -> {
+          checkLength(length[0] += part.length());
+          checkParts(all.size() + 1);
+          all.add(part);
+        });
+    return all;
   }
 
   private static String right(String text, long count) {
@@ -150,9 +175,12 @@ final class TextFunctions {
     if (old.isEmpty()) {
       return text;
     }
-    List<String> kept = split(text, old);
-    checkLength((kept.size() - 1L) * ((String) values[2]).length());
-    return String.join((String) values[2], kept);
+    StringBuilder result = new StringBuilder();
+    int start = 0;
+    for (int end; (end = TextSearch.indexOf(text, old, start)) >= 0; start = end + old.length()) {
+      checkLength(result.append(text, start, end).append((String) values[2]).length());
+    }
+    return result.append(text, start, text.length()).toString();
   }
 
   private static String translate(Object[] values) {
@@ -162,33 +190,57 @@ final class TextFunctions {
     for (int i = 0; i < from.length; i++) {
       changes.putIfAbsent(from[i], i < to.length ? Character.toString(to[i]) : "");
     }
-    return ((String) values[0])
+    StringBuilder result = new StringBuilder();
+    ((String) values[0])
         .codePoints()
-        .mapToObj(point -> changes.getOrDefault(point, Character.toString(point)))
-        .collect(Collectors.joining());
+        .forEach(
+            point -> {
+              String changed = changes.get(point);
+              if (changed == null) {
+                result.appendCodePoint(point);
+              } else {
+                result.append(changed);
+              }
+            });
+    return result.toString();
   }
 
-  /** An empty separator gives the characters. */
   private static List<String> split(String text, String separator) {
-    if (separator.isEmpty() && !text.isEmpty()) {
-      return text.codePoints().mapToObj(Character::toString).toList();
-    }
-    List<String> parts = new ArrayList<>();
-    int start = 0;
-    for (int end;
-        start < text.length() && (end = text.indexOf(separator, start)) >= 0;
-        start = end + separator.length()) {
-      parts.add(text.substring(start, end));
-    }
-    parts.add(text.substring(start));
-    return parts;
+    return listOf(starts(text, separator).mapToObj(start -> partAt(text, separator, start)));
   }
 
   private static String splitPart(Object[] values) {
-    List<String> parts = split((String) values[0], (String) values[1]);
+    String text = (String) values[0];
+    String separator = (String) values[1];
     long number = count(values[2]);
-    long index = number < 0 ? parts.size() + number : number - 1;
-    return index >= 0 && index < parts.size() ? parts.get((int) index) : "";
+    long index = number < 0 ? starts(text, separator).count() + number : number - 1;
+    OptionalInt start =
+        index < 0 ? OptionalInt.empty() : starts(text, separator).skip(index).findFirst();
+    return start.isEmpty() ? "" : partAt(text, separator, start.getAsInt());
+  }
+
+  /** Where each part begins. There is always one. */
+  private static IntStream starts(String text, String separator) {
+    return IntStream.iterate(
+        0,
+        start -> start >= 0,
+        start -> {
+          int end = endOfPart(text, separator, start);
+          return end == text.length() ? -1 : end + separator.length();
+        });
+  }
+
+  private static String partAt(String text, String separator, int start) {
+    return text.substring(start, endOfPart(text, separator, start));
+  }
+
+  /** An empty separator gives the characters. */
+  private static int endOfPart(String text, String separator, int start) {
+    int end =
+        separator.isEmpty() && start < text.length()
+            ? text.offsetByCodePoints(start, 1)
+            : TextSearch.indexOf(text, separator, start);
+    return end < 0 ? text.length() : end;
   }
 
   private static Body trimming(Call call) {
@@ -196,14 +248,14 @@ final class TextFunctions {
     boolean leading = call.keyword(0) != SqlTrimFunction.Flag.TRAILING;
     boolean trailing = call.keyword(0) != SqlTrimFunction.Flag.LEADING;
     return values -> {
-      String unwanted = (String) values[1];
+      IntPredicate unwanted = TextSearch.among((String) values[1]);
       String text = (String) values[2];
       int start = 0;
       int end = text.length();
-      while (leading && start < end && unwanted.indexOf(text.codePointAt(start)) >= 0) {
+      while (leading && start < end && unwanted.test(text.codePointAt(start))) {
         start = text.offsetByCodePoints(start, 1);
       }
-      while (trailing && start < end && unwanted.indexOf(text.codePointBefore(end)) >= 0) {
+      while (trailing && start < end && unwanted.test(text.codePointBefore(end))) {
         end = text.offsetByCodePoints(end, -1);
       }
       return text.substring(start, end);
@@ -213,7 +265,8 @@ final class TextFunctions {
   private static String capitalized(String text) {
     StringBuilder result = new StringBuilder();
     boolean inWord = false;
-    for (int point : text.codePoints().toArray()) {
+    for (var points = text.codePoints().iterator(); points.hasNext(); ) {
+      int point = points.nextInt();
       result.appendCodePoint(inWord ? Character.toLowerCase(point) : Character.toTitleCase(point));
       inWord = Character.isLetterOrDigit(point);
     }
@@ -228,7 +281,7 @@ final class TextFunctions {
   }
 
   private static int position(String part, String text) {
-    int index = text.indexOf(part);
+    int index = TextSearch.indexOf(text, part, 0);
     return index < 0 ? 0 : text.codePointCount(0, index) + 1;
   }
 

@@ -177,7 +177,7 @@ final class Aggregates {
             : null;
     Prepared prepared =
         prepare(
-            live == null ? input.filter(conditions) : input,
+            live == null ? OldClocks.guarded(input.filter(conditions), scan) : input,
             live,
             lead.isExact() ? null : time,
             true);

@@ -46,7 +46,7 @@ record Expansions(Lowering lowering) {
     }
     int width = scan.getInput().getRowType().getFieldCount();
     List<Integer> kept = needed.intersect(ImmutableBitSet.range(width)).set(scan.time()).asList();
-    Feed input = rows.pick(kept).select();
+    Feed input = OldClocks.guarded(rows, scan).pick(kept).select();
     int time = kept.indexOf(scan.time());
     Field timeField = input.fields().get(time);
     Field.Lead lead =

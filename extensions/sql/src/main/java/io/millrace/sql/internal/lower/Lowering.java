@@ -13,6 +13,7 @@ import io.millrace.sql.internal.plan.Plans;
 import io.millrace.sql.internal.plan.Positions;
 import io.millrace.sql.internal.plan.Unnest;
 import io.millrace.sql.internal.plan.WindowScan;
+import io.millrace.sql.internal.plan.Zones;
 import io.millrace.sql.internal.row.Format;
 import io.millrace.sql.internal.row.Packer;
 import io.millrace.sql.internal.row.Types;
@@ -76,6 +77,15 @@ final class Lowering {
   }
 
   Relation lower(RelNode node, ImmutableBitSet needed) {
+    Relation lowered = operatorFor(node, needed);
+    query.settleZone(
+        Zones.matterTo(node)
+            || needed.asList().stream()
+                .anyMatch(i -> Zones.matterTo(node.getRowType().getFieldList().get(i).getType())));
+    return lowered;
+  }
+
+  private Relation operatorFor(RelNode node, ImmutableBitSet needed) {
     if (node instanceof Project project) {
       return project.containsOver()
           ? new Rankings(this).window(project, List.of(), needed)

@@ -5,6 +5,7 @@ import io.millrace.connect.CollectionSource;
 import io.millrace.connect.Source;
 import io.millrace.sql.SqlException;
 import io.millrace.sql.internal.code.Field;
+import io.millrace.sql.internal.plan.Zones;
 import io.millrace.sql.internal.row.Format;
 import io.millrace.sql.internal.row.Packed;
 import io.millrace.state.Codec;
@@ -28,6 +29,10 @@ final class Query {
   private final ZoneId zone;
   private final Map<String, Integer> counts = new HashMap<>();
   private final List<String> names = new ArrayList<>();
+  private boolean usesZone;
+
+  /** How many of the operators are known to depend on the zone, or not to. */
+  private int settled;
 
   /** Without a topology, the query is only looked at. */
   Query(String id, Topology.@Nullable Builder topology, ZoneId zone) {
@@ -63,6 +68,16 @@ final class Query {
     int number = counts.merge(kind, 1, Integer::sum);
     names.add(id + "-" + kind + (number == 1 ? "" : "-" + number));
     return Util.last(names);
+  }
+
+  /** From the first step that uses the zone on, an upgrade must not change it under the state. */
+  void settleZone(boolean isUsed) {
+    usesZone |= isUsed;
+    for (; settled < names.size(); settled++) {
+      if (usesZone) {
+        topology.assuming(names.get(settled), Zones.assumption(zone));
+      }
+    }
   }
 
   /** Rows that are known now, as a stream that gives them once in the application's life. */

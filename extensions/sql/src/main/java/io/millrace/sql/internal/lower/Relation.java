@@ -164,6 +164,7 @@ record Relation(Query query, Feed feed, List<RexNode> conditions, List<RexNode> 
             : Codecs.shorten(
                 feed.selection()
                     + conditions.stream()
+                        .filter(condition -> !OldClocks.isGuard(condition))
                         .map(condition -> " where " + meaningOf(condition))
                         .collect(Collectors.joining()));
     return applied

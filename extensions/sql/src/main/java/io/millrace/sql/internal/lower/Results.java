@@ -11,6 +11,7 @@ import io.millrace.sql.SqlException;
 import io.millrace.sql.internal.code.Stage;
 import io.millrace.sql.internal.plan.Plans;
 import io.millrace.sql.internal.plan.Positions;
+import io.millrace.sql.internal.plan.Zones;
 import io.millrace.sql.internal.row.Format;
 import io.millrace.sql.internal.row.Packed;
 import io.millrace.sql.internal.row.Types;
@@ -86,6 +87,11 @@ public final class Results {
   /** The names of the operators and constant sources that have been added. */
   public List<String> names() {
     return query.names();
+  }
+
+  /** Call once all operators have been added. */
+  public void finish() {
+    query.settleZone(Zones.matterTo(plan));
   }
 
   /** The key is the columns that the user chose, if any. */

@@ -3,7 +3,6 @@ package io.millrace.sql.internal.plan;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.sql.SqlException;
-import io.millrace.sql.internal.function.JavaFunction;
 import io.millrace.sql.internal.function.Library;
 import io.millrace.sql.internal.row.Types;
 import java.math.BigDecimal;
@@ -14,7 +13,6 @@ import java.util.Set;
 import org.apache.calcite.avatica.util.TimeUnit;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIntervalQualifier;
 import org.apache.calcite.sql.SqlKind;
@@ -77,25 +75,21 @@ record Convertlets(ZoneId zone) implements SqlRexConvertletTable {
             time));
   }
 
-  /** Of two casts Calcite drops the first if it loses nothing, though 7.00 is not written as 7. */
+  /**
+   * Of two casts Calcite drops the first if it loses nothing, though 7.00 is not written as 7. They
+   * may meet only when a subquery or a view is merged, so every such operand is shielded.
+   */
   private static RexNode cast(SqlRexContext context, SqlCall call) {
     RexNode cast = standard(context, call);
     if (!(cast instanceof RexCall outer
-        && outer.isA(SqlKind.CAST)
+        && outer.isA(Set.of(SqlKind.CAST, SqlKind.SAFE_CAST))
         && SqlTypeUtil.isCharacter(outer.getType()))) {
       return cast;
     }
     RexNode inner = outer.getOperands().get(0);
-    if (!RexUtil.isLosslessCast(inner)
-        || !SqlTypeUtil.isNumeric(inner.getType())
-        || SqlTypeUtil.isIntType(inner.getType())) {
-      return cast;
-    }
-    JavaFunction opaque =
-        new JavaFunction(
-            "AS_IS", inner.getType(), List.of(inner.getType()), unused -> values -> values[0]);
-    return outer.clone(
-        outer.getType(), List.of(Types.REX.makeCall(inner.getType(), opaque, List.of(inner))));
+    return !SqlTypeUtil.isNumeric(inner.getType()) || SqlTypeUtil.isIntType(inner.getType())
+        ? cast
+        : outer.clone(outer.getType(), List.of(Shields.around(inner)));
   }
 
   /** In UTC a number gives the local time of its instant, and stored state is labelled that way. */

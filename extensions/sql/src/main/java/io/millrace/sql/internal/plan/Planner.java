@@ -159,7 +159,7 @@ public final class Planner {
   public RelNode optimize(RelNode plan) {
     return guarded(
         Positions.inText(""),
-        () -> Optimizer.optimize(Optimizer.flatten(plan, relBuilder(), zone)));
+        () -> Shields.remove(Optimizer.optimize(Optimizer.flatten(plan, relBuilder(), zone))));
   }
 
   private RelNode plan(SqlNode query, Positions positions) {

@@ -36,6 +36,27 @@ public final class Plans {
         });
   }
 
+  /** The node with its own expressions rewritten, also if it is one that Calcite does not know. */
+  static RelNode withExpressions(RelNode node, RexShuttle rewrite) {
+    if (node instanceof Unnest unnest) {
+      return new Unnest(
+          unnest.getInput(),
+          unnest.items().accept(rewrite),
+          unnest.isNumbered(),
+          unnest.keepsEmpty(),
+          unnest.getRowType());
+    }
+    return node instanceof AsOfJoin join
+        ? new AsOfJoin(
+            join.getLeft(),
+            join.getRight(),
+            join.condition().accept(rewrite),
+            join.time().accept(rewrite),
+            join.kind(),
+            join.getRowType())
+        : node.accept(rewrite);
+  }
+
   /** The expression, with each reference to a column replaced. */
   public static RexNode substitute(RexNode expression, IntFunction<RexNode> columns) {
     return expression.accept(
