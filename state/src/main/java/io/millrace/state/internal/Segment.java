@@ -72,7 +72,7 @@ final class Segment<V> {
 
   StateMap<V> entries() {
     if (entries == null) {
-      entries = new StateMap<>(store.cache, keyspace(), inBackend, () -> onChange.accept(this));
+      entries = StateMap.ofSegment(store.cache, keyspace(), inBackend, () -> onChange.accept(this));
     }
     return entries;
   }

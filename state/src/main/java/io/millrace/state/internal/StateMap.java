@@ -39,6 +39,12 @@ public final class StateMap<V> {
   /** A stored map up to this size is read whole when opened. */
   private static final int PRELOAD_ENTRIES = 256;
 
+  /** The same for a segment, of which each record may open another. */
+  private static final int PRELOAD_SEGMENT_ENTRIES = 16;
+
+  /** About the most heap that one {@link #prefetch} fills. */
+  private static final long PREFETCH_BYTES = 4 << 20;
+
   /** About what a core's own caches hold, beside the records that stream through them. */
   private static final int NEAR_CELLS = 4096;
 
@@ -71,20 +77,35 @@ public final class StateMap<V> {
   private int typicalEncodedBytes = -1;
 
   StateMap(Cache cache, Keyspace<V> keyspace, boolean mayBeStored) {
-    this(cache, keyspace, mayBeStored, () -> {});
+    this(cache, keyspace, () -> {});
+    if (mayBeStored) {
+      preload(PRELOAD_ENTRIES);
+    }
   }
 
-  /** Makes one that reports its first change after each seal. */
-  StateMap(Cache cache, Keyspace<V> keyspace, boolean mayBeStored, Runnable onFirstChange) {
+  private StateMap(Cache cache, Keyspace<V> keyspace, Runnable onFirstChange) {
     this.cache = cache;
     this.keyspace = keyspace;
     this.onFirstChange = onFirstChange;
-    if (mayBeStored) {
-      List<Backend.Entry> first = keyspace.range(Key.EMPTY, null, PRELOAD_ENTRIES);
-      whole = !Backend.isFull(first, PRELOAD_ENTRIES);
-      if (whole) {
-        first.forEach(entry -> load(keyspace.keyOf(entry), entry.value()));
-      }
+  }
+
+  /** Makes a segment's map, which reports its first change after each seal. */
+  static <V> StateMap<V> ofSegment(
+      Cache cache, Keyspace<V> keyspace, boolean mayBeStored, Runnable onFirstChange) {
+    StateMap<V> map = new StateMap<>(cache, keyspace, onFirstChange);
+    if (mayBeStored && cache.isOverBudget()) {
+      map.whole = false;
+    } else if (mayBeStored) {
+      map.preload(PRELOAD_SEGMENT_ENTRIES);
+    }
+    return map;
+  }
+
+  private void preload(int limit) {
+    List<Backend.Entry> first = keyspace.range(Key.EMPTY, null, limit);
+    whole = !Backend.isFull(first, limit);
+    if (whole) {
+      first.forEach(entry -> load(keyspace.keyOf(entry), entry.value()));
     }
   }
 
@@ -166,15 +187,19 @@ public final class StateMap<V> {
     return !whole || cells.size() > NEAR_CELLS;
   }
 
-  /** Loads the keys that are not cached in one read, which is much cheaper than one by one. */
+  /**
+   * Loads the keys that are not cached in one read, which is much cheaper than one by one. It
+   * leaves out those for which there may be no room.
+   */
   public void prefetch(Collection<? extends Key> keys) {
     cells.touch(keys);
-    if (whole) {
+    if (whole || cache.isOverBudget()) {
       return;
     }
+    long room = Math.max(1, PREFETCH_BYTES * cells.size() / Math.max(1, bytes));
     List<Key> missing = new ArrayList<>(keys.size());
     for (Key key : keys) {
-      if (cells.find(key) == null) {
+      if (missing.size() < room && cells.find(key) == null) {
         missing.add(key);
       }
     }

@@ -179,6 +179,26 @@ class StoreTest {
   }
 
   @Test
+  void readsThatCannotYieldAddLittleToAFullCache() {
+    Segments<Long> before = machine.store.segments(1, Codec.longs());
+    StateMap<byte[]> large = machine.store.map(2, Codec.bytes());
+    List<Key> keys = IntStream.range(0, 100).mapToObj(StoreTest::key).toList();
+    keys.forEach(key -> large.put(key, new byte[200_000]));
+    LongStream.range(0, 1000)
+        .forEach(id -> keys.subList(0, 10).forEach(key -> before.open(id).put(key, id)));
+    machine.commit();
+    machine.restartOn(machine.disk);
+
+    Segments<Long> segments = machine.store.segments(1, Codec.longs());
+    segments.forEachIn(0, 1000, id -> assertThat(segments.get(id, key(3))).isEqualTo(id));
+    assertThat(machine.cache.bytes()).isLessThan(110_000);
+
+    machine.cache.trim();
+    machine.store.map(2, Codec.bytes()).prefetch(keys);
+    assertThat(machine.cache.bytes()).isLessThan(5_000_000);
+  }
+
+  @Test
   void aCheckpointStoresOnlyWhatChanged() {
     Machine roomy = new Machine(100_000_000);
     Segments<Long> segments = roomy.store.segments(1, Codec.longs());
