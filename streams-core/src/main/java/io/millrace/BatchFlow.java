@@ -127,7 +127,7 @@ record BatchFlow<K, V>(Flow<K, V> flow, long intervalMillis) {
                     new Batch<>(
                         visit.batch(),
                         Instant.ofEpochMilli((visit.batch() + 1) * intervalMillis),
-                        visit.values().stream().map(BatchFlow::keyValue).toList())));
+                        visit.values(BatchFlow::keyValue))));
   }
 
   /** A batch for each slide, which a window's records are then spread over. */
@@ -264,9 +264,10 @@ record BatchFlow<K, V>(Flow<K, V> flow, long intervalMillis) {
                     Optional<V> rest =
                         visit
                             .state(values)
-                            .map(old -> Pair.seconds(visit.values()).stream().reduce(old, inverse));
+                            .map(
+                                old -> visit.<V>values(Pair::second).stream().reduce(old, inverse));
                     Optional<V> result =
-                        Stream.concat(rest.stream(), Pair.firsts(visit.values()).stream())
+                        Stream.concat(rest.stream(), visit.<V>values(Pair::first).stream())
                             .reduce(reducer)
                             .filter(value -> keep.test(visit.key(), value));
                     keepAndEmit(visit, values, result);

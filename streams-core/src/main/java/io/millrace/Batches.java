@@ -9,6 +9,7 @@ import io.millrace.process.BatchState;
 import io.millrace.process.KeyValue;
 import io.millrace.state.Codec;
 import java.time.Duration;
+import java.util.AbstractList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -136,7 +137,7 @@ public final class Batches<K, V> {
         "fullOuterJoin", name, other, (left, right) -> pairs(orNone(left), orNone(right), joiner));
   }
 
-  /** Makes each batch, also an empty one, into another. One task holds all of it in memory. */
+  /** Makes each batch, also an empty one, into another. One task reads all of it. */
   public <K2, R> Batches<K2, R> transform(
       String name, Function<Batch<K, V>, ? extends Iterable<KeyValue<K2, R>>> transform) {
     return new Batches<>(batches.whole("transform", name))
@@ -144,8 +145,8 @@ public final class Batches<K, V> {
   }
 
   /**
-   * Gives the action each batch, also an empty one, in order. One task holds all of it in memory.
-   * After a failure, batches may come again, with the same ids and records.
+   * Gives the action each batch, also an empty one, in order. One task reads all of it. After a
+   * failure, batches may come again, with the same ids and records.
    */
   public void foreachBatch(String name, Consumer<Batch<K, V>> action) {
     batches
@@ -340,7 +341,7 @@ public final class Batches<K, V> {
                 List.of(),
                 null,
                 visit ->
-                    join.apply(Pair.firsts(visit.values()), Pair.seconds(visit.values()))
+                    join.apply(visit.<V>values(Pair::first), visit.<W>values(Pair::second))
                         .forEach(visit::emit)));
   }
 
@@ -352,6 +353,16 @@ public final class Batches<K, V> {
   private static <T> List<Optional<T>> orNone(List<T> values) {
     return values.isEmpty()
         ? List.of(Optional.empty())
-        : values.stream().map(Optional::of).toList();
+        : new AbstractList<>() {
+          @Override
+          public Optional<T> get(int index) {
+            return Optional.of(values.get(index));
+          }
+
+          @Override
+          public int size() {
+            return values.size();
+          }
+        };
   }
 }

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StateMap<V> {
   /** A cell, its key's array header and bucket, and its value's object header. */
-  private static final int CELL_BYTES = 96;
+  static final int CELL_BYTES = 96;
 
   /** An entry of a tree. */
   private static final int SORTED_BYTES = 40;
@@ -53,6 +53,7 @@ public final class StateMap<V> {
   private final CellTable<V> cells = new CellTable<>();
   private final ArrayList<Cell<V>> changed = new ArrayList<>();
   private final Runnable onFirstChange;
+  private final Growth valueGrowth = new Growth();
 
   /** The cells changed since the last checkpoint. Null once it is less work to look at all. */
   private @Nullable List<Cell<V>> unstored = new ArrayList<>();
@@ -119,6 +120,18 @@ public final class StateMap<V> {
     return cell.value;
   }
 
+  /**
+   * As {@link #get}, but it adds nothing to a cache that is full, so a call may read any amount.
+   */
+  public @Nullable V read(Key key) {
+    if (whole || !cache.isOverBudget() || cells.find(key) != null) {
+      return get(key);
+    }
+    cache.lookups++;
+    byte[] stored = keyspace.get(key);
+    return stored == null ? null : keyspace.decode(stored);
+  }
+
   /** The key's cell, with its value loaded, to be read and then {@link #set}. */
   public Cell<V> cell(Key key) {
     cache.lookups++;
@@ -130,8 +143,11 @@ public final class StateMap<V> {
     return cell;
   }
 
-  public void put(Key key, V value) {
-    set(cellForWriting(key), value);
+  /** Returns the heap that the entry is taken to hold. */
+  public int put(Key key, V value) {
+    Cell<V> cell = cellForWriting(key);
+    set(cell, value);
+    return cell.weight;
   }
 
   public void delete(Key key) {
@@ -146,6 +162,11 @@ public final class StateMap<V> {
       presenceChanged(cell, value);
     }
     cell.value = value;
+    if (value != null
+        && valueGrowth.wantsSample(cell)
+        && valueGrowth.sample(cell, trueWeight(cell), changed.size())) {
+      weighChanged();
+    }
     dropSnapshot();
     if (!cell.changed) {
       cell.changed = true;
@@ -159,6 +180,30 @@ public final class StateMap<V> {
         countUnstored(cell.weight);
         listUnstored(cell);
       }
+    }
+  }
+
+  private void weighChanged() {
+    long sum = 0;
+    for (Cell<V> cell : changed) {
+      account(cell, trueWeight(cell) - cell.weight);
+      sum += cell.weight;
+    }
+    valueGrowth.weighed(sum);
+  }
+
+  private int trueWeight(Cell<V> cell) {
+    V value = cell.value;
+    if (value == null) {
+      return cell.weight;
+    }
+    try {
+      int encodedBytes = keyspace.encode(value).length;
+      typicalEncodedBytes += (encodedBytes - typicalEncodedBytes) / 4;
+      return weightOf(cell, encodedBytes);
+    } catch (RuntimeException e) {
+      // It may change again before the seal, which reports a failure that lasts.
+      return cell.weight;
     }
   }
 
@@ -262,6 +307,7 @@ public final class StateMap<V> {
       }
     }
     changed.clear();
+    valueGrowth.weighed(0);
   }
 
   /** Adds each change since the last checkpoint to the batch. Follows a seal at once. */
@@ -415,9 +461,12 @@ public final class StateMap<V> {
   }
 
   private void reweigh(Cell<V> cell, int encodedBytes) {
+    account(cell, weightOf(cell, encodedBytes) - cell.weight);
+  }
+
+  private static int weightOf(Cell<?> cell, int encodedBytes) {
     int factor = cell.value instanceof byte[] ? 1 : HEAP_BYTES_PER_ENCODED_BYTE;
-    int growth = CELL_BYTES + cell.bytes().length + factor * encodedBytes - cell.weight;
-    account(cell, growth);
+    return CELL_BYTES + cell.bytes().length + factor * encodedBytes;
   }
 
   private void remove(Cell<V> cell) {

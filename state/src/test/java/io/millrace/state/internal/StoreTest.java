@@ -48,6 +48,30 @@ class StoreTest {
   }
 
   @Test
+  void valuesThatGrowBetweenSealsAreCountedAsTheyGrow() {
+    StateMap<String> map = machine.store.map(1, Codec.string());
+    for (int change = 0; change < 10_000; change++) {
+      map.put(key(change % 100), "x".repeat(100 * (1 + change / 100)));
+    }
+
+    assertThat(machine.cache.bytes()).isBetween(100 * 10_000L, 3 * 100 * 10_000L);
+  }
+
+  @Test
+  void readingFarMoreThanTheBudgetInOneGoDoesNotFillTheCache() {
+    StateMap<Long> before = machine.store.map(1, Codec.longs());
+    IntStream.range(0, 10_000).forEach(number -> before.put(key(number), (long) number));
+    machine.checkpoint();
+    machine.restartOn(machine.disk);
+    StateMap<Long> map = machine.store.map(1, Codec.longs());
+
+    IntStream.range(0, 10_000)
+        .forEach(number -> assertThat(map.read(key(number))).isEqualTo(number));
+
+    assertThat(machine.cache.bytes()).isLessThan(101_000);
+  }
+
+  @Test
   void stateFarLargerThanTheBudgetKeepsTheCacheWithinIt() {
     StateMap<Long> map = machine.store.map(1, Codec.longs());
     for (int number = 0; number < 50_000; number++) {

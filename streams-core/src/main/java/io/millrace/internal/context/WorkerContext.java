@@ -193,7 +193,7 @@ public final class WorkerContext implements TaskContext {
     this.draining = draining;
   }
 
-  void askForSeal() {
+  public void askForSeal() {
     sealAsked = true;
   }
 

@@ -3,6 +3,7 @@ package io.millrace.internal.exchange;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.internal.operator.Input;
+import io.millrace.internal.operator.Weigher;
 import io.millrace.internal.wire.ExchangeEntry;
 import io.millrace.internal.wire.Stamp;
 import io.millrace.internal.wire.Watermarks;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * it.
  */
 final class Combiner<V, A> {
-  // Partials lie outside the cache, so both their number and their growth are bounded.
+  // Partials lie outside the cache, so their number, growth and bytes are bounded.
   private static final int MAX_PARTIALS = 16 << 10;
   private static final int MAX_RECORDS = 128 << 10;
 
@@ -37,14 +38,23 @@ final class Combiner<V, A> {
   private final Aggregator<? super V, A, ?> aggregator;
   private final java.util.function.LongUnaryOperator bucketOf;
   private final Map<Slot, Partial<A>> partials = new LinkedHashMap<>();
+  private final Weigher<A> weigher;
+  private final long maxBytes;
   private int records;
 
-  Combiner(Exchange exchange, int input, @Nullable Codec<V> valueCodec, Input.Partials<V, A> spec) {
+  Combiner(
+      Exchange exchange,
+      int input,
+      @Nullable Codec<V> valueCodec,
+      Input.Partials<V, A> spec,
+      long maxBytes) {
     this.exchange = exchange;
     this.input = input;
     this.valueCodec = valueCodec;
     this.aggregator = spec.aggregator();
     this.bucketOf = spec.bucketOf();
+    this.weigher = new Weigher<>(aggregator.codec());
+    this.maxBytes = maxBytes;
   }
 
   /** Whether a mutable value is better folded at once than copied: it can't be, or that is free. */
@@ -72,7 +82,9 @@ final class Combiner<V, A> {
     partial.latestTime = Math.max(partial.latestTime, stamp.time());
     partial.lowestWatermark = Math.min(partial.lowestWatermark, stamp.watermark());
     partial.latestWritten = Math.max(partial.latestWritten, stamp.written());
-    if (++records == MAX_RECORDS || partials.size() == MAX_PARTIALS) {
+    if (++records == MAX_RECORDS
+        || partials.size() == MAX_PARTIALS
+        || partials.size() * weigher.weigh(partial.accumulator) > maxBytes) {
       flush();
     }
   }

@@ -9,6 +9,7 @@ import io.millrace.internal.log.Log;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.log.RecordBuffer;
+import io.millrace.internal.operator.Headroom;
 import io.millrace.internal.operator.Input;
 import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.operator.Receiver;
@@ -321,6 +322,13 @@ public final class Exchange {
         ? null
         : (Combiner<V, ?>)
             combiners.computeIfAbsent(
-                number, unused -> new Combiner<>(this, number, input.codec(), partials));
+                number,
+                unused ->
+                    new Combiner<>(
+                        this,
+                        number,
+                        input.codec(),
+                        partials,
+                        Headroom.workerBytes(worker.deployment().memory().cacheBytesPerWorker())));
   }
 }

@@ -8,12 +8,14 @@ import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.operator.Arrivals;
 import io.millrace.internal.operator.Arrivals.Entrance;
 import io.millrace.internal.operator.Calls;
+import io.millrace.internal.operator.Headroom;
 import io.millrace.internal.operator.Input;
 import io.millrace.internal.operator.Operator;
 import io.millrace.internal.operator.OperatorContext;
 import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.operator.Port;
 import io.millrace.internal.operator.Receiver;
+import io.millrace.internal.operator.Weigher;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.Stamp;
 import io.millrace.internal.wire.Watermarks;
@@ -44,6 +46,9 @@ public final class OperatorHost implements OperatorContext {
     final StoredLong watermark;
     final Promises promises;
     final Promises clocks;
+    final Weigher<Object> recordWeigher;
+    final Weigher<Object> partialWeigher;
+    long arrivalBytes;
     @Nullable Entrance records;
     @Nullable Entrance partials;
 
@@ -53,6 +58,9 @@ public final class OperatorHost implements OperatorContext {
       this.watermark = watermark;
       this.promises = new Promises(width);
       this.clocks = new Promises(width);
+      this.recordWeigher = new Weigher<>(Payload.codec(input, false));
+      this.partialWeigher =
+          new Weigher<>(input.partials() == null ? null : Payload.codec(input, true));
     }
   }
 
@@ -62,6 +70,7 @@ public final class OperatorHost implements OperatorContext {
   private final Store store;
   private final Inlet[] inlets;
   private final Operator operator;
+  private final Headroom headroom;
 
   /** Null unless it, or a later operator, uses write time. */
   private final @Nullable Sequencer sequencer;
@@ -83,6 +92,13 @@ public final class OperatorHost implements OperatorContext {
     this.task = task;
     this.worker = worker;
     this.store = store;
+    this.headroom =
+        new Headroom(
+            worker.cache(),
+            worker.deployment().memory().cacheBytesPerWorker(),
+            worker.deployment().width(),
+            worker.deployment().plan().feedsWithoutExchange(planned),
+            worker::askForSeal);
     this.inlets = new Inlet[node.inputs().size()];
     Arrays.setAll(
         inlets,
@@ -125,7 +141,9 @@ public final class OperatorHost implements OperatorContext {
     worker.countDelivery();
     Entrance entrance = requireNonNull(entrance(number, partial));
     if (waiting == null && operator.wantsPrefetch()) {
-      waiting = new Arrivals(batchRecords);
+      inlet.arrivalBytes =
+          (partial ? inlet.partialWeigher : inlet.recordWeigher).weigh(value, batchRecords);
+      waiting = new Arrivals(batchCapacity());
     }
     if (waiting == null) {
       apply(entrance, key, value, stamp);
@@ -245,22 +263,38 @@ public final class OperatorHost implements OperatorContext {
     return promise;
   }
 
+  private int batchCapacity() {
+    long heaviest = 1;
+    for (Inlet inlet : inlets) {
+      heaviest = Math.max(heaviest, inlet.arrivalBytes);
+    }
+    batchRecords =
+        (int)
+            Math.min(
+                batchRecords, Math.min(headroom.maxResults(), 1 + headroom.taskBytes() / heaviest));
+    return batchRecords;
+  }
+
   private void applyWaiting() {
     Arrivals batch = waiting;
     if (batch != null) {
       waiting = null;
+      long cachedBytes = worker.cache().bytes();
       operator.prefetch(batch);
       long startMillis = worker.readSteadyClock();
       for (int i = 0; i < batch.size(); i++) {
         apply(batch.entrance(i), batch.key(i), batch.value(i), batch.stamp(i));
       }
       boolean slow = worker.readSteadyClock() - startMillis >= SLOW_BATCH_MILLIS;
-      batchRecords = slow ? 1 : Math.min(PREFETCH_RECORDS, 2 * batchRecords);
+      boolean heavy = worker.cache().bytes() - cachedBytes > headroom.taskBytes();
+      batchRecords =
+          slow ? 1 : heavy ? (batch.size() + 1) / 2 : Math.min(PREFETCH_RECORDS, 2 * batchRecords);
     }
   }
 
   private void apply(Entrance entrance, Key key, @Nullable Object value, Stamp stamp) {
     try {
+      headroom.require();
       if (sequencer == null) {
         entrance.port().accept(key, value, stamp);
       } else {
@@ -298,6 +332,11 @@ public final class OperatorHost implements OperatorContext {
       }
     }
     throw new IllegalArgumentException("not an input of " + label);
+  }
+
+  @Override
+  public Headroom headroom() {
+    return headroom;
   }
 
   @Override

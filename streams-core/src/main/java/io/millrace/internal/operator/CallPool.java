@@ -16,8 +16,8 @@ import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs one operator's calls for one worker: a bounded number at once, and one at a time for each
- * key. That worker owns it.
+ * Runs one operator's calls for one worker: a bounded number and weight at once, and one at a time
+ * for each key. That worker owns it.
  *
  * <p>Calls take real time whatever clock the engine is given, so their timeouts do too.
  */
@@ -29,6 +29,7 @@ final class CallPool {
   abstract static class Call<R> {
     final Key key;
     final Stamp stamp;
+    private final long bytes;
 
     /** Null before a try. */
     private @Nullable CompletableFuture<? extends R> reply;
@@ -39,7 +40,8 @@ final class CallPool {
     private int failures;
     private @Nullable Call<?> nextOfKey;
 
-    Call(Key key, Stamp stamp) {
+    Call(Key key, Stamp stamp, long bytes) {
+      this.bytes = bytes;
       this.key = key;
       this.stamp = stamp.detached();
     }
@@ -53,6 +55,7 @@ final class CallPool {
   private final Async limits;
   private final Calls all;
   private final int capacity;
+  private final long maxBytes;
   private final Map<Key, Call<?>> lastOfKey = new HashMap<>();
   private final Deque<Call<?>> ready = new ArrayDeque<>();
 
@@ -60,8 +63,10 @@ final class CallPool {
   private final Deque<Call<?>> active = new ArrayDeque<>();
 
   private int size;
+  private long bytes;
 
-  CallPool(String label, Async limits, Calls all) {
+  CallPool(String label, Async limits, long maxBytes, Calls all) {
+    this.maxBytes = maxBytes;
     this.label = label;
     this.limits = limits;
     this.all = all;
@@ -75,7 +80,25 @@ final class CallPool {
     } else {
       before.nextOfKey = call;
     }
-    all.changed(1, ++size == capacity ? 1 : 0);
+    count(1, call.bytes);
+    // A full pool stops the input, but not a fan-out or a flush, which have to wait here. Results
+    // go
+    // only to later operators, so none is entered twice.
+    while (size > 1 && bytes > 2 * maxBytes) {
+      all.pause();
+      work();
+    }
+  }
+
+  private void count(int calls, long more) {
+    int wasFull = isFull() ? 1 : 0;
+    size += calls;
+    bytes += more;
+    all.changed(calls, (isFull() ? 1 : 0) - wasFull);
+  }
+
+  private boolean isFull() {
+    return size >= capacity || bytes >= maxBytes;
   }
 
   boolean isEmpty() {
@@ -170,6 +193,6 @@ final class CallPool {
       // First, since a key with many records is what a commit waits for longest.
       ready.addFirst(call.nextOfKey);
     }
-    all.changed(-1, size-- == capacity ? -1 : 0);
+    count(-1, -call.bytes);
   }
 }

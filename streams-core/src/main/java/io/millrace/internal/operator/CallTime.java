@@ -1,8 +1,6 @@
 package io.millrace.internal.operator;
 
-/**
- * The write time of a processor's current call, which its states go by. The task's worker owns it.
- */
+/** What a processor's states know of its current call. The task's worker owns it. */
 final class CallTime {
 
   /** What the call takes for the wall clock. */
@@ -10,4 +8,7 @@ final class CallTime {
 
   /** What had expired by this is not read. For a timer that fires late, it is the timer's time. */
   long asOf;
+
+  /** The weight of the values that it has set. */
+  long valueBytes;
 }

@@ -25,8 +25,8 @@ public final class Calls {
   private int idleLooks;
 
   /** The pool that all the worker's tasks share for one operator. */
-  CallPool pool(String label, Async limits) {
-    return pools.computeIfAbsent(label, unused -> new CallPool(label, limits, this));
+  CallPool pool(String label, Async limits, long maxBytes) {
+    return pools.computeIfAbsent(label, unused -> new CallPool(label, limits, maxBytes, this));
   }
 
   public boolean isEmpty() {
@@ -38,8 +38,14 @@ public final class Calls {
     return fullPools > 0;
   }
 
-  /** Passes results on and starts calls. If that keeps finding nothing, it sleeps for a moment. */
+  /** Passes results on and starts calls. */
   public void work() {
+    pause();
+    pools.values().forEach(CallPool::work);
+  }
+
+  /** Sleeps for a moment if looking keeps finding nothing. */
+  void pause() {
     if (idleLooks++ >= SPINS) {
       try {
         boolean unused = completions.tryAcquire(SLEEP_MILLIS, TimeUnit.MILLISECONDS);
@@ -49,7 +55,6 @@ public final class Calls {
       }
     }
     completions.drainPermits();
-    pools.values().forEach(CallPool::work);
   }
 
   /** Gives up on the calls that are under way. */

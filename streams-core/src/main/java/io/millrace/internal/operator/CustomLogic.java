@@ -11,6 +11,7 @@ import io.millrace.process.Processor;
 import io.millrace.process.SideOutput;
 import io.millrace.process.Timer;
 import io.millrace.state.Codec;
+import io.millrace.state.internal.Cache;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.StateMap;
 import io.millrace.state.internal.Store;
@@ -34,8 +35,14 @@ public final class CustomLogic<K, V, R> implements Operator {
   private static final int WALL_TIMERS = 3;
   static final int FIRST_STATE = 5;
 
-  /** A step that leaves this many actions waiting runs them, since no budget counts them. */
+  /** A step that leaves this many actions waiting runs them, since a flush cannot yield. */
   private static final int MAX_DEFERRED = 4096;
+
+  /** An action that waits, with its key and its place in the map. */
+  private static final int DEFERRED_BYTES = 192;
+
+  /** An action may hold what its key's values were before, and that as objects of their own. */
+  private static final int DEFERRED_BYTES_PER_VALUE_BYTE = 2;
 
   private static final Instant LATEST = Instant.ofEpochMilli(Watermarks.TIME_LIMIT - 1);
   private static final Instant EARLIEST = Instant.ofEpochMilli(1 - Watermarks.TIME_LIMIT);
@@ -88,6 +95,8 @@ public final class CustomLogic<K, V, R> implements Operator {
   private final NamedTimers wallTimers;
   private final StoredLong firedBefore;
   private Map<Key, Deferred<R>> deferred = new LinkedHashMap<>();
+  private final Cache.Account deferredAccount;
+  private long deferredBytes;
   private boolean flushing;
 
   /** The clock up to which all timers have fired. */
@@ -106,6 +115,7 @@ public final class CustomLogic<K, V, R> implements Operator {
     this.setup = setup;
     this.out = out;
     Store store = context.store();
+    deferredAccount = store.account();
     firedBefore = store.number("fired", Watermarks.UNKNOWN);
     eventTimers =
         new NamedTimers(
@@ -216,7 +226,9 @@ public final class CustomLogic<K, V, R> implements Operator {
   @Override
   public boolean advance() {
     boolean finished = fireAndSweep();
-    if (context.isContinuous() || deferred.size() >= MAX_DEFERRED) {
+    if (context.isContinuous()
+        || deferred.size() >= MAX_DEFERRED
+        || deferredBytes > context.headroom().taskBytes()) {
       flush();
     }
     return finished;
@@ -244,13 +256,19 @@ public final class CustomLogic<K, V, R> implements Operator {
   public void flush() {
     if (!deferred.isEmpty()) {
       flushing = true;
-      deferred.forEach(
-          (key, waiting) -> {
-            Call call = new Call(key, new Stamp(waiting.time, waiting.watermark, null));
-            waiting.action.accept(call);
-            call.end();
-          });
+      context
+          .headroom()
+          .flush(
+              () ->
+                  deferred.forEach(
+                      (key, waiting) -> {
+                        Call call = new Call(key, new Stamp(waiting.time, waiting.watermark, null));
+                        waiting.action.accept(call);
+                        call.end();
+                      }));
       deferred = new LinkedHashMap<>();
+      deferredBytes = 0;
+      deferredAccount.set(0);
       flushing = false;
     }
   }
@@ -276,6 +294,7 @@ public final class CustomLogic<K, V, R> implements Operator {
       this.decoded = setup.keys().decode(key.bytes());
       callTime.now = context.writeTime(stamp.time());
       callTime.asOf = callTime.now;
+      callTime.valueBytes = 0;
     }
 
     void end() {
@@ -367,9 +386,17 @@ public final class CustomLogic<K, V, R> implements Operator {
         promiseAtFirstDeferral = firedBefore.get();
         context.store().markUnsealed();
       }
-      Deferred<R> waiting = deferred.computeIfAbsent(key(), unused -> new Deferred<>(action));
+      Deferred<R> waiting =
+          deferred.computeIfAbsent(key(), unused -> counted(new Deferred<>(action)));
       waiting.time = Math.max(waiting.time, stamp.time());
       waiting.watermark = Math.min(waiting.watermark, stamp.watermark());
+    }
+
+    private Deferred<R> counted(Deferred<R> added) {
+      deferredBytes += DEFERRED_BYTES + DEFERRED_BYTES_PER_VALUE_BYTE * callTime.valueBytes;
+      deferredAccount.set(deferredBytes);
+      context.headroom().holdResult();
+      return added;
     }
 
     @Override

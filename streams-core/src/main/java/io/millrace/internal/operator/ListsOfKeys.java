@@ -5,18 +5,29 @@ import io.millrace.process.ListState;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.ByteReader;
 import io.millrace.state.internal.Key;
+import io.millrace.state.internal.StateCursor;
 import io.millrace.state.internal.StateMap;
-import io.millrace.state.internal.Store;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** List state: numbered items under the record key, and the range of numbers that is in use. */
+/**
+ * List state: numbered items under the record key, and the range of numbers that is in use.
+ *
+ * <p>No item outside that range is read. So clearing a long list deletes only its range, and leaves
+ * the items to the sweep, which can yield. An item with a deadline cannot be left, since that
+ * deadline would take the item that has its number next.
+ */
 final class ListsOfKeys<T> implements StateOfKeys {
-  private record Range(long first, long end) {}
+  private record Range(long first, long end) {
+    boolean has(long number) {
+      return number >= first && number < end;
+    }
+  }
 
+  private static final int MAX_CLEARED_AT_ONCE = 1024;
   private static final Range EMPTY = new Range(0, 0);
   private static final Codec<Range> RANGE =
       new LayoutCodec<>(
@@ -28,9 +39,19 @@ final class ListsOfKeys<T> implements StateOfKeys {
   private final StateItems<T> items;
   private final StateMap<Range> ranges;
 
-  ListsOfKeys(StateItems<T> items, Store store, int map) {
+  private final TaskContext task;
+
+  /** The numbers that cleared lists may still have items under. Null if items have deadlines. */
+  private final @Nullable StateMap<Range> cleared;
+
+  private boolean mayHaveCleared = true;
+
+  ListsOfKeys(StateItems<T> items, OperatorContext context, int firstMap) {
     this.items = items;
-    this.ranges = store.map(map, RANGE);
+    this.task = context;
+    this.ranges = context.store().map(firstMap + StateItems.MAPS, RANGE);
+    // It takes a number that deadlines would have.
+    this.cleared = items.expires() ? null : context.store().map(firstMap + 1, RANGE);
   }
 
   @Override
@@ -71,7 +92,19 @@ final class ListsOfKeys<T> implements StateOfKeys {
 
       @Override
       public void clear() {
-        removeBefore(scope.key(), Long.MAX_VALUE);
+        Key key = scope.key();
+        Range range = stored(key);
+        if (cleared == null || range.end() - range.first() <= MAX_CLEARED_AT_ONCE) {
+          removeBefore(key, Long.MAX_VALUE);
+          return;
+        }
+        Range earlier = Objects.requireNonNullElse(cleared.get(key), range);
+        cleared.put(
+            key,
+            new Range(
+                Math.min(earlier.first(), range.first()), Math.max(earlier.end(), range.end())));
+        mayHaveCleared = true;
+        ranges.delete(key);
       }
 
       @Override
@@ -84,7 +117,12 @@ final class ListsOfKeys<T> implements StateOfKeys {
           @Override
           public boolean hasNext() {
             while (next == null && number < range.end()) {
-              next = items.get(itemKey(scope.key(), number++));
+              // The list may have been cleared meanwhile.
+              next =
+                  mayHaveCleared && !stored(scope.key()).has(number)
+                      ? null
+                      : items.get(itemKey(scope.key(), number));
+              number++;
             }
             return next != null;
           }
@@ -105,10 +143,33 @@ final class ListsOfKeys<T> implements StateOfKeys {
 
   @Override
   public boolean sweep() {
+    if (cleared != null) {
+      return !mayHaveCleared || sweep(cleared);
+    }
     return items.sweep(
         item ->
             removeBefore(
                 Slots.ownerOf(item), new ByteReader(item.bytes()).skipBytes().readOrdered() + 1));
+  }
+
+  private boolean sweep(StateMap<Range> left) {
+    for (StateCursor<Range> cursor = left.scan(Key.EMPTY, null); cursor.next(); ) {
+      Key key = cursor.key();
+      Range old = cursor.value();
+      Range inUse = stored(key);
+      for (long number = old.first(); number < old.end(); number++) {
+        if (!inUse.has(number)) {
+          items.remove(itemKey(key, number));
+        }
+        if (task.shouldYield()) {
+          left.put(key, new Range(number + 1, old.end()));
+          return false;
+        }
+      }
+      left.delete(key);
+    }
+    mayHaveCleared = false;
+    return true;
   }
 
   @Override

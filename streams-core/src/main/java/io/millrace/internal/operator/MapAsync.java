@@ -28,7 +28,7 @@ public final class MapAsync<K, V, R> implements Operator {
     private final V value;
 
     Pending(Key key, V value, Stamp stamp) {
-      super(key, stamp);
+      super(key, stamp, weigher.weigh(value));
       this.value = value;
     }
 
@@ -49,6 +49,7 @@ public final class MapAsync<K, V, R> implements Operator {
   private final Spec<K, V, R> spec;
   private final Receiver<K, R> out;
   private final CallPool pool;
+  private final Weigher<V> weigher;
 
   /** How many calls are unfinished, by the watermark at which their records came. */
   private final NavigableMap<Long, Integer> unfinished = new TreeMap<>();
@@ -57,7 +58,8 @@ public final class MapAsync<K, V, R> implements Operator {
     this.context = context;
     this.spec = spec;
     this.out = out;
-    this.pool = context.calls().pool(spec.label(), spec.limits());
+    this.pool = context.calls().pool(spec.label(), spec.limits(), context.headroom().workerBytes());
+    this.weigher = new Weigher<>(spec.values());
     context.bind(
         spec.input(),
         (key, value, stamp) -> {

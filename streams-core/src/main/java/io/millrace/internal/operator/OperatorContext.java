@@ -11,6 +11,8 @@ public interface OperatorContext extends TaskContext {
 
   Store store();
 
+  Headroom headroom();
+
   /** Whether the exchanges are being emptied, so that the wall clock must cause no output. */
   boolean isDraining();
 

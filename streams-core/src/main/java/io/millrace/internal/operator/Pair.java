@@ -3,7 +3,6 @@ package io.millrace.internal.operator;
 import io.millrace.state.Codec;
 import io.millrace.windowing.internal.WindowCodecs;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Two values, of which either may be missing. */
@@ -23,15 +22,5 @@ public record Pair<A, B>(@Nullable A first, @Nullable B second) {
                   second == null ? null : seconds.decode(second));
             });
     return WindowCodecs.copiedBy(plain, List.of(firsts, seconds), plain::copy);
-  }
-
-  /** The first values that are there. */
-  public static <A, B> List<A> firsts(List<Pair<A, B>> pairs) {
-    return pairs.stream().<A>flatMap(pair -> Stream.ofNullable(pair.first)).toList();
-  }
-
-  /** The second values that are there. */
-  public static <A, B> List<B> seconds(List<Pair<A, B>> pairs) {
-    return pairs.stream().<B>flatMap(pair -> Stream.ofNullable(pair.second)).toList();
   }
 }

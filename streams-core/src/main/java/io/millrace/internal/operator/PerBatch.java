@@ -20,6 +20,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,7 +48,12 @@ public final class PerBatch<K, V, R> implements Operator {
   public final class Visit {
     private final long batch;
     private final Key key;
-    private final List<V> values = new ArrayList<>();
+
+    /** Null once they are too many for the heap. */
+    private @Nullable List<V> values = new ArrayList<>();
+
+    private long bytes;
+    private boolean ended;
 
     private Visit(long batch, Key key) {
       this.batch = batch;
@@ -61,9 +68,35 @@ public final class PerBatch<K, V, R> implements Operator {
       return spec.keys().decode(key.bytes());
     }
 
-    /** In the order of their arrival. */
+    /** In the order of their arrival. A very long list is valid only during the visit. */
     public List<V> values() {
-      return values;
+      return values != null ? values : values(value -> value);
+    }
+
+    /** The same for what the function gives for each, without its nulls. */
+    public <T> List<T> values(Function<V, @Nullable T> pick) {
+      if (values != null) {
+        return values.stream().<T>flatMap(value -> Stream.ofNullable(pick.apply(value))).toList();
+      }
+      Key start = slotOf(key).toKey();
+      return new StoredValues<T>(
+          start.next(),
+          from -> batches.open(batch).scan(from, start.prefixEnd()),
+          entry -> pick.apply(decode(entry.value())),
+          () -> !ended);
+    }
+
+    private void add(byte[] value) {
+      bytes += VALUE_BYTES + 2L * value.length;
+      values = bytes > MAX_VISIT_BYTES ? null : values;
+      if (values != null) {
+        values.add(decode(value));
+      }
+    }
+
+    private void run() {
+      spec.logic().accept(this);
+      ended = true;
     }
 
     public <S> Optional<S> state(Codec<S> codec) {
@@ -87,6 +120,12 @@ public final class PerBatch<K, V, R> implements Operator {
       out.accept(key(), result, context.stampAt((batch + 1) * spec.intervalMillis() - 1));
     }
   }
+
+  /** Up to this, a key's values are an ordinary list, which user code may change and keep. */
+  private static final long MAX_VISIT_BYTES = Runtime.getRuntime().maxMemory() / 8;
+
+  /** A value's objects, beside twice its encoding. */
+  private static final int VALUE_BYTES = 64;
 
   private static final long NOT_STARTED = Long.MIN_VALUE;
 
@@ -174,7 +213,7 @@ public final class PerBatch<K, V, R> implements Operator {
       ByteReader slot = new ByteReader(cursor.key().bytes());
       Key key = Key.of(slot.readBytes());
       if (visit != null && !visit.key.equals(key)) {
-        spec.logic().accept(visit);
+        visit.run();
         visit = null;
         if (context.shouldYield()) {
           place.moveAfter(last);
@@ -185,14 +224,18 @@ public final class PerBatch<K, V, R> implements Operator {
         visit = new Visit(batch, key);
       }
       if (slot.hasMore()) {
-        visit.values.add(store.decode(valueCodec, cursor.value().clone()));
+        visit.add(cursor.value());
       }
       last = cursor.key();
     }
     if (visit != null) {
-      spec.logic().accept(visit);
+      visit.run();
     }
     return true;
+  }
+
+  private V decode(byte[] value) {
+    return store.decode(valueCodec, value.clone());
   }
 
   private void askForVisit(long batch, Key key) {

@@ -23,6 +23,7 @@ abstract class RunningTable<K, S, R> implements Expiring {
 
   final OperatorContext context;
   final StateMap<S> rows;
+  final Headroom headroom;
 
   private final Codec<K> keyCodec;
   private final Receiver<K, R> out;
@@ -36,6 +37,7 @@ abstract class RunningTable<K, S, R> implements Expiring {
   RunningTable(
       OperatorContext context, Codec<K> keyCodec, Codec<S> stateCodec, Receiver<K, R> out) {
     this.context = context;
+    this.headroom = context.headroom();
     this.rows = context.store().map(ROWS, stateCodec);
     this.keyCodec = keyCodec;
     this.out = out;
@@ -66,7 +68,12 @@ abstract class RunningTable<K, S, R> implements Expiring {
   }
 
   final void update(Cell<S> row, @Nullable S state, long time) {
-    row.scratch = row.isChanged() ? Math.max(row.scratch, time) : time;
+    if (row.isChanged()) {
+      row.scratch = Math.max(row.scratch, time);
+    } else {
+      row.scratch = time;
+      headroom.holdResult();
+    }
     rows.set(row, state);
     if (unsent != null) {
       unsent.add(row);
@@ -132,11 +139,14 @@ abstract class RunningTable<K, S, R> implements Expiring {
   }
 
   private void emitAll(Collection<Cell<S>> changed) {
-    for (Cell<S> row : changed) {
-      if (row.scratch != EMITTED) {
-        emit(row);
-      }
-    }
+    headroom.flush(
+        () -> {
+          for (Cell<S> row : changed) {
+            if (row.scratch != EMITTED) {
+              emit(row);
+            }
+          }
+        });
     watermarkAtFlush = context.watermark();
   }
 

@@ -28,6 +28,7 @@ final class StateItems<T> {
   private final StateMap<T> items;
   private final OperatorContext context;
   private final CallTime time;
+  private final Headroom headroom;
   private final long timeToLiveMillis;
   private final @Nullable Deadlines expiry;
 
@@ -42,6 +43,7 @@ final class StateItems<T> {
     this.immutable = codec.isImmutable();
     this.items = context.store().map(firstMap, codec, Slots.placement(ownerOf));
     this.context = context;
+    this.headroom = context.headroom();
     this.time = time;
     this.timeToLiveMillis = timeToLive.map(Duration::toMillis).orElse(0L);
     this.expiry =
@@ -69,24 +71,32 @@ final class StateItems<T> {
   }
 
   @Nullable T get(Key key) {
-    T item = items.get(key);
+    T item = items.read(key);
     return item == null || hasExpired(key) ? null : copy(item);
   }
 
   /** For an item that is known to be there. */
   T require(Key key) {
-    return copy(requireNonNull(items.get(key)));
+    return copy(requireNonNull(items.read(key)));
   }
 
-  void put(Key key, T item) {
-    items.put(key, copy(requireNonNull(item, "state cannot hold null")));
+  void putValue(Key key, T value) {
+    time.valueBytes += put(key, value);
+  }
+
+  /** Returns its weight. */
+  int put(Key key, T item) {
+    headroom.require();
+    int weight = items.put(key, copy(requireNonNull(item, "state cannot hold null")));
     if (expiry != null) {
       long due = time.now + timeToLiveMillis;
       expiry.renew(key, due, context.nowMillis() + timeToLiveMillis, due);
     }
+    return weight;
   }
 
   void remove(Key key) {
+    headroom.require();
     items.delete(key);
     if (expiry != null) {
       expiry.cancel(key);
@@ -94,7 +104,12 @@ final class StateItems<T> {
   }
 
   boolean hasExpired(Key key) {
-    return expiry != null && expiry.dueOf(key) <= time.asOf;
+    if (expiry == null) {
+      return false;
+    }
+    // Each deadline that is read stays in the cache until the call ends.
+    headroom.require();
+    return expiry.dueOf(key) <= time.asOf;
   }
 
   boolean expires() {

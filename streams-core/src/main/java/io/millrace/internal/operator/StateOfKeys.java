@@ -23,7 +23,7 @@ public interface StateOfKeys {
       OperatorContext context, int firstMap, KeyedState<?> declared, StateItems<?> items) {
     return switch (declared.kind()) {
       case VALUE -> new ValuesOfKeys<>(items);
-      case LIST -> new ListsOfKeys<>(items, context.store(), firstMap + StateItems.MAPS);
+      case LIST -> new ListsOfKeys<>(items, context, firstMap);
       case MAP -> new MapsOfKeys<>(items, declared.codecs().get(0));
     };
   }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code updateStateByKey}: gathers each key's values over a batch, and calls user code once. */
 public final class UpdateState<K, V, S> extends RunningTable<K, S, S> {
-  /** Bounds what one record's fan-out can pile up outside the memory budget. */
+  /** The worker cannot yield between the calls for these. */
   private static final int MAX_GATHERED = 4096;
 
   private static final class Group<V> {
@@ -33,7 +33,9 @@ public final class UpdateState<K, V, S> extends RunningTable<K, S, S> {
   private final Codec<S> stateCodec;
   private final BiFunction<List<V>, Optional<S>, Optional<S>> function;
   private final Map<Key, Group<V>> groups = new LinkedHashMap<>();
+  private final Weigher<V> weigher;
   private int gathered;
+  private long gatheredBytes;
 
   public UpdateState(
       OperatorContext context,
@@ -45,6 +47,7 @@ public final class UpdateState<K, V, S> extends RunningTable<K, S, S> {
       Receiver<K, S> out) {
     super(context, keyCodec, stateCodec, out);
     this.label = label;
+    this.weigher = new Weigher<>(input.codec());
     this.stateCodec = stateCodec;
     this.function = function;
     context.bind(input, this::gather);
@@ -54,8 +57,12 @@ public final class UpdateState<K, V, S> extends RunningTable<K, S, S> {
     Group<V> group = groups.computeIfAbsent(key, unused -> new Group<>(stamp));
     group.values.add(requireNonNull(value));
     group.latestTime = Math.max(group.latestTime, stamp.time());
+    gatheredBytes += weigher.weigh(value);
     // A row may expire between any two values.
-    if (++gathered == MAX_GATHERED || expires() || context.isSuspect(key)) {
+    if (++gathered == MAX_GATHERED
+        || gatheredBytes > headroom.taskBytes()
+        || expires()
+        || context.isSuspect(key)) {
       endOfBatch();
     }
   }
@@ -67,6 +74,7 @@ public final class UpdateState<K, V, S> extends RunningTable<K, S, S> {
       groups.forEach(this::apply);
       groups.clear();
       gathered = 0;
+      gatheredBytes = 0;
     }
   }
 

@@ -16,7 +16,7 @@ record ValuesOfKeys<T>(StateItems<T> items) implements StateOfKeys {
 
       @Override
       public void set(T value) {
-        items.put(scope.key(), value);
+        items.putValue(scope.key(), value);
       }
 
       @Override

@@ -86,6 +86,13 @@ public record Plan(
     return operators.stream().filter(each -> each.name().equals(name)).findAny().orElseThrow();
   }
 
+  /** Whether another operator takes this one's results in the same task and commit, always. */
+  public boolean feedsWithoutExchange(PlannedOperator operator) {
+    return operators.stream()
+        .flatMap(other -> other.inputs().stream())
+        .anyMatch(input -> !input.exchanged() && input.operators().contains(operator.index()));
+  }
+
   /** Whether all its sources end, and it with them. */
   public boolean isBounded() {
     return sources.stream()

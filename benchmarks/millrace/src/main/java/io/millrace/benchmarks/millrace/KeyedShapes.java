@@ -58,7 +58,14 @@ final class KeyedShapes {
     }
   }
 
+  /** Of the refusal of a record that changes more state than a commit can hold. */
+  static final String TOO_MUCH_AT_ONCE = "a quarter of the heap";
+
   private static final int KB = 1000;
+
+  /** How many values a growing one is made of. */
+  private static final int GROWTH = 100;
+
   private static final HeapShape.Load ONE_RECORD =
       (size, to) -> to.send("left", "seed", new Item(0, ""), 0);
   private static final Strain MANY_KEYS = Strain.mapped("many-keys", 300_000, i -> "k" + i, KB);
@@ -202,7 +209,37 @@ final class KeyedShapes {
               Item once = new Item(1, "").padded(KB);
               IntStream.range(0, size).forEach(i -> results.add("k" + i, once));
             }));
-    // Each commit emits all rows again, so it is the output that is large, and not the table.
+    all.put(
+        "many-keys/count-into-reduce",
+        HeapShape.ofTable(
+            MANY_KEYS.size(),
+            MANY_KEYS.load(),
+            (size, in) ->
+                in.left()
+                    .count("it")
+                    .toStream()
+                    .mapValues(count -> new Item(count, "").padded(KB))
+                    .withValueCodec(Item.JSON)
+                    .reduce("sums", Item::plus)
+                    .toStream(),
+            all.get("many-keys/count").oracle()));
+    all.put(
+        "many-keys/growing-values",
+        HeapShape.ofTable(
+            MANY_KEYS.size(),
+            MANY_KEYS.load(),
+            (size, in) ->
+                MANY_KEYS.stream()
+                    .build(size, in)
+                    .keyBy(item -> "g" + item.amount() % (size / GROWTH), Codec.string())
+                    .reduce(
+                        "it", (all, item) -> new Item(all.amount() + 1, all.note() + item.note()))
+                    .toStream()
+                    .mapValues(item -> new Item(item.note().length(), "")),
+            (size, results) ->
+                IntStream.range(0, size / GROWTH)
+                    .forEach(i -> results.add("g" + i, new Item((long) GROWTH * KB, "")))));
+    // Each commit emits all rows again, so the table's rows are small and grow on their way out.
     all.put(
         "many-keys/complete",
         HeapShape.ofTable(
@@ -234,8 +271,22 @@ final class KeyedShapes {
     summing(fromProcess, "reduce", items -> items.reduce("it", Item::plus).toStream());
     passing(
         fromProcess,
-        "list-state",
-        items -> items.process("it", Item.JSON, KeyedShapes::appendToList, LIST).results());
+        "mapAsync",
+        items ->
+            items.mapAsync("it", Async.concurrency(500), (key, item) -> answer(HOT_KEY, item)));
+    UnaryOperator<EventStream<String, Item>> listing =
+        items -> items.process("it", Item.JSON, KeyedShapes::appendToList, LIST).results();
+    passing(
+        fromProcess,
+        "keyBy-list-state",
+        items -> listing.apply(items.keyBy(item -> "seed", Codec.string())));
+    all.put(
+        "fan-out-of-process/list-state",
+        HeapShape.refused(
+            FAN_OUT.size(),
+            ONE_RECORD,
+            (size, in) -> listing.apply(fromProcess.stream().build(size, in)),
+            TOO_MUCH_AT_ONCE));
     all.put(
         "hot-key/list-read-whole",
         HeapShape.ofEvents(
@@ -272,7 +323,6 @@ final class KeyedShapes {
                           context.state(MAP).put(item.amount(), item);
                           if (item.amount() == size) {
                             context.state(MAP).forEach(entry -> context.emit(entry.value()));
-                            context.state(MAP).clear();
                           }
                         },
                         MAP)

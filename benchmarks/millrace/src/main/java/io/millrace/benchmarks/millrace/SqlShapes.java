@@ -29,6 +29,8 @@ final class SqlShapes {
       "SELECT l.k, l.amount + r.amount, l.note FROM l JOIN r ON l.k = r.k";
   private static final String LEFT_JOIN =
       "SELECT l.k, l.amount + COALESCE(r.amount, -1), l.note FROM l LEFT JOIN r ON l.k = r.k AND l.amount >= r.amount";
+  private static final String LEFT_JOIN_ON_KEYS =
+      "SELECT l.k, l.amount + COALESCE(r.amount, -1), l.note FROM l LEFT JOIN r ON l.k = r.k";
   private static final String TOP =
       """
       SELECT k, amount, note
@@ -79,7 +81,19 @@ final class SqlShapes {
     HeapShape.Oracle each = (size, results) -> expect(size, HOT_KEY, NOTE, i -> true, results);
     String lastRight = "(SELECT * FROM r WHERE amount = 0 AND note = '') r ON";
     addHot("join", load, JOIN.replace("r ON", lastRight), each);
-    addHot("left-join", load, LEFT_JOIN.replace("r ON", lastRight), each);
+    addHot("left-join", load, LEFT_JOIN_ON_KEYS.replace("r ON", lastRight), each);
+    // It counts each row's partners, so the right row would rewrite them all in one commit.
+    all.put(
+        "sql-hot-key/left-join-with-condition",
+        HeapShape.refused(
+            ROWS, load, job(LEFT_JOIN.replace("r ON", lastRight)), KeyedShapes.TOO_MUCH_AT_ONCE));
+    all.put(
+        "sql-hot-key/over",
+        HeapShape.refused(
+            ROWS,
+            load,
+            job("SELECT k, SUM(amount) OVER (PARTITION BY k ORDER BY amount), '' FROM l"),
+            "a partition of OVER has more than"));
     addHot(
         "top",
         load,
