@@ -25,6 +25,7 @@ import java.util.concurrent.TimeUnit;
 import org.apache.avro.LogicalType;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
+import org.apache.avro.SystemLimitException;
 import org.apache.avro.file.DataFileConstants;
 import org.apache.avro.file.DataFileReader;
 import org.apache.avro.file.SeekableInput;
@@ -83,7 +84,7 @@ final class AvroInput<T> extends TypedInput<T> {
 
   @Override
   @Nullable Object @Nullable [] read() throws IOException {
-    if (!requireNonNull(reader).hasNext()) {
+    if (!hasNext(requireNonNull(reader))) {
       // The library takes a block that is cut short for the end.
       if (reader.previousSync() != channel.size()) {
         throw new EOFException();
@@ -97,6 +98,15 @@ final class AvroInput<T> extends TypedInput<T> {
       row[i] = plain(record.get(i), fields.get(i).schema());
     }
     return row;
+  }
+
+  private static boolean hasNext(DataFileReader<?> reader) {
+    try {
+      return reader.hasNext();
+    } catch (SystemLimitException e) {
+      throw new RowBudget.Exceeded(
+          "has a block that expands to over a quarter of the heap or 200 MiB (write smaller blocks)");
+    }
   }
 
   /** The library makes room for as many bytes as a block claims, before it reads them. */
@@ -221,8 +231,9 @@ final class AvroInput<T> extends TypedInput<T> {
     }
 
     @Override
-    protected Object read(Object old, Schema expected, ResolvingDecoder in) throws IOException {
-      Object value = super.read(old, expected, in);
+    protected Object readWithoutConversion(Object old, Schema expected, ResolvingDecoder in)
+        throws IOException {
+      Object value = super.readWithoutConversion(old, expected, in);
       // A union's branch has been counted.
       if (expected.getType() != Schema.Type.UNION) {
         budget.addValues(1);

@@ -83,7 +83,7 @@ final class CsvFields {
     int from = lines.lineStart;
     int length = lines.end - from;
     if (line.capacity() <= length) {
-      line = CharBuffer.allocate(2 * length);
+      line = CharBuffer.allocate(length + length / 8 + 1);
     }
     char[] chars = line.array();
     int seen = 0;

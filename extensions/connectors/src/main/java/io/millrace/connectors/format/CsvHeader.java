@@ -26,8 +26,6 @@ record CsvHeader(char separator, int[] fieldOf, int named, int width, boolean pa
       Lines lines, List<ColumnSpec> columns, IntPredicate inFolder, Options options)
       throws IOException {
     String separators = options.separator == Options.DETECTED ? SEPARATORS : "" + options.separator;
-    List<CsvFields> splitters =
-        separators.chars().mapToObj(c -> new CsvFields(lines, (char) c, new boolean[0])).toList();
     CsvHeader closest = null;
     String lineFault = null;
     int seen = 0;
@@ -35,12 +33,14 @@ record CsvHeader(char separator, int[] fieldOf, int named, int width, boolean pa
       boolean tooLong = lines.fault != null;
       boolean blank = false;
       CsvHeader best = null;
-      for (int i = 0; i < splitters.size() && !tooLong; i++) {
+      for (int i = 0; i < separators.length() && !tooLong; i++) {
         lines.fault = null;
-        splitters.get(i).split(false);
+        // One at a time, since each holds several copies of the line.
+        CsvFields fields = new CsvFields(lines, separators.charAt(i), new boolean[0]);
+        fields.split(false);
         if (lines.fault == null || lines.fault.equals(Lines.NOT_UTF_8)) {
-          blank |= splitters.get(i).used == 0;
-          best = better(best, of(splitters.get(i), separators.charAt(i), columns, lines));
+          blank |= fields.used == 0;
+          best = better(best, of(fields, separators.charAt(i), columns, lines));
         }
       }
       if (best != null && Names.fault(columns, best.fieldOf) == null) {
@@ -55,7 +55,7 @@ record CsvHeader(char separator, int[] fieldOf, int named, int width, boolean pa
       int[] fieldOf = new int[columns.size()];
       boolean omits =
           IntStream.range(0, fieldOf.length).anyMatch(inFolder)
-              && widthOfFirstRow(lines, splitters.get(0)) < fieldOf.length;
+              && widthOfFirstRow(lines, separators.charAt(0)) < fieldOf.length;
       int width = 0;
       for (int i = 0; i < fieldOf.length; i++) {
         fieldOf[i] = omits && inFolder.test(i) ? Names.ABSENT : width++;
@@ -73,7 +73,8 @@ record CsvHeader(char separator, int[] fieldOf, int named, int width, boolean pa
   }
 
   /** It shows whether the columns in folders' names are in the file too. It is left to be read. */
-  private static int widthOfFirstRow(Lines lines, CsvFields fields) throws IOException {
+  private static int widthOfFirstRow(Lines lines, char separator) throws IOException {
+    CsvFields fields = new CsvFields(lines, separator, new boolean[0]);
     while (lines.next()) {
       if (lines.fault != null) {
         throw new UnreadableFileException(lines.file, "has a first row that " + lines.fault + ".");

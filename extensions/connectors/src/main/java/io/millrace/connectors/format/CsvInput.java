@@ -85,7 +85,8 @@ final class CsvInput<T> extends LineInput<T> {
   /** A label, and gaps where the columns cannot be added up. */
   private boolean isSummary() {
     String[] cells =
-        new String(lines.raw(), UTF_8).split(Pattern.quote("" + header.separator()), -1);
+        new String(lines.raw(), UTF_8)
+            .split(Pattern.quote("" + header.separator()), header.named() + 1);
     return SUMMARY.matcher(cells[0]).matches()
         && Stream.of(cells).limit(header.named()).anyMatch(String::isBlank);
   }
