@@ -42,6 +42,7 @@ public record Status(
    * @param restored how much of its restoring is done, from 0 to 1
    * @param timeLeft to restore the rest, at the recent speed; empty until that is known
    * @param failures of its connectors, which are being tried again
+   * @param paused the partitions and source connectors that it does not read for now, by name
    */
   public record Task(
       int id,
@@ -49,7 +50,8 @@ public record Status(
       long lag,
       double restored,
       Optional<Duration> timeLeft,
-      List<String> failures) {}
+      List<String> failures,
+      Map<String, PauseReason> paused) {}
 
   /**
    * How far event time has come for an operator, in the slowest of this instance's tasks.

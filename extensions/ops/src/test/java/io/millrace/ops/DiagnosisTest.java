@@ -193,7 +193,7 @@ class DiagnosisTest {
   }
 
   private static List<Status.Task> withLag(long lag) {
-    return List.of(new Status.Task(0, false, lag, 1, Optional.empty(), List.of()));
+    return List.of(new Status.Task(0, false, lag, 1, Optional.empty(), List.of(), Map.of()));
   }
 
   private static List<Status.Watermark> watermarkAt(Instant time) {

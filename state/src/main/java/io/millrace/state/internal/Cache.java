@@ -95,6 +95,15 @@ public final class Cache {
     return unstoredBytes > budgetBytes / 2;
   }
 
+  /** So far over that only work which cannot break off has brought it there. */
+  public boolean isOverflowing() {
+    return bytes > budgetBytes + budgetBytes / 4;
+  }
+
+  public long unstoredBytes() {
+    return unstoredBytes;
+  }
+
   public boolean hasUnstored() {
     return unstoredBytes > 0;
   }

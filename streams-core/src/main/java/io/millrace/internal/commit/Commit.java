@@ -31,15 +31,20 @@ public record Commit(
   /**
    * Writes the transaction, and returns the offset after its last record in each internal
    * partition.
+   *
+   * @param wroteAhead whether it has been begun, and holds earlier records
    */
-  public Map<Partition, Long> writeTo(LogWriter writer) {
-    writer.begin();
+  public Map<Partition, Long> writeTo(LogWriter writer, boolean wroteAhead) {
+    if (!wroteAhead) {
+      writer.begin();
+    }
     // First, because the last commit's markers may still be on their way. Offsets that meet them
     // are tried again in a millisecond, while the broker would sit on records for twenty.
     writer.sendOffsets(offsets, ticket);
     records.forEach(writer::send);
     // A promise names the exchange offsets that it covers, and those are known only once written.
-    Map<Partition, Long> exchanged = promisesCoverRecords() ? writer.flush() : Map.of();
+    Map<Partition, Long> exchanged =
+        wroteAhead || promisesCoverRecords() ? writer.flush() : Map.of();
     progress.forEach(
         (partition, report) -> writer.send(bufferOf(partition, report.withWritten(exchanged))));
     Map<Partition, Long> ends = writer.flush();

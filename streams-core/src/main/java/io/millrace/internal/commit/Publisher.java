@@ -2,7 +2,6 @@ package io.millrace.internal.commit;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.internal.context.Background;
 import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.log.LogException;
@@ -14,7 +13,6 @@ import io.millrace.internal.query.StaleState;
 import io.millrace.internal.task.Shard;
 import io.millrace.internal.task.Task;
 import io.millrace.internal.task.Tasks;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +33,7 @@ public final class Publisher implements AutoCloseable {
   private final WorkerContext worker;
   private final Mirrors mirrors;
   private final Log log;
-  private final Background probes;
+
   private final List<Plan.PlannedOperator> queried;
 
   /** Of the cache's budget, to which the running tasks' overlays are charged. */
@@ -44,12 +42,12 @@ public final class Publisher implements AutoCloseable {
   private long chargedBytes;
   private long nextProbeMillis;
 
-  public Publisher(Tasks tasks, Mirrors mirrors, Log log, Background probes) {
+  public Publisher(Tasks tasks, Mirrors mirrors, Log log) {
     this.tasks = tasks;
     this.worker = tasks.worker;
     this.mirrors = mirrors;
     this.log = log;
-    this.probes = probes;
+
     this.queried =
         worker.deployment().plan().operators().stream()
             .filter(operator -> operator.node().allowsQueries())
@@ -62,7 +60,7 @@ public final class Publisher implements AutoCloseable {
     if (queried.isEmpty()) {
       return;
     }
-    probes.settle(Duration.ZERO);
+
     List<Shown> followed = new ArrayList<>();
     List<Shown> shown = shown();
     // Not from the last step's figure: layers that are kept over the share would ask for
@@ -72,21 +70,21 @@ public final class Publisher implements AutoCloseable {
       Task task = each.task();
       Shard shard = each.shard();
       mirrors.put(shard.operatorName(), task.id, each.mirror());
-      if (task.writesInFlight == 0) {
+      if (!task.isWriting()) {
         each.mirror().overlay().afterWrite(task.isRunning() && small);
       }
       if (!task.isOwned()) {
         followed.add(each);
         // The last stable offset lies between two transactions.
         if (shard.unfetched == 0 && !shard.waiting) {
-          each.mirror().follow(shard.replayed(), shard.position, task.writesInFlight == 0);
+          each.mirror().follow(shard.replayed(), shard.position, !task.isWriting());
         }
       }
     }
     long bytes = runningBytes(shown);
     worker.cache().charge(bytes - chargedBytes);
     chargedBytes = bytes;
-    if (!followed.isEmpty() && !probes.isBusy() && worker.steadyMillis() >= nextProbeMillis) {
+    if (!followed.isEmpty() && worker.steadyMillis() >= nextProbeMillis) {
       probe(followed);
     }
   }
@@ -119,9 +117,9 @@ public final class Publisher implements AutoCloseable {
   }
 
   /** In place of closing: leaves what it shows to be read. Says whether there is anything. */
-  public boolean leaveTo(StaleState stranded) {
+  public boolean leaveTo(StaleState stale) {
     List<Shown> shown = shown();
-    shown.forEach(each -> stranded.keep(each.mirror()));
+    shown.forEach(each -> stale.keep(each.mirror()));
     return !shown.isEmpty();
   }
 
@@ -130,23 +128,26 @@ public final class Publisher implements AutoCloseable {
     nextProbeMillis = worker.steadyMillis() + PROBE_MILLIS;
     long askedMillis = worker.nowMillis();
     List<Partition> changelogs = followed.stream().map(each -> each.shard().partition).toList();
-    probes.<Map<Partition, Long>>start(
-        () -> {
-          try {
-            return log.endOffsets(changelogs);
-          } catch (LogException e) {
-            // The standbys then grow stale, which is what their readers need to know.
-            return Map.of();
-          }
-        },
-        ends -> {
-          for (Shown each : followed) {
-            Long end = ends.get(each.shard().partition);
-            if (end != null) {
-              each.mirror().aimAt(end, askedMillis);
-            }
-          }
-        });
+    worker
+        .adminCalls()
+        .<Map<Partition, Long>>ask(
+            this,
+            () -> {
+              try {
+                return log.endOffsets(changelogs);
+              } catch (LogException e) {
+                // The standbys then grow stale, which is what their readers need to know.
+                return Map.of();
+              }
+            },
+            ends -> {
+              for (Shown each : followed) {
+                Long end = ends.get(each.shard().partition);
+                if (end != null) {
+                  each.mirror().aimAt(end, askedMillis);
+                }
+              }
+            });
   }
 
   private static long runningBytes(List<Shown> shown) {
@@ -161,11 +162,9 @@ public final class Publisher implements AutoCloseable {
     List<Shown> shown = new ArrayList<>();
     for (Plan.PlannedOperator operator : queried) {
       for (Task task : tasks.all()) {
-        // A task that failed as it was opened lacks some.
-        if (operator.index() < task.shards.size()) {
-          Shard shard = task.shards.get(operator.index());
-          shown.add(new Shown(task, shard, requireNonNull(shard.mirror)));
-        }
+
+        Shard shard = task.shards.get(operator.index());
+        shown.add(new Shown(task, shard, requireNonNull(shard.mirror)));
       }
     }
     return shown;

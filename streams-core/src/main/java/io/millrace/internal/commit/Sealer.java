@@ -3,13 +3,11 @@ package io.millrace.internal.commit;
 import io.millrace.internal.context.Counts;
 import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.exchange.Exchange;
-import io.millrace.internal.input.Feed;
 import io.millrace.internal.log.Committed;
 import io.millrace.internal.log.Membership;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.log.RecordBuffer;
-import io.millrace.internal.task.Shard;
-import io.millrace.internal.task.Task;
+import io.millrace.internal.task.RunningTask;
 import io.millrace.internal.task.Tasks;
 import io.millrace.internal.time.Timekeeper;
 import io.millrace.internal.trigger.TriggerSchedule;
@@ -34,17 +32,18 @@ public final class Sealer {
    * @param commit null if there is nothing to write
    * @param consumed how far exchange partitions have been read, so that they can be purged
    */
-  public record Sealed(@Nullable Commit commit, Counts counts, Map<Partition, Long> consumed) {}
+  record Sealed(
+      @Nullable Commit commit, long bytes, Counts counts, Map<Partition, Long> consumed) {}
 
   private final Tasks tasks;
   private final Timekeeper time;
-  private final TriggerSchedule pacer;
+  private final TriggerSchedule trigger;
   private final WorkerContext worker;
   private final long progressMillis;
   private long nextRefreshMillis;
 
-  public Sealer(Tasks tasks, Timekeeper time, TriggerSchedule pacer) {
-    this.pacer = pacer;
+  Sealer(Tasks tasks, Timekeeper time, TriggerSchedule trigger) {
+    this.trigger = trigger;
     this.tasks = tasks;
     this.time = time;
     this.worker = tasks.worker;
@@ -52,16 +51,16 @@ public final class Sealer {
     this.nextRefreshMillis = worker.steadyMillis() + REFRESH_MILLIS;
   }
 
-  public boolean hasWork() {
+  boolean hasWork() {
     return worker.cache().hasUnsealed()
         || worker.outgoing().bytes() > 0
-        || tasks.connectors.hasUnsealed()
-        || tasks.running.stream()
+        || tasks.outboxes.hasUnsealed()
+        || tasks.running().stream()
             .anyMatch(
                 task -> isRefreshDue() || task.hasMoved() || progressDue(task, false) != null);
   }
 
-  public boolean isRefreshDue() {
+  boolean isRefreshDue() {
     return worker.steadyMillis() >= nextRefreshMillis;
   }
 
@@ -70,77 +69,68 @@ public final class Sealer {
    *
    * @param last whether tasks are about to leave, so that their progress must go out now
    */
-  public Sealed seal(Membership.Ticket ticket, boolean last) {
+  Sealed seal(Membership.Ticket ticket, boolean last) {
     boolean refresh = isRefreshDue();
     if (refresh) {
       nextRefreshMillis = worker.steadyMillis() + REFRESH_MILLIS;
     }
     time.advance(true);
     tasks.exchanges.forEach(Exchange::seal);
-    tasks.connectors.seal();
+    tasks.outboxes.seal();
     Map<Partition, Progress> progress = new LinkedHashMap<>();
     Map<Partition, Committed> offsets = new LinkedHashMap<>();
     Map<Partition, Long> consumed = new HashMap<>();
-    for (Task task : tasks.running) {
-      task.backend.rethrowFailedRead();
-      boolean active = refresh || !task.hasSealed;
-      task.hasSealed = true;
-      for (Shard shard : task.shards) {
-        active |= shard.seal();
-      }
-      for (Feed.Committing feed : task.committingFeeds()) {
-        if (refresh || feed.hasMoved()) {
-          offsets.put(feed.partition, feed.seal());
-          active = true;
-        }
-      }
-      task.exchangeFeeds.forEach(feed -> consumed.put(feed.partition, feed.committable()));
+    for (RunningTask task : tasks.running()) {
+      boolean active = task.seal(offsets, refresh);
+      task.exchangeFeeds().forEach(feed -> consumed.put(feed.partition, feed.committable()));
       Progress due = progressDue(task, last);
       if (due != null) {
-        progress.put(task.anchor, due);
-        task.published = due;
-        task.publishedMillis = worker.steadyMillis();
+        progress.put(task.task.anchor, due);
       }
       // The task's next owner waits for this offset, and so for the whole transaction.
       if (active || due != null) {
-        // Past a new progress record and its marker, so that the group shows no lag there.
-        long position = tasks.progressPosition(task.id) + (due == null ? 0 : 2);
-        offsets.put(task.anchor, new Committed(position, task.anchorNote.text()));
+        offsets.put(task.task.anchor, task.anchor(tasks.progressPosition(task.id), due));
       }
     }
     worker.cache().sealed();
+    long bytes = worker.outgoing().bytes();
     List<RecordBuffer> records = worker.outgoing().take();
     return new Sealed(
-        records.isEmpty() && offsets.isEmpty()
-            ? null
-            : new Commit(records, progress, offsets, ticket),
+        bytes == 0 && offsets.isEmpty() ? null : new Commit(records, progress, offsets, ticket),
+        bytes,
         worker.takeCounts(),
         consumed);
   }
 
   /** Call for each seal in turn, once it has committed. Returns how much the changelogs grew. */
-  public long committed(Map<Partition, Long> ends) {
+  long committed(Map<Partition, Long> ends) {
     tasks.exchanges.forEach(exchange -> exchange.committed(ends));
-    return tasks.running.stream()
-        .flatMap(task -> task.shards.stream())
+    return tasks.running().stream()
+        .flatMap(task -> task.task.shards.stream())
         .mapToLong(shard -> shard.committed(ends))
         .sum();
   }
 
-  private @Nullable Progress progressDue(Task task, boolean atOnce) {
-    Progress last = task.published;
+  private @Nullable Progress progressDue(RunningTask task, boolean atOnce) {
+    Progress last = task.lastProgress();
     if (!worker.deployment().plan().tracksTime()
         && !worker.deployment().plan().usesClock()
-        && !pacer.needsProgress()
-        && !tasks.connectors.needsProgress()) {
-      return last == null && !task.hasCommittedBefore() ? time.progressOf(task, false) : null;
+        && !trigger.needsProgress()
+        && task.splits().isEmpty()
+        && tasks.outboxes.isEmpty()) {
+      return last == null && !task.handover().hasCommitted(task.task)
+          ? time.progressOf(task, false)
+          : null;
     }
-    if (last != null && !atOnce && worker.steadyMillis() - task.publishedMillis < progressMillis) {
+    if (last != null && !atOnce && task.millisSinceProgress() < progressMillis) {
       return null;
     }
-    Progress now = time.progressOf(task, pacer.needsProgress());
-    tasks.connectors.annotate(task, now);
-    if (!pacer.annotate(task.id, now)) {
+    Progress now = time.progressOf(task, trigger.needsProgress());
+    task.splits().forEach(inlet -> inlet.annotate(now));
+    if (tasks.outboxes.isBehind(task.id)) {
+      now.markSinkBehind();
+    }
+    if (!trigger.annotate(task, now)) {
       return null;
     }
     return last != null

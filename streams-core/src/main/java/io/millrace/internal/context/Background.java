@@ -51,16 +51,28 @@ public final class Background {
 
   /** Runs the sequel if the job has finished, or does so within the wait. Says whether it did. */
   public boolean settle(Duration wait) {
-    return running != null
-        && (running.isDone() || !wait.isZero())
-        && await(running, wait.toNanos());
+    Runnable sequel =
+        running != null && (running.isDone() || !wait.isZero())
+            ? await(running, wait.toNanos())
+            : null;
+    if (sequel != null) {
+      running = null;
+      sequel.run();
+    }
+    return sequel != null;
   }
 
   /** Finishes the job, on this thread if it has not started, and runs its sequel. */
   public void drain() {
+    join();
+    settle(Duration.ZERO);
+  }
+
+  /** The same, but leaves the sequel for later. */
+  public void join() {
     if (running != null) {
       running.run();
-      await(running, Long.MAX_VALUE);
+      var unused = await(running, Long.MAX_VALUE);
     }
   }
 
@@ -87,12 +99,11 @@ public final class Background {
     }
   }
 
-  private boolean await(FutureTask<Runnable> job, long nanos) {
-    Runnable sequel;
+  private @Nullable Runnable await(FutureTask<Runnable> job, long nanos) {
     try {
-      sequel = job.get(nanos, TimeUnit.NANOSECONDS);
+      return job.get(nanos, TimeUnit.NANOSECONDS);
     } catch (TimeoutException e) {
-      return false;
+      return null;
     } catch (ExecutionException e) {
       running = null;
       if (e.getCause() instanceof Error error) {
@@ -102,9 +113,6 @@ public final class Background {
     } catch (InterruptedException e) {
       throw interrupted(e);
     }
-    running = null;
-    sequel.run();
-    return true;
   }
 
   private static MillraceException interrupted(InterruptedException e) {

@@ -14,8 +14,12 @@ import io.millrace.state.internal.Cache;
 import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.Executor;
 
-/** What all the tasks of one worker share, since they commit together. That worker owns it. */
+/**
+ * What all the tasks of one worker share, since they commit together. That worker owns it, which
+ * assertions check: all that a task does passes through here.
+ */
 public final class WorkerContext implements TaskContext {
   /**
    * Between steps the worker polls the group, so this is also how long it may keep a rebalance
@@ -39,13 +43,17 @@ public final class WorkerContext implements TaskContext {
   private final Outgoing outgoing = new Outgoing();
   private final Outgoing forSinks;
   private final Calls calls = new Calls();
+  private final AdminCalls adminCalls;
   private final DeadLetters deadLetters;
   private final long commitBytes;
   private final Map<Node<?, ?>, Tally> tallies = new HashMap<>();
 
   private Counts counts = new Counts();
-  private long delivered;
-  private long deliveryLimit = Long.MAX_VALUE;
+  private Thread owner = Thread.currentThread();
+  private long work;
+  private long workLimit = Long.MAX_VALUE;
+  private long byteLimit = Long.MAX_VALUE;
+  private long unstoredAtSeal;
   private boolean sealAsked;
   private boolean draining;
   private long nowMillis;
@@ -61,12 +69,20 @@ public final class WorkerContext implements TaskContext {
   private int clockStride;
   private int untilClockRead;
 
-  public WorkerContext(Deployment deployment, InstantSource clock, Blame blame, Globals globals) {
+  public WorkerContext(
+      Deployment deployment,
+      InstantSource clock,
+      Blame blame,
+      Globals globals,
+      Executor adminCalls) {
+    this.adminCalls = new AdminCalls(adminCalls);
     this.globals = globals;
     this.deployment = deployment;
     this.clock = clock;
     this.forSinks =
-        deployment.config().trigger().kind() == Trigger.Kind.CONTINUOUS ? new Outgoing() : outgoing;
+        deployment.config().trigger().kind() == Trigger.Kind.CONTINUOUS && !deployment.isRun()
+            ? new Outgoing()
+            : outgoing;
     this.blame = blame;
     this.cache = new Cache(deployment.memory().cacheBytesPerWorker());
     this.commitBytes = deployment.memory().commitBytes();
@@ -77,6 +93,7 @@ public final class WorkerContext implements TaskContext {
 
   /** Reads the clock, and gives the work that follows its time. */
   public void startTiming() {
+    owner = Thread.currentThread();
     readClock();
     timingBeganMillis = nowMillis;
     deadlineMillis = steadyMillis + STEP_MILLIS;
@@ -144,6 +161,7 @@ public final class WorkerContext implements TaskContext {
 
   @Override
   public boolean shouldYield() {
+    assert isOwner();
     if (--untilClockRead <= 0) {
       clockStride = readClock() > 1 ? 1 : Math.min(MAX_CLOCK_STRIDE, 2 * clockStride);
       untilClockRead = clockStride;
@@ -167,22 +185,34 @@ public final class WorkerContext implements TaskContext {
 
   /** Whether nothing more should be processed before a seal. */
   public boolean isCommitFull() {
-    return sealAsked || delivered >= deliveryLimit || outgoing.bytes() >= commitBytes;
+    return sealAsked || outgoing.bytes() >= commitBytes || isAtCommitLimit();
   }
 
-  public void countDelivery() {
-    delivered++;
+  /** State is encoded only at the seal, so until then its growth on the heap stands for it. */
+  public boolean isAtCommitLimit() {
+    return work >= workLimit
+        || outgoing.bytes() + cache.unstoredBytes() - unstoredAtSeal >= byteLimit;
   }
 
-  /** The records that stateful operators have taken since the last {@link #allowDeliveries}. */
-  public long delivered() {
-    return delivered;
+  /** Counts a record that an operator takes, or a timer, window or row that it fires or expires. */
+  public void countWork() {
+    assert isOwner();
+    work++;
   }
 
-  /** Counts the commit as full once stateful operators have taken this many more records. */
-  public void allowDeliveries(long records) {
-    delivered = 0;
-    deliveryLimit = records;
+  public long work() {
+    return work;
+  }
+
+  public void beginCommit() {
+    work = 0;
+    unstoredAtSeal = cache.unstoredBytes();
+  }
+
+  /** Makes commits full at so many bytes or so much work. */
+  public void limitCommits(long maxBytes, long maxWork) {
+    byteLimit = maxBytes;
+    workLimit = maxWork;
   }
 
   public boolean isDraining() {
@@ -232,6 +262,7 @@ public final class WorkerContext implements TaskContext {
   }
 
   public Outgoing outgoing() {
+    assert isOwner();
     return outgoing;
   }
 
@@ -244,11 +275,21 @@ public final class WorkerContext implements TaskContext {
     return forSinks != outgoing;
   }
 
+  public AdminCalls adminCalls() {
+    assert isOwner();
+    return adminCalls;
+  }
+
+  private boolean isOwner() {
+    return Thread.currentThread().equals(owner);
+  }
+
   public Calls calls() {
     return calls;
   }
 
   public Counts counts() {
+    assert isOwner();
     return counts;
   }
 

@@ -24,7 +24,8 @@ public record Instance(Deployment deployment, List<Worker> workers, Mirrors mirr
           new GlobalTables(
               deployment,
               environment.log(),
-              environment.errands(),
+              environment.connectorThreads(),
+              environment.adminCalls(),
               Runtime.getRuntime().maxMemory() / 4);
       Mirrors mirrors = new Mirrors(deployment);
       while (workers.size() < config.workers()) {

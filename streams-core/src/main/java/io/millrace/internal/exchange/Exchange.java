@@ -105,6 +105,7 @@ public final class Exchange {
    * @param ends the topic's end offsets, from after the task's earlier owner had finished
    */
   public void attach(int task, OperatorHost host, long position, Map<Partition, Long> ends) {
+    assert routes[task].host == null : "a task runs twice";
     routes[task].host = host;
     routes[task].read = position;
     noteWritten(ends);
@@ -173,6 +174,7 @@ public final class Exchange {
   /** Call for each seal in turn, with the offsets that its commit has written up to. */
   public void committed(Map<Partition, Long> ends) {
     lastCommitted++;
+    assert lastCommitted < openCommit : "a commit that was never sealed";
     noteWritten(ends);
   }
 
@@ -239,6 +241,10 @@ public final class Exchange {
 
   @Nullable OperatorHost directHost(int task) {
     Route route = routes[task];
+    if (route.direct && worker.cache().isOverflowing()) {
+      // The topic holds the rest of a fan-out until there is room for it.
+      route.direct = false;
+    }
     return route.direct ? route.host : null;
   }
 

@@ -40,7 +40,7 @@ public final class OperatorHost implements OperatorContext {
   private static final long SLOW_BATCH_MILLIS = 50;
 
   /** What the host keeps for one input. */
-  private static final class Inlet {
+  private static final class BoundInput {
     final Plan.PlannedInput planned;
     final Input<?> input;
     final StoredLong watermark;
@@ -52,7 +52,7 @@ public final class OperatorHost implements OperatorContext {
     @Nullable Entrance records;
     @Nullable Entrance partials;
 
-    Inlet(Plan.PlannedInput planned, StoredLong watermark, int width) {
+    BoundInput(Plan.PlannedInput planned, StoredLong watermark, int width) {
       this.planned = planned;
       this.input = planned.edge().input();
       this.watermark = watermark;
@@ -68,7 +68,7 @@ public final class OperatorHost implements OperatorContext {
   private final int task;
   private final WorkerContext worker;
   private final Store store;
-  private final Inlet[] inlets;
+  private final BoundInput[] inputs;
   private final Operator operator;
   private final Headroom headroom;
 
@@ -99,11 +99,11 @@ public final class OperatorHost implements OperatorContext {
             worker.deployment().width(),
             worker.deployment().plan().feedsWithoutExchange(planned),
             worker::askForSeal);
-    this.inlets = new Inlet[node.inputs().size()];
+    this.inputs = new BoundInput[node.inputs().size()];
     Arrays.setAll(
-        inlets,
+        inputs,
         number ->
-            new Inlet(
+            new BoundInput(
                 planned.inputs().get(number),
                 store.number(WATERMARK + number, Watermarks.UNKNOWN),
                 worker.deployment().width()));
@@ -125,24 +125,24 @@ public final class OperatorHost implements OperatorContext {
 
   /** Takes a record or a partial aggregate, which nobody else may hold. */
   void deliver(int number, boolean partial, Key key, @Nullable Object value, Stamp stamp) {
-    Inlet inlet = inlets[number];
-    if (inlet.input.isLate(stamp.time(), inlet.watermark.get())) {
+    BoundInput bound = inputs[number];
+    if (bound.input.isLate(stamp.time(), bound.watermark.get())) {
       // Only from a partition or source that was added after time had moved on without it.
       worker
           .deadLetters()
           .addLate(
               label,
-              inlet.watermark.get(),
+              bound.watermark.get(),
               stamp,
               key,
-              () -> Payload.encodePlain(inlet.input, partial, value));
+              () -> Payload.encodePlain(bound.input, partial, value));
       return;
     }
-    worker.countDelivery();
+    worker.countWork();
     Entrance entrance = requireNonNull(entrance(number, partial));
     if (waiting == null && operator.wantsPrefetch()) {
-      inlet.arrivalBytes =
-          (partial ? inlet.partialWeigher : inlet.recordWeigher).weigh(value, batchRecords);
+      bound.arrivalBytes =
+          (partial ? bound.partialWeigher : bound.recordWeigher).weigh(value, batchRecords);
       waiting = new Arrivals(batchCapacity());
     }
     if (waiting == null) {
@@ -223,8 +223,8 @@ public final class OperatorHost implements OperatorContext {
 
   /** Takes the lowest of an input's senders' promises. Says whether its watermark moved. */
   public boolean raiseWatermark(int number, long lowestPromise) {
-    StoredLong watermark = inlets[number].watermark;
-    if (inlets[number].input.startsTime()
+    StoredLong watermark = inputs[number].watermark;
+    if (inputs[number].input.startsTime()
         || lowestPromise == Watermarks.NO_INPUT
         || lowestPromise <= watermark.get()) {
       return false;
@@ -244,19 +244,19 @@ public final class OperatorHost implements OperatorContext {
   }
 
   Promises promises(int number) {
-    return inlets[number].promises;
+    return inputs[number].promises;
   }
 
   Promises clocks(int number) {
-    return inlets[number].clocks;
+    return inputs[number].clocks;
   }
 
   int numberOf(Entrance entrance) {
-    return inletOf(entrance.input()).planned.number();
+    return boundOf(entrance.input()).planned.number();
   }
 
   @Nullable Entrance entrance(int number, boolean partial) {
-    return partial ? inlets[number].partials : inlets[number].records;
+    return partial ? inputs[number].partials : inputs[number].records;
   }
 
   public long promise() {
@@ -265,8 +265,8 @@ public final class OperatorHost implements OperatorContext {
 
   private int batchCapacity() {
     long heaviest = 1;
-    for (Inlet inlet : inlets) {
-      heaviest = Math.max(heaviest, inlet.arrivalBytes);
+    for (BoundInput bound : inputs) {
+      heaviest = Math.max(heaviest, bound.arrivalBytes);
     }
     batchRecords =
         (int)
@@ -307,14 +307,14 @@ public final class OperatorHost implements OperatorContext {
 
   @Override
   public <V> void bind(Input<V> input, Port<V> port) {
-    inletOf(input).records = new Entrance(input, erase(port));
+    boundOf(input).records = new Entrance(input, erase(port));
   }
 
   @Override
   public <A> void bindPartials(Input.Partials<?, A> partials, Port<A> port) {
-    for (Inlet inlet : inlets) {
-      if (partials.equals(inlet.input.partials())) {
-        inlet.partials = new Entrance(inlet.input, erase(port));
+    for (BoundInput bound : inputs) {
+      if (partials.equals(bound.input.partials())) {
+        bound.partials = new Entrance(bound.input, erase(port));
       }
     }
   }
@@ -325,10 +325,10 @@ public final class OperatorHost implements OperatorContext {
     return (Port<Object>) port;
   }
 
-  private Inlet inletOf(Input<?> input) {
-    for (Inlet inlet : inlets) {
-      if (inlet.input == input) {
-        return inlet;
+  private BoundInput boundOf(Input<?> input) {
+    for (BoundInput bound : inputs) {
+      if (bound.input == input) {
+        return bound;
       }
     }
     throw new IllegalArgumentException("not an input of " + label);
@@ -346,21 +346,21 @@ public final class OperatorHost implements OperatorContext {
 
   @Override
   public long watermark(Input<?> input) {
-    return inletOf(input).watermark.get();
+    return boundOf(input).watermark.get();
   }
 
   @Override
   public long watermark() {
     long lowest = Long.MAX_VALUE;
-    for (Inlet inlet : inlets) {
-      lowest = Math.min(lowest, inlet.watermark.get());
+    for (BoundInput bound : inputs) {
+      lowest = Math.min(lowest, bound.watermark.get());
     }
     return lowest;
   }
 
   @Override
   public <V> byte[] encode(Input<V> input, V value, Stamp stamp) {
-    return requireNonNull(Payload.encode(inletOf(input).planned, value, stamp));
+    return requireNonNull(Payload.encode(boundOf(input).planned, value, stamp));
   }
 
   @Override
@@ -415,7 +415,11 @@ public final class OperatorHost implements OperatorContext {
 
   @Override
   public boolean shouldYield() {
-    return worker.shouldYield();
+    if (worker.shouldYield()) {
+      return true;
+    }
+    worker.countWork();
+    return false;
   }
 
   @Override

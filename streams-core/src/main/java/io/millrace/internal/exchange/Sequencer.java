@@ -300,7 +300,7 @@ final class Sequencer {
               + " holds records that wait for a timer, and that were written with another codec. Give the new codec convertedFrom(...), or run the earlier version until time has moved on");
     }
     if (!worker.deadLetters().takeIfBlamed(entry.stamp().origin(), entry.key(), entry.value())) {
-      worker.countDelivery();
+      worker.countWork();
       next.take(
           requireNonNull(host.entrance(entry.input(), entry.partial())),
           Key.of(entry.key()),

@@ -7,10 +7,25 @@ import java.util.List;
 public final class SourceNode<K, V> implements Node<K, V> {
   private final SourceSpec<K, V> spec;
   private final boolean table;
+  private final boolean global;
 
   public SourceNode(SourceSpec<K, V> spec, boolean table) {
+    this(spec, table, false);
+  }
+
+  /** What reads a global table. It is in no plan, and keeps no time. */
+  public SourceNode(GlobalNode<K, V> table) {
+    this(table.spec(), true, true);
+  }
+
+  private SourceNode(SourceSpec<K, V> spec, boolean table, boolean global) {
     this.spec = spec;
     this.table = table;
+    this.global = global;
+  }
+
+  public boolean isGlobal() {
+    return global;
   }
 
   public SourceSpec<K, V> spec() {
@@ -23,7 +38,7 @@ public final class SourceNode<K, V> implements Node<K, V> {
 
   @Override
   public String label() {
-    return "source " + spec.name();
+    return (global ? "global table " : "source ") + spec.name();
   }
 
   @Override
@@ -33,6 +48,6 @@ public final class SourceNode<K, V> implements Node<K, V> {
 
   @Override
   public boolean hasEventTime() {
-    return spec.delay() != null;
+    return !global && spec.delay() != null;
   }
 }

@@ -1,6 +1,8 @@
 package io.millrace.internal.group;
 
 import io.millrace.internal.assign.Assignor;
+import io.millrace.internal.context.AdminCalls;
+import io.millrace.internal.log.LogException;
 import io.millrace.internal.log.Membership;
 import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.upgrade.Gate;
@@ -9,6 +11,7 @@ import io.millrace.internal.wire.MemberNote.Copy;
 import io.millrace.internal.wire.ShareNote;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -24,10 +27,15 @@ import org.slf4j.LoggerFactory;
 public final class GroupMember implements Membership.Listener, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(GroupMember.class);
 
+  /** Between two looks at a gate that is closed. */
+  private static final long LOOK_MILLIS = 200;
+
+  private static final long NEVER = Long.MIN_VALUE / 2;
+
   /**
    * What a rebalance needs of the worker. None of these may throw what the worker can recover from.
    */
-  public interface Occupant {
+  public interface Listener {
     /** Finishes the commit in flight, and says what it has of each task that it runs or follows. */
     Map<Integer, Copy> prepareToJoin();
 
@@ -40,12 +48,13 @@ public final class GroupMember implements Membership.Listener, AutoCloseable {
 
   private final Deployment deployment;
   private final Environment environment;
-  private final Occupant occupant;
+  private final Listener listener;
   private final String ownPrefix;
   private final String writerId;
   private final Membership membership;
   private final SpareFolders spareFolders;
   private final Gate gate;
+  private final AdminCalls gateCalls;
   private final Fencing fencing;
   private MemberNote told;
   private Set<Integer> share = Set.of();
@@ -60,19 +69,24 @@ public final class GroupMember implements Membership.Listener, AutoCloseable {
   private Directory directory = Directory.NONE;
   private Membership.@Nullable Ticket ticket;
   private boolean leaving;
-  private boolean admitted;
+  private Gate.View view;
+  private Membership.@Nullable Ticket lookedUnder;
+  private int turnAtJoining;
+  private long pausedMillis = NEVER;
 
-  public GroupMember(Deployment deployment, Environment environment, int index, Occupant occupant) {
+  public GroupMember(Deployment deployment, Environment environment, int index, Listener listener) {
     this.deployment = deployment;
     this.environment = environment;
-    this.occupant = occupant;
+    this.listener = listener;
     String writerPrefix = deployment.topics().writerPrefix();
     this.ownPrefix = writerPrefix + environment.storage().id() + ":";
     this.writerId = ownPrefix + index;
     this.spareFolders = new SpareFolders(environment);
     this.gate = new Gate(deployment, environment.log());
+    this.gateCalls = new AdminCalls(environment.adminCalls());
+    this.view = gate.look(false, 0);
     this.fencing = new Fencing(environment, writerPrefix);
-    this.told = note(deployment.manifest().revision(), Map.of());
+    this.told = note(Map.of());
     this.membership =
         environment
             .log()
@@ -88,6 +102,7 @@ public final class GroupMember implements Membership.Listener, AutoCloseable {
     if (ticket != null) {
       spareFolders.deleteOld();
     }
+    gateCalls.settle();
   }
 
   public String writerId() {
@@ -153,14 +168,50 @@ public final class GroupMember implements Membership.Listener, AutoCloseable {
 
   /** Whether its manifest may process its share. Ask once {@link #departedAreFenced}. */
   public boolean isAdmitted() {
-    gate.poll(environment.clock().millis());
-    Gate.Verdict verdict = admitted || share.isEmpty() ? null : gate.admit();
-    admitted |= verdict == Gate.Verdict.RUN;
-    if (verdict == Gate.Verdict.REJOIN
-        || (gate.drain() != told.drain() && gate.drain() != MemberNote.Drain.NONE)) {
+    boolean admitted = lookedUnder == ticket && view.verdict() == Gate.Verdict.RUN;
+    boolean waits = view.drain() == MemberNote.Drain.AWAITED || (!admitted && !share.isEmpty());
+    long now = environment.clock().millis();
+    if ((lookedUnder != ticket || waits) && Math.abs(now - pausedMillis) >= LOOK_MILLIS) {
+      Membership.Ticket asked = ticket;
+      boolean hasTasks = !share.isEmpty();
+      int turn = turnAtJoining;
+      gateCalls.ask(gate, () -> look(hasTasks, turn), seen -> take(seen, asked));
+    }
+    return share.isEmpty() || (lookedUnder == ticket && view.verdict() == Gate.Verdict.RUN);
+  }
+
+  public boolean isAsking() {
+    return gateCalls.isBusy();
+  }
+
+  /** A failure that passes is no reason to stop the tasks that run. */
+  private Optional<Gate.View> look(boolean hasTasks, int turn) {
+    try {
+      return Optional.of(gate.look(hasTasks, turn));
+    } catch (LogException e) {
+      if (!e.isRetriable()) {
+        throw e;
+      }
+      LOG.warn("{} Trying again", e.getMessage());
+      return Optional.empty();
+    }
+  }
+
+  private void take(Optional<Gate.View> seen, Membership.@Nullable Ticket asked) {
+    view = seen.orElse(view);
+    lookedUnder = seen.isPresent() ? asked : null;
+    if (asked != ticket) {
+      return;
+    }
+    if (seen.isEmpty() || view.verdict() != Gate.Verdict.RUN) {
+      pausedMillis = environment.clock().millis();
+    }
+    if (seen.isPresent()
+        && (view.verdict() == Gate.Verdict.REJOIN
+            || view.revision() != told.revision()
+            || (view.drain() != told.drain() && view.drain() != MemberNote.Drain.NONE))) {
       membership.rejoin();
     }
-    return admitted || share.isEmpty();
   }
 
   /** After a failure, which a transaction that was opened since may have caused. */
@@ -172,10 +223,11 @@ public final class GroupMember implements Membership.Listener, AutoCloseable {
   public byte[] joining() {
     // A commit that met the next generation would fail although nothing of ours had moved.
     ticket = null;
-    Map<Integer, Copy> copies = new TreeMap<>(occupant.prepareToJoin());
+    Map<Integer, Copy> copies = new TreeMap<>(listener.prepareToJoin());
     released.forEach(task -> copies.put(task, Copy.WARM));
     environment.storage().tasks().forEach(task -> copies.putIfAbsent(task, Copy.STORED));
-    told = note(gate.joining(), copies);
+    turnAtJoining = view.turn();
+    told = note(copies);
     return told.encode();
   }
 
@@ -196,7 +248,7 @@ public final class GroupMember implements Membership.Listener, AutoCloseable {
     orders = ShareNote.decode(given.note());
     directory = Directory.of(fresh.generation(), orders, environment.storage().id());
     fencing.again();
-    admitted = false;
+    pausedMillis = NEVER;
     spareFolders.update(orders.spare());
     LOG.info(
         "{} runs the tasks {}, warms up {} and stands by for {} in generation {}",
@@ -205,7 +257,7 @@ public final class GroupMember implements Membership.Listener, AutoCloseable {
         orders.warming(),
         orders.standbys(),
         fresh.generation());
-    occupant.keepOnly(share, fresh);
+    listener.keepOnly(share, fresh);
   }
 
   @Override
@@ -218,7 +270,7 @@ public final class GroupMember implements Membership.Listener, AutoCloseable {
     released = List.of();
     orders = ShareNote.NONE;
     directory = Directory.NONE;
-    occupant.giveUp();
+    listener.giveUp();
   }
 
   /** Leaves the group, which then rebalances at once. */
@@ -228,14 +280,14 @@ public final class GroupMember implements Membership.Listener, AutoCloseable {
     membership.close();
   }
 
-  private MemberNote note(int revision, Map<Integer, Copy> copies) {
+  private MemberNote note(Map<Integer, Copy> copies) {
     return new MemberNote(
         writerId,
         environment.storage().id(),
         deployment.config().zone(),
         deployment.config().advertisedAddress(),
-        revision,
-        gate.drain(),
+        view.revision(),
+        view.drain(),
         leaving,
         copies,
         orders.warming());

@@ -3,10 +3,11 @@ package io.millrace.internal.input;
 import io.millrace.internal.log.Committed;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.log.RecordCursor;
+import io.millrace.status.PauseReason;
 import org.jspecify.annotations.Nullable;
 
 /** A partition that a worker reads, and what it does with the records. That worker owns it. */
-public abstract class Feed {
+public abstract class Feed implements Pausable {
   public static final long NO_LIMIT = Long.MAX_VALUE;
 
   public final Partition partition;
@@ -20,10 +21,10 @@ public abstract class Feed {
   /** Whether fetched records are waiting to be processed. */
   public boolean waiting;
 
-  public boolean paused;
+  private @Nullable PauseReason pause;
 
-  /** Whether it waits for a trigger. Unlike a paused feed, it may be found idle meanwhile. */
-  public boolean held;
+  /** What the reader was last told. */
+  boolean pausedInReader;
 
   /** No record from this offset on is processed, even if it has been fetched. */
   public long limit = NO_LIMIT;
@@ -39,6 +40,22 @@ public abstract class Feed {
   /** Takes the record that the cursor is on, and does not keep the cursor. */
   public abstract void process(RecordCursor record);
 
+  @Override
+  public String name() {
+    return partition.toString();
+  }
+
+  @Override
+  public @Nullable PauseReason pause() {
+    return pause;
+  }
+
+  @Override
+  public void setPause(@Nullable PauseReason reason) {
+    pause = reason;
+  }
+
+  @Override
   public long lag() {
     return Math.max(0, unfetched) + Math.max(0, fetchedUpTo - position);
   }

@@ -4,132 +4,157 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.connect.internal.SourceSpec;
 import io.millrace.internal.connector.ConnectorThreads;
-import io.millrace.internal.context.TopicCodec;
+import io.millrace.internal.context.Blame;
 import io.millrace.internal.context.WorkerContext;
+import io.millrace.internal.exchange.ProgressBoard;
 import io.millrace.internal.graph.GlobalNode;
-import io.millrace.internal.log.Fetched;
+import io.millrace.internal.graph.SourceNode;
 import io.millrace.internal.log.Log;
-import io.millrace.internal.log.LogReader;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.log.TopicInfo;
 import io.millrace.internal.operator.OperatorFailure;
+import io.millrace.internal.operator.Receiver;
+import io.millrace.internal.operator.SplitPositions;
 import io.millrace.internal.operator.Upserts;
 import io.millrace.internal.plan.Deployment;
+import io.millrace.internal.plan.Plan;
+import io.millrace.internal.upgrade.LogScan;
+import io.millrace.internal.wire.ClockNote;
+import io.millrace.internal.wire.Stamp;
+import io.millrace.internal.wire.Watermarks;
 import io.millrace.joins.internal.GlobalRows;
 import io.millrace.joins.internal.Owner;
 import io.millrace.state.CodecUnavailableException;
 import io.millrace.state.internal.Key;
+import io.millrace.state.internal.Store;
+import io.millrace.state.internal.backend.MemoryStorage;
+import io.millrace.status.BadRecord;
 import io.millrace.status.MillraceException;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An instance's global tables, and the one reader that keeps them current. It has no thread: each
- * worker drives it at each step, under its lock. Nothing is stored or committed, so an instance
- * reads the topics from their start.
+ * An instance's global tables, read through inlets of their own. It has no thread: each worker
+ * drives it at each step, under its lock. Nothing is stored or committed, so an instance reads the
+ * sources from their start.
  */
 public final class GlobalTables implements WorkerContext.Globals {
-  private static final class Table<K, V> {
-    final GlobalNode<K, V> node;
+  private final class Table<K, V> implements Receiver<K, V> {
+    final Plan.PlannedSource source;
+    final SourceSpec<K, V> spec;
+    final SourceDecoder<K, V> decoder;
     final GlobalRows<V> rows;
-    private final TopicCodec<K> keys;
-    private final TopicCodec<V> values;
+    final SplitPositions positions =
+        new SplitPositions(
+            new Store("global", requireNonNull(new MemoryStorage("").open(0)), context.cache()));
 
-    Table(GlobalNode<K, V> node) {
-      this.node = node;
-      this.rows = new GlobalRows<>(node.spec().valueCodec());
-      this.keys = new TopicCodec<>(node.spec().keyCodec());
-      this.values = new TopicCodec<>(node.spec().valueCodec());
+    Table(GlobalNode<K, V> global) {
+      SourceNode<K, V> node = new SourceNode<>(global);
+      this.source = new Plan.PlannedSource(0, node, false, false, 0);
+      this.spec = node.spec();
+      this.decoder = new SourceDecoder<>(node, context);
+      this.rows = new GlobalRows<>(spec.valueCodec());
     }
 
-    void apply(LogRecord record, long nowMillis) {
-      byte[] bytes = record.value();
+    @Override
+    public void accept(@Nullable K key, @Nullable V value, Stamp stamp) {
+      LogRecord origin = requireNonNull(stamp.origin());
       try {
-        K key = keys.decode(record, record.key());
-        update(
-            record,
-            key,
-            bytes == null ? null : values.decode(record, bytes),
+        if (key == null) {
+          throw new OperatorFailure.Refused("it has no key");
+        }
+        Function<? super V, Instant> timeOf = spec.timeOf();
+        long time =
+            timeOf == null || value == null
+                ? origin.timestamp()
+                : timeOf.apply(value).toEpochMilli();
+        byte[] bytes =
+            value == null || origin.value() != null
+                ? origin.value()
+                : spec.valueCodec().encode(value);
+        rows.update(
+            Key.of(spec.keyCodec().encode(key)),
+            value,
             bytes == null ? 0 : bytes.length,
-            nowMillis);
+            new Owner(Upserts.partitionOf(origin.partition()), time, Owner.NO_VERSION),
+            context.nowMillis());
       } catch (CodecUnavailableException e) {
         throw e;
       } catch (Exception e) {
-        throw stop(node.label(), record, e);
+        var unused = decoder.bad(origin, BadRecord.FAILED, OperatorFailure.summary(e));
       }
+      checkSize(this);
     }
 
-    GlobalSplits<?, K, V> splits(ConnectorThreads errands) {
-      SourceSpec.Connected<K, V> source = requireNonNull(node.spec().connected());
-      return new GlobalSplits<>(
-          node.label(),
-          source,
-          source.connector(),
-          (origin, key, value, bytes) -> update(origin, key, value, bytes, origin.timestamp()),
-          errands);
+    PartitionInlet<K, V> inlet(Partition partition, long position, long end) {
+      Inputs.InputPartition input = new Inputs.InputPartition(source, partition, "", 0);
+      return new PartitionInlet<>(
+          new Inputs.Start(input, position, null, end, context.nowMillis()),
+          new ClockNote.Seen(Watermarks.UNKNOWN, 0),
+          decoder,
+          this,
+          null,
+          context);
     }
 
-    private void update(
-        LogRecord record, @Nullable K key, @Nullable V value, int bytes, long nowMillis) {
-      if (key == null) {
-        throw new OperatorFailure.Refused("it has no key");
-      }
-      Function<? super V, Instant> timeOf = node.spec().timeOf();
-      long time =
-          timeOf == null || value == null ? record.timestamp() : timeOf.apply(value).toEpochMilli();
-      rows.update(
-          Key.of(node.spec().keyCodec().encode(key)),
-          value,
-          bytes,
-          new Owner(Upserts.partitionOf(record.partition()), time, Owner.NO_VERSION),
-          nowMillis);
+    SplitInlet<?, K, V> inlet(SplitSources sources) {
+      return sources.open(0, decoder, this, null, positions);
     }
   }
 
+  /** What a failure throws away. Two tables may read one topic, so each has a reader. */
+  private record Readers(Intake partitions, SplitSources splits, List<Inlet> inlets) {}
+
+  /** What the log holds of a partition. */
+  private record Extent(String topicId, long start, long end) {}
+
   private final Log log;
-  private final InstantSource clock;
-  private final Deployment deployment;
+  private final WorkerContext context;
+  private final ConnectorThreads threads;
+  private final ProgressBoard board;
   private final long maxBytes;
-  private final ConnectorThreads errands;
-  private final Map<Table<?, ?>, GlobalSplits<?, ?, ?>> connectors = new LinkedHashMap<>();
   private final List<Table<?, ?>> tables = new ArrayList<>();
-  private final Map<Partition, Long> positions = new HashMap<>();
+  private final Map<Table<?, ?>, Map<Partition, PartitionInlet<?, ?>>> partitions =
+      new LinkedHashMap<>();
+  private final Map<Table<?, ?>, Readers> readers = new LinkedHashMap<>();
   private final Map<String, String> topicIds = new HashMap<>();
-  private final Map<Partition, Long> endsAtStart = new HashMap<>();
-  private @Nullable LogReader reader;
-  private long discoveredMillis;
+  private long nextDiscoveryMillis;
   private volatile boolean loaded;
 
   /** Fails if a topic is missing. The tables together may take up to {@code maxBytes} of heap. */
-  public GlobalTables(Deployment deployment, Log log, ConnectorThreads errands, long maxBytes) {
-    this.deployment = deployment;
+  public GlobalTables(
+      Deployment deployment,
+      Log log,
+      ConnectorThreads threads,
+      Executor adminCalls,
+      long maxBytes) {
     this.log = log;
-    this.clock = errands.clock;
-    this.errands = errands;
+    this.threads = threads;
+    this.board = new ProgressBoard(deployment);
     this.maxBytes = maxBytes;
+    this.context = new WorkerContext(deployment, threads.clock, new Blame(), this, adminCalls);
     deployment.plan().globalTables().forEach(node -> tables.add(new Table<>(node)));
-    tables.stream()
-        .filter(table -> table.node.spec().connected() != null)
-        .forEach(table -> connectors.put(table, table.splits(errands)));
+    tables.forEach(table -> partitions.put(table, new LinkedHashMap<>()));
     loaded = tables.isEmpty();
     if (!loaded) {
-      endsAtStart.putAll(log.endOffsets(discover().keySet()));
+      add(discover());
     }
   }
 
-  /** Whether all that the topics held at the start has been read. No task may run before. */
+  /** Whether all that the sources held at the start has been read. No task may run before. */
   public boolean isLoaded() {
     return loaded;
   }
@@ -139,106 +164,119 @@ public final class GlobalTables implements WorkerContext.Globals {
   @SuppressWarnings({"unchecked", "ReferenceEquality"})
   public <V> GlobalRows<V> rowsOf(SourceSpec<?, V> source) {
     return (GlobalRows<V>)
-        tables.stream().filter(table -> table.node.spec() == source).findAny().orElseThrow().rows;
+        tables.stream().filter(table -> table.spec == source).findAny().orElseThrow().rows;
   }
 
-  /** Applies one batch, and says whether there was any. It waits only while it is loading. */
+  /** Applies what has come, and says whether it got anywhere. It waits only while it is loading. */
   public boolean advance(Duration wait) {
     return !tables.isEmpty() && read(loaded ? Duration.ZERO : wait);
   }
 
   /** For a test, whose clock stands still: lists and polls as if some time had passed. */
   public synchronized void lookAgain() {
-    connectors.values().forEach(GlobalSplits::lookAgain);
+    readers.values().forEach(open -> open.splits().lookAgain());
   }
 
-  static MillraceException stop(String label, LogRecord record, Exception cause) {
-    return new MillraceException(
-        "%s stopped at offset %d of %s: %s. Skipping it would leave a row wrong for good, so make the source able to read it"
-            .formatted(label, record.offset(), record.partition(), OperatorFailure.summary(cause)));
-  }
-
-  /** Closes the reader. A worker that still runs opens another where this one stopped. */
-  public synchronized void closeReader() {
-    connectors.values().forEach(GlobalSplits::close);
-    LogReader closing = reader;
-    reader = null;
-    if (closing != null) {
-      closing.close();
+  /** A worker that still runs opens others where these stopped. */
+  public synchronized void closeReaders() {
+    for (Readers open : readers.values()) {
+      open.splits().close();
+      open.partitions().close();
     }
+    readers.clear();
   }
 
   private synchronized boolean read(Duration wait) {
     try {
-      if (reader == null) {
-        reader = log.reader(deployment.config().applicationId() + ":global");
-        reader.start(Map.copyOf(positions));
+      context.startTiming();
+      context.adminCalls().settle();
+      if (context.steadyMillis() >= nextDiscoveryMillis) {
+        context.adminCalls().ask(this, this::discover, this::add);
       }
-      // Also if the clock has been set back.
-      if (Math.abs(clock.millis() - discoveredMillis) >= deployment.tuning().discoveryMillis()) {
-        reader.start(discover());
+      boolean worked = false;
+      boolean loading = false;
+      for (Table<?, ?> table : tables) {
+        Readers open = readers.computeIfAbsent(table, this::open);
+        boolean loads = open.inlets().stream().anyMatch(Inlet::isLoading);
+        if (table.spec.connected() == null) {
+          worked |= open.partitions().run(loads && !worked ? wait : Duration.ZERO);
+        } else if (open.splits().step(board)) {
+          worked = true;
+        } else if (loads && !wait.isZero()) {
+          threads.await(wait);
+          // The worker must not wait again, with a batch at hand.
+          worked = true;
+        }
+        loading |= open.inlets().stream().anyMatch(Inlet::isLoading);
       }
-      List<Fetched> batches = reader.poll(endsAtStart.isEmpty() ? Duration.ZERO : wait);
-      boolean worked = readConnectors(wait);
-      batches.forEach(this::apply);
-      boolean wasLoaded = loaded;
-      endsAtStart.entrySet().removeIf(end -> positionOf(end.getKey()) >= end.getValue());
-      loaded =
-          endsAtStart.isEmpty() && connectors.values().stream().allMatch(GlobalSplits::isLoaded);
-      return worked || !batches.isEmpty() || loaded != wasLoaded;
+      // A global table keeps no dead letters: they could only be of splits that have gone.
+      context.outgoing().take();
+      worked |= !loaded && !loading;
+      loaded |= !loading;
+      return worked;
     } catch (RuntimeException e) {
-      // The reader is ahead of what has been applied.
-      closeReader();
+      // The readers are ahead of what has been applied.
+      context.adminCalls().forget(this);
+      closeReaders();
       throw e;
     }
   }
 
-  private void apply(Fetched batch) {
-    List<Table<?, ?>> readers =
-        tables.stream().filter(each -> each.node.spec().reads(batch.partition().topic())).toList();
-    long nowMillis = clock.millis();
-    for (LogRecord record : batch.records()) {
-      readers.forEach(table -> table.apply(record, nowMillis));
-      positions.put(batch.partition(), record.offset() + 1);
+  private Readers open(Table<?, ?> table) {
+    Collection<PartitionInlet<?, ?>> known = requireNonNull(partitions.get(table)).values();
+    Readers open =
+        new Readers(
+            new Intake(
+                log.reader(
+                    context.deployment().config().applicationId()
+                        + ":global:"
+                        + tables.indexOf(table)),
+                context),
+            new SplitSources(List.of(table.source), context, threads),
+            new ArrayList<>(known));
+    open.partitions().start(known);
+    if (table.spec.connected() != null) {
+      open.inlets().add(table.inlet(open.splits()));
     }
-    positions.put(batch.partition(), batch.nextOffset());
-    checkSize(readers.get(0));
-  }
-
-  private boolean readConnectors(Duration wait) {
-    boolean worked = false;
-    for (var connector : connectors.entrySet()) {
-      if (connector.getValue().step(clock.millis())) {
-        worked = true;
-        checkSize(connector.getKey());
-      }
-    }
-    if (!worked && !connectors.values().stream().allMatch(GlobalSplits::isLoaded)) {
-      errands.await(wait);
-      // The worker must not wait again, with a batch at hand.
-      return !wait.isZero();
-    }
-    return worked;
+    return open;
   }
 
   private void checkSize(Table<?, ?> grown) {
-    if (tables.stream().mapToLong(table -> table.rows.bytes()).sum() > maxBytes) {
+    long bytes = 0;
+    for (Table<?, ?> table : tables) {
+      bytes += table.rows.bytes();
+    }
+    if (bytes > maxBytes) {
       throw new MillraceException(
           "%s takes the global tables past their limit of %d MiB, a quarter of the heap. Give the JVM more, or read it with table(...) and use joinLatest, which spreads it over the instances' disks"
-              .formatted(grown.node.label(), maxBytes >> 20));
+              .formatted(grown.source.node().label(), maxBytes >> 20));
     }
   }
 
-  /** Notes the partitions that are new, and returns where they start. */
-  private Map<Partition, Long> discover() {
-    Set<String> names = new TreeSet<>();
-    tables.forEach(table -> names.addAll(table.node.spec().topics()));
-    Map<String, TopicInfo> found = log.describe(names);
-    List<Partition> added = new ArrayList<>();
-    for (String name : names) {
-      TopicInfo topic = found.get(name);
-      if (topic == null
-          || !topicIds.computeIfAbsent(name, unused -> topic.id()).equals(topic.id())) {
+  private Map<Partition, Extent> discover() {
+    Map<String, TopicInfo> found = log.describe(topics());
+    List<Partition> all =
+        found.values().stream().flatMap(topic -> LogScan.partitions(topic).stream()).toList();
+    Map<Partition, Long> starts = log.startOffsets(all);
+    Map<Partition, Extent> extents = new LinkedHashMap<>();
+    log.endOffsets(all)
+        .forEach(
+            (partition, end) ->
+                extents.put(
+                    partition,
+                    new Extent(
+                        requireNonNull(found.get(partition.topic())).id(),
+                        requireNonNull(starts.get(partition)),
+                        end)));
+    return extents;
+  }
+
+  private void add(Map<Partition, Extent> found) {
+    nextDiscoveryMillis = context.steadyMillis() + context.deployment().tuning().discoveryMillis();
+    for (String name : topics()) {
+      Extent first = found.get(new Partition(name, 0));
+      if (first == null
+          || !topicIds.computeIfAbsent(name, unused -> first.topicId()).equals(first.topicId())) {
         throw new MillraceException(
             "The global table's topic '"
                 + name
@@ -246,18 +284,24 @@ public final class GlobalTables implements WorkerContext.Globals {
                     ? "' has been deleted. Start the application again once it is back"
                     : "' does not exist. Create it, or correct the name"));
       }
-      IntStream.range(0, topic.partitions())
-          .mapToObj(number -> new Partition(name, number))
-          .filter(partition -> !positions.containsKey(partition))
-          .forEach(added::add);
     }
-    Map<Partition, Long> starts = added.isEmpty() ? Map.of() : log.startOffsets(added);
-    positions.putAll(starts);
-    discoveredMillis = clock.millis();
-    return starts;
+    partitions.forEach(
+        (table, known) ->
+            found.forEach(
+                (partition, extent) -> {
+                  if (table.spec.reads(partition.topic()) && !known.containsKey(partition)) {
+                    PartitionInlet<?, ?> inlet =
+                        table.inlet(partition, extent.start(), extent.end());
+                    known.put(partition, inlet);
+                    Optional.ofNullable(readers.get(table))
+                        .ifPresent(open -> open.partitions().start(List.of(inlet)));
+                  }
+                }));
   }
 
-  private long positionOf(Partition partition) {
-    return requireNonNull(positions.get(partition));
+  private Set<String> topics() {
+    Set<String> names = new TreeSet<>();
+    tables.forEach(table -> names.addAll(table.spec.topics()));
+    return names;
   }
 }

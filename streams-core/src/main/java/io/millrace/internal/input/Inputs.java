@@ -25,9 +25,13 @@ public final class Inputs {
   public record InputPartition(
       Plan.PlannedSource source, Partition partition, String topicId, int partitionsInTopic) {}
 
-  /** Where a task takes up a partition, and where that partition ended at the time. */
+  /** Where a task takes up a partition, and where that partition ended at a moment. */
   public record Start(
-      InputPartition input, long position, @Nullable Committed committed, long end) {}
+      InputPartition input,
+      long position,
+      @Nullable Committed committed,
+      long end,
+      long endMillis) {}
 
   private Inputs() {}
 
@@ -59,7 +63,8 @@ public final class Inputs {
     return inputs;
   }
 
-  public static List<Start> starts(Log log, Deployment deployment, List<InputPartition> inputs) {
+  public static List<Start> starts(
+      Log log, Deployment deployment, List<InputPartition> inputs, long nowMillis) {
     if (inputs.isEmpty()) {
       return List.of();
     }
@@ -86,7 +91,7 @@ public final class Inputs {
             "%s is to be read from offset %d, but now holds only %d to %d, so records are gone. To go on without them, stop all instances and set the offset of the group '%s' with kafka-consumer-groups"
                 .formatted(partition, position, first, end, deployment.config().applicationId()));
       }
-      starts.add(new Start(input, position, last, end));
+      starts.add(new Start(input, position, last, end, nowMillis));
     }
     return starts;
   }

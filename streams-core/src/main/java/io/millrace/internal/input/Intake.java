@@ -35,6 +35,12 @@ public final class Intake implements AutoCloseable {
    * @return whether any position moved
    */
   public boolean run(Duration wait) {
+    for (Feed feed : feeds.values()) {
+      if (feed.pausedInReader != (feed.pause() != null)) {
+        feed.pausedInReader = !feed.pausedInReader;
+        reader.setPaused(feed.partition, feed.pausedInReader);
+      }
+    }
     if (fetched.isEmpty()) {
       for (Fetched batch : poll(wait)) {
         feedOf(batch).waiting = true;
@@ -63,8 +69,7 @@ public final class Intake implements AutoCloseable {
 
   private boolean hasUnread(Class<? extends Feed> kind) {
     for (Feed feed : feeds.values()) {
-      if (kind.isInstance(feed)
-          && (feed.waiting || (!feed.paused && !feed.held && feed.unfetched > 0))) {
+      if (kind.isInstance(feed) && (feed.waiting || (feed.pause() == null && feed.unfetched > 0))) {
         return true;
       }
     }
@@ -75,6 +80,10 @@ public final class Intake implements AutoCloseable {
     if (!added.isEmpty()) {
       Map<Partition, Long> positions = new LinkedHashMap<>();
       for (Feed feed : added) {
+        assert !feeds.containsKey(feed.partition) : feed.partition + " is read twice";
+        feed.pausedInReader = false;
+        feed.waiting = false;
+        feed.fetchedUpTo = feed.position;
         feeds.put(feed.partition, feed);
         positions.put(feed.partition, feed.position);
       }
@@ -88,20 +97,6 @@ public final class Intake implements AutoCloseable {
       fetched.removeIf(batch -> partitions.contains(batch.partition()));
       partitions.forEach(feeds::remove);
       reader.stop(partitions);
-    }
-  }
-
-  public void setPaused(Feed feed, boolean paused) {
-    if (feed.paused != paused) {
-      feed.paused = paused;
-      reader.setPaused(feed.partition, paused || feed.held);
-    }
-  }
-
-  public void setHeld(Feed feed, boolean held) {
-    if (feed.held != held) {
-      feed.held = held;
-      reader.setPaused(feed.partition, held || feed.paused);
     }
   }
 

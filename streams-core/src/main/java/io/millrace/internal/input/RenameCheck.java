@@ -14,7 +14,7 @@ import java.util.Map;
  * answers with that number or a higher one, once a listing that began later shows it no rename. A
  * task that finds one stops instead, so no answer comes.
  */
-public final class RenameCheck {
+final class RenameCheck {
   private final SplitSource source;
   private final int width;
   private final String askedName;
@@ -38,7 +38,7 @@ public final class RenameCheck {
   }
 
   /** Takes the source's feeds on this worker. Says whether anything has changed. */
-  public boolean step(List<SplitFeed<?, ?, ?>> feeds, ProgressBoard board, long nowMillis) {
+  boolean step(List<SplitInlet<?, ?, ?>> feeds, ProgressBoard board, long nowMillis) {
     BitSet elsewhere = new BitSet();
     elsewhere.set(0, width);
     feeds.forEach(feed -> elsewhere.clear(feed.task));
@@ -49,7 +49,7 @@ public final class RenameCheck {
       wanted = false;
       changed = true;
     }
-    for (SplitFeed<?, ?, ?> feed : feeds) {
+    for (SplitInlet<?, ?, ?> feed : feeds) {
       if (feed.answered < answering && source.lister.last().number() >= listing) {
         feed.refuseRenames();
         feed.answered = answering;
@@ -74,7 +74,7 @@ public final class RenameCheck {
     return changed;
   }
 
-  public void annotate(SplitFeed<?, ?, ?> feed, Map<String, Long> promises) {
+  void annotate(SplitInlet<?, ?, ?> feed, Map<String, Long> promises) {
     promises.put(askedName, asked);
     promises.put(answeredName, feed.answered);
   }

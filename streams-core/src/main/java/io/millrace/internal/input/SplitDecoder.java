@@ -49,11 +49,7 @@ public final class SplitDecoder<R, K, V> {
 
   /** Without a function, the source's keys are of the connector's type. */
   @SuppressWarnings("unchecked")
-  static <R, K, V> @Nullable K keyOf(
-      SourceSpec.Connected<K, V> source,
-      SourceConnector<R, ?, V> connector,
-      R raw,
-      @Nullable V value) {
+  private @Nullable K keyOf(R raw, @Nullable V value) {
     if (source.keyOf() == null) {
       return (K) connector.key(raw);
     }
@@ -89,7 +85,7 @@ public final class SplitDecoder<R, K, V> {
     V value;
     try {
       value = connector.value(raw);
-      key = keyOf(source, connector, raw, value);
+      key = keyOf(raw, value);
     } catch (CodecUnavailableException e) {
       throw e;
     } catch (ConnectorException e) {

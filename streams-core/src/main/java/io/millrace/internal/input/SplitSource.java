@@ -24,7 +24,12 @@ public final class SplitSource {
   final long idleMillis;
 
   /** Null for a table, which may read a split again, and where splits are fixed. */
-  public final @Nullable RenameCheck renames;
+  final @Nullable RenameCheck renames;
+
+  /** Whether it is read only in the rounds that a trigger starts, and whether in just one. */
+  final boolean paced;
+
+  final boolean readsOnce;
 
   /** The watermark that splits and tasks with nothing to read may adopt, once that is certain. */
   public long timeToFollow = Watermarks.UNKNOWN;
@@ -41,6 +46,12 @@ public final class SplitSource {
   private Map<Integer, List<Split>> listed = Map.of();
 
   public SplitSource(Plan.PlannedSource planned, WorkerContext worker, ConnectorThreads errands) {
+    boolean global = planned.node().isGlobal();
+    this.readsOnce = !global && worker.deployment().isRun();
+    this.paced =
+        readsOnce
+            || (!global
+                && worker.deployment().config().trigger().kind() == Trigger.Kind.PROCESSING_TIME);
     SourceConnector<?, ?, ?> connector =
         requireNonNull(planned.node().spec().connected()).connector();
     this.planned = planned;
@@ -48,7 +59,8 @@ public final class SplitSource {
     this.errands = errands;
     this.bounded = connector.isBounded();
     this.lister =
-        new Lister(planned.node().label(), connector, worker.deployment().width(), errands);
+        new Lister(
+            planned.node().label(), connector, global ? 1 : worker.deployment().width(), errands);
     this.idleMillis = worker.deployment().config().idleTimeout().toMillis();
     this.activeMillis = worker.steadyMillis();
     this.outages = new Outages(idleMillis, activeMillis);
@@ -61,11 +73,6 @@ public final class SplitSource {
   /** Whether its splits are fixed, and need not end. */
   boolean isEndless() {
     return !bounded && !lister.isWatching();
-  }
-
-  public boolean isPaced() {
-    return worker.deployment().isRun()
-        || worker.deployment().config().trigger().kind() == Trigger.Kind.PROCESSING_TIME;
   }
 
   /** Takes the source's time over all tasks. */
@@ -89,7 +96,7 @@ public final class SplitSource {
     if (lister.isWatching()
         && now.lowestWithBacklog() == Watermarks.NO_INPUT
         && reached > followed
-        && (!active || isPaced())) {
+        && (!active || paced)) {
       followed = reached;
       lister.request();
     }

@@ -31,6 +31,10 @@ final class Clients {
 
   private static final Logger LOG = LoggerFactory.getLogger(Clients.class);
   private static final int CALL_TIMEOUT_MS = (int) CALL_TIMEOUT.toMillis();
+  private static final String TRANSACTION_TIMEOUT = "transaction.timeout.ms";
+
+  /** What brokers allow by default. */
+  private static final int LONGEST_TRANSACTION_MS = 900_000;
 
   private final Config config;
   // Keeps the JMX names of two instances in one JVM apart.
@@ -82,9 +86,19 @@ final class Clients {
     return consumer(settings);
   }
 
-  /** A transactional producer if it is given an id. */
-  KafkaProducer<byte[], byte[]> producer(@Nullable String id) {
-    return producer(id, layer(id == null ? "append" : id, config.producerSettings()));
+  KafkaProducer<byte[], byte[]> plainProducer() {
+    return producer(null, layer("append", config.producerSettings()));
+  }
+
+  /** Its transactions may last so many times as long as is configured. */
+  KafkaProducer<byte[], byte[]> transactionalProducer(String id, int patience) {
+    Map<String, Object> settings = layer(id, config.producerSettings());
+    ClientDefaults.PRODUCER.forEach(settings::putIfAbsent);
+    long millis = Long.parseLong(String.valueOf(settings.get(TRANSACTION_TIMEOUT)).strip());
+    settings.put(
+        TRANSACTION_TIMEOUT,
+        (int) Math.max(millis, Math.min(patience * millis, LONGEST_TRANSACTION_MS)));
+    return producer(id, settings);
   }
 
   /** A producer without transactions, which sends each record as soon as it can. */

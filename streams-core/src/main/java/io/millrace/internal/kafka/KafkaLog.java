@@ -329,7 +329,7 @@ public final class KafkaLog implements Log {
   public void append(Partition partition, byte[] key, byte[] value) {
     String action = "write to " + partition;
     var record = new ProducerRecord<>(partition.topic(), partition.number(), key, value);
-    KafkaProducer<byte[], byte[]> producer = attempt(action, () -> clients.producer(null));
+    KafkaProducer<byte[], byte[]> producer = attempt(action, () -> clients.plainProducer());
     try {
       var stored = producer.send(record);
       producer.flush();
@@ -375,8 +375,9 @@ public final class KafkaLog implements Log {
   }
 
   @Override
-  public LogWriter writer(String id) {
-    return KafkaWriter.open(this, id, attempt("open a producer", () -> clients.producer(id)));
+  public LogWriter writer(String id, int patience) {
+    return KafkaWriter.open(
+        this, id, attempt("open a producer", () -> clients.transactionalProducer(id, patience)));
   }
 
   @Override

@@ -80,7 +80,12 @@ public interface Log extends AutoCloseable {
   LogAppender appender(String name);
 
   /** Opens a writer, which fences any earlier one of that id and settles its open transaction. */
-  LogWriter writer(String id);
+  default LogWriter writer(String id) {
+    return writer(id, 1);
+  }
+
+  /** The same, with transactions that may last so many times as long as is configured. */
+  LogWriter writer(String id, int patience);
 
   /**
    * Joins a group whose tasks are the partitions of the anchor topic. Joining starts at a poll. A

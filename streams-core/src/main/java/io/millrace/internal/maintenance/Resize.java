@@ -202,7 +202,11 @@ public final class Resize {
     InstantSource clock = offline.environment.clock();
     WorkerContext context =
         new WorkerContext(
-            old, clock, new Blame(), new GlobalTables(old, log, offline.environment.errands(), 0));
+            old,
+            clock,
+            new Blame(),
+            new GlobalTables(old, log, offline.environment.connectorThreads(), Runnable::run, 0),
+            Runnable::run);
     Store store = new Store(operator.name(), backend, context.cache());
     var unused =
         new OperatorHost(

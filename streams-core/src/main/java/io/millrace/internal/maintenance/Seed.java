@@ -108,10 +108,11 @@ public final class Seed {
   /** From then on a change of the seeded operator is refused. With no group, it has every turn. */
   private boolean activate(Deployment deployment) {
     Gate gate = new Gate(deployment, log);
-    while (gate.admit() == Gate.Verdict.REJOIN) {
-      gate.joining();
+    Gate.View view = gate.look(true, -1);
+    while (view.verdict() == Gate.Verdict.REJOIN) {
+      view = gate.look(true, view.turn());
     }
-    return gate.admit() == Gate.Verdict.RUN;
+    return view.verdict() == Gate.Verdict.RUN;
   }
 
   private OperatorNode<?, ?> operator() {

@@ -38,7 +38,7 @@ public final class SplitPositions implements Operator {
 
   private final StateMap<byte[]> memos;
 
-  private SplitPositions(Store store) {
+  public SplitPositions(Store store) {
     promised = store.number("promised", Watermarks.UNKNOWN, StoredLong.OnResize.LOWEST);
     highest = store.number("highest", Watermarks.UNKNOWN, StoredLong.OnResize.HIGHEST);
     stored = store.map(1, SplitState.CODEC);

@@ -3,6 +3,7 @@ package io.millrace.internal.output;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.internal.connector.Drain;
+import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.exchange.Exchange;
 import io.millrace.internal.input.ExchangeFeed;
 import io.millrace.internal.input.Intake;
@@ -11,6 +12,7 @@ import io.millrace.internal.log.Log;
 import io.millrace.internal.log.RecordCursor;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,8 +22,9 @@ import org.jspecify.annotations.Nullable;
 public final class SinkFeed extends ExchangeFeed {
   private static final long END_CHECK_MILLIS = 1000;
 
-  public final Drain<?, ?> drain;
+  final Drain<?, ?> drain;
   private final Exchange exchange;
+  private boolean full;
   private long knownEnd;
   private long endCheckMillis;
 
@@ -58,12 +61,17 @@ public final class SinkFeed extends ExchangeFeed {
     return drain.unwritten() + Math.max(super.lag(), knownEnd - position);
   }
 
-  public String name() {
+  String sink() {
     return exchange.planned().name();
   }
 
+  /** Whether the writer's queue has no room. */
+  public boolean isFull() {
+    return full;
+  }
+
   /** The writer has all the output that is at least this old. */
-  public Duration delay() {
+  Duration delay() {
     return Duration.ofMillis(delayMillis);
   }
 
@@ -83,27 +91,41 @@ public final class SinkFeed extends ExchangeFeed {
   }
 
   /** Says whether the writer has got anywhere. */
-  public boolean step(Intake intake, Log log, long maxQueuedBytes, long nowMillis) {
+  public boolean step(Intake intake, Log log, long maxQueuedBytes, WorkerContext worker) {
+    long nowMillis = worker.steadyMillis();
     boolean worked = drain.settle(nowMillis);
     if (drain.takeRewind()) {
       intake.stop(List.of(this));
       position = drain.written();
-      fetchedUpTo = position;
-      waiting = false;
-      paused = false;
+
       intake.start(List.of(this));
       batchEnded(false);
     }
     drain.work(nowMillis);
-    intake.setPaused(this, drain.queuedBytes() >= maxQueuedBytes);
-    if (!paused) {
+    full = drain.queuedBytes() >= maxQueuedBytes;
+    if (!full) {
       endCheckMillis = nowMillis + END_CHECK_MILLIS;
     } else if (nowMillis >= endCheckMillis) {
       // The reader hears nothing of a partition that is paused.
       endCheckMillis = nowMillis + END_CHECK_MILLIS;
-      knownEnd = requireNonNull(log.endOffsets(List.of(partition)).get(partition));
+      worker
+          .adminCalls()
+          .ask(
+              this,
+              () -> log.endOffsets(List.of(partition)),
+              ends -> knownEnd = requireNonNull(ends.get(partition)));
     }
     measureDelay(nowMillis);
     return worked;
+  }
+
+  /** Has all that it has received published, and says whether it is. */
+  public boolean flush() {
+    drain.flush();
+    return drain.isFlushed();
+  }
+
+  public Optional<String> trouble() {
+    return drain.trouble();
   }
 }

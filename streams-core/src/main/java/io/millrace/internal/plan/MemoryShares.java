@@ -20,6 +20,11 @@ public record MemoryShares(long totalBytes, int workers) {
     return Math.min(MAX_COMMIT_BYTES, totalBytes / 20 / workers);
   }
 
+  /** What a commit may hold on the heap, when work that cannot break off takes it past that. */
+  public long heldCommitBytes() {
+    return totalBytes / 10 / workers;
+  }
+
   /** A batch of replayed changelog records. One is filled while another is written. */
   public long replayBytes() {
     return Math.min(MAX_REPLAY_BYTES, totalBytes / 16 / workers);

@@ -25,10 +25,10 @@ public final class Checkpoint {
    */
   public Checkpoint(Tasks tasks, boolean refresh) {
     this.refresh = refresh;
-    this.tasks = List.copyOf(tasks.running);
+    this.tasks = tasks.running().stream().map(running -> running.task).toList();
     this.cache = tasks.worker.cache();
-    for (Task task : tasks.running) {
-      task.writesInFlight++;
+    for (Task task : this.tasks) {
+      task.beginWrite(0);
       StateBatch batch = new StateBatch();
       task.shards.forEach(shard -> shard.checkpoint(batch));
       batches.put(task, batch);
@@ -60,7 +60,7 @@ public final class Checkpoint {
 
   /** Call on the worker's thread once it has been written. */
   public void finish() {
-    tasks.forEach(task -> task.writesInFlight--);
+    tasks.forEach(Task::endWrite);
     cache.checkpointWritten();
   }
 }

@@ -15,7 +15,7 @@ public final class Checkpoints {
   private final Cache cache;
   private final Tuning tuning;
   private final Tasks tasks;
-  private final Background writes;
+  public final Background writes;
 
   /** From taking a checkpoint until it has been written. */
   private boolean underWay;

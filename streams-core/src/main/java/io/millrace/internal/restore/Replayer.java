@@ -36,7 +36,7 @@ public final class Replayer {
   private record Write(StagedBackend backend, StateBatch batch) {}
 
   private final Tasks tasks;
-  private final Background writes;
+  public final Background writes;
   private final long batchBytes;
   private final long longestWaitMillis;
   private final Cache cache;
@@ -44,6 +44,7 @@ public final class Replayer {
   /** Staged batches are charged to the cache, and may fill it this far. */
   private final long roomBytes;
 
+  private boolean stalled;
   private long stagedBytes;
   private long lastFlushMillis;
   private long lastWriteMillis;
@@ -64,6 +65,7 @@ public final class Replayer {
   /** Says whether a write began or ended. */
   public boolean step() {
     boolean worked = writes.settle(Duration.ZERO);
+    stalled = false;
     List<Task> replaying = tasks.replaying();
     long now = tasks.worker.steadyMillis();
     measure(replaying, now);
@@ -87,12 +89,11 @@ public final class Replayer {
                 // Or a crash in a long restore would lose the positions, and replay it all again.
                 now - lastFlushMillis >= longestWaitMillis
                     || (replaying.stream().noneMatch(Task::isOwned)
-                        && now - tasks.lastStartMillis >= HEAD_START_MILLIS));
+                        && tasks.millisSinceLastStart() >= HEAD_START_MILLIS));
     if (began && allDue) {
       lastWriteMillis = now;
     }
-    replaying.forEach(
-        task -> task.shards.forEach(shard -> tasks.intake.setPaused(shard, full && !began)));
+    stalled = full && !began;
     if (now >= nextReportMillis) {
       nextReportMillis = now + REPORT_MILLIS;
       tasks.status(true).stream().filter(Status.Task::restoring).forEach(Replayer::report);
@@ -101,6 +102,11 @@ public final class Replayer {
           .forEach(Replayer::report);
     }
     return worked || began;
+  }
+
+  /** Whether a whole batch has been read while the last is still being written. */
+  public boolean isFull() {
+    return stalled;
   }
 
   /** Writes all that has been read, and waits for that. */
@@ -135,7 +141,7 @@ public final class Replayer {
   }
 
   private List<Task> open() {
-    return Stream.concat(tasks.all().stream(), tasks.retired.stream()).toList();
+    return Stream.concat(tasks.all().stream(), tasks.retired().stream()).toList();
   }
 
   /** A checkpoint stores its task's staged batches too, so this may fall at any time. */
@@ -161,7 +167,7 @@ public final class Replayer {
     holders.sort(Comparator.comparingLong(Holder::bytes).reversed());
     List<Task> flushed = new ArrayList<>();
     for (Holder holder : holders) {
-      if (all || excess > 0 || !holder.task.isOwned() || tasks.retired.contains(holder.task)) {
+      if (all || excess > 0 || !holder.task.isOwned() || tasks.retired().contains(holder.task)) {
         flushed.add(holder.task);
         excess -= holder.bytes;
       }
@@ -180,9 +186,9 @@ public final class Replayer {
       return false;
     }
     List<Write> batches = new ArrayList<>();
-    written.forEach(task -> task.writesInFlight++);
+    written.forEach(task -> task.beginWrite(due.contains(task) ? task.replayedBytes() : 0));
     for (Task task : due) {
-      task.bytesInFlight = task.replayedBytes();
+
       task.shards.forEach(shard -> batches.add(new Write(task.backend, shard.takeReplayed())));
     }
     writes.start(
@@ -192,12 +198,7 @@ public final class Replayer {
           flushed.forEach(task -> task.backend.flush());
           return written;
         },
-        done ->
-            done.forEach(
-                task -> {
-                  task.writesInFlight--;
-                  task.bytesInFlight = 0;
-                }));
+        done -> done.forEach(Task::endWrite));
     return true;
   }
 

@@ -2,48 +2,58 @@ package io.millrace.internal.task;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.internal.exchange.Exchange;
 import io.millrace.internal.log.Committed;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.plan.Deployment;
+import io.millrace.internal.plan.Plan;
+import io.millrace.internal.wire.Topics;
 import io.millrace.status.MillraceException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * What the log said once some tasks' earlier owners had finished.
+ * What the log said of some tasks, once their earlier owners had finished.
  *
- * @param committed the offsets of the anchors and exchanges
+ * @param committed the offsets of the anchors and exchanges of those that are to be owned
+ * @param starts of their changelogs and exchanges, and of all progress partitions
  * @param ends of their changelogs, and of all progress and exchange partitions
  */
-record Handover(Map<Partition, Committed> committed, Map<Partition, Long> ends) {
-  /** The offsets come first: asking for them waits out the earlier owner's last transaction. */
-  static Handover read(Log log, Deployment deployment, List<Exchange> exchanges, List<Task> tasks) {
-    List<Partition> anchors = tasks.stream().map(task -> task.anchor).toList();
-    List<Partition> exchanged = new ArrayList<>();
-    List<Partition> withEnds = new ArrayList<>();
-    IntStream.range(0, deployment.width())
-        .forEach(id -> withEnds.add(new Partition(deployment.topics().progress(), id)));
-    tasks.forEach(task -> withEnds.addAll(task.changelogs));
-    for (Exchange exchange : exchanges) {
-      if (exchange.planned().hasExchange()) {
-        tasks.forEach(task -> exchanged.add(exchange.partition(task.id)));
-        IntStream.range(0, deployment.width()).forEach(id -> withEnds.add(exchange.partition(id)));
+public record Handover(
+    Map<Partition, Committed> committed, Map<Partition, Long> starts, Map<Partition, Long> ends) {
+  /**
+   * The offsets come before the ends: asking for them waits out the earlier owner's last
+   * transaction.
+   */
+  static Handover read(Log log, Deployment deployment, Set<Integer> tasks, Set<Integer> owned) {
+    Topics topics = deployment.topics();
+    List<Integer> all = IntStream.range(0, deployment.width()).boxed().toList();
+    List<Partition> logs = new ArrayList<>(partitions(topics.progress(), all));
+    List<Partition> ownExchanges = new ArrayList<>();
+    List<Partition> allExchanges = new ArrayList<>();
+    for (Plan.PlannedOperator operator : deployment.plan().operators()) {
+      logs.addAll(partitions(topics.changelog(operator.name()), tasks));
+      if (operator.hasExchange()) {
+        ownExchanges.addAll(partitions(topics.exchange(operator.name()), owned));
+        allExchanges.addAll(partitions(topics.exchange(operator.name()), all));
       }
     }
     // Purging follows committing, so these are never past the offsets that are read after them.
-    Map<Partition, Long> oldest = log.startOffsets(exchanged);
-    Handover handover =
-        new Handover(
-            log.committed(
+    Map<Partition, Long> starts = log.startOffsets(both(logs, ownExchanges));
+    Map<Partition, Committed> committed =
+        owned.isEmpty()
+            ? Map.of()
+            : log.committed(
                 deployment.config().applicationId(),
-                Stream.concat(anchors.stream(), exchanged.stream()).toList()),
-            log.endOffsets(withEnds));
-    oldest.forEach((exchange, first) -> handover.checkHeld(deployment, exchange, first));
+                both(partitions(topics.progress(), owned), ownExchanges));
+    Handover handover = new Handover(committed, starts, log.endOffsets(both(logs, allExchanges)));
+    ownExchanges.forEach(
+        exchange -> handover.checkHeld(deployment, exchange, handover.start(exchange)));
     return handover;
   }
 
@@ -51,6 +61,22 @@ record Handover(Map<Partition, Committed> committed, Map<Partition, Long> ends) 
     return new MillraceException(
         "Task %d has run before, but the offsets of the group '%s' are gone: they were deleted, or expired while no instance ran. Reading the inputs again would count records twice. Restore the offsets, or start afresh with a new application id"
             .formatted(task, deployment.config().applicationId()));
+  }
+
+  private static List<Partition> partitions(String topic, Collection<Integer> tasks) {
+    return tasks.stream().map(task -> new Partition(topic, task)).toList();
+  }
+
+  private static List<Partition> both(List<Partition> first, List<Partition> second) {
+    return Stream.concat(first.stream(), second.stream()).toList();
+  }
+
+  public boolean hasCommitted(Task task) {
+    return committed.containsKey(task.anchor);
+  }
+
+  long start(Partition partition) {
+    return requireNonNull(starts.get(partition));
   }
 
   long end(Partition partition) {

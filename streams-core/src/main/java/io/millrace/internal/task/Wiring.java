@@ -1,6 +1,7 @@
 package io.millrace.internal.task;
 
 import io.millrace.connect.internal.SinkSpec;
+import io.millrace.connect.internal.SourceSpec;
 import io.millrace.internal.context.Tally;
 import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.exchange.Exchange;
@@ -10,17 +11,18 @@ import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.graph.SinkNode;
 import io.millrace.internal.graph.StepNode;
 import io.millrace.internal.input.Inputs;
+import io.millrace.internal.input.PartitionInlet;
 import io.millrace.internal.input.SourceDecoder;
-import io.millrace.internal.input.SourceFeed;
-import io.millrace.internal.input.SplitDecoder;
-import io.millrace.internal.input.SplitFeed;
-import io.millrace.internal.input.SplitSource;
+import io.millrace.internal.input.SplitInlet;
+import io.millrace.internal.input.SplitSources;
 import io.millrace.internal.log.Log;
+import io.millrace.internal.operator.Operator;
 import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.operator.Receiver;
 import io.millrace.internal.operator.SplitPositions;
 import io.millrace.internal.operator.Step;
 import io.millrace.internal.output.KafkaSink;
+import io.millrace.internal.output.Outboxes;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.ClockNote;
 import io.millrace.internal.wire.Stamp;
@@ -54,12 +56,12 @@ final class Wiring {
   private final Log log;
   private final WorkerContext worker;
   private final List<Exchange> exchanges;
-  private final Connectors connectors;
+  private final Outboxes outboxes;
   private final Map<Node<?, ?>, Receiver<?, ?>> sinks = new HashMap<>();
   private final List<SourceDecoder<?, ?>> decoders = new ArrayList<>();
 
-  Wiring(Log log, WorkerContext worker, List<Exchange> exchanges, Connectors connectors) {
-    this.connectors = connectors;
+  Wiring(Log log, WorkerContext worker, List<Exchange> exchanges, Outboxes outboxes) {
+    this.outboxes = outboxes;
     this.log = log;
     this.worker = worker;
     this.exchanges = exchanges;
@@ -108,10 +110,7 @@ final class Wiring {
             Plan.PlannedInput input = exchange.planned().inputs().get(number);
             String name = exchange.planned().name();
             if (input.edge().input().isOutbound()) {
-              feed(
-                  input.edge().from(),
-                  connectors.receiver(name, task),
-                  connectors.takesDeletes(name));
+              feed(input.edge().from(), outboxes.receiver(name, task), outboxes.takesDeletes(name));
             } else {
               feed(
                   input.edge().from(),
@@ -137,35 +136,39 @@ final class Wiring {
       };
     }
 
-    SplitFeed<?, ?, ?> splitFeed(SplitSource source, SplitPositions positions) {
-      return splitFeed(source, positions, decoders.get(source.planned.index()));
+    List<SplitInlet<?, ?, ?>> splitInlets(SplitSources sources) {
+      Plan plan = worker.deployment().plan();
+      List<SplitInlet<?, ?, ?>> inlets = new ArrayList<>();
+      for (Plan.PlannedSource source : plan.sources()) {
+        SourceSpec.Connected<?, ?> connected = source.node().spec().connected();
+        if (connected != null) {
+          Operator positions =
+              exchanges.get(plan.operator(connected.name()).index()).host(task).operator();
+          SplitInlet<?, ?, ?> inlet =
+              splitInlet(sources, decoders.get(source.index()), (SplitPositions) positions);
+          inlet.raiseWatermark(timeReached(source));
+          inlets.add(inlet);
+        }
+      }
+      return inlets;
     }
 
-    private <K, V> SplitFeed<?, K, V> splitFeed(
-        SplitSource source, SplitPositions positions, SourceDecoder<K, V> decoder) {
-      SplitFeed<?, K, V> feed =
-          new SplitFeed<>(
-              source,
-              task,
-              SplitDecoder.of(decoder, worker),
-              after(decoder.node()),
-              deletesAfter(decoder.node()),
-              positions,
-              worker);
-      feed.raiseWatermark(timeReached(source.planned));
-      return feed;
+    private <K, V> SplitInlet<?, K, V> splitInlet(
+        SplitSources sources, SourceDecoder<K, V> decoder, SplitPositions positions) {
+      return sources.open(
+          task, decoder, after(decoder.node()), deletesAfter(decoder.node()), positions);
     }
 
-    SourceFeed<?, ?> sourceFeed(Inputs.Start start, ClockNote.Seen seen) {
-      return sourceFeed(start, seen, decoders.get(start.input().source().index()));
+    PartitionInlet<?, ?> partitionInlet(Inputs.Start start, ClockNote.Seen seen) {
+      return partitionInlet(start, seen, decoders.get(start.input().source().index()));
     }
 
-    private <K, V> SourceFeed<K, V> sourceFeed(
+    private <K, V> PartitionInlet<K, V> partitionInlet(
         Inputs.Start start, ClockNote.Seen seen, SourceDecoder<K, V> decoder) {
-      SourceFeed<K, V> feed =
-          new SourceFeed<>(
+      PartitionInlet<K, V> feed =
+          new PartitionInlet<>(
               start, seen, decoder, after(decoder.node()), deletesAfter(decoder.node()), worker);
-      feed.raiseWatermark(timeReached(feed.source));
+      feed.raiseWatermark(timeReached(feed.source()));
       return feed;
     }
 

@@ -4,19 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.exchange.Exchange;
-import io.millrace.internal.input.SourceFeed;
+import io.millrace.internal.input.PartitionInlet;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.plan.Plan;
-import io.millrace.internal.task.Task;
+import io.millrace.internal.task.RunningTask;
 import io.millrace.internal.task.Tasks;
 import io.millrace.internal.wire.ClockNote;
 import io.millrace.internal.wire.Progress;
 import io.millrace.internal.wire.Watermarks;
-import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 
 /**
  * Moves write time through one worker's tasks. That worker owns it.
@@ -63,18 +61,24 @@ final class Clocks {
     }
     lookedMillis = worker.steadyMillis();
     long now = worker.nowMillis();
-    List<SourceFeed<?, ?>> feeds =
+    List<PartitionInlet<?, ?>> feeds =
         tasks
-            .sourceFeeds()
-            .filter(feed -> feed.source.clocked() || feed.source.node().hasEventTime())
+            .partitions()
+            .filter(feed -> feed.source().clocked() || feed.source().node().hasEventTime())
             .filter(feed -> !feed.writes.isBehind() && feed.writes.caughtUpMillis() != now)
             .toList();
     if (!feeds.isEmpty()) {
-      Map<Partition, Long> ends =
-          log.endOffsets(feeds.stream().map(feed -> feed.partition).toList());
-      feeds.forEach(
-          feed ->
-              feed.writes.endedAt(requireNonNull(ends.get(feed.partition)), now, feed.position));
+      List<Partition> partitions = feeds.stream().map(feed -> feed.partition).toList();
+      worker
+          .adminCalls()
+          .ask(
+              this,
+              () -> log.endOffsets(partitions),
+              ends ->
+                  feeds.forEach(
+                      feed ->
+                          feed.writes.endedAt(
+                              requireNonNull(ends.get(feed.partition)), now, feed.position)));
     }
   }
 
@@ -87,12 +91,12 @@ final class Clocks {
     long[] lowestHere = new long[inputs.size()];
     for (Plan.PlannedInput input : inputs) {
       lowestHere[input.number()] = Watermarks.NO_INPUT;
-      for (Task task : tasks.running) {
+      for (RunningTask task : tasks.running()) {
         lowestHere[input.number()] = Math.min(lowestHere[input.number()], task.clockTo(input));
       }
     }
     boolean due = false;
-    for (Task task : tasks.running) {
+    for (RunningTask task : tasks.running()) {
       long lowest = worker.latestWriteTime();
       long lowestOfTables = lowest;
       for (Plan.PlannedInput input : inputs) {
@@ -112,18 +116,18 @@ final class Clocks {
   }
 
   /** Adds to what a task tells the others. */
-  void annotate(Task task, Progress progress) {
+  void annotate(RunningTask task, Progress progress) {
     if (!usesClock) {
       return;
     }
     Map<String, Long> promises = progress.promises();
     promises.put(
         ClockNote.CAUGHT_UP,
-        task.sourceFeeds.stream()
+        task.partitions().stream()
             .mapToLong(feed -> feed.writes.caughtUpMillis())
             .min()
             .orElse(Watermarks.UNKNOWN));
-    task.sourceFeeds.stream()
+    task.partitions().stream()
         .filter(feed -> feed.writes.lagMillis() > 0)
         .forEach(feed -> promises.put(ClockNote.lagOf(feed.partition), feed.writes.lagMillis()));
     tasks.exchanges.stream()
@@ -134,7 +138,7 @@ final class Clocks {
     if (awaitsClock(task)) {
       promises.put(ClockNote.AWAITED, 1L);
     }
-    Progress last = task.published;
+    Progress last = task.lastProgress();
     if (last != null && !worker.deployment().isRun() && !isAwaited()) {
       promises.replaceAll(
           (name, time) ->
@@ -145,26 +149,13 @@ final class Clocks {
   }
 
   private boolean isAwaited() {
-    BitSet here = new BitSet();
-    for (Task task : tasks.running) {
-      if (awaitsClock(task)) {
-        return true;
-      }
-      here.set(task.id);
-    }
-    return IntStream.range(0, worker.deployment().width())
-        .anyMatch(
-            task ->
-                !here.get(task)
-                    && tasks
-                        .board
-                        .report(task)
-                        .progress()
-                        .promises()
-                        .containsKey(ClockNote.AWAITED));
+    return tasks.running().stream().anyMatch(this::awaitsClock)
+        || tasks
+            .reportsOfOthers()
+            .anyMatch(report -> report.progress().promises().containsKey(ClockNote.AWAITED));
   }
 
-  private boolean awaitsClock(Task task) {
+  private boolean awaitsClock(RunningTask task) {
     for (Exchange exchange : tasks.exchanges) {
       if (exchange.host(task.id).awaitsClock()) {
         return true;

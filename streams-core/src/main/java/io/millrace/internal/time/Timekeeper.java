@@ -6,22 +6,23 @@ import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.exchange.Exchange;
 import io.millrace.internal.exchange.OperatorHost;
 import io.millrace.internal.input.Outages;
-import io.millrace.internal.input.SourceFeed;
-import io.millrace.internal.input.SplitFeed;
+import io.millrace.internal.input.PartitionInlet;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.plan.Plan;
-import io.millrace.internal.task.Task;
+import io.millrace.internal.task.RunningTask;
 import io.millrace.internal.task.Tasks;
 import io.millrace.internal.wire.Progress;
 import io.millrace.internal.wire.SourceTime;
 import io.millrace.internal.wire.Watermarks;
+import io.millrace.status.PauseReason;
 import io.millrace.status.Status;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,17 +31,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Moves event time through one worker's tasks: raises operators' watermarks, lets idle partitions
- * follow the others, and pauses those that run ahead. That worker owns it.
+ * Moves event time through one worker's tasks: raises operators' watermarks, and lets idle
+ * partitions follow the others. That worker owns it.
+ *
+ * <p>Operators are brought up to date upstream first, so one pass carries a watermark all the way.
+ * A watermark never overtakes a record: neither one in an exchange, nor one that the log holds for
+ * a partition that looks idle.
  */
 public final class Timekeeper {
   private static final Logger LOG = LoggerFactory.getLogger(Timekeeper.class);
 
   /** How often quiet partitions are held against the log's true end. */
   private static final long IDLE_CHECK_MILLIS = 1000;
-
-  /** The longest that inputs wait for routes within the worker to become direct. */
-  private static final long DETOUR_PAUSE_MILLIS = 500;
 
   private final Tasks tasks;
   private final Log log;
@@ -53,7 +55,7 @@ public final class Timekeeper {
   private final BitSet loggedAsSilent = new BitSet();
   private long idleCheckMillis = Long.MIN_VALUE;
   private long idleCheckWallMillis;
-  private long followedMillis = Long.MIN_VALUE;
+  private long nextFollowMillis;
   private boolean finished = true;
 
   public Timekeeper(Tasks tasks, Log log) {
@@ -80,7 +82,7 @@ public final class Timekeeper {
       clocks.lookAtEnds();
       for (Exchange exchange : tasks.exchanges) {
         clocks.raise(exchange);
-        for (Task task : tasks.running) {
+        for (RunningTask task : tasks.running()) {
           finished &= exchange.host(task.id).expire();
         }
       }
@@ -98,93 +100,46 @@ public final class Timekeeper {
         }
       }
       moved |= clocks.raise(exchange);
-      for (Task task : tasks.running) {
+      for (RunningTask task : tasks.running()) {
         finished &= exchange.host(task.id).advance(sealing);
       }
     }
     return moved;
   }
 
-  /** While draining, no input partition is read, so that the exchanges run empty. */
-  public void setDraining(boolean draining) {
-    worker.setDraining(draining);
-  }
-
-  /** Call before reading, for partitions that have just been added. */
-  public void pauseIfDraining() {
-    if (worker.isDraining()) {
-      feeds().forEach(feed -> tasks.intake.setPaused(feed, true));
-    }
-  }
-
-  /** Looks at each input partition: whether it is idle, and whether it should wait for others. */
-  public void pace() {
+  /** Call after reading: sums up each source's time, and lets its idle partitions follow. */
+  public void observe() {
     if (plan.tracksTime()) {
-      feeds().filter(feed -> feed.paused).forEach(SourceFeed::wake);
+      tasks
+          .partitions()
+          .filter(inlet -> inlet.pause() != null && inlet.pause() != PauseReason.AWAITING_TRIGGER)
+          .forEach(PartitionInlet::wake);
       sumUpTimes();
       wakeAfterOutages();
-      moveIdlePartitions();
-      tasks.connectors.observe(times);
+      lookAtQuietPartitions();
+      tasks.splitSources.observe(times);
     }
-    long[] lowestWithBacklog = new long[times.length];
-    Arrays.fill(lowestWithBacklog, Watermarks.NO_INPUT);
-    plan.sources()
-        .forEach(
-            source ->
-                lowestWithBacklog[source.paceGroup()] =
-                    Math.min(
-                        lowestWithBacklog[source.paceGroup()],
-                        times[source.index()].lowestWithBacklog()));
-    BitSet loadingTables = new BitSet();
-    feeds()
-        .filter(SourceFeed::isLoadingTable)
-        .forEach(feed -> loadingTables.set(feed.source.paceGroup()));
-    List<SplitFeed<?, ?, ?>> splitFeeds = tasks.connectors.feeds();
-    for (SplitFeed<?, ?, ?> feed : splitFeeds) {
-      if (feed.source.planned.node().isTable() && feed.isLoading()) {
-        loadingTables.set(feed.source.planned.paceGroup());
-      }
-    }
-    boolean detours =
-        worker.steadyMillis() < tasks.lastStartMillis + DETOUR_PAUSE_MILLIS
-            && tasks.exchanges.stream().anyMatch(Exchange::hasDetour);
-    boolean allWait = worker.isDraining() || detours || tasks.connectors.holdsInputs();
-    for (SplitFeed<?, ?, ?> feed : splitFeeds) {
-      int group = feed.source.planned.paceGroup();
-      feed.paused =
-          allWait
-              || (loadingTables.get(group)
-                  ? !feed.source.planned.node().isTable()
-                  : feed.isFarAheadOf(lowestWithBacklog[group]));
-    }
-    feeds()
-        .forEach(
-            feed -> {
-              int group = feed.source.paceGroup();
-              boolean waits =
-                  loadingTables.get(group)
-                      ? !feed.source.node().isTable()
-                      : feed.isFarAheadOf(lowestWithBacklog[group]);
-              tasks.intake.setPaused(feed, allWait || (waits && !feed.idle));
-            });
+  }
+
+  /** A source's time over all tasks, as last observed. */
+  public SourceTime observed(Plan.PlannedSource source) {
+    return times[source.index()];
   }
 
   /** Promises, for each of a source's partitions here, that nothing older than this will come. */
   public void promise(int source, long watermark) {
-    feeds()
-        .filter(feed -> feed.source.index() == source)
-        .forEach(feed -> feed.raiseWatermark(watermark));
-    tasks.connectors.feeds().stream()
-        .filter(feed -> feed.source.planned.index() == source)
-        .forEach(feed -> feed.raiseWatermark(watermark));
+    tasks
+        .inlets()
+        .filter(inlet -> inlet.source().index() == source)
+        .forEach(inlet -> inlet.raiseWatermark(watermark));
   }
 
   public List<Status.Watermark> status() {
     List<Status.Watermark> watermarks = new ArrayList<>();
     for (Exchange exchange : tasks.exchanges) {
-      if (exchange.planned().node().spec().usesTime() && !tasks.running.isEmpty()) {
+      if (exchange.planned().node().spec().usesTime() && !tasks.running().isEmpty()) {
         long lowest =
-            tasks.running.stream()
+            tasks.running().stream()
                 .mapToLong(task -> exchange.host(task.id).watermark())
                 .min()
                 .orElseThrow();
@@ -206,7 +161,7 @@ public final class Timekeeper {
   }
 
   /** What a task would tell the others now, of the exchanges that carry time or of all. */
-  public Progress progressOf(Task task, boolean allExchanges) {
+  public Progress progressOf(RunningTask task, boolean allExchanges) {
     Progress progress = new Progress(new HashMap<>(), new HashMap<>(), new HashMap<>());
     for (Exchange exchange : tasks.exchanges) {
       if ((allExchanges || exchange.planned().tracked() || exchange.planned().clocked())
@@ -226,11 +181,11 @@ public final class Timekeeper {
 
   private boolean raiseWatermarks(Exchange exchange, Plan.PlannedInput input) {
     long lowestHere = Watermarks.NO_INPUT;
-    for (Task task : tasks.running) {
+    for (RunningTask task : tasks.running()) {
       lowestHere = Math.min(lowestHere, task.promiseTo(input));
     }
     boolean moved = worker.isDraining() && input.exchanged() && level(exchange, input);
-    for (Task task : tasks.running) {
+    for (RunningTask task : tasks.running()) {
       long lowest =
           input.exchanged()
               ? exchange.lowestPromise(task.id, input.number(), lowestHere, tasks.board)
@@ -246,9 +201,9 @@ public final class Timekeeper {
    */
   private boolean level(Exchange exchange, Plan.PlannedInput input) {
     boolean moved = false;
-    if (tasks.running.size() == worker.deployment().width() && !exchange.hasDetour()) {
+    if (tasks.running().size() == worker.deployment().width() && !exchange.hasDetour()) {
       List<OperatorHost> hosts =
-          tasks.running.stream().map(task -> exchange.host(task.id)).toList();
+          tasks.running().stream().map(task -> exchange.host(task.id)).toList();
       long highest =
           hosts.stream()
               .mapToLong(host -> host.watermark(input.edge().input()))
@@ -265,18 +220,10 @@ public final class Timekeeper {
    * A source's time over all tasks: this worker's as they are, and the others' as last reported.
    */
   private SourceTime timeOf(Plan.PlannedSource source) {
-    SourceTime time = SourceTime.NO_PARTITIONS;
-    BitSet here = new BitSet();
-    for (Task task : tasks.running) {
-      here.set(task.id);
-      time = time.merge(task.timeOf(source.index()));
-    }
-    for (int task = here.nextClearBit(0);
-        task < worker.deployment().width();
-        task = here.nextClearBit(task + 1)) {
-      time = time.merge(tasks.board.report(task).source(source.index()));
-    }
-    return time;
+    return Stream.concat(
+            tasks.running().stream().map(task -> task.timeOf(source.index())),
+            tasks.reportsOfOthers().map(report -> report.source(source.index())))
+        .reduce(SourceTime.NO_PARTITIONS, SourceTime::merge);
   }
 
   private void sumUpTimes() {
@@ -289,9 +236,10 @@ public final class Timekeeper {
     for (Plan.PlannedSource source : plan.sources()) {
       long since = outages[source.index()].observe(times[source.index()], worker.steadyMillis());
       if (since != Outages.NONE) {
-        feeds()
-            .filter(feed -> feed.source.index() == source.index() && feed.heardMillis >= since)
-            .forEach(SourceFeed::wake);
+        tasks
+            .partitions()
+            .filter(inlet -> inlet.source().index() == source.index() && inlet.wasHeardSince(since))
+            .forEach(PartitionInlet::wake);
         sumUpTimes();
       }
     }
@@ -302,53 +250,64 @@ public final class Timekeeper {
    * at its end. The reader's own news may be stale: when a burst comes, one partition is fetched
    * first, and the others would follow it past their own records.
    */
-  private void moveIdlePartitions() {
+  private void lookAtQuietPartitions() {
     long now = worker.steadyMillis();
-    List<SourceFeed<?, ?>> quiet =
-        feeds()
-            .filter(
-                feed ->
-                    feed.source.tracked()
-                        && feed.source.node().hasEventTime()
-                        && now - feed.quietSinceMillis >= idleMillis)
-            .toList();
-    if (!quiet.isEmpty() && now >= idleCheckMillis + Math.min(IDLE_CHECK_MILLIS, idleMillis)) {
-      idleCheckMillis = now;
-      idleCheckWallMillis = worker.nowMillis();
-    } else if (now < followedMillis + worker.deployment().tuning().progressMillis()
-        || quiet.stream().noneMatch(feed -> feed.idle && timeToFollow(feed) > feed.watermark())) {
+    List<PartitionInlet<?, ?>> quiet = tasks.partitions().filter(PartitionInlet::isQuiet).toList();
+    if (quiet.isEmpty() || worker.adminCalls().isAsking(this)) {
       return;
     }
-    followedMillis = now;
+    if (now >= idleCheckMillis + Math.min(IDLE_CHECK_MILLIS, idleMillis)) {
+      idleCheckMillis = now;
+      idleCheckWallMillis = worker.nowMillis();
+    } else if (now < nextFollowMillis
+        || quiet.stream()
+            .noneMatch(inlet -> inlet.isIdle() && timeToFollow(inlet) > inlet.watermark())) {
+      return;
+    }
+    nextFollowMillis = now + worker.deployment().tuning().progressMillis();
+    Map<PartitionInlet<?, ?>, Long> offered = new LinkedHashMap<>();
+    quiet.stream()
+        .filter(PartitionInlet::isIdle)
+        .forEach(inlet -> offered.put(inlet, timeToFollow(inlet)));
+    List<Partition> partitions = quiet.stream().map(inlet -> inlet.partition).toList();
     // An open transaction hides its records from the reader, but they are coming.
-    Map<Partition, Long> ends = log.endOffsets(quiet.stream().map(feed -> feed.partition).toList());
-    quiet.forEach(feed -> feed.idle = feed.position >= requireNonNull(ends.get(feed.partition)));
-    sumUpTimes();
-    quiet.stream().filter(feed -> feed.idle).forEach(this::follow);
+    worker
+        .adminCalls()
+        .ask(
+            this,
+            () -> log.endOffsets(partitions),
+            ends -> {
+              quiet.forEach(inlet -> inlet.checkIdle(requireNonNull(ends.get(inlet.partition))));
+              sumUpTimes();
+              offered.forEach(this::follow);
+              if (quiet.stream().anyMatch(inlet -> inlet.isIdle() && !offered.containsKey(inlet))) {
+                nextFollowMillis = now;
+                lookAtQuietPartitions();
+              }
+            });
   }
 
-  private long timeToFollow(SourceFeed<?, ?> feed) {
-    SourceTime time = times[feed.source.index()];
+  private long timeToFollow(PartitionInlet<?, ?> inlet) {
+    SourceTime time = times[inlet.source().index()];
     // The clock counts to the second, or a silent source would commit at every step.
     return time.lowestActive() == Watermarks.NO_INPUT
-        ? Math.max(time.highest(), feed.watermarkWhenSilent(idleCheckWallMillis))
+        ? Math.max(time.highest(), inlet.watermarkWhenSilent(idleCheckWallMillis))
         : time.lowestActive();
   }
 
-  private void follow(SourceFeed<?, ?> feed) {
-    feed.raiseWatermark(timeToFollow(feed));
-    int source = feed.source.index();
+  private void follow(PartitionInlet<?, ?> inlet, long offered) {
+    if (!inlet.isIdle()) {
+      return;
+    }
+    inlet.raiseWatermark(Math.min(offered, timeToFollow(inlet)));
+    int source = inlet.source().index();
     boolean silent = times[source].lowestActive() == Watermarks.NO_INPUT;
-    long byClock = feed.watermarkWhenSilent(idleCheckWallMillis);
+    long byClock = inlet.watermarkWhenSilent(idleCheckWallMillis);
     if (silent && byClock == Watermarks.UNKNOWN && !loggedAsSilent.get(source)) {
       LOG.info(
           "Event time stands still, and open windows and joins wait, because {} is silent. advanceWhenQuiet() would let the clock move it",
-          feed.source.node().label());
+          inlet.source().node().label());
     }
     loggedAsSilent.set(source, silent);
-  }
-
-  private Stream<SourceFeed<?, ?>> feeds() {
-    return tasks.sourceFeeds();
   }
 }

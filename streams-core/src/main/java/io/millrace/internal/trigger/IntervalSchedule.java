@@ -2,11 +2,11 @@ package io.millrace.internal.trigger;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.internal.input.PartitionInlet;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.task.Tasks;
 import java.util.List;
-import java.util.Map;
 
 /**
  * {@code processingTime}: at each multiple of the interval, lets every input be read to where it
@@ -29,23 +29,31 @@ final class IntervalSchedule implements TriggerSchedule {
   }
 
   @Override
-  public boolean beforeReading(boolean draining) {
-    if (lastFired != current()) {
+  public void beforeReading() {
+    tasks
+        .partitions()
+        .filter(inlet -> !inlet.hasGoal())
+        .forEach(inlet -> inlet.allowUpTo(inlet.endAtStart()));
+    if (lastFired != current() && !tasks.worker.adminCalls().isAsking(this)) {
       lastFired = current();
-      tasks.connectors.startRound();
-      List<Partition> inputs = tasks.sourceFeeds().map(feed -> feed.partition).toList();
-      if (!inputs.isEmpty()) {
-        Map<Partition, Long> ends = log.endOffsets(inputs);
-        tasks.sourceFeeds().forEach(feed -> feed.goal = requireNonNull(ends.get(feed.partition)));
-      }
+      tasks.splitSources.startRound();
+      List<PartitionInlet<?, ?>> inlets = tasks.partitions().toList();
+      List<Partition> partitions = inlets.stream().map(inlet -> inlet.partition).toList();
+      tasks
+          .worker
+          .adminCalls()
+          .ask(
+              this,
+              () -> log.endOffsets(partitions),
+              ends ->
+                  inlets.forEach(
+                      inlet -> inlet.allowUpTo(requireNonNull(ends.get(inlet.partition)))));
     }
-    return tasks.holdFeedsAtGoal();
   }
 
   @Override
   public boolean isReading() {
-    return tasks.connectors.hasBacklog()
-        || tasks.sourceFeeds().anyMatch(feed -> !feed.paused && feed.position < feed.goal);
+    return tasks.hasInputToRead();
   }
 
   @Override

@@ -6,19 +6,21 @@ import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.exchange.Exchange;
 import io.millrace.internal.input.Feed;
 import io.millrace.internal.input.Inputs;
-import io.millrace.internal.input.SourceFeed;
-import io.millrace.internal.input.SplitFeed;
+import io.millrace.internal.input.PartitionInlet;
+import io.millrace.internal.input.SplitInlet;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.log.Partition;
-import io.millrace.internal.task.Connectors;
-import io.millrace.internal.task.Task;
+import io.millrace.internal.output.SinkFeed;
+import io.millrace.internal.task.RunningTask;
 import io.millrace.internal.task.Tasks;
 import io.millrace.internal.wire.Progress;
 import io.millrace.internal.wire.RunNote;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * {@code availableNow}, and any topology whose sources are all bounded. Task 0 fixes the inputs'
@@ -34,7 +36,16 @@ final class RunSchedule implements TriggerSchedule {
   private final Log log;
   private final RunParticipation participation;
   private final WorkerContext worker;
+
+  /** Of the tasks here that have joined the run. */
+  private final Map<RunningTask, Integer> stages = new LinkedHashMap<>();
+
   private RunNote run = RunNote.NONE;
+
+  /** Task 0, once it runs here and has read its last announcement. */
+  private @Nullable RunningTask leader;
+
+  private RunNote announced = RunNote.NONE;
 
   RunSchedule(Tasks tasks, Log log, RunParticipation participation) {
     this.tasks = tasks;
@@ -44,34 +55,32 @@ final class RunSchedule implements TriggerSchedule {
   }
 
   @Override
-  public boolean beforeReading(boolean draining) {
+  public void beforeReading() {
     RunNote heard = RunNote.of(progressOf(LEADER));
-    if (participation.runId == RunNote.NONE.id() && !heard.finished()) {
-      participation.runId = heard.id();
+    participation.hear(heard);
+    if (participation.isIn(heard)) {
+      run = heard;
     }
-    boolean joined = participation.runId != RunNote.NONE.id();
-    if (joined && heard.id() >= participation.runId) {
-      participation.finished = heard.finished() || heard.id() > participation.runId;
-      run = heard.id() == participation.runId ? heard : run;
+    stages.keySet().retainAll(tasks.running());
+    if (leader != null && !tasks.running().contains(leader)) {
+      leader = null;
+      worker.adminCalls().forget(this);
     }
-    for (Task task : tasks.running) {
-      if (task.id == LEADER && tasks.hasReadOwnProgress(task)) {
-        task.announced = task.announced == null ? heard : task.announced;
-        if (task.announced.finished() && !joined && !draining) {
-          task.announced = next(task.announced);
+    for (RunningTask task : tasks.running()) {
+      if (tasks.hasReadOwnProgress(task.task, task.handover())) {
+        if (task.id == LEADER) {
+          lead(task, heard);
+        }
+        if (hasBegun() && stages.putIfAbsent(task, 0) == null) {
+          startSplits(task);
         }
       }
     }
-    if (run.id() != RunNote.NONE.id()) {
+    if (hasBegun()) {
       // A run's id is the moment at which its inputs' ends were fixed.
       worker.endWriteTimeAt(run.id());
     }
-    tasks.sourceFeeds().forEach(this::bound);
-    boolean released = false;
-    for (Task task : tasks.running) {
-      released |= startSplits(task);
-    }
-    return tasks.holdFeedsAtGoal() || released;
+    tasks.partitions().forEach(this::bound);
   }
 
   @Override
@@ -81,22 +90,24 @@ final class RunSchedule implements TriggerSchedule {
       return;
     }
     int last = tasks.exchanges.size() + 1;
-    for (Task task : tasks.running) {
-      while (task.stage < last && hasFinishedStage(task)) {
-        task.stage++;
-      }
-      if (task.announced != null
-          && task.announced.id() == run.id()
-          && everyTask().allMatch(each -> run.stageIn(progressOf(each)) == last)) {
-        task.announced = new RunNote(run.id(), run.ends(), true);
-      }
+    stages.replaceAll(
+        (task, stage) -> {
+          int reached = stage;
+          while (reached < last && hasFinishedStage(task, reached)) {
+            reached++;
+          }
+          return reached;
+        });
+    if (leader != null
+        && announced.id() == run.id()
+        && everyTask().allMatch(each -> run.stageIn(progressOf(each)) == last)) {
+      announced = new RunNote(run.id(), run.ends(), true);
     }
   }
 
   @Override
   public boolean isReading() {
-    return tasks.connectors.hasBacklog()
-        || tasks.sourceFeeds().anyMatch(feed -> !feed.paused && feed.position < feed.goal);
+    return tasks.hasInputToRead();
   }
 
   @Override
@@ -105,44 +116,53 @@ final class RunSchedule implements TriggerSchedule {
   }
 
   @Override
-  public boolean annotate(int id, Progress progress) {
-    Task task = tasks.running.stream().filter(each -> each.id == id).findFirst().orElseThrow();
-    run.addStageTo(progress, task.stage);
-    if (task.announced != null) {
-      task.announced.addTo(progress);
+  public boolean annotate(RunningTask task, Progress progress) {
+    run.addStageTo(progress, stages.getOrDefault(task, 0));
+    if (task.equals(leader)) {
+      announced.addTo(progress);
     }
     // Until the leader has read its last announcement, it would overwrite it.
-    return id != LEADER || task.announced != null;
+    return task.id != LEADER || task.equals(leader);
+  }
+
+  private boolean hasBegun() {
+    return run.id() != RunNote.NONE.id();
+  }
+
+  private void lead(RunningTask task, RunNote heard) {
+    if (leader == null) {
+      leader = task;
+      announced = heard;
+    }
+    if (announced.finished() && !participation.hasJoined() && !worker.isDraining()) {
+      long id = Math.max(announced.id() + 1, worker.nowMillis());
+      worker
+          .adminCalls()
+          .ask(this, this::endsOfInputs, ends -> announced = new RunNote(id, ends, false));
+    }
   }
 
   /**
    * A connector's end cannot be fixed beforehand, so a task reads until it has caught up. Once it
    * has said so, others rely on it, and it reads no more in this run even after a crash.
    */
-  private boolean startSplits(Task task) {
-    if (task.splitFeeds.isEmpty()
-        || task.readsSplits
-        || run.id() == RunNote.NONE.id()
-        || !tasks.hasReadOwnProgress(task)) {
-      return false;
-    }
-    task.readsSplits = true;
-    task.splitFeeds.forEach(
-        run.stageIn(progressOf(task.id)) > 0 ? SplitFeed::skipRound : SplitFeed::startRound);
-    return true;
+  private void startSplits(RunningTask task) {
+    task.splits()
+        .forEach(
+            run.stageIn(progressOf(task.id)) > 0 ? SplitInlet::skipRound : SplitInlet::startRound);
   }
 
-  private void bound(SourceFeed<?, ?> feed) {
-    Long end = run.ends().get(RunNote.nameOf(feed.topicId, feed.partition.number()));
-    if (run.id() == RunNote.NONE.id()) {
-      feed.goal = feed.position;
-    } else if (feed.limit == Feed.NO_LIMIT) {
+  private void bound(PartitionInlet<?, ?> inlet) {
+    Long end = run.ends().get(RunNote.nameOf(inlet.topicId, inlet.partition.number()));
+    if (!hasBegun()) {
+      inlet.allowUpTo(inlet.position);
+    } else if (inlet.limit == Feed.NO_LIMIT) {
       // A partition that was added since belongs to the next run.
-      feed.endAt(end == null ? feed.position : Math.max(end, feed.position));
+      inlet.endAt(end == null ? inlet.position : Math.max(end, inlet.position));
     }
   }
 
-  private RunNote next(RunNote previous) {
+  private Map<String, Long> endsOfInputs() {
     List<Inputs.InputPartition> inputs =
         Inputs.find(log, worker.deployment().plan(), worker.deployment().topics());
     Map<Partition, Long> offsets =
@@ -153,29 +173,33 @@ final class RunSchedule implements TriggerSchedule {
           RunNote.nameOf(input.topicId(), input.partition().number()),
           requireNonNull(offsets.get(input.partition())));
     }
-    return new RunNote(Math.max(previous.id() + 1, worker.nowMillis()), ends, false);
+    return ends;
   }
 
-  private boolean hasFinishedStage(Task task) {
-    if (task.stage == 0) {
-      return task.splitFeeds.stream().allMatch(feed -> feed.isDone() && feed.source.isLevel())
-          && task.sourceFeeds.stream()
-              .allMatch(feed -> feed.position >= feed.limit && !feed.waiting);
+  private boolean hasFinishedStage(RunningTask task, int stage) {
+    if (stage == 0) {
+      return task.splits().stream().allMatch(SplitInlet::isDone)
+          && task.partitions().stream()
+              .allMatch(inlet -> inlet.position >= inlet.limit && !inlet.waiting);
     }
-    Exchange exchange = tasks.exchanges.get(task.stage - 1);
+    Exchange exchange = tasks.exchanges.get(stage - 1);
     if (worker.deployment().plan().isBounded()
         && exchange.planned().inputs().stream()
             .anyMatch(input -> input.edge().input().startsTime())) {
-      return everyTask().allMatch(each -> run.stageIn(progressOf(each)) >= task.stage)
+      return everyTask().allMatch(each -> run.stageIn(progressOf(each)) >= stage)
           && exchange.host(task.id).operator().endOfInput();
     }
     return !exchange.planned().hasExchange()
         || (everyTask()
                 .allMatch(
                     sender ->
-                        run.stageIn(progressOf(sender)) >= task.stage
+                        run.stageIn(progressOf(sender)) >= stage
                             && exchange.hasRead(task.id, tasks.board.report(sender)))
-            && Connectors.finish(task, exchange));
+            && tasks
+                .outboxes
+                .feedsOf(task.id)
+                .filter(sink -> sink.partition.equals(exchange.partition(task.id)))
+                .allMatch(SinkFeed::flush));
   }
 
   private IntStream everyTask() {

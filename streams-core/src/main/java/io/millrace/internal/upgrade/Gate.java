@@ -2,7 +2,6 @@ package io.millrace.internal.upgrade;
 
 import io.millrace.connect.internal.SourceSpec;
 import io.millrace.internal.log.Log;
-import io.millrace.internal.log.LogException;
 import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.plan.Manifest;
 import io.millrace.internal.plan.Mistakes;
@@ -14,7 +13,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Lets a worker process only once its manifest is the active one. That worker owns it.
+ * Lets a worker process only once its manifest is the active one. It calls the cluster, so the
+ * worker hands it to one background job at a time.
  *
  * <p>The group gives tasks to one manifest at a time, so when a worker has been given some, the
  * data that another manifest left stands still and can be checked. If an exchange that this one
@@ -31,14 +31,11 @@ public final class Gate {
       "start it again and then this one beside it, or run Maintenance.drain with its topology. To give the records up instead, move the group's offsets in those exchanges to the end";
 
   private static final Logger LOG = LoggerFactory.getLogger(Gate.class);
-  private static final long CHECK_MILLIS = 200;
 
   private final Deployment deployment;
   private final Log log;
   private final MetaTopic meta;
   private MemberNote.Drain drain = MemberNote.Drain.NONE;
-  private long checkedMillis;
-  private int turnAtJoining = -1;
 
   public Gate(Deployment deployment, Log log) {
     this.deployment = deployment;
@@ -47,12 +44,30 @@ public final class Gate {
   }
 
   /**
-   * Call before each join. Returns the revision to tell the group: that of the latest start with
-   * this manifest, or 0 if it can no longer run.
+   * What the meta topic said at one look.
+   *
+   * @param revision to tell the group: that of the latest start with this manifest, or 0 if it can
+   *     no longer run
    */
-  public int joining() {
-    readIfPossible();
-    turnAtJoining = meta.turn();
+  public record View(int revision, int turn, MemberNote.Drain drain, Verdict verdict) {}
+
+  /**
+   * Call after each rebalance, once departed writers are fenced, and again while the verdict is to
+   * wait.
+   *
+   * @param turnAtJoining of the last view before the worker asked to join
+   * @throws MillraceException if it has tasks that can never run
+   */
+  public View look(boolean hasTasks, int turnAtJoining) {
+    meta.read();
+    if (drain == MemberNote.Drain.AWAITED && undrained().isEmpty()) {
+      drain = MemberNote.Drain.DONE;
+    }
+    Verdict verdict = hasTasks ? admit(turnAtJoining) : Verdict.WAIT;
+    return new View(revision(), meta.turn(), drain, verdict);
+  }
+
+  private int revision() {
     return !conflicts(change()).isEmpty()
         ? 0
         : meta.registered().stream()
@@ -62,27 +77,17 @@ public final class Gate {
             .orElse(deployment.manifest().revision());
   }
 
-  public MemberNote.Drain drain() {
-    return drain;
-  }
-
   /** What a worker that has been given tasks is to do. */
   public enum Verdict {
     RUN,
     /** Join again, and ask again. */
     REJOIN,
-    /** Wait until {@link #drain} changes. */
+    /** Look again later. */
     WAIT
   }
 
-  /**
-   * Call when given tasks, after departed writers are fenced.
-   *
-   * @throws MillraceException if they can never run
-   */
-  public Verdict admit() {
+  private Verdict admit(int turnAtJoining) {
     Manifest own = deployment.manifest();
-    meta.read();
     while (drain != MemberNote.Drain.AWAITED) {
       Mistakes.report("This version can no longer run", conflicts(change(this::hasRead)));
       if (meta.claimant() != null && !own.matches(meta.claimant())) {
@@ -99,15 +104,6 @@ public final class Gate {
     return Verdict.WAIT;
   }
 
-  /** Looks, now and then, whether an awaited drain has ended. */
-  public void poll(long nowMillis) {
-    if (drain == MemberNote.Drain.AWAITED && Math.abs(nowMillis - checkedMillis) >= CHECK_MILLIS) {
-      checkedMillis = nowMillis;
-      meta.read();
-      drain = undrained().isEmpty() ? MemberNote.Drain.DONE : drain;
-    }
-  }
-
   private void activateOrAwaitDrain() {
     List<String> undrained = undrained();
     if (undrained.isEmpty()) {
@@ -119,14 +115,6 @@ public final class Gate {
           undrained,
           HOW_TO_DRAIN);
       drain = MemberNote.Drain.AWAITED;
-    }
-  }
-
-  private void readIfPossible() {
-    try {
-      meta.read();
-    } catch (LogException e) {
-      LOG.debug("Going by the meta topic as it was last read", e);
     }
   }
 

@@ -23,6 +23,18 @@ public record Progress(
     Map<String, Long> promises, Map<String, List<Long>> written, Map<String, SourceTime> sources) {
   private static final int VERSION = 1;
 
+  /** Stored among the named numbers. No operator's input has this name. */
+  private static final String SINK_BEHIND = "!congested";
+
+  /** Whether one of the task's sink connectors is so far behind that all inputs should wait. */
+  public boolean isSinkBehind() {
+    return promises.containsKey(SINK_BEHIND);
+  }
+
+  public void markSinkBehind() {
+    promises.put(SINK_BEHIND, 1L);
+  }
+
   /** The same, with what a commit has now written to the exchanges. */
   public Progress withWritten(Map<Partition, Long> ends) {
     Map<String, List<Long>> raised = new TreeMap<>();

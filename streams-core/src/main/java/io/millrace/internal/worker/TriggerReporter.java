@@ -1,5 +1,6 @@
 package io.millrace.internal.worker;
 
+import io.millrace.internal.commit.CommitPipeline;
 import io.millrace.internal.context.Counts;
 import io.millrace.status.Status;
 import io.millrace.status.TriggerProgress;
@@ -11,9 +12,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Sums a worker's commits up into one report for each trigger. That worker owns it. */
-public final class TriggerReporter {
-  /** When the work of a commit began and was sealed, and whether it ends a trigger. */
-  public record Timing(long beganMillis, long sealedMillis, boolean endsTrigger) {}
+final class TriggerReporter {
 
   private final int worker;
   private final InstantSource clock;
@@ -32,7 +31,7 @@ public final class TriggerReporter {
     previousMillis = clock.millis();
   }
 
-  public void committed(Counts more, Timing timing, Attempt attempt) {
+  public void committed(Counts more, CommitPipeline.Timing timing, Attempt attempt) {
     if (listener == null) {
       return;
     }
@@ -51,9 +50,9 @@ public final class TriggerReporter {
               between(timing.sealedMillis(), now),
               counts.recordsIn,
               counts.recordsOut,
-              attempt.tasks().status(true).stream().mapToLong(Status.Task::lag).sum(),
-              List.copyOf(attempt.watermarks()),
-              attempt.cachedBytes()));
+              attempt.tasks.status(true).stream().mapToLong(Status.Task::lag).sum(),
+              List.copyOf(attempt.time.status()),
+              attempt.tasks.worker.cache().bytes()));
       counts = new Counts();
       beganMillis = Long.MAX_VALUE;
       previousMillis = now;

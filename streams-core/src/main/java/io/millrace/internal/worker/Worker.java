@@ -1,6 +1,9 @@
 package io.millrace.internal.worker;
 
-import io.millrace.internal.commit.Throttle;
+import static java.util.Objects.requireNonNull;
+
+import io.millrace.internal.commit.CommitLimit;
+import io.millrace.internal.commit.CommitPipeline;
 import io.millrace.internal.context.Blame;
 import io.millrace.internal.context.Counts;
 import io.millrace.internal.group.Directory;
@@ -56,14 +59,14 @@ public final class Worker {
   private final Environment environment;
   private final GlobalTables globals;
   private final Mirrors mirrors;
-  private final Blame blame = new Blame();
-  private final Throttle throttle = new Throttle();
+  private final Attempt.Memory memory =
+      new Attempt.Memory(new Blame(), new CommitLimit(), new RunParticipation());
   private final Recovery recovery;
   private final Counts committed = new Counts();
-  private final RunParticipation participation = new RunParticipation();
-  private final StaleState stranded = new StaleState();
+
+  private final StaleState stale = new StaleState();
   private final TriggerReporter reporter;
-  private final GroupMember seat;
+  private final GroupMember member;
   private @Nullable Attempt attempt;
   private boolean readsInput = true;
 
@@ -77,9 +80,9 @@ public final class Worker {
     this.globals = globals;
     this.deployment = deployment;
     this.environment = environment;
-    this.recovery = new Recovery(deployment, environment, blame);
+    this.recovery = new Recovery(deployment, environment, memory.blame());
     this.reporter = new TriggerReporter(index, environment.clock());
-    this.seat = new GroupMember(deployment, environment, index, new Rebalancing());
+    this.member = new GroupMember(deployment, environment, index, new Rebalancing());
   }
 
   /**
@@ -89,24 +92,24 @@ public final class Worker {
    * @throws MillraceException if the application must stop; then call {@link #abort}
    */
   public boolean step(Duration wait) {
-    Membership.Ticket before = seat.ticket();
+    Membership.Ticket before = member.ticket();
     try {
-      seat.poll();
-      Membership.Ticket ticket = seat.ticket();
-      boolean rebalancing = ticket == null || !seat.departedAreFenced();
+      member.poll();
+      Membership.Ticket ticket = member.ticket();
+      boolean rebalancing = ticket == null || !member.departedAreFenced() || member.isAsking();
       Duration bounded = rebalancing && wait.compareTo(REBALANCE_WAIT) > 0 ? REBALANCE_WAIT : wait;
       boolean worked = before != ticket;
       worked |= recovery.mayTry() && globals.advance(bounded);
       if (ticket != null && recovery.mayTry()) {
-        worked |= seat.fenceDeparted(attempt != null);
-        worked |= seat.departedAreFenced() && globals.isLoaded() && takeUpShare();
+        worked |= member.fenceDeparted(attempt != null);
+        worked |= member.departedAreFenced() && globals.isLoaded() && takeUpShare();
       }
       if (attempt == null) {
         LockSupport.parkNanos(worked ? 0 : bounded.toNanos());
         return worked;
       }
-      attempt.setDraining(!readsInput || seat.orders().draining());
-      return attempt.step(worked ? Duration.ZERO : bounded, ticket) || worked;
+      boolean draining = !readsInput || member.orders().draining();
+      return attempt.step(worked ? Duration.ZERO : bounded, ticket, draining) || worked;
     } catch (RuntimeException e) {
       recover(e);
       return true;
@@ -118,7 +121,7 @@ public final class Worker {
    * it.
    */
   public void startLeaving() {
-    seat.startLeaving();
+    member.startLeaving();
   }
 
   /** From now on it only drains the exchanges. */
@@ -140,12 +143,12 @@ public final class Worker {
   public void lookAgain() {
     globals.lookAgain();
     if (attempt != null) {
-      attempt.tasks().connectors.lookAgain();
+      attempt.tasks.splitSources.lookAgain();
     }
   }
 
   public boolean isAwaited() {
-    return seat.isAwaited();
+    return member.isAwaited();
   }
 
   /**
@@ -153,12 +156,9 @@ public final class Worker {
    */
   public void stop() {
     try {
-      Membership.Ticket ticket = seat.ticket();
+      Membership.Ticket ticket = member.ticket();
       if (attempt != null && ticket != null) {
-        attempt.commitAll(ticket);
-        attempt.endQueries();
-        seat.close();
-        attempt.storeAll();
+        attempt.finish(ticket, member::close);
       }
     } catch (LogException e) {
       LOG.warn(
@@ -170,10 +170,10 @@ public final class Worker {
 
   /** Drops all that is not committed, and leaves the group. */
   public void abort() {
-    try (seat) {
+    try (member) {
       dropAttempt();
     } finally {
-      globals.closeReader();
+      globals.closeReaders();
     }
   }
 
@@ -183,7 +183,7 @@ public final class Worker {
    */
   public void promise(int source, long watermark) {
     if (attempt != null) {
-      attempt.promise(source, watermark);
+      attempt.time.promise(source, watermark);
     }
   }
 
@@ -194,24 +194,24 @@ public final class Worker {
 
   /** Whether all tasks, wherever they run, have finished the {@code availableNow} run. */
   public boolean hasFinishedRun() {
-    return participation.isFinished();
+    return memory.run().isFinished();
   }
 
   /** For a test: the next step acts as if the trigger's interval had passed. */
   public void fire() {
     if (attempt != null) {
-      attempt.fire();
+      attempt.trigger.fire();
     }
   }
 
   public Snapshot snapshot() {
     Counts counts = new Counts().add(committed);
-    boolean inPlace = seat.ticket() != null && seat.orders().warming().isEmpty();
+    boolean inPlace = member.ticket() != null && member.orders().warming().isEmpty();
     boolean settled =
         inPlace
             && (attempt == null
-                ? seat.share().isEmpty()
-                : attempt.tasks().areRunning(seat.share()));
+                ? member.share().isEmpty()
+                : attempt.tasks.areRunning(member.share()));
     if (settled && recovery.trouble() != null && (attempt == null || attempt.isAtRest())) {
       recovery.cameToRest();
     }
@@ -225,19 +225,19 @@ public final class Worker {
           counts,
           0,
           Duration.ZERO,
-          seat.directory(),
+          member.directory(),
           recovery.trouble());
     }
     return new Snapshot(
         settled,
-        attempt.tasks().status(true),
-        attempt.tasks().status(false),
-        attempt.watermarks(),
-        attempt.tasks().sinkDelays(),
+        attempt.tasks.status(true),
+        attempt.tasks.status(false),
+        attempt.time.status(),
+        attempt.tasks.outboxes.delays(),
         counts,
-        attempt.cachedBytes(),
+        attempt.tasks.worker.cache().bytes(),
         attempt.jobAge(),
-        seat.directory(),
+        member.directory(),
         recovery.trouble());
   }
 
@@ -248,12 +248,12 @@ public final class Worker {
 
   private boolean takeUpShare() {
     // Only after a broker has answered does it get here.
-    stranded.release();
-    Set<Integer> followed = seat.orders().followed();
-    if (!seat.isAdmitted()) {
+    stale.release();
+    Set<Integer> followed = member.orders().followed();
+    if (!member.isAdmitted()) {
       return false;
     }
-    if (seat.share().isEmpty() && followed.isEmpty()) {
+    if (member.share().isEmpty() && followed.isEmpty()) {
       dropAttempt();
       return false;
     }
@@ -262,21 +262,19 @@ public final class Worker {
           new Attempt(
               deployment,
               environment,
-              seat.writerId(),
-              blame,
-              throttle,
+              member.writerId(),
+              memory,
               globals,
               mirrors,
-              participation,
-              reporter,
               this::onCommitted);
     }
-    boolean changed = attempt.tasks().takeUp(seat.share(), followed);
-    return seat.askForWarm(attempt.tasks()::isWarm) || changed;
+    boolean changed = attempt.tasks.takeUp(member.share(), followed);
+    return member.askForWarm(attempt.tasks::isWarm) || changed;
   }
 
-  private void onCommitted(Counts counts) {
+  private void onCommitted(Counts counts, CommitPipeline.Timing timing) {
     committed.add(counts);
+    reporter.committed(counts, timing, requireNonNull(attempt));
     if (counts.recordsIn > 0) {
       recovery.progressed();
     }
@@ -287,11 +285,11 @@ public final class Worker {
         failure instanceof OperatorFailure || failure.getCause() instanceof CorruptDataException;
     RuntimeException cause = onData ? unlessDropped(failure) : failure;
     if (cause instanceof LogException ofLog && ofLog.isRetriable()) {
-      endAttempt(ended -> ended.closeLeaving(stranded));
+      endAttempt(ended -> ended.closeLeaving(stale));
     } else {
       dropAttempt();
     }
-    seat.fenceAgain();
+    member.fenceAgain();
     recovery.after(cause);
     committed.retries++;
   }
@@ -302,13 +300,13 @@ public final class Worker {
    * Neither the application nor a record is to be blamed for that.
    */
   private RuntimeException unlessDropped(RuntimeException failure) {
-    Membership.Ticket ticket = seat.ticket();
+    Membership.Ticket ticket = member.ticket();
     if (ticket == null) {
       return LogException.retriable(failure.getMessage() + ", in mid-rebalance", failure);
     }
     try {
       if (attempt != null) {
-        attempt.proveMembership(ticket);
+        attempt.commits.proveMembership(ticket);
       }
       return failure;
     } catch (LogException e) {
@@ -317,7 +315,7 @@ public final class Worker {
   }
 
   private void dropAttempt() {
-    stranded.release();
+    stale.release();
     endAttempt(Attempt::close);
   }
 
@@ -340,18 +338,18 @@ public final class Worker {
     }
   }
 
-  private final class Rebalancing implements GroupMember.Occupant {
+  private final class Rebalancing implements GroupMember.Listener {
     @Override
     public Map<Integer, MemberNote.Copy> prepareToJoin() {
-      guarded(Attempt::drain);
-      return attempt == null ? Map.of() : attempt.tasks().copies();
+      guarded(current -> current.commits.drain());
+      return attempt == null ? Map.of() : attempt.tasks.copies();
     }
 
     @Override
     public void keepOnly(Set<Integer> share, Membership.Ticket ticket) {
       guarded(current -> current.keepOnly(share, ticket));
       // Another worker here may be waiting for those folders.
-      stranded.release();
+      stale.release();
     }
 
     @Override

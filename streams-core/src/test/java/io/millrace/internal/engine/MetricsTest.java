@@ -41,16 +41,16 @@ class MetricsTest {
   private static final Instant NOW = Instant.parse("2025-01-01T00:00:00Z");
   private static final Duration STUCK = Duration.ofMinutes(10);
   private static final Status.Task RUNNING =
-      new Status.Task(0, false, 7, 1, Optional.empty(), List.of());
+      new Status.Task(0, false, 7, 1, Optional.empty(), List.of(), Map.of());
   private static final Status.Task RESTORING =
-      new Status.Task(1, true, 300, 0.25, Optional.empty(), List.of());
+      new Status.Task(1, true, 300, 0.25, Optional.empty(), List.of(), Map.of());
 
   private static Worker.Snapshot worker(
       List<Status.Task> tasks, Optional<Instant> watermark, Duration jobAge, Trouble trouble) {
     return new Worker.Snapshot(
         false,
         tasks,
-        List.of(new Status.Task(2, false, 20, 1, Optional.empty(), List.of())),
+        List.of(new Status.Task(2, false, 20, 1, Optional.empty(), List.of(), Map.of())),
         List.of(new Status.Watermark("w", watermark, "in-0")),
         Map.of("db", Duration.ofMillis(1500)),
         new Counts(),
@@ -189,7 +189,7 @@ class MetricsTest {
 
   @Test
   void aTaskThatHasReadAllIsNotCalledRestoredBeforeItRuns() {
-    var writing = new Status.Task(0, true, 0, 1, Optional.empty(), List.of());
+    var writing = new Status.Task(0, true, 0, 1, Optional.empty(), List.of(), Map.of());
     var workers = List.of(worker(List.of(writing), Optional.empty(), Duration.ZERO, null));
     assertThat(
             new Vitals(RunState.STARTING, workers, null, Duration.ZERO, false)

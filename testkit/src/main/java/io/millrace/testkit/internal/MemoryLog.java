@@ -265,7 +265,7 @@ public final class MemoryLog implements Log {
   }
 
   @Override
-  public LogWriter writer(String id) {
+  public LogWriter writer(String id, int patience) {
     check();
     return new MemoryWriter(cluster, this, id);
   }

@@ -22,14 +22,35 @@ public final class SteppedInstance {
   private final Log log;
   private final Storage storage;
   private final Deque<Runnable> jobs = new ArrayDeque<>();
+  private final Deque<Runnable> adminCalls = new ArrayDeque<>();
   private final Instance instance;
+  private boolean answersLater;
 
   public SteppedInstance(
       Plan plan, Config config, Tuning tuning, Log log, Storage storage, InstantSource clock) {
     this.log = log;
     this.storage = storage;
     this.instance =
-        Instance.create(plan, config, tuning, new Environment(log, storage, clock, jobs::add));
+        Instance.create(
+            plan, config, tuning, new Environment(log, storage, clock, jobs::add, this::ask));
+  }
+
+  /** From now on an admin call waits for {@link #answer}. Otherwise it is answered at once. */
+  public void answerLater() {
+    answersLater = true;
+  }
+
+  /** Answers the oldest admin call that waits, or the newest. Says whether there was one. */
+  public boolean answer(boolean oldest) {
+    return runOne(adminCalls, oldest);
+  }
+
+  private void ask(Runnable call) {
+    if (answersLater) {
+      adminCalls.add(call);
+    } else {
+      call.run();
+    }
   }
 
   public Log log() {
@@ -58,7 +79,11 @@ public final class SteppedInstance {
 
   /** Runs the oldest waiting commit or checkpoint, or the newest. Says whether there was one. */
   public boolean runJob(boolean oldest) {
-    Runnable job = oldest ? jobs.pollFirst() : jobs.pollLast();
+    return runOne(jobs, oldest);
+  }
+
+  private static boolean runOne(Deque<Runnable> waiting, boolean oldest) {
+    Runnable job = oldest ? waiting.pollFirst() : waiting.pollLast();
     if (job != null) {
       job.run();
     }

@@ -56,6 +56,7 @@ final class Machine implements InstantSource {
             });
     connection = own;
     instance = new SteppedInstance(world.plan, config, tuning, own, watched, this);
+    instance.answerLater();
     world.note(name + " starts, with " + config.workers() + " workers");
   }
 

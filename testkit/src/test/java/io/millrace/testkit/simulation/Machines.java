@@ -80,6 +80,7 @@ final class Machines {
         .run(
             instance ->
                 (world.oneIn(2) && instance.runJob(!world.oneIn(4)))
+                    || (world.oneIn(2) && instance.answer(!world.oneIn(4)))
                     || step(world.anyOf(instance.workers())));
   }
 
@@ -133,13 +134,12 @@ final class Machines {
     return up().stream().map(machine -> machine.instance).toList();
   }
 
-  boolean stepAll(SteppedInstance instance) {
+  boolean stepWithoutAnswers(SteppedInstance instance) {
     boolean worked = false;
     for (Worker worker : instance.workers()) {
       worked |= step(worker);
     }
-    // A job is not counted: the step that takes its result is, unless it was only a standby's
-    // probe.
+    // A job is not counted: the step that takes its result is.
     while (instance.hasJobs()) {
       instance.runJob(true);
     }
@@ -149,5 +149,15 @@ final class Machines {
   private boolean step(Worker worker) {
     beforeStep.accept(worker);
     return worker.step(Duration.ZERO);
+  }
+
+  /** Admin calls go on at rest, so only what comes of an answer counts as work. */
+  boolean stepAll(SteppedInstance instance) {
+    boolean worked = stepWithoutAnswers(instance);
+    for (int left = 3; left > 0 && instance.answer(true); left--) {
+      while (instance.answer(true)) {}
+      worked |= stepWithoutAnswers(instance);
+    }
+    return worked;
   }
 }

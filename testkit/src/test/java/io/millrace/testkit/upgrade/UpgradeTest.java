@@ -409,18 +409,18 @@ class UpgradeTest {
     shop.run(sums());
     Gate older = gate(sums());
     Gate newer = gate(totals(TOTALS));
-    assertThat(newer.admit()).isEqualTo(Gate.Verdict.REJOIN);
-    newer.joining();
+    Gate.View claimed = newer.look(true, -1);
+    assertThat(claimed.verdict()).isEqualTo(Gate.Verdict.REJOIN);
 
     // The newer is given tasks and stalls, and the group gives them to the older.
-    assertThat(older.admit()).isEqualTo(Gate.Verdict.RUN);
-    assertThat(newer.admit()).isEqualTo(Gate.Verdict.REJOIN);
+    assertThat(older.look(true, -1).verdict()).isEqualTo(Gate.Verdict.RUN);
+    Gate.View claimedAgain = newer.look(true, claimed.turn());
+    assertThat(claimedAgain.verdict()).isEqualTo(Gate.Verdict.REJOIN);
 
-    newer.joining();
-    assertThat(newer.admit()).isEqualTo(Gate.Verdict.RUN);
+    assertThat(newer.look(true, claimedAgain.turn()).verdict()).isEqualTo(Gate.Verdict.RUN);
 
-    assertThat(older.joining()).isZero();
-    assertThatThrownBy(older::admit).hasMessageContaining("can no longer run");
+    assertThat(older.look(false, -1).revision()).isZero();
+    assertThatThrownBy(() -> older.look(true, -1)).hasMessageContaining("can no longer run");
   }
 
   private Gate gate(Topology topology) {

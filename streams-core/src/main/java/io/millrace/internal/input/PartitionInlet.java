@@ -12,8 +12,8 @@ import io.millrace.internal.wire.Watermarks;
 import org.jspecify.annotations.Nullable;
 
 /** One input partition, and its watermark. */
-public final class SourceFeed<K, V> extends Feed.Committing {
-  public final Plan.PlannedSource source;
+public final class PartitionInlet<K, V> extends Feed.Committing implements Inlet {
+  private final Plan.PlannedSource source;
   public final String topicId;
 
   private final SourceDecoder<K, V> decoder;
@@ -24,7 +24,7 @@ public final class SourceFeed<K, V> extends Feed.Committing {
   private final WorkerContext worker;
   private final String name;
   private long endAtStart;
-  private final int aheadRecords;
+  private final Lead lead;
 
   /** What its records vouch for. A table that loads for the first time does not yet promise it. */
   private long watermark;
@@ -32,22 +32,17 @@ public final class SourceFeed<K, V> extends Feed.Committing {
   private long sealedWatermark;
   private boolean loaded;
 
-  // The watermark as it was one to two times aheadRecords ago, and what will replace that.
-  private long earlierWatermark = Watermarks.UNKNOWN;
-  private long nextEarlierWatermark = Watermarks.UNKNOWN;
-  private int sinceEarlierWatermark;
-
-  public long quietSinceMillis;
+  private long quietSinceMillis;
 
   /** When it last had a record with a time, by the steady clock. */
-  public long heardMillis = Long.MIN_VALUE;
+  private long heardMillis = Long.MIN_VALUE;
 
-  public boolean idle;
+  private boolean idle;
 
-  /** How far the current trigger reads it, if triggers hold it back at all. */
-  public long goal;
+  /** How far the current trigger reads it. */
+  private long goal = NO_LIMIT;
 
-  public SourceFeed(
+  public PartitionInlet(
       Inputs.Start start,
       ClockNote.Seen seen,
       SourceDecoder<K, V> decoder,
@@ -57,7 +52,7 @@ public final class SourceFeed<K, V> extends Feed.Committing {
     super(start.input().partition(), start.position());
     this.deletes = deletes;
     this.writes = new WriteClock(seen, worker.nowMillis());
-    writes.endedAt(start.end(), worker.latestWriteTime(), position);
+    writes.endedAt(start.end(), Math.min(start.endMillis(), worker.latestWriteTime()), position);
     this.source = start.input().source();
     this.topicId = start.input().topicId();
     this.decoder = decoder;
@@ -65,8 +60,8 @@ public final class SourceFeed<K, V> extends Feed.Committing {
     this.worker = worker;
     this.name = partition.toString();
     this.endAtStart = start.end();
-    this.goal = start.end();
-    this.aheadRecords = worker.deployment().tuning().aheadRecords();
+
+    this.lead = new Lead(worker.deployment().tuning());
     this.watermark =
         start.committed() == null
             ? Watermarks.UNKNOWN
@@ -85,11 +80,7 @@ public final class SourceFeed<K, V> extends Feed.Committing {
       heardMillis = worker.steadyMillis();
       wake();
     }
-    if (++sinceEarlierWatermark == aheadRecords) {
-      sinceEarlierWatermark = 0;
-      earlierWatermark = nextEarlierWatermark;
-      nextEarlierWatermark = watermark();
-    }
+    lead.count(1, this);
   }
 
   @Override
@@ -102,10 +93,41 @@ public final class SourceFeed<K, V> extends Feed.Committing {
     }
   }
 
+  @Override
+  public Plan.PlannedSource source() {
+    return source;
+  }
+
+  @Override
+  public long clock(boolean awaitsLoad) {
+    return awaitsLoad ? writes.reachedBeforeEnd() : writes.reached();
+  }
+
+  @Override
+  public boolean awaitsTrigger() {
+    return position >= goal;
+  }
+
+  /** Lets it be read up to this offset, and as far as the fetch that reaches it goes. */
+  public void allowUpTo(long offset) {
+    goal = offset;
+  }
+
+  /** Whether a trigger has said how far to read it. */
+  public boolean hasGoal() {
+    return goal != NO_LIMIT;
+  }
+
+  public long endAtStart() {
+    return endAtStart;
+  }
+
+  @Override
   public long watermark() {
     return loaded ? watermark : Watermarks.UNKNOWN;
   }
 
+  @Override
   public void raiseWatermark(long to) {
     watermark = Math.max(watermark, to);
   }
@@ -119,22 +141,40 @@ public final class SourceFeed<K, V> extends Feed.Committing {
     batchEnded(false);
   }
 
+  public boolean isIdle() {
+    return idle;
+  }
+
+  /** Takes where the log says that it ends. Only one that is quiet and at its end is idle. */
+  public void checkIdle(long end) {
+    idle = isQuiet() && position >= end;
+  }
+
+  /** Whether it has had no record with a time for the idle timeout. */
+  public boolean isQuiet() {
+    return source.tracked()
+        && source.node().hasEventTime()
+        && worker.steadyMillis() - quietSinceMillis
+            >= worker.deployment().config().idleTimeout().toMillis();
+  }
+
+  public boolean wasHeardSince(long steadyMillis) {
+    return heardMillis >= steadyMillis;
+  }
+
   public void wake() {
     idle = false;
     quietSinceMillis = worker.steadyMillis();
   }
 
+  @Override
   public boolean isLoading() {
     return position < endAtStart;
   }
 
-  public boolean isLoadingTable() {
-    return decoder.node().isTable() && isLoading();
-  }
-
-  /** Whether it has given many records since it passed this watermark. */
+  @Override
   public boolean isFarAheadOf(long other) {
-    return Watermarks.isTime(earlierWatermark) && earlierWatermark > other;
+    return !idle && lead.isFarAheadOf(other);
   }
 
   /** What the wall clock lets it promise when its whole source is silent. */
@@ -144,11 +184,13 @@ public final class SourceFeed<K, V> extends Feed.Committing {
     return followsClock ? nowMillis - decoder.delayMillis() : Watermarks.UNKNOWN;
   }
 
+  @Override
   public SourceTime time() {
     long own = watermark();
     // Without event time a watermark stays put, and others would wait for it for ever.
     boolean holdsOthers =
-        isLoadingTable() || (decoder.node().hasEventTime() && !held && (waiting || unfetched != 0));
+        isLoadingTable()
+            || (decoder.node().hasEventTime() && !awaitsTrigger() && (waiting || unfetched != 0));
     return new SourceTime(
         own, name, idle ? Watermarks.NO_INPUT : own, holdsOthers ? own : Watermarks.NO_INPUT, own);
   }

@@ -13,9 +13,12 @@ import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.graph.SourceNode;
 import io.millrace.internal.operator.Receiver;
 import io.millrace.internal.operator.SplitPositions;
+import io.millrace.internal.plan.Plan;
+import io.millrace.internal.wire.Progress;
 import io.millrace.internal.wire.SourceTime;
 import io.millrace.internal.wire.SplitState;
 import io.millrace.internal.wire.Watermarks;
+import io.millrace.status.PauseReason;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -30,12 +33,13 @@ import org.jspecify.annotations.Nullable;
  * and stands still while any split waits to be opened, so splits that were listed together never
  * make each other late.
  */
-public final class SplitFeed<R, K, V> {
+public final class SplitInlet<R, K, V> implements Inlet {
   private static final long MAX_RECONCILE_MILLIS = Duration.ofHours(1).toMillis();
 
-  public final SplitSource source;
+  final SplitSource source;
   final int task;
-  public boolean paused;
+  private final Lead lead;
+  private @Nullable PauseReason pause;
 
   /** Whether it waits for the {@link RenameCheck}. */
   boolean suspects;
@@ -73,12 +77,7 @@ public final class SplitFeed<R, K, V> {
 
   private long reconciledMillis;
 
-  // The watermark as it was one to two times aheadRecords ago, and what will replace that.
-  private long earlierWatermark = Watermarks.UNKNOWN;
-  private long nextEarlierWatermark = Watermarks.UNKNOWN;
-  private long sinceEarlierWatermark;
-
-  public SplitFeed(
+  public SplitInlet(
       SplitSource source,
       int task,
       SplitDecoder<R, K, V> decoder,
@@ -96,10 +95,42 @@ public final class SplitFeed<R, K, V> {
     this.node = source.planned.node();
     this.ledger = new SplitLedger(node, positions, worker);
     this.readers = new Readers<>(node.label(), decoder.connector, source.errands);
-    this.paced = source.isPaced();
-    if (!worker.deployment().isRun()) {
+    this.lead = new Lead(worker.deployment().tuning());
+    this.paced = source.paced;
+    if (!source.readsOnce) {
       startRound();
     }
+  }
+
+  @Override
+  public Plan.PlannedSource source() {
+    return source.planned;
+  }
+
+  @Override
+  public String name() {
+    return source.planned.name();
+  }
+
+  @Override
+  public @Nullable PauseReason pause() {
+    return pause;
+  }
+
+  @Override
+  public void setPause(@Nullable PauseReason reason) {
+    pause = reason;
+  }
+
+  /** A connector's record is written as it is read. */
+  @Override
+  public long clock(boolean awaitsLoad) {
+    return awaitsLoad && !loaded ? Watermarks.UNKNOWN : Watermarks.NO_INPUT;
+  }
+
+  @Override
+  public boolean awaitsTrigger() {
+    return !reading && readers.first() == null;
   }
 
   /** Reads what is there now. */
@@ -129,7 +160,7 @@ public final class SplitFeed<R, K, V> {
         readers.readAhead(worker.steadyMillis(), !paced, batchBytes, source.timeToFollow);
       }
       RawBatch<R> batch = readers.first();
-      if (batch == null || paused || suspects || (worked && worker.shouldYield())) {
+      if (batch == null || pause != null || suspects || (worked && worker.shouldYield())) {
         break;
       }
       worked |= process(batch);
@@ -140,7 +171,7 @@ public final class SplitFeed<R, K, V> {
       recovering = true;
       awaited = source.lister.request();
     }
-    boolean mustHaveAll = isLoadingTable() || worker.deployment().isRun();
+    boolean mustHaveAll = isLoadingTable() || source.readsOnce;
     if (reading && !isBehind() && !(mustHaveAll && readers.isPending())) {
       worked |= !loaded;
       loaded = true;
@@ -156,20 +187,21 @@ public final class SplitFeed<R, K, V> {
 
   /** Whether records are about to be processed. */
   public boolean hasBacklog() {
-    return !paused && !suspects && (readers.first() != null || (isBehind() && trouble().isEmpty()));
+    return pause == null && (readers.first() != null || (isBehind() && trouble().isEmpty()));
   }
 
   public boolean hasBatch() {
-    return !paused && !suspects && readers.first() != null;
+    return pause == null && readers.first() != null;
   }
 
+  @Override
   public boolean isLoading() {
     return !loaded;
   }
 
   /** Whether it has read what a run is to read. */
   public boolean isDone() {
-    return loaded && !reading;
+    return loaded && !reading && source.isLevel();
   }
 
   public Optional<String> trouble() {
@@ -180,23 +212,27 @@ public final class SplitFeed<R, K, V> {
   }
 
   /** The splits that are left to catch up with. */
+  @Override
   public long lag() {
     return readers.hasBacklog() ? readers.unfinished() : 0;
   }
 
+  @Override
   public long watermark() {
     return hasNoPart() ? Watermarks.NO_INPUT : positions.promised.get();
   }
 
-  /** Promises that nothing older will come, of any split. */
+  @Override
   public void raiseWatermark(long to) {
     positions.promised.set(Math.max(positions.promised.get(), to));
   }
 
+  @Override
   public boolean isFarAheadOf(long other) {
-    return Watermarks.isTime(earlierWatermark) && earlierWatermark > other;
+    return lead.isFarAheadOf(other);
   }
 
+  @Override
   public SourceTime time() {
     if (hasNoPart()) {
       return SourceTime.NO_PARTITIONS;
@@ -227,6 +263,18 @@ public final class SplitFeed<R, K, V> {
     readers.close();
   }
 
+  @Override
+  public boolean awaitsRenameCheck() {
+    return suspects;
+  }
+
+  /** Adds to what its task tells the others. */
+  public void annotate(Progress progress) {
+    if (source.renames != null) {
+      source.renames.annotate(this, progress.promises());
+    }
+  }
+
   void refuseRenames() {
     ledger.refuseRenames(source.lister.last().byIdentity());
   }
@@ -237,10 +285,6 @@ public final class SplitFeed<R, K, V> {
     return listing == null
         ? !split.identity().isEmpty()
         : before != null && !before.id().equals(split.id());
-  }
-
-  private boolean isLoadingTable() {
-    return node.isTable() && !loaded;
   }
 
   /** Whether the source's splits are fixed, and all are other tasks'. */
@@ -336,17 +380,8 @@ public final class SplitFeed<R, K, V> {
         }
       }
     }
-    noteRecords(index - first);
+    lead.count(index - first, this);
     return index > first || ended;
-  }
-
-  private void noteRecords(int count) {
-    sinceEarlierWatermark += count;
-    if (sinceEarlierWatermark >= worker.deployment().tuning().aheadRecords()) {
-      sinceEarlierWatermark = 0;
-      earlierWatermark = nextEarlierWatermark;
-      nextEarlierWatermark = watermark();
-    }
   }
 
   private boolean raisePromise() {
