@@ -267,7 +267,7 @@ public final class MemoryLog implements Log {
   @Override
   public LogWriter writer(String id, int patience) {
     check();
-    return new MemoryWriter(cluster, this, id);
+    return new MemoryWriter(cluster, this, id, patience);
   }
 
   @Override

@@ -54,9 +54,10 @@ final class MemoryTransactions {
   }
 
   /** The coordinator first hears of a transaction when something is added to it. */
-  Transaction open(String id, long now) {
+  Transaction open(String id, long now, int patience) {
     return open.computeIfAbsent(
-        id, unused -> new Transaction(now + MemoryCluster.TRANSACTION_TIMEOUT.toMillis()));
+        id,
+        unused -> new Transaction(now + patience * MemoryCluster.TRANSACTION_TIMEOUT.toMillis()));
   }
 
   void end(String id, boolean commit) {

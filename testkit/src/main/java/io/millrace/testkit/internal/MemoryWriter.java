@@ -19,11 +19,13 @@ final class MemoryWriter implements LogWriter {
   private final MemoryLog connection;
   private final MemoryTransactions transactions;
   private final String id;
+  private final int patience;
   private final Map<Partition, Long> ends = new LinkedHashMap<>();
   private boolean begun;
   private boolean failed;
 
-  MemoryWriter(MemoryCluster cluster, MemoryLog connection, String id) {
+  MemoryWriter(MemoryCluster cluster, MemoryLog connection, String id, int patience) {
+    this.patience = patience;
     this.cluster = cluster;
     this.connection = connection;
     this.transactions = cluster.transactions();
@@ -47,7 +49,7 @@ final class MemoryWriter implements LogWriter {
     }
     long now = cluster.now();
     MemoryTopic topic = cluster.topic(records.topic());
-    MemoryTransactions.Transaction transaction = transactions.open(id, now);
+    MemoryTransactions.Transaction transaction = transactions.open(id, now, patience);
     records.forEach(
         (timestamp, key, value, headers) -> {
           MemoryPartition partition = topic.route(records.partition(), key);
@@ -80,7 +82,7 @@ final class MemoryWriter implements LogWriter {
     if (offsets.values().stream().anyMatch(it -> it.metadata().length() > MAX_METADATA_CHARS)) {
       throw LogException.fatal("An offset's metadata is too large", null);
     }
-    transactions.open(id, cluster.now()).add(generation.group(), offsets);
+    transactions.open(id, cluster.now(), patience).add(generation.group(), offsets);
   }
 
   @Override
