@@ -27,7 +27,7 @@ final class ConnectorJob {
   private record Outcome(Runnable sequel, @Nullable Throwable failure) {}
 
   private final String label;
-  private final ConnectorThreads errands;
+  private final ConnectorThreads threads;
   private boolean busy;
   private long pauseMillis;
   private long retryAtMillis = Long.MIN_VALUE;
@@ -38,9 +38,9 @@ final class ConnectorJob {
   private @Nullable Thread runner;
   private @Nullable Runnable farewell;
 
-  ConnectorJob(String label, ConnectorThreads errands) {
+  ConnectorJob(String label, ConnectorThreads threads) {
     this.label = label;
-    this.errands = errands;
+    this.threads = threads;
   }
 
   boolean isBusy() {
@@ -59,7 +59,7 @@ final class ConnectorJob {
   /** One of the two sequels runs on the worker, in {@link #settle}. */
   <T> void start(Callable<T> job, Consumer<T> afterSuccess, Runnable beforeRetry) {
     busy = true;
-    errands.executor.execute(
+    threads.executor.execute(
         () -> {
           if (!enter()) {
             return;
@@ -105,7 +105,7 @@ final class ConnectorJob {
         return;
       }
     }
-    errands.executor.execute(close);
+    threads.executor.execute(close);
   }
 
   /** For a reader or writer that is given up, whose failure changes nothing. */
@@ -135,7 +135,7 @@ final class ConnectorJob {
       var unused = Thread.interrupted();
       close.run();
     }
-    errands.signal();
+    threads.signal();
   }
 
   private void pauseAfter(Throwable failure, long nowMillis) {

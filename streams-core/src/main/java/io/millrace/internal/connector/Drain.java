@@ -40,7 +40,7 @@ public final class Drain<K, V> {
   private final Codec<V> values;
   private final Outbox outbox;
   private final WorkerContext worker;
-  private final ConnectorJob errand;
+  private final ConnectorJob job;
 
   /** In the complete mode, where a writer must know of tasks that it will not hear from again. */
   private final boolean keepsReceipt;
@@ -79,14 +79,14 @@ public final class Drain<K, V> {
       Outbox outbox,
       long committed,
       WorkerContext worker,
-      ConnectorThreads errands) {
+      ConnectorThreads threads) {
     this.connector = connector;
     this.contextAt = contextAt;
     this.keys = keys;
     this.values = values;
     this.outbox = outbox;
     this.worker = worker;
-    this.errand = new ConnectorJob(label, errands);
+    this.job = new ConnectorJob(label, threads);
     this.keepsReceipt = contextAt.apply(committed).complete();
     Outbox.Receipt stored = outbox.receipt();
     this.receipt = stored != null && (keepsReceipt || stored.offset() > committed) ? stored : null;
@@ -136,23 +136,23 @@ public final class Drain<K, V> {
   }
 
   public boolean isBusy() {
-    return errand.isBusy();
+    return job.isBusy();
   }
 
   public Optional<String> trouble() {
-    return errand.trouble();
+    return job.trouble();
   }
 
   /** Takes a finished job. Says whether that moved anything. */
   public boolean settle(long nowMillis) {
     long before = written + prepared + published;
-    errand.settle(nowMillis);
+    job.settle(nowMillis);
     return written + prepared + published != before;
   }
 
   /** Begins a job, if there is anything to do. */
   public void work(long nowMillis) {
-    if (!errand.mayStart(nowMillis) || (!isOpen && !receiptIsCommitted)) {
+    if (!job.mayStart(nowMillis) || (!isOpen && !receiptIsCommitted)) {
       return;
     }
     Outbox.Receipt toPublish = receiptIsCommitted ? receipt : null;
@@ -172,14 +172,14 @@ public final class Drain<K, V> {
     dueCheckMillis = nowMillis + DUE_CHECK_MILLIS;
     Report before = new Report(written, prepared, new byte[0]);
     long goal = required;
-    errand.start(
+    job.start(
         () -> run(before, toPublish, packs, mayPrepare, goal),
         after -> succeeded(toPublish, after),
         this::failed);
   }
 
   public void close() {
-    errand.abandon(this::closeWriter);
+    job.abandon(this::closeWriter);
   }
 
   private static int bytesOf(LogRecord pack) {

@@ -37,7 +37,7 @@ public final class Lister {
 
   private final SourceConnector<?, ?, ?> connector;
   private final int width;
-  private final ConnectorJob errand;
+  private final ConnectorJob job;
   private final long intervalMillis;
   private Listing last = new Listing(0, Map.of(), Map.of(), Watermarks.UNKNOWN);
   private long begun;
@@ -45,10 +45,10 @@ public final class Lister {
   private long dueMillis;
 
   public Lister(
-      String label, SourceConnector<?, ?, ?> connector, int width, ConnectorThreads errands) {
+      String label, SourceConnector<?, ?, ?> connector, int width, ConnectorThreads threads) {
     this.connector = connector;
     this.width = width;
-    this.errand = new ConnectorJob(label, errands);
+    this.job = new ConnectorJob(label, threads);
     this.intervalMillis =
         connector.isBounded()
             ? 0
@@ -76,23 +76,23 @@ public final class Lister {
   }
 
   public Optional<String> trouble() {
-    return errand.trouble();
+    return job.trouble();
   }
 
   /** Takes a finished listing, and begins one if it is asked for or, if regular, is due. */
   public void step(long nowMillis, boolean regular, long timeToFollow) {
-    errand.settle(nowMillis);
-    if (errand.mayStart(nowMillis)
+    job.settle(nowMillis);
+    if (job.mayStart(nowMillis)
         && (isAwaited() || (regular && isWatching() && nowMillis >= dueMillis))) {
       long number = ++begun;
       Listing before = last;
       dueMillis = nowMillis + intervalMillis;
-      errand.start(() -> list(number, before, timeToFollow), listing -> last = listing, () -> {});
+      job.start(() -> list(number, before, timeToFollow), listing -> last = listing, () -> {});
     }
   }
 
   public void close() {
-    errand.abandon(() -> {});
+    job.abandon(() -> {});
   }
 
   private Listing list(long number, Listing before, long timeToFollow) throws IOException {

@@ -23,8 +23,8 @@ public final class Readers<R> {
   private static final int MAX_READY = 2;
 
   private final SourceConnector<R, ?, ?> connector;
-  private final ConnectorThreads errands;
-  private final ConnectorJob errand;
+  private final ConnectorThreads threads;
+  private final ConnectorJob job;
 
   /**
    * Whether the splits are few and endless, so that one with a backlog must not keep out others.
@@ -39,10 +39,10 @@ public final class Readers<R> {
   private final Deque<RawBatch<R>> ready = new ArrayDeque<>();
   private final List<SplitReading<R>> failed = new ArrayList<>();
 
-  public Readers(String label, SourceConnector<R, ?, ?> connector, ConnectorThreads errands) {
+  public Readers(String label, SourceConnector<R, ?, ?> connector, ConnectorThreads threads) {
     this.connector = connector;
-    this.errands = errands;
-    this.errand = new ConnectorJob(label, errands);
+    this.threads = threads;
+    this.job = new ConnectorJob(label, threads);
     this.opensAll = !connector.isBounded() && connector.listingInterval().isEmpty();
   }
 
@@ -83,7 +83,7 @@ public final class Readers<R> {
   }
 
   public Optional<String> trouble() {
-    return errand.trouble();
+    return job.trouble();
   }
 
   /**
@@ -114,7 +114,7 @@ public final class Readers<R> {
 
   /** Takes a finished read. */
   public void settle(long nowMillis) {
-    errand.settle(nowMillis);
+    job.settle(nowMillis);
   }
 
   /**
@@ -123,14 +123,14 @@ public final class Readers<R> {
    * @param polls whether splits that have caught up are asked again
    */
   public void readAhead(long nowMillis, boolean polls, long batchBytes, long timeToFollow) {
-    if (ready.size() >= MAX_READY || hasFailed() || !errand.mayStart(nowMillis)) {
+    if (ready.size() >= MAX_READY || hasFailed() || !job.mayStart(nowMillis)) {
       return;
     }
     SplitReading<R> reading = takeTurn(nowMillis, polls);
     if (reading != null) {
 
       RawBatch<R> batch = new RawBatch<>(reading, batchBytes, timeToFollow);
-      errand.start(
+      job.start(
           () -> fill(batch),
           filled -> {
             open.hasRead(reading, filled.next);
@@ -158,7 +158,7 @@ public final class Readers<R> {
 
   public void close() {
     List<SplitReading<R>> closing = List.copyOf(open.all());
-    errand.abandon(() -> closing.forEach(Readers::closeReader));
+    job.abandon(() -> closing.forEach(Readers::closeReader));
   }
 
   private @Nullable SplitReading<R> takeTurn(long nowMillis, boolean polls) {
@@ -177,7 +177,7 @@ public final class Readers<R> {
     boolean goesOn = false;
     try {
       if (reading.reader == null) {
-        reading.reader = connector.open(reading.split, batch.after(0), errands.clock);
+        reading.reader = connector.open(reading.split, batch.after(0), threads.clock);
         if (reading.memo != null) {
           reading.reader.recall(reading.memo);
         }

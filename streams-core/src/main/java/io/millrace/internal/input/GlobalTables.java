@@ -34,13 +34,13 @@ import io.millrace.status.MillraceException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
@@ -57,6 +57,11 @@ public final class GlobalTables implements WorkerContext.Globals {
     final SourceSpec<K, V> spec;
     final SourceDecoder<K, V> decoder;
     final GlobalRows<V> rows;
+    final Map<Partition, PartitionInlet<K, V>> partitions = new LinkedHashMap<>();
+
+    /** Tables share the first reader, but for those that read an earlier one's topic again. */
+    final int reader;
+
     final SplitPositions positions =
         new SplitPositions(
             new Store("global", requireNonNull(new MemoryStorage("").open(0)), context.cache()));
@@ -65,6 +70,7 @@ public final class GlobalTables implements WorkerContext.Globals {
       SourceNode<K, V> node = new SourceNode<>(global);
       this.source = new Plan.PlannedSource(0, node, false, false, 0);
       this.spec = node.spec();
+      this.reader = Collections.disjoint(spec.topics(), topics()) ? 0 : tables.size();
       this.decoder = new SourceDecoder<>(node, context);
       this.rows = new GlobalRows<>(spec.valueCodec());
     }
@@ -99,24 +105,25 @@ public final class GlobalTables implements WorkerContext.Globals {
       checkSize(this);
     }
 
-    PartitionInlet<K, V> inlet(Partition partition, long position, long end) {
-      Inputs.InputPartition input = new Inputs.InputPartition(source, partition, "", 0);
-      return new PartitionInlet<>(
-          new Inputs.Start(input, position, null, end, context.nowMillis()),
-          new ClockNote.Seen(Watermarks.UNKNOWN, 0),
-          decoder,
-          this,
-          null,
-          context);
+    void add(Partition partition, Extent extent) {
+      if (spec.reads(partition.topic()) && !partitions.containsKey(partition)) {
+        Inputs.InputPartition input = new Inputs.InputPartition(source, partition, "", 0);
+        Inputs.Start start =
+            new Inputs.Start(input, extent.start(), null, extent.end(), context.nowMillis());
+        ClockNote.Seen seen = new ClockNote.Seen(Watermarks.UNKNOWN, 0);
+        PartitionInlet<K, V> inlet =
+            new PartitionInlet<>(start, seen, decoder, this, null, context);
+        partitions.put(partition, inlet);
+        if (splits != null) {
+          readerOf(this).start(List.of(inlet));
+        }
+      }
     }
 
     SplitInlet<?, K, V> inlet(SplitSources sources) {
       return sources.open(0, decoder, this, null, positions);
     }
   }
-
-  /** What a failure throws away. Two tables may read one topic, so each has a reader. */
-  private record Readers(Intake partitions, SplitSources splits, List<Inlet> inlets) {}
 
   /** What the log holds of a partition. */
   private record Extent(String topicId, long start, long end) {}
@@ -127,9 +134,12 @@ public final class GlobalTables implements WorkerContext.Globals {
   private final ProgressBoard board;
   private final long maxBytes;
   private final List<Table<?, ?>> tables = new ArrayList<>();
-  private final Map<Table<?, ?>, Map<Partition, PartitionInlet<?, ?>>> partitions =
-      new LinkedHashMap<>();
-  private final Map<Table<?, ?>, Readers> readers = new LinkedHashMap<>();
+
+  // What a failure throws away, and the next step opens again.
+  private final Map<Integer, Intake> readers = new TreeMap<>();
+  private final List<Inlet> inlets = new ArrayList<>();
+  private @Nullable SplitSources splits;
+
   private final Map<String, String> topicIds = new HashMap<>();
   private long nextDiscoveryMillis;
   private volatile boolean loaded;
@@ -147,7 +157,7 @@ public final class GlobalTables implements WorkerContext.Globals {
     this.maxBytes = maxBytes;
     this.context = new WorkerContext(deployment, threads.clock, new Blame(), this, adminCalls);
     deployment.plan().globalTables().forEach(node -> tables.add(new Table<>(node)));
-    tables.forEach(table -> partitions.put(table, new LinkedHashMap<>()));
+
     loaded = tables.isEmpty();
     if (!loaded) {
       add(discover());
@@ -174,16 +184,20 @@ public final class GlobalTables implements WorkerContext.Globals {
 
   /** For a test, whose clock stands still: lists and polls as if some time had passed. */
   public synchronized void lookAgain() {
-    readers.values().forEach(open -> open.splits().lookAgain());
+    if (splits != null) {
+      splits.lookAgain();
+    }
   }
 
   /** A worker that still runs opens others where these stopped. */
   public synchronized void closeReaders() {
-    for (Readers open : readers.values()) {
-      open.splits().close();
-      open.partitions().close();
+    if (splits != null) {
+      splits.close();
     }
+    splits = null;
+    readers.values().forEach(Intake::close);
     readers.clear();
+    inlets.clear();
   }
 
   private synchronized boolean read(Duration wait) {
@@ -193,22 +207,17 @@ public final class GlobalTables implements WorkerContext.Globals {
       if (context.steadyMillis() >= nextDiscoveryMillis) {
         context.adminCalls().ask(this, this::discover, this::add);
       }
-      boolean worked = false;
-      boolean loading = false;
-      for (Table<?, ?> table : tables) {
-        Readers open = readers.computeIfAbsent(table, this::open);
-        boolean loads = open.inlets().stream().anyMatch(Inlet::isLoading);
-        if (table.spec.connected() == null) {
-          worked |= open.partitions().run(loads && !worked ? wait : Duration.ZERO);
-        } else if (open.splits().step(board)) {
-          worked = true;
-        } else if (loads && !wait.isZero()) {
-          threads.await(wait);
-          // The worker must not wait again, with a batch at hand.
-          worked = true;
-        }
-        loading |= open.inlets().stream().anyMatch(Inlet::isLoading);
+      SplitSources connectors = splits == null ? open() : splits;
+      boolean worked = connectors.step(board);
+      for (Intake reader : readers.values()) {
+        worked |= reader.run(worked || !isLoading(PartitionInlet.class) ? Duration.ZERO : wait);
       }
+      if (!worked && !wait.isZero() && isLoading(SplitInlet.class)) {
+        threads.await(wait);
+        // The worker must not wait again, with a batch at hand.
+        worked = true;
+      }
+      boolean loading = isLoading(Inlet.class);
       // A global table keeps no dead letters: they could only be of splits that have gone.
       context.outgoing().take();
       worked |= !loaded && !loading;
@@ -222,23 +231,28 @@ public final class GlobalTables implements WorkerContext.Globals {
     }
   }
 
-  private Readers open(Table<?, ?> table) {
-    Collection<PartitionInlet<?, ?>> known = requireNonNull(partitions.get(table)).values();
-    Readers open =
-        new Readers(
-            new Intake(
-                log.reader(
-                    context.deployment().config().applicationId()
-                        + ":global:"
-                        + tables.indexOf(table)),
-                context),
-            new SplitSources(List.of(table.source), context, threads),
-            new ArrayList<>(known));
-    open.partitions().start(known);
-    if (table.spec.connected() != null) {
-      open.inlets().add(table.inlet(open.splits()));
+  private boolean isLoading(Class<?> kind) {
+    return !loaded && inlets.stream().filter(kind::isInstance).anyMatch(Inlet::isLoading);
+  }
+
+  private SplitSources open() {
+    SplitSources opened =
+        new SplitSources(tables.stream().map(table -> table.source).toList(), context, threads);
+    splits = opened;
+    for (Table<?, ?> table : tables) {
+      if (table.spec.connected() == null) {
+        readerOf(table).start(table.partitions.values());
+        inlets.addAll(table.partitions.values());
+      } else {
+        inlets.add(table.inlet(opened));
+      }
     }
-    return open;
+    return opened;
+  }
+
+  private Intake readerOf(Table<?, ?> table) {
+    String name = context.deployment().config().applicationId() + ":global:" + table.reader;
+    return readers.computeIfAbsent(table.reader, unused -> new Intake(log.reader(name), context));
   }
 
   private void checkSize(Table<?, ?> grown) {
@@ -285,18 +299,7 @@ public final class GlobalTables implements WorkerContext.Globals {
                     : "' does not exist. Create it, or correct the name"));
       }
     }
-    partitions.forEach(
-        (table, known) ->
-            found.forEach(
-                (partition, extent) -> {
-                  if (table.spec.reads(partition.topic()) && !known.containsKey(partition)) {
-                    PartitionInlet<?, ?> inlet =
-                        table.inlet(partition, extent.start(), extent.end());
-                    known.put(partition, inlet);
-                    Optional.ofNullable(readers.get(table))
-                        .ifPresent(open -> open.partitions().start(List.of(inlet)));
-                  }
-                }));
+    tables.forEach(table -> found.forEach(table::add));
   }
 
   private Set<String> topics() {

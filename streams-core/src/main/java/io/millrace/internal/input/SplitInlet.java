@@ -94,7 +94,7 @@ public final class SplitInlet<R, K, V> implements Inlet {
     this.worker = worker;
     this.node = source.planned.node();
     this.ledger = new SplitLedger(node, positions, worker);
-    this.readers = new Readers<>(node.label(), decoder.connector, source.errands);
+    this.readers = new Readers<>(node.label(), decoder.connector, source.threads);
     this.lead = new Lead(worker.deployment().tuning());
     this.paced = source.paced;
     if (!source.readsOnce) {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class SplitSource {
   public final Plan.PlannedSource planned;
   public final Lister lister;
-  final ConnectorThreads errands;
+  final ConnectorThreads threads;
   final long idleMillis;
 
   /** Null for a table, which may read a split again, and where splits are fixed. */
@@ -45,7 +45,7 @@ public final class SplitSource {
   private long activeMillis;
   private Map<Integer, List<Split>> listed = Map.of();
 
-  public SplitSource(Plan.PlannedSource planned, WorkerContext worker, ConnectorThreads errands) {
+  public SplitSource(Plan.PlannedSource planned, WorkerContext worker, ConnectorThreads threads) {
     boolean global = planned.node().isGlobal();
     this.readsOnce = !global && worker.deployment().isRun();
     this.paced =
@@ -56,11 +56,11 @@ public final class SplitSource {
         requireNonNull(planned.node().spec().connected()).connector();
     this.planned = planned;
     this.worker = worker;
-    this.errands = errands;
+    this.threads = threads;
     this.bounded = connector.isBounded();
     this.lister =
         new Lister(
-            planned.node().label(), connector, global ? 1 : worker.deployment().width(), errands);
+            planned.node().label(), connector, global ? 1 : worker.deployment().width(), threads);
     this.idleMillis = worker.deployment().config().idleTimeout().toMillis();
     this.activeMillis = worker.steadyMillis();
     this.outages = new Outages(idleMillis, activeMillis);

@@ -63,7 +63,7 @@ public final class SinkOutlet<K, V> {
   }
 
   public SinkFeed feed(
-      int task, Outbox outbox, @Nullable Committed committed, Log log, ConnectorThreads errands) {
+      int task, Outbox outbox, @Nullable Committed committed, Log log, ConnectorThreads threads) {
     String stream = streamId(log);
     String application = worker.deployment().config().applicationId();
     boolean complete = isComplete(edge.from());
@@ -73,13 +73,13 @@ public final class SinkOutlet<K, V> {
             sink.connector(),
             position ->
                 new SinkConnector.Context(
-                    application, sink.name(), task, stream, position, complete, errands.clock),
+                    application, sink.name(), task, stream, position, complete, threads.clock),
             edge.keyCodec(),
             values(),
             outbox,
             committed == null ? 0 : committed.offset(),
             worker,
-            errands);
+            threads);
     return new SinkFeed(exchange, task, committed, drain);
   }
 

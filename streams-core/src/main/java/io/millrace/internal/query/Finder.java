@@ -26,15 +26,15 @@ abstract class Finder<K, V> {
   /** A read starts again when a write to disk begins, which is seldom twice within one. */
   private static final int MAX_TRIES = 1000;
 
-  final QueryScope vantage;
+  final QueryScope scope;
   final String label;
   private final String name;
   private final Codec<K> keys;
   private final Readout<V> readout;
 
   @SuppressWarnings("unchecked") // A wrong key type is reported at its first use.
-  Finder(OperatorNode<?, ?> operator, Readout<V> readout, QueryScope vantage) {
-    this.vantage = vantage;
+  Finder(OperatorNode<?, ?> operator, Readout<V> readout, QueryScope scope) {
+    this.scope = scope;
     this.label = operator.label();
     this.name = operator.name();
     this.keys = (Codec<K>) operator.inputs().get(0).keyCodec();
@@ -42,7 +42,7 @@ abstract class Finder<K, V> {
   }
 
   public final Location locate(K key) {
-    return locate(encode(key).partition(vantage.width()));
+    return locate(encode(key).partition(scope.width()));
   }
 
   public final Codec<K> keyCodec() {
@@ -71,7 +71,7 @@ abstract class Finder<K, V> {
   /** Reads from the image of a key's task. */
   final <T> Stale<T> read(K key, boolean orStandby, BiFunction<Image, Key, T> read) {
     Key encoded = encode(key);
-    int task = encoded.partition(vantage.width());
+    int task = encoded.partition(scope.width());
     return consistently(
         () -> {
           Stale<Image> image = image(task, orStandby);
@@ -107,36 +107,35 @@ abstract class Finder<K, V> {
   }
 
   final Stale<Image> image(int task, boolean orStandby) {
-    Mirror mirror = vantage.find(name, task);
+    Mirror mirror = scope.find(name, task);
     if (mirror != null) {
       boolean running = mirror.isRunning();
       long freshMillis = mirror.freshMillis();
       Image image = mirror.overlay().image();
-      if (image != null && running && !(orStandby && vantage.isCutOff())) {
+      if (image != null && running && !(orStandby && scope.isCutOff())) {
         return new Stale<>(image, Duration.ZERO);
       }
       if (image != null && orStandby) {
-        return new Stale<>(
-            image, Duration.ofMillis(Math.max(1, vantage.nowMillis() - freshMillis)));
+        return new Stale<>(image, Duration.ofMillis(Math.max(1, scope.nowMillis() - freshMillis)));
       }
     }
     throw unavailable(
-        locate(task), mirror != null && mirror.isStranded() && mirror.overlay().image() != null);
+        locate(task), mirror != null && mirror.isAbandoned() && mirror.overlay().image() != null);
   }
 
   private Location locate(int task) {
-    List<Status.Instance> all = vantage.instances();
+    List<Status.Instance> all = scope.instances();
     return new Location(
         task,
         all.stream().filter(instance -> instance.tasks().contains(task)).findFirst(),
         all.stream().filter(instance -> instance.standbys().contains(task)).toList());
   }
 
-  private StateUnavailableException unavailable(Location location, boolean stranded) {
+  private StateUnavailableException unavailable(Location location, boolean abandoned) {
     Status.Instance owner = location.owner().orElse(null);
-    Reason whenOwn = stranded ? Reason.RETRYING : Reason.RESTORING;
+    Reason whenOwn = abandoned ? Reason.RETRYING : Reason.RESTORING;
     Reason reason =
-        vantage.hasStopped()
+        scope.hasStopped()
             ? Reason.STOPPED
             : owner == null ? Reason.MOVING : owner.local() ? whenOwn : Reason.ELSEWHERE;
     String why =

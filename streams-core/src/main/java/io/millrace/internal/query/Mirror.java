@@ -27,7 +27,7 @@ public final class Mirror {
   private final Replica replica;
   private StateBatch unsealed = new StateBatch();
   private volatile boolean running;
-  private volatile boolean stranded;
+  private volatile boolean abandoned;
 
   /** How much of the batch that is being replayed is shown. */
   private int shown;
@@ -117,13 +117,13 @@ public final class Mirror {
   }
 
   /** Its worker has let go of the task, and adds nothing more. */
-  void strand() {
-    stranded = true;
+  void abandon() {
+    abandoned = true;
     running = false;
   }
 
-  boolean isStranded() {
-    return stranded;
+  boolean isAbandoned() {
+    return abandoned;
   }
 
   public Overlay overlay() {

@@ -13,7 +13,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /** Makes handles, and refuses by name what cannot be queried. The caller vouches for the types. */
-public record Queries(Plan plan, QueryScope vantage) {
+public record Queries(Plan plan, QueryScope scope) {
   /** Marks an operator of a topology that is being built, or reports the mistake. */
   public static void allow(List<Node<?, ?>> nodes, String name, Consumer<String> mistakes) {
     try {
@@ -35,14 +35,14 @@ public record Queries(Plan plan, QueryScope vantage) {
 
   public <K, V> TableView<K, V> table(String name, String state) {
     OperatorNode<?, ?> operator = allowed(name);
-    return new TableHandle<>(operator, rows(operator, state), vantage);
+    return new TableHandle<>(operator, rows(operator, state), scope);
   }
 
   @SuppressWarnings("unchecked")
   public <K, V> WindowView<K, V> windows(String name) {
     OperatorNode<?, ?> operator = allowed(name);
     if (operator.spec().readouts().get(Readout.ONLY) instanceof Readout.Windowed<?> windows) {
-      return new WindowHandle<>(operator, (Readout.Windowed<V>) windows, vantage);
+      return new WindowHandle<>(operator, (Readout.Windowed<V>) windows, scope);
     }
     throw new IllegalArgumentException(
         operator.label() + " has no windows. Read it with table(...)");

@@ -13,7 +13,7 @@ public final class StaleState {
   private final List<Backend> backends = new ArrayList<>();
 
   public void keep(Mirror mirror) {
-    mirror.strand();
+    mirror.abandon();
     mirrors.add(mirror);
   }
 

@@ -37,10 +37,10 @@ final class TableHandle<K, V> extends Finder<K, V> implements TableView<K, V> {
   private final Readout.Rows<V> rows;
   private final LongSupplier clock;
 
-  TableHandle(OperatorNode<?, ?> operator, Readout.Rows<V> rows, QueryScope vantage) {
-    super(operator, rows, vantage);
+  TableHandle(OperatorNode<?, ?> operator, Readout.Rows<V> rows, QueryScope scope) {
+    super(operator, rows, scope);
     this.rows = rows;
-    this.clock = vantage::nowMillis;
+    this.clock = scope::nowMillis;
   }
 
   @Override
@@ -56,7 +56,7 @@ final class TableHandle<K, V> extends Finder<K, V> implements TableView<K, V> {
   @Override
   public Page<K, V> range(@Nullable K from, @Nullable K to, int limit) {
     return range(
-        IntStream.range(0, vantage.width()).boxed().collect(Collectors.toSet()), from, to, limit);
+        IntStream.range(0, scope.width()).boxed().collect(Collectors.toSet()), from, to, limit);
   }
 
   @Override
@@ -77,7 +77,7 @@ final class TableHandle<K, V> extends Finder<K, V> implements TableView<K, V> {
 
   private Stale<Page<K, V>> range(
       Set<Integer> tasks, List<Stretch> stretches, int limit, boolean orStandby) {
-    int width = vantage.width();
+    int width = scope.width();
     if (limit < 1 || limit > MAX_ROWS) {
       throw new IllegalArgumentException(
           "A page has from 1 to %d rows, not %d. Go on from its next()".formatted(MAX_ROWS, limit));

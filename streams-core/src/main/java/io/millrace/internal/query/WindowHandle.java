@@ -16,8 +16,8 @@ final class WindowHandle<K, V> extends Finder<K, V> implements WindowView<K, V> 
 
   private final Readout.Windowed<V> windows;
 
-  WindowHandle(OperatorNode<?, ?> operator, Readout.Windowed<V> windows, QueryScope vantage) {
-    super(operator, windows, vantage);
+  WindowHandle(OperatorNode<?, ?> operator, Readout.Windowed<V> windows, QueryScope scope) {
+    super(operator, windows, scope);
     this.windows = windows;
   }
 
