@@ -123,6 +123,7 @@ public final class WindowedStream<K, V> {
                 !byCount && flow.node().hasEventTime(),
                 (context, out) -> new WindowedAggregate<>(context, spec, out))
             .with(Trait.WINDOWED)
+            .withIf(mode != OutputMode.APPEND, Trait.UPDATES_WINDOWS)
             .withIf(mode == OutputMode.COMPLETE, Trait.COMPLETE)
             .readBy(
                 OpenWindows.canRead(windows)

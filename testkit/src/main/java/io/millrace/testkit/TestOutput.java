@@ -2,6 +2,7 @@ package io.millrace.testkit;
 
 import io.millrace.internal.context.TopicCodec;
 import io.millrace.internal.log.LogRecord;
+import io.millrace.internal.wire.ChainMark;
 import io.millrace.process.KeyValue;
 import io.millrace.state.Codec;
 import io.millrace.testkit.internal.Difference;
@@ -46,7 +47,7 @@ public final class TestOutput<K, V> {
               keys.decode(record, record.key()),
               values.decode(record, record.value()),
               Instant.ofEpochMilli(record.timestamp()),
-              record.headers(),
+              ChainMark.strip(record.headers()),
               record.partition().number(),
               record.offset()));
     }

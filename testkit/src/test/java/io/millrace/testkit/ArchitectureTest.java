@@ -48,6 +48,7 @@ class ArchitectureTest {
           List.of("internal.output", "internal.group"),
           List.of("internal.task"),
           List.of("internal.time", "internal.trigger", "internal.restore"),
+          List.of("internal.chain"),
           List.of("internal.commit"),
           List.of("internal.worker"),
           List.of("internal.kafka"),

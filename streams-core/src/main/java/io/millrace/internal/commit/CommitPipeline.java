@@ -1,5 +1,6 @@
 package io.millrace.internal.commit;
 
+import io.millrace.internal.chain.Downstream;
 import io.millrace.internal.context.Background;
 import io.millrace.internal.context.Counts;
 import io.millrace.internal.context.WorkerContext;
@@ -100,6 +101,7 @@ public final class CommitPipeline {
       Tasks tasks,
       Timekeeper time,
       TriggerSchedule trigger,
+      Downstream downstream,
       Checkpoints checkpoints,
       Publisher publisher,
       CommitLimit limit,
@@ -109,7 +111,7 @@ public final class CommitPipeline {
     this.worker = tasks.worker;
     this.tasks = tasks;
     this.trigger = trigger;
-    this.sealer = new Sealer(tasks, time, trigger);
+    this.sealer = new Sealer(tasks, time, trigger, downstream);
     this.policy = new SealPolicy(worker.deployment().config().maxCommitInterval().toMillis());
     this.limit = limit;
     this.checkpoints = checkpoints;

@@ -1,5 +1,6 @@
 package io.millrace.internal.commit;
 
+import io.millrace.internal.chain.Downstream;
 import io.millrace.internal.context.Counts;
 import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.exchange.Exchange;
@@ -38,11 +39,13 @@ public final class Sealer {
   private final Tasks tasks;
   private final Timekeeper time;
   private final TriggerSchedule trigger;
+  private final Downstream downstream;
   private final WorkerContext worker;
   private final long progressMillis;
   private long nextRefreshMillis;
 
-  Sealer(Tasks tasks, Timekeeper time, TriggerSchedule trigger) {
+  Sealer(Tasks tasks, Timekeeper time, TriggerSchedule trigger, Downstream downstream) {
+    this.downstream = downstream;
     this.trigger = trigger;
     this.tasks = tasks;
     this.time = time;
@@ -57,7 +60,11 @@ public final class Sealer {
         || tasks.outboxes.hasUnsealed()
         || tasks.running().stream()
             .anyMatch(
-                task -> isRefreshDue() || task.hasMoved() || progressDue(task, false) != null);
+                task ->
+                    isRefreshDue()
+                        || task.hasMoved()
+                        || downstream.isNoteStale(task)
+                        || progressDue(task, false) != null);
   }
 
   boolean isRefreshDue() {
@@ -81,7 +88,7 @@ public final class Sealer {
     Map<Partition, Committed> offsets = new LinkedHashMap<>();
     Map<Partition, Long> consumed = new HashMap<>();
     for (RunningTask task : tasks.running()) {
-      boolean active = task.seal(offsets, refresh);
+      boolean active = task.seal(offsets, refresh) || downstream.isNoteStale(task);
       task.exchangeFeeds().forEach(feed -> consumed.put(feed.partition, feed.committable()));
       Progress due = progressDue(task, last);
       if (due != null) {
@@ -89,10 +96,13 @@ public final class Sealer {
       }
       // The task's next owner waits for this offset, and so for the whole transaction.
       if (active || due != null) {
-        offsets.put(task.task.anchor, task.anchor(tasks.progressPosition(task.id), due));
+        offsets.put(
+            task.task.anchor,
+            task.anchor(tasks.progressPosition(task.id), due, downstream.noteOf(task)));
       }
     }
     worker.cache().sealed();
+    downstream.sealed();
     long bytes = worker.outgoing().bytes();
     List<RecordBuffer> records = worker.outgoing().take();
     return new Sealed(

@@ -44,6 +44,8 @@ public final class WorkerContext implements TaskContext {
   private final Outgoing forSinks;
   private final Calls calls = new Calls();
   private final AdminCalls adminCalls;
+  private final Marks marks = new Marks();
+  private final Successors successors = new Successors();
   private final DeadLetters deadLetters;
   private final long commitBytes;
   private final Map<Node<?, ?>, Tally> tallies = new HashMap<>();
@@ -282,6 +284,14 @@ public final class WorkerContext implements TaskContext {
 
   private boolean isOwner() {
     return Thread.currentThread().equals(owner);
+  }
+
+  public Successors successors() {
+    return successors;
+  }
+
+  public Marks marks() {
+    return marks;
   }
 
   public Calls calls() {

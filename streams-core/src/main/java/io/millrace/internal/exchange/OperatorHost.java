@@ -99,13 +99,16 @@ public final class OperatorHost implements OperatorContext {
             worker.deployment().width(),
             worker.deployment().plan().feedsWithoutExchange(planned),
             worker::askForSeal);
+    // Records that wait for the clock keep their task's watermark behind the others'.
+    StoredLong.OnResize onResize =
+        node.spec().usesClock() ? StoredLong.OnResize.LOWEST : StoredLong.OnResize.SAME;
     this.inputs = new BoundInput[node.inputs().size()];
     Arrays.setAll(
         inputs,
         number ->
             new BoundInput(
                 planned.inputs().get(number),
-                store.number(WATERMARK + number, Watermarks.UNKNOWN),
+                store.number(WATERMARK + number, Watermarks.UNKNOWN, onResize),
                 worker.deployment().width()));
     try {
       this.sequencer = planned.clocked() ? new Sequencer(this, exchange, store, worker) : null;
@@ -201,6 +204,11 @@ public final class OperatorHost implements OperatorContext {
   public boolean raiseClock(long lowest, long lowestOfTables) {
     applyWaiting();
     return guarded(() -> requireNonNull(sequencer).raiseClock(lowest, lowestOfTables));
+  }
+
+  /** Whether records wait in it for the clock. */
+  public boolean holdsRecords() {
+    return sequencer != null && guarded(sequencer::holdsRecords);
   }
 
   public boolean awaitsClock() {

@@ -98,7 +98,7 @@ final class Sequencer {
     placement.received(key, stamp);
     if (byClock != null
         && !entrance.input().awaitsLoad()
-        && (awaitsTables
+        && ((awaitsTables && !mustNotHold())
             || wouldOvertake(byClock, entrance, key, stamp)
             || (written > clock && !mayIgnoreClock() && host.operator().awaitsClock(written)))) {
       hold(byClock, written, entrance, key, value, stamp, written);
@@ -184,6 +184,10 @@ final class Sequencer {
         Math.min(stamp.watermark(), host.watermark()), requireNonNull(byWatermark).earliest());
   }
 
+  boolean holdsRecords() {
+    return byClock != null && !byClock.isEmpty();
+  }
+
   long clock() {
     return clock;
   }
@@ -197,7 +201,7 @@ final class Sequencer {
    * The write time up to which records need wait no longer. Each record that goes can change it.
    */
   private long releasableBy(Holdback waiting) {
-    if (waiting.isEmpty() || (awaitsTables && !worker.isDraining())) {
+    if (waiting.isEmpty() || (awaitsTables && !mustNotHold())) {
       return Watermarks.UNKNOWN;
     }
     Operator operator = host.operator();
@@ -207,11 +211,15 @@ final class Sequencer {
     return waits ? arrived : Watermarks.TIME_LIMIT;
   }
 
-  /** A drain stops the inputs, and with them the clock. */
   private boolean mayIgnoreClock() {
     return placement.isOneToAKey()
         || arrived >= worker.latestWriteTime() - LIVE_MILLIS
-        || worker.isDraining();
+        || mustNotHold();
+  }
+
+  /** Records wait through a drain or a resize, unless whoever comes next would not take them up. */
+  private boolean mustNotHold() {
+    return worker.successors().wouldIgnore(planned.name());
   }
 
   private void offerByWatermark(
@@ -219,6 +227,7 @@ final class Sequencer {
     if (byWatermark != null
         && (wouldOvertake(byWatermark, entrance, key, stamp)
             || (!placement.isOneToAKey()
+                && !mustNotHold()
                 && host.operator().awaitsWatermark(key, stamp.watermark())))) {
       // It can wait for those in front of it until the watermark would pass its own time.
       long inFront = byWatermark.untilOf(laneOf(byWatermark, entrance, key, stamp));

@@ -122,6 +122,11 @@ public final class GroupMember implements Membership.Listener, AutoCloseable {
     return directory;
   }
 
+  /** The operators whose input the version that is to take over would not read. */
+  public Set<String> unreadBySuccessor() {
+    return view.unread();
+  }
+
   public ShareNote orders() {
     return orders;
   }

@@ -5,6 +5,7 @@ import io.millrace.internal.log.Committed;
 import io.millrace.internal.log.RecordCursor;
 import io.millrace.internal.operator.Receiver;
 import io.millrace.internal.plan.Plan;
+import io.millrace.internal.wire.ChainMark;
 import io.millrace.internal.wire.ClockNote;
 import io.millrace.internal.wire.OffsetNote;
 import io.millrace.internal.wire.SourceTime;
@@ -20,6 +21,7 @@ public final class PartitionInlet<K, V> extends Feed.Committing implements Inlet
   private final Receiver<K, V> next;
   private final @Nullable Receiver<K, V> deletes;
   public final WriteClock writes;
+  public final Hold hold;
 
   private final WorkerContext worker;
   private final String name;
@@ -30,6 +32,7 @@ public final class PartitionInlet<K, V> extends Feed.Committing implements Inlet
   private long watermark;
 
   private long sealedWatermark;
+  private boolean sealedHeld;
   private boolean loaded;
 
   private long quietSinceMillis;
@@ -62,10 +65,9 @@ public final class PartitionInlet<K, V> extends Feed.Committing implements Inlet
     this.endAtStart = start.end();
 
     this.lead = new Lead(worker.deployment().tuning());
-    this.watermark =
-        start.committed() == null
-            ? Watermarks.UNKNOWN
-            : OffsetNote.watermark(start.committed().metadata());
+    String note = start.committed() == null ? "" : start.committed().metadata();
+    this.watermark = OffsetNote.watermark(note);
+    this.hold = new Hold(OffsetNote.held(note), worker.steadyMillis());
     this.sealedWatermark = watermark;
     this.loaded = !decoder.node().isTable() || watermark != Watermarks.UNKNOWN;
     this.quietSinceMillis = worker.steadyMillis();
@@ -74,9 +76,14 @@ public final class PartitionInlet<K, V> extends Feed.Committing implements Inlet
 
   @Override
   public void process(RecordCursor record) {
+    ChainMark mark = ChainMark.read(record.headers());
+    if (mark != null) {
+      hold.mark(mark, worker.steadyMillis());
+      record.replaceHeaders(ChainMark.strip(record.headers()));
+    }
     long vouched = decoder.process(record, watermark(), writes, next, deletes);
     if (vouched != Watermarks.UNKNOWN) {
-      watermark = Math.max(watermark, vouched);
+      raiseWatermark(hold.admit(vouched));
       heardMillis = worker.steadyMillis();
       wake();
     }
@@ -85,6 +92,7 @@ public final class PartitionInlet<K, V> extends Feed.Committing implements Inlet
 
   @Override
   public void batchEnded(boolean hadRecords) {
+    raiseWatermark(hold.readUpTo(position));
     writes.readUpTo(position);
 
     if (position >= endAtStart) {
@@ -162,6 +170,10 @@ public final class PartitionInlet<K, V> extends Feed.Committing implements Inlet
     return heardMillis >= steadyMillis;
   }
 
+  public long delayMillis() {
+    return decoder.delayMillis();
+  }
+
   public void wake() {
     idle = false;
     quietSinceMillis = worker.steadyMillis();
@@ -197,17 +209,20 @@ public final class PartitionInlet<K, V> extends Feed.Committing implements Inlet
 
   @Override
   public boolean hasMoved() {
-    return super.hasMoved() || watermark() != sealedWatermark;
+    return super.hasMoved()
+        || watermark() != sealedWatermark
+        || sealedHeld != (hold.application() != null);
   }
 
   @Override
   public Committed seal() {
     sealedWatermark = watermark();
+    sealedHeld = hold.application() != null;
     return super.seal();
   }
 
   @Override
   String note() {
-    return OffsetNote.of(watermark());
+    return OffsetNote.of(watermark(), hold.note());
   }
 }

@@ -38,6 +38,7 @@ import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.admin.TransactionListing;
 import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
@@ -224,37 +225,44 @@ public final class KafkaLog implements Log {
    */
   @Override
   public Map<Partition, Committed> committed(String group, Collection<Partition> partitions) {
-    Map<Partition, Committed> committed = new HashMap<>();
     if (partitions.isEmpty()) {
-      return committed;
+      return new HashMap<>();
     }
     String action = "read the offsets of group " + group;
     Set<TopicPartition> request =
         partitions.stream().map(Partitions::toKafka).collect(Collectors.toSet());
     KafkaConsumer<byte[], byte[]> consumer = attempt(action, () -> clients.offsetReader(group));
     try {
-      for (var entry : attempt(action, () -> consumer.committed(request)).entrySet()) {
-        if (entry.getValue() != null) {
-          committed.put(
-              Partitions.fromKafka(entry.getKey()),
-              new Committed(entry.getValue().offset(), entry.getValue().metadata()));
-        }
-      }
-      return committed;
+      return fromKafka(attempt(action, () -> consumer.committed(request)));
     } finally {
       Clients.close(consumer);
     }
   }
 
   @Override
-  public boolean groupExists(String group) {
-    String action = "describe group " + group;
-
+  public Map<Partition, Committed> lastCommitted(String group) {
     var offsets = admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata();
-    return groupHasMembers(group)
-        || awaitUnless(GroupIdNotFoundException.class, action, offsets)
-            .filter(all -> !all.isEmpty())
-            .isPresent();
+    return fromKafka(
+        awaitUnless(GroupIdNotFoundException.class, "describe group " + group, offsets)
+            .orElse(Map.of()));
+  }
+
+  private static Map<Partition, Committed> fromKafka(
+      Map<TopicPartition, OffsetAndMetadata> offsets) {
+    Map<Partition, Committed> committed = new HashMap<>();
+    offsets.forEach(
+        (partition, found) -> {
+          if (found != null) {
+            committed.put(
+                Partitions.fromKafka(partition), new Committed(found.offset(), found.metadata()));
+          }
+        });
+    return committed;
+  }
+
+  @Override
+  public boolean groupExists(String group) {
+    return groupHasMembers(group) || !lastCommitted(group).isEmpty();
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.millrace.internal.log;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.process.Header;
 import io.millrace.status.MillraceException;
 import java.util.Arrays;
@@ -188,6 +190,13 @@ public final class Fetched {
   /** All its records as objects, for where speed does not matter. */
   public List<LogRecord> records() {
     return IntStream.range(0, size).mapToObj(this::record).toList();
+  }
+
+  void replaceHeaders(int index, List<Header> others) {
+    requireNonNull(headers)[index] = others;
+    if (made != null) {
+      made[index] = null;
+    }
   }
 
   boolean isNull(int index, int part) {

@@ -43,6 +43,12 @@ public interface Log extends AutoCloseable {
    */
   Map<Partition, Committed> committed(String group, Collection<Partition> partitions);
 
+  /**
+   * All of a group's offsets as they were last committed, whatever an open transaction holds.
+   * Topics that this client may not describe are left out.
+   */
+  Map<Partition, Committed> lastCommitted(String group);
+
   /** Whether the group has members or offsets. */
   boolean groupExists(String group);
 

@@ -97,6 +97,11 @@ public final class RecordCursor {
     return batch.headers(index);
   }
 
+  /** Call before the record is handed on. */
+  public void replaceHeaders(List<Header> headers) {
+    batch.replaceHeaders(index, headers);
+  }
+
   /** Whether it is over the reader's limit, so that asking for its content would fail. */
   public boolean isTooLarge() {
     return batch.isTooLarge(index);

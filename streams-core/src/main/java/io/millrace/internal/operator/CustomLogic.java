@@ -116,7 +116,7 @@ public final class CustomLogic<K, V, R> implements Operator {
     this.out = out;
     Store store = context.store();
     deferredAccount = store.account();
-    firedBefore = store.number("fired", Watermarks.UNKNOWN);
+    firedBefore = store.number("fired", Watermarks.UNKNOWN, StoredLong.OnResize.LOWEST);
     eventTimers =
         new NamedTimers(
             store,

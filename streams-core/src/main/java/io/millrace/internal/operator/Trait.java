@@ -17,6 +17,8 @@ public enum Trait {
   /** Its rows are windows. */
   WINDOWED,
 
+  /** Its windows are emitted again when they change. */
+  UPDATES_WINDOWS,
   /** It gives a table's changes as events. */
   GIVES_CHANGES,
 

@@ -13,6 +13,7 @@ import io.millrace.internal.log.Partition;
 import io.millrace.internal.log.RecordBuffer;
 import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.operator.Receiver;
+import io.millrace.internal.wire.ChainMark;
 import io.millrace.internal.wire.Stamp;
 import io.millrace.internal.wire.TimeHeader;
 import io.millrace.internal.wire.Topics;
@@ -32,7 +33,12 @@ public final class KafkaSink<K, V> implements Receiver<K, V> {
 
   /** If the broker stamps a topic's records, its owner wants them to have the time of writing. */
   private record Target(
-      String topic, Outgoing.Lane lane, int maxBytes, long maxAgeMillis, boolean stampedByBroker) {}
+      String topic,
+      Outgoing.Lane lane,
+      int maxBytes,
+      long maxAgeMillis,
+      boolean stampedByBroker,
+      @Nullable Marker marker) {}
 
   private final String label;
   private final SinkSpec.Kafka<K, V> sink;
@@ -42,10 +48,13 @@ public final class KafkaSink<K, V> implements Receiver<K, V> {
   private final TopicCodec<K> keys;
   private final TopicCodec<V> values;
   private final boolean writesHeaders;
+  private final boolean writesEvents;
   private final Map<String, Target> targets = new HashMap<>();
   private final @Nullable Target fixed;
 
-  public KafkaSink(SinkSpec.Kafka<K, V> sink, Log log, WorkerContext worker, Tally tally) {
+  public KafkaSink(
+      SinkSpec.Kafka<K, V> sink, boolean writesEvents, Log log, WorkerContext worker, Tally tally) {
+    this.writesEvents = writesEvents;
     this.tally = tally;
     this.label = SinkNode.label(sink);
     this.sink = sink;
@@ -80,6 +89,9 @@ public final class KafkaSink<K, V> implements Receiver<K, V> {
                 + "', which takes "
                 + target.maxBytes()
                 + ". Raise its max.message.bytes");
+      }
+      if (target.marker() != null && bytes + ChainMark.MAX_BYTES <= target.maxBytes()) {
+        headers = target.marker().mark(keyBytes, headers);
       }
       target.lane().add(timestamp, keyBytes, valueBytes, headers);
       worker.counts().recordsOut++;
@@ -134,7 +146,8 @@ public final class KafkaSink<K, V> implements Receiver<K, V> {
         worker.forSinks().lane(new Partition(topic, RecordBuffer.BY_KEY)),
         (int) maxBytes,
         maxAge,
-        "LogAppendTime".equals(settings.get("message.timestamp.type")));
+        "LogAppendTime".equals(settings.get("message.timestamp.type")),
+        writesEvents ? new Marker(topic, log, worker) : null);
   }
 
   private static long number(Map<String, String> settings, String name, long otherwise) {

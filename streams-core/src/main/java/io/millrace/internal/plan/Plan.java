@@ -119,6 +119,11 @@ public record Plan(
         .toList();
   }
 
+  /** Whether the source reads a topic that one of the sinks writes to. */
+  public boolean readsBack(SourceNode<?, ?> source) {
+    return sinkTopics().stream().anyMatch(source.spec()::reads);
+  }
+
   /** The fixed topics that sinks write to. */
   public Set<String> sinkTopics() {
     Set<String> topics = new TreeSet<>();

@@ -16,6 +16,7 @@ import io.millrace.internal.output.Outboxes;
 import io.millrace.internal.output.SinkFeed;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.AnchorNote;
+import io.millrace.internal.wire.CatchUpNote;
 import io.millrace.internal.wire.ClockNote;
 import io.millrace.internal.wire.OffsetNote;
 import io.millrace.internal.wire.Progress;
@@ -215,13 +216,14 @@ public final class RunningTask implements Task.State {
   }
 
   /** Its anchor offset, for a commit that may also hold a progress record. */
-  public Committed anchor(long progressPosition, @Nullable Progress progress) {
+  public Committed anchor(
+      long progressPosition, @Nullable Progress progress, @Nullable CatchUpNote catchUp) {
     if (progress != null) {
       lastProgress = progress;
       progressMillis = worker.steadyMillis();
     }
     // Past a new progress record and its marker, so that the group shows no lag there.
-    return new Committed(progressPosition + (progress == null ? 0 : 2), anchorNote.text());
+    return anchorNote.at(progressPosition + (progress == null ? 0 : 2), catchUp);
   }
 
   Status.Task status() {

@@ -147,6 +147,11 @@ public final class Tasks {
         && running.stream().allMatch(task -> share.contains(task.id));
   }
 
+  public boolean owns(int id) {
+    Task task = all.get(id);
+    return task != null && task.isOwned();
+  }
+
   public boolean isWarm(int id) {
     Task task = all.get(id);
     return task != null && task.isWarm();

@@ -23,6 +23,7 @@ import io.millrace.internal.operator.SplitPositions;
 import io.millrace.internal.operator.Step;
 import io.millrace.internal.output.KafkaSink;
 import io.millrace.internal.output.Outboxes;
+import io.millrace.internal.plan.EventPaths;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.ClockNote;
 import io.millrace.internal.wire.Stamp;
@@ -238,7 +239,7 @@ final class Wiring {
   private <K, V> Receiver<K, V> sink(SinkNode<K, V> node) {
     Tally tally = worker.tally(node);
     if (node.sink() instanceof SinkSpec.Kafka<K, V> kafka) {
-      return new KafkaSink<>(kafka, log, worker, tally);
+      return new KafkaSink<>(kafka, EventPaths.isKafkaSinkOfEvents(node), log, worker, tally);
     }
     SinkSpec.Callback<K, V> callback = (SinkSpec.Callback<K, V>) node.sink();
     return new Stage<K, V, K, V>(

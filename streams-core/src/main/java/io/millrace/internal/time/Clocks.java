@@ -50,6 +50,9 @@ final class Clocks {
 
   /** Asks the log where the inputs end, if that is due. The reader's own news may be stale. */
   void lookAtEnds() {
+    if (usesClock) {
+      worker.successors().setHoldNoRecords(isAnyTaskWithoutClock());
+    }
     long waited = worker.steadyMillis() - lookedMillis;
     boolean due =
         usesClock
@@ -146,6 +149,18 @@ final class Clocks {
                   ? Math.min(time, last.promises().getOrDefault(name, time))
                   : time);
     }
+  }
+
+  /** In a rolling upgrade, this worker's tasks may yet move to the instance that runs that one. */
+  private boolean isAnyTaskWithoutClock() {
+    for (int task = 0; task < worker.deployment().width(); task++) {
+      if (tasks.board.hasHeardFrom(task)
+          && !ClockNote.isIn(tasks.board.report(task).progress())
+          && !tasks.owns(task)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private boolean isAwaited() {

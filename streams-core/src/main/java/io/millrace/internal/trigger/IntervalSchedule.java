@@ -21,11 +21,15 @@ final class IntervalSchedule implements TriggerSchedule {
   private final long intervalMillis;
   private long lastFired;
 
+  /** The last trigger whose ends are known. */
+  private long current;
+
   IntervalSchedule(Tasks tasks, Log log, long intervalMillis) {
     this.tasks = tasks;
     this.log = log;
     this.intervalMillis = intervalMillis;
-    this.lastFired = current();
+    this.lastFired = due();
+    this.current = lastFired;
   }
 
   @Override
@@ -34,8 +38,9 @@ final class IntervalSchedule implements TriggerSchedule {
         .partitions()
         .filter(inlet -> !inlet.hasGoal())
         .forEach(inlet -> inlet.allowUpTo(inlet.endAtStart()));
-    if (lastFired != current() && !tasks.worker.adminCalls().isAsking(this)) {
-      lastFired = current();
+    if (lastFired != due() && !tasks.worker.adminCalls().isAsking(this)) {
+      long trigger = due();
+      lastFired = trigger;
       tasks.splitSources.startRound();
       List<PartitionInlet<?, ?>> inlets = tasks.partitions().toList();
       List<Partition> partitions = inlets.stream().map(inlet -> inlet.partition).toList();
@@ -45,9 +50,10 @@ final class IntervalSchedule implements TriggerSchedule {
           .ask(
               this,
               () -> log.endOffsets(partitions),
-              ends ->
-                  inlets.forEach(
-                      inlet -> inlet.allowUpTo(requireNonNull(ends.get(inlet.partition)))));
+              ends -> {
+                inlets.forEach(inlet -> inlet.allowUpTo(requireNonNull(ends.get(inlet.partition))));
+                current = trigger;
+              });
     }
   }
 
@@ -61,7 +67,12 @@ final class IntervalSchedule implements TriggerSchedule {
     lastFired = NEVER;
   }
 
-  private long current() {
+  @Override
+  public long current() {
+    return current;
+  }
+
+  private long due() {
     return Math.floorDiv(tasks.worker.nowMillis(), intervalMillis);
   }
 }

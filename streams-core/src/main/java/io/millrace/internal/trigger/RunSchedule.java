@@ -111,6 +111,11 @@ final class RunSchedule implements TriggerSchedule {
   }
 
   @Override
+  public long current() {
+    return run.id();
+  }
+
+  @Override
   public boolean needsProgress() {
     return true;
   }
@@ -180,7 +185,9 @@ final class RunSchedule implements TriggerSchedule {
     if (stage == 0) {
       return task.splits().stream().allMatch(SplitInlet::isDone)
           && task.partitions().stream()
-              .allMatch(inlet -> inlet.position >= inlet.limit && !inlet.waiting);
+              .allMatch(
+                  inlet ->
+                      inlet.position >= inlet.limit && !inlet.waiting && !inlet.hold.isUnasked());
     }
     Exchange exchange = tasks.exchanges.get(stage - 1);
     if (worker.deployment().plan().isBounded()

@@ -42,6 +42,11 @@ public interface TriggerSchedule extends AutoCloseable {
     return false;
   }
 
+  /** A number for the current trigger, which all workers share. It is 0 if there is none. */
+  default long current() {
+    return 0;
+  }
+
   /** Starts the next trigger early. */
   default void fire() {}
 

@@ -8,6 +8,7 @@ import io.millrace.internal.plan.Mistakes;
 import io.millrace.internal.wire.MemberNote;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,8 +49,10 @@ public final class Gate {
    *
    * @param revision to tell the group: that of the latest start with this manifest, or 0 if it can
    *     no longer run
+   * @param unread the operators whose input the version that started last would not read
    */
-  public record View(int revision, int turn, MemberNote.Drain drain, Verdict verdict) {}
+  public record View(
+      int revision, int turn, MemberNote.Drain drain, Verdict verdict, Set<String> unread) {}
 
   /**
    * Call after each rebalance, once departed writers are fenced, and again while the verdict is to
@@ -64,7 +67,10 @@ public final class Gate {
       drain = MemberNote.Drain.DONE;
     }
     Verdict verdict = hasTasks ? admit(turnAtJoining) : Verdict.WAIT;
-    return new View(revision(), meta.turn(), drain, verdict);
+    Manifest latest = meta.latest();
+    Set<String> unread =
+        latest == null ? Set.of() : UpgradeCheck.unread(deployment.manifest(), latest);
+    return new View(revision(), meta.turn(), drain, verdict, unread);
   }
 
   private int revision() {

@@ -7,9 +7,11 @@ import io.millrace.internal.plan.Manifest;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.plan.Shapes;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -149,8 +151,7 @@ public record UpgradeCheck(
             conflicts.add(
                 "'%s' would misread its stored JSON: %s. Keep a field's stored name with @JsonProperty, box a new field, and remove one field and add another in two versions; or give its state a codec with convertedFrom(...), or %s"
                     .formatted(name, cause, rename(name))));
-    boolean drains = Misreading.OF_VALUES.between(before.exchanges(), now.exchanges()).isPresent();
-    if (drains && !toDrain.contains(name)) {
+    if (misreadsExchange(before, now) && !toDrain.contains(name)) {
       drain(name);
     }
     if (sideBySide && ofState.isEmpty()) {
@@ -165,6 +166,29 @@ public record UpgradeCheck(
                         .formatted(name, cause));
               });
     }
+  }
+
+  private static boolean misreadsExchange(@Nullable Shapes before, @Nullable Shapes now) {
+    return before != null
+        && now != null
+        && Misreading.OF_VALUES.between(before.exchanges(), now.exchanges()).isPresent();
+  }
+
+  /** The earlier manifest's operators whose records on their way the later would not read. */
+  static Set<String> unread(Manifest earlier, Manifest later) {
+    Set<String> unread = new HashSet<>();
+    earlier
+        .operators()
+        .forEach(
+            (name, before) -> {
+              Manifest.Stored now = later.operators().get(name);
+              if (now == null
+                  || !now.readsExchangeOf(before)
+                  || misreadsExchange(earlier.shapes().get(name), later.shapes().get(name))) {
+                unread.add(name);
+              }
+            });
+    return unread;
   }
 
   private static String rename(String name) {

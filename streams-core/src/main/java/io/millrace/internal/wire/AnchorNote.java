@@ -26,8 +26,20 @@ public record AnchorNote(String text) {
 
   /** An offset that a tool has set has no note, and vouches for nothing. */
   public static AnchorNote of(@Nullable Committed anchor) {
-    return new AnchorNote(
-        anchor != null && anchor.metadata().startsWith(PREFIX) ? anchor.metadata() : PREFIX);
+    String all =
+        anchor != null && anchor.metadata().startsWith(PREFIX) ? anchor.metadata() : PREFIX;
+    int end = all.indexOf(CatchUpNote.SEPARATOR);
+    return new AnchorNote(end < 0 ? all : all.substring(0, end));
+  }
+
+  /** The anchor offset, with as many fingerprints as leave room for the other note. */
+  public Committed at(long offset, @Nullable CatchUpNote catchUp) {
+    String tail = catchUp == null ? "" : catchUp.encode(offset);
+    int room =
+        MAX_CHARS
+            - Math.floorDiv(tail.length() + FINGERPRINT_CHARS - 1, FINGERPRINT_CHARS)
+                * FINGERPRINT_CHARS;
+    return new Committed(offset, text.substring(0, Math.min(room, text.length())) + tail);
   }
 
   public boolean has(String topicId, int partition) {

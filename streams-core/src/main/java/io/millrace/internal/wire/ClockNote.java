@@ -44,9 +44,14 @@ public final class ClockNote {
         progress.promises().getOrDefault(lagOf(partition), 0L));
   }
 
+  /** Whether the task's topology and release know write time. */
+  public static boolean isIn(Progress progress) {
+    return progress.promises().containsKey(CAUGHT_UP);
+  }
+
   /** A task whose topology or release knows no write time will never report it, so none waits. */
   public static long promise(Progress progress, String input) {
-    return progress.promises().containsKey(CAUGHT_UP)
+    return isIn(progress)
         ? progress.promises().getOrDefault(nameOf(input), Watermarks.UNKNOWN)
         : Watermarks.NO_INPUT;
   }

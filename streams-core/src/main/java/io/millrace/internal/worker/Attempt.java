@@ -1,5 +1,7 @@
 package io.millrace.internal.worker;
 
+import io.millrace.internal.chain.Downstream;
+import io.millrace.internal.chain.Upstream;
 import io.millrace.internal.commit.CommitLimit;
 import io.millrace.internal.commit.CommitPipeline;
 import io.millrace.internal.commit.Publisher;
@@ -73,6 +75,7 @@ final class Attempt implements AutoCloseable {
   final Timekeeper time;
   final TriggerSchedule trigger;
   final CommitPipeline commits;
+  final Upstream upstream;
   private final WorkerContext context;
   private final ConnectorThreads connectors;
   private final LogWriter writer;
@@ -80,6 +83,7 @@ final class Attempt implements AutoCloseable {
   private final Replayer replayer;
   private final Publisher publisher;
   private final FlowControl flow;
+  private final Downstream downstream;
 
   Attempt(
       Deployment deployment,
@@ -113,11 +117,14 @@ final class Attempt implements AutoCloseable {
     this.replayer = new Replayer(tasks, new Background(environment.background()));
     this.publisher = new Publisher(tasks, mirrors, log);
     this.flow = new FlowControl(tasks, time, replayer);
+    this.upstream = new Upstream(tasks, log);
+    this.downstream = new Downstream(tasks, time, trigger, log, writerId);
     this.commits =
         new CommitPipeline(
             tasks,
             time,
             trigger,
+            downstream,
             checkpoints,
             publisher,
             memory.limit(),
@@ -176,6 +183,8 @@ final class Attempt implements AutoCloseable {
     trigger.beforeReading();
     time.expire();
     worked |= time.isBehind() || read(worked ? Duration.ZERO : wait, ticket);
+    worked |= upstream.step();
+    downstream.step();
     time.observe();
     worked |= time.advance(false);
     trigger.afterProcessing();

@@ -109,6 +109,7 @@ public final class Worker {
         return worked;
       }
       boolean draining = !readsInput || member.orders().draining();
+      attempt.tasks.worker.successors().setUnread(member.unreadBySuccessor());
       return attempt.step(worked ? Duration.ZERO : bounded, ticket, draining) || worked;
     } catch (RuntimeException e) {
       recover(e);
@@ -138,12 +139,14 @@ public final class Worker {
   }
 
   /**
-   * For a test, whose clock stands still: source connectors are asked for news at the next step.
+   * For a test, whose clock stands still: source connectors and earlier applications are asked for
+   * news at the next step.
    */
   public void lookAgain() {
     globals.lookAgain();
     if (attempt != null) {
       attempt.tasks.splitSources.lookAgain();
+      attempt.upstream.lookAgain();
     }
   }
 

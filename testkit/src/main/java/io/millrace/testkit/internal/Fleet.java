@@ -60,6 +60,7 @@ public final class Fleet {
   private long records;
   private int ticks;
   private boolean bounded;
+  private boolean readsOwnOutput;
 
   /** Unless shuffled, workers take turns and a commit is written as soon as it is sealed. */
   public Fleet(Venue venue, VirtualClock clock, Config config, Random random, boolean shuffled) {
@@ -81,6 +82,7 @@ public final class Fleet {
 
   public void start(String name, Plan plan) {
     bounded = plan.isBounded();
+    readsOwnOutput = plan.sources().stream().anyMatch(source -> plan.readsBack(source.node()));
     Log log = venue.connect(config);
     Storage storage = venue.storage(name, config);
     try {
@@ -125,12 +127,16 @@ public final class Fleet {
     Duration wait = Duration.ZERO;
     int quietRounds = 0;
     long recordsIn = 0;
-    running.values().forEach(instance -> instance.workers().forEach(Worker::lookAgain));
+    long commits = lookAgain();
     while (!isEmpty()) {
       boolean worked = round(wait);
       wait = worked ? Duration.ZERO : venue.patience();
       quietRounds = worked || !venue.isStill() ? 0 : quietRounds + 1;
-      if (quietRounds >= QUIET_ROUNDS) {
+      if (quietRounds >= QUIET_ROUNDS && readsOwnOutput && status().commits() != commits) {
+        // A worker that watches the others catch up would look again only as the clock moves.
+        commits = lookAgain();
+        quietRounds = 0;
+      } else if (quietRounds >= QUIET_ROUNDS) {
         if (SteppedInstance.haveSettled(List.copyOf(running.values()))) {
           return;
         }
@@ -192,6 +198,12 @@ public final class Fleet {
 
   public void forgetReports() {
     reports.clear();
+  }
+
+  /** Returns the number of commits so far. */
+  private long lookAgain() {
+    running.values().forEach(instance -> instance.workers().forEach(Worker::lookAgain));
+    return status().commits();
   }
 
   private boolean hasFinishedRun() {

@@ -9,10 +9,13 @@ import io.millrace.internal.log.TopicSpec;
 import io.millrace.process.Header;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +51,17 @@ public final class MemoryCluster {
     void at(MemoryLog connection, String writerId, Step step, Phase phase);
   }
 
+  /** A request for offsets. */
+  public enum Request {
+    COMMITTED,
+    ENDS
+  }
+
+  /** Runs before each such request is answered. */
+  public interface RequestHook {
+    void at(MemoryLog connection, Request request, Collection<Partition> partitions);
+  }
+
   /** The partitions that an open transaction has written to, and those that it has offsets for. */
   public record Pending(List<Partition> written, List<Partition> offsets) {}
 
@@ -60,6 +74,8 @@ public final class MemoryCluster {
   private int pollSize = 2000;
   private @Nullable Random pollOrder;
   private WriterHook hook = (connection, writerId, step, phase) -> {};
+
+  RequestHook requestHook = (connection, request, partitions) -> {};
 
   public MemoryCluster(InstantSource clock) {
     this.clock = clock;
@@ -167,6 +183,20 @@ public final class MemoryCluster {
 
   public void setWriterHook(WriterHook hook) {
     this.hook = hook;
+  }
+
+  public void setRequestHook(RequestHook hook) {
+    requestHook = hook;
+  }
+
+  /** The ids of the writers that have a transaction open. */
+  public Set<String> openWriters() {
+    return new TreeSet<>(transactions.openIds());
+  }
+
+  /** The connections of a group's members, by the members' names. */
+  public Map<String, MemoryLog> members(String group) {
+    return group(group).membersByName();
   }
 
   /** Whether any group has a member that is yet to get its share. */

@@ -78,6 +78,12 @@ final class MemoryGroup {
     return members.containsKey(memberId);
   }
 
+  Map<String, MemoryLog> membersByName() {
+    Map<String, MemoryLog> byName = new TreeMap<>();
+    idsByName.forEach((client, id) -> byName.compute(client, (key, none) -> members.get(id)));
+    return byName;
+  }
+
   boolean hasMembers() {
     return !members.isEmpty();
   }

@@ -15,6 +15,7 @@ import io.millrace.internal.log.TopicInfo;
 import io.millrace.internal.log.TopicSpec;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -145,6 +146,7 @@ public final class MemoryLog implements Log {
 
   @Override
   public Map<Partition, Long> endOffsets(Collection<Partition> partitions) {
+    cluster.requestHook.at(this, MemoryCluster.Request.ENDS, partitions);
     return offsets(partitions, MemoryPartition::end);
   }
 
@@ -164,6 +166,7 @@ public final class MemoryLog implements Log {
   @Override
   public Map<Partition, Committed> committed(String group, Collection<Partition> partitions) {
     check();
+    cluster.requestHook.at(this, MemoryCluster.Request.COMMITTED, partitions);
     MemoryGroup coordinator = cluster.group(group);
     Map<Partition, Committed> committed = new HashMap<>();
     for (Partition partition : partitions) {
@@ -176,6 +179,12 @@ public final class MemoryLog implements Log {
       }
     }
     return committed;
+  }
+
+  @Override
+  public Map<Partition, Committed> lastCommitted(String group) {
+    check();
+    return new LinkedHashMap<>(cluster.group(group).offsets);
   }
 
   @Override

@@ -9,6 +9,8 @@ import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.operator.Outbox;
 import io.millrace.internal.wire.AnchorNote;
+import io.millrace.internal.wire.CatchUpNote;
+import io.millrace.internal.wire.ChainMark;
 import io.millrace.internal.wire.ExchangeEntry;
 import io.millrace.internal.wire.MemberNote;
 import io.millrace.internal.wire.OffsetNote;
@@ -19,11 +21,14 @@ import io.millrace.internal.wire.SplitState;
 import io.millrace.internal.wire.Stamp;
 import io.millrace.internal.wire.Topics;
 import io.millrace.internal.wire.Watermarks;
+import io.millrace.process.Header;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.ByteReader;
 import io.millrace.state.internal.ByteWriter;
+import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Running applications hold these bytes and names, so a difference needs a new format version. */
@@ -120,6 +125,12 @@ class WireFormatsTest {
     assertThat(OffsetNote.of(-15)).isEqualTo("millrace-1:-15");
     assertThat(OffsetNote.watermark("millrace-1:-15")).isEqualTo(-15);
     assertThat(OffsetNote.watermark("")).isEqualTo(Watermarks.UNKNOWN);
+
+    var held = new OffsetNote.Held(20, "shop");
+    assertThat(OffsetNote.of(-15, held)).isEqualTo("millrace-held-1:-15 20 shop");
+    assertThat(OffsetNote.watermark("millrace-held-1:-15 20 shop")).isEqualTo(-15);
+    assertThat(OffsetNote.held("millrace-held-1:-15 20 shop")).isEqualTo(held);
+    assertThat(OffsetNote.held("millrace-1:-15")).isNull();
   }
 
   @Test
@@ -138,6 +149,34 @@ class WireFormatsTest {
             "shop-dead-letters",
             "shop-sums-changelog",
             "shop-sums-exchange");
+  }
+
+  @Test
+  void aChainMarkIsTextAndADamagedOneIsNone() {
+    var mark = new ChainMark("shop", -2, 7, 5);
+
+    assertThat(mark.toHeader()).isEqualTo(Header.of("millrace.chain", "shop fffffffe 7 5"));
+    assertThat(ChainMark.read(List.of(mark.toHeader()))).isEqualTo(mark);
+    assertThat(ChainMark.read(List.of(Header.of("millrace.chain", "shop 7")))).isNull();
+    assertThat(ChainMark.read(List.of(new Header("millrace.chain", null)))).isNull();
+  }
+
+  @Test
+  void aCatchUpNoteSharesAnAnchorsMetadataAndHoldsOnlyForItsOffset() {
+    List<Long> times = Collections.nCopies(99, Watermarks.UNKNOWN);
+    List<Integer> feeds = IntStream.range(0, 999).map(i -> Integer.MIN_VALUE + i).boxed().toList();
+    var catchUp = new CatchUpNote(1, 1024, 3, feeds, true, 9, false, times, times);
+    AnchorNote anchor = AnchorNote.of(null);
+    for (int partition = 0; partition < 500; partition++) {
+      anchor = anchor.with("topic", partition);
+    }
+
+    Committed both = anchor.at(6, catchUp);
+
+    assertThat(both.metadata()).hasSizeLessThanOrEqualTo(4096);
+    assertThat(CatchUpNote.of(both)).isEqualTo(catchUp);
+    assertThat(AnchorNote.of(both).has("topic", 499)).isTrue();
+    assertThat(CatchUpNote.of(new Committed(8, both.metadata()))).isNull();
   }
 
   @Test

@@ -466,10 +466,14 @@ abstract class LogContract extends LogFixture {
     a.close();
     assertThat(log.groupHasMembers(name)).isFalse();
     assertThat(log.groupExists(name)).isTrue();
+    assertThat(log.lastCommitted(name))
+        .isNotEmpty()
+        .isEqualTo(log.committed(name, log.lastCommitted(name).keySet()));
 
     for (int again = 0; again < 2; again++) {
       log.deleteGroup(name);
       assertThat(log.groupExists(name)).isFalse();
+      assertThat(log.lastCommitted(name)).isEmpty();
       log.delete(List.of(name));
       assertThat(log.describe(List.of(name))).isEmpty();
     }

@@ -30,6 +30,7 @@ final class Saboteur {
   private final Set<Fault> allowed;
   private final Runnable beforeCompaction;
   private final Runnable othersWork;
+  private final HandoverAudit handovers;
   private final List<Repair> repairs = new ArrayList<>();
   private long tick;
   private int damages;
@@ -55,6 +56,8 @@ final class Saboteur {
     this.allowed = allowed;
     this.beforeCompaction = beforeCompaction;
     this.othersWork = othersWork;
+    this.handovers = new HandoverAudit(world);
+    world.cluster.setRequestHook(handovers::request);
     world.cluster.setWriterHook(this::inCommit);
     machines.aroundDiskWrite = this::inDiskWrite;
     machines.startsFail = allowed.contains(Fault.CRASH_IN_START);
@@ -170,6 +173,7 @@ final class Saboteur {
         && phase == MemoryCluster.Phase.BEFORE
         && connection != world.observer) {
       AnchorAudit.check(world, writer);
+      handovers.commit(connection, writer);
     }
     // A commit has many sends and one of each other step, which would otherwise be hit too seldom.
     if (lurking == null

@@ -82,10 +82,9 @@ final class WriteTimeScenario implements Scenario {
     return topology.build();
   }
 
-  /** A drain stops the inputs, so records that wait for them go on as they are. */
   @Override
   public Set<Fault> exempt() {
-    return Set.of(Fault.CLOCK_JUMP, Fault.RESIZE);
+    return Set.of(Fault.CLOCK_JUMP);
   }
 
   @Override

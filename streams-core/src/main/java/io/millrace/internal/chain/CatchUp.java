@@ -1,0 +1,124 @@
+package io.millrace.internal.chain;
+
+import io.millrace.internal.log.Committed;
+import io.millrace.internal.log.Log;
+import io.millrace.internal.log.LogException;
+import io.millrace.internal.log.Partition;
+import io.millrace.internal.wire.Topics;
+import java.util.ArrayDeque;
+import java.util.BitSet;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Watches an application until it has written all the output of the input that existed at the first
+ * look. One job at a time owns it.
+ *
+ * <p>It reads only committed offsets and the ends of topics, so the application has nothing to do
+ * for it, and may have stopped. A <em>stage</em> notes the ends of all that leads to a sink, and
+ * waits until every task has committed as far. That puts the records into the next exchange, whose
+ * end the next stage notes. Applications that it waits for itself come first.
+ */
+final class CatchUp {
+  enum Answer {
+    CAUGHT_UP,
+    BEHIND,
+    /** It is gone, is on another cluster, or may not be described by this client. */
+    UNKNOWN
+  }
+
+  private final Log log;
+  private final Deque<String> left = new ArrayDeque<>();
+  private final Set<String> met = new HashSet<>();
+
+  private Answer answer = Answer.BEHIND;
+
+  // These are of the first application that is left.
+  private int stage;
+  private long trigger;
+  private @Nullable Map<Partition, Long> ends;
+  private List<Long> watermarks = List.of();
+  private final BitSet behind = new BitSet();
+
+  CatchUp(Log log, String application) {
+    this.log = log;
+    left.add(application);
+    met.add(application);
+  }
+
+  /** Looks once. Call it again for as long as the application is behind. */
+  Answer look() {
+    while (!left.isEmpty()) {
+      String application = left.getFirst();
+      answer = lookAt(application);
+      if (application.equals(left.getFirst())) {
+        if (answer == Answer.BEHIND) {
+          return answer;
+        }
+        left.removeFirst();
+        stage = 0;
+        ends = null;
+      }
+    }
+    return answer;
+  }
+
+  private Answer lookAt(String application) {
+    try {
+      Map<Partition, Committed> offsets = log.lastCommitted(application);
+      Standing standing = Standing.of(application, offsets);
+      if (standing == null) {
+        return isResized(application, offsets) ? Answer.BEHIND : Answer.UNKNOWN;
+      }
+      if (standing.isPartlyHidden()) {
+        return Answer.UNKNOWN;
+      }
+      return standing.hasStarted() && !awaitsOthers(standing) && passStages(standing)
+          ? Answer.CAUGHT_UP
+          : Answer.BEHIND;
+    } catch (LogException e) {
+      return e.isRetriable() ? Answer.BEHIND : Answer.UNKNOWN;
+    }
+  }
+
+  /** A resize deletes the anchors with the old topics, and the next start makes new ones. */
+  private boolean isResized(String application, Map<Partition, Committed> offsets) {
+    Topics topics = new Topics(application);
+    return !offsets.isEmpty()
+        && offsets.keySet().stream().noneMatch(each -> topics.isInternal(each.topic()))
+        && !log.describe(List.of(topics.meta())).isEmpty();
+  }
+
+  private boolean awaitsOthers(Standing standing) {
+    int before = left.size();
+    if (stage == 0 && ends == null) {
+      standing.awaited().stream().filter(met::add).forEach(left::addFirst);
+    }
+    return left.size() > before;
+  }
+
+  private boolean passStages(Standing standing) {
+    for (; stage < standing.stages(); stage++) {
+      if (ends == null) {
+        ends = log.endOffsets(standing.feeds());
+        trigger = stage == 0 ? standing.latestTrigger() : trigger;
+        watermarks = List.of();
+        behind.set(0, standing.width());
+      }
+      // A task that gains a partition takes its promise back.
+      watermarks = standing.promised(watermarks);
+      BitSet still = new BitSet();
+      standing.behind(ends, trigger, watermarks).forEach(still::set);
+      behind.and(still);
+      if (!behind.isEmpty()) {
+        return false;
+      }
+      ends = null;
+    }
+    return true;
+  }
+}

@@ -1,0 +1,123 @@
+package io.millrace.testkit.time;
+
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.millrace.Topology;
+import io.millrace.connect.Sink;
+import io.millrace.connect.Source;
+import io.millrace.internal.TopologyPlan;
+import io.millrace.internal.log.Partition;
+import io.millrace.internal.maintenance.Offline;
+import io.millrace.internal.maintenance.Resize;
+import io.millrace.internal.wire.Progress;
+import io.millrace.state.Codec;
+import io.millrace.testkit.time.Applications.Application;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * One of two instances has read its half of a backlog, so those records wait for the other half.
+ * Each key has a record every second, in the two partitions by turns, and every fifth passes.
+ */
+class WaitingRecordsTest {
+  private static final int KEYS = 6;
+  private static final int SECONDS = 30;
+
+  private final Applications cluster = new Applications(1);
+  private Application application;
+
+  private static Topology deduplicating(String name) {
+    var topology = Topology.builder();
+    topology.stream(Source.kafka("in", Codec.string(), Codec.longs()))
+        .keyBy(value -> "k" + value % KEYS, Codec.string())
+        .deduplicate(name, value -> 0L, Codec.longs(), ofSeconds(4).plusMillis(500))
+        .to(Sink.kafka("out"));
+    return (name.equals("unique") ? topology : topology.dropState("unique")).build();
+  }
+
+  @BeforeEach
+  void start() {
+    cluster.topic("in", 2);
+    cluster.topic("out", 1);
+    application = cluster.add("app", deduplicating("unique")).start(2);
+    cluster.rest(0);
+  }
+
+  @AfterEach
+  void stop() {
+    cluster.close();
+  }
+
+  private void readHalfOfABacklog() {
+    for (int second = 0; second < SECONDS; second++) {
+      cluster.clock.advance(1000);
+      for (int key = 0; key < KEYS; key++) {
+        cluster.send("in", second % 2, cluster.clock.millis(), "any", second * KEYS + key);
+      }
+    }
+    application.runOnlyFirst(500);
+  }
+
+  private List<Long> passed() {
+    return cluster.records("out").stream()
+        .map(record -> Codec.longs().decode(record.value()) / KEYS)
+        .toList();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void theyGoOnWaitingThroughADrainOrAResize(boolean resize) {
+    readHalfOfABacklog();
+    application.abort();
+    try (Offline offline = cluster.offline("app")) {
+      if (resize) {
+        new Resize(offline, TopologyPlan.of(deduplicating("unique"))).to(3);
+      } else {
+        offline.drain(TopologyPlan.of(deduplicating("unique")));
+      }
+    }
+    application.start(2);
+    cluster.rest(3000);
+
+    List<Long> everyFifth = new ArrayList<>();
+    IntStream.range(0, KEYS).forEach(key -> everyFifth.addAll(List.of(0L, 5L, 10L, 15L, 20L, 25L)));
+    assertThat(passed()).containsExactlyInAnyOrderElementsOf(everyFifth);
+  }
+
+  @Test
+  void noneWaitsWhileATaskIsWithAReleaseThatWouldNotProcessIt() {
+    int other =
+        1 - application.fleet.instances().get(0).workers().get(0).snapshot().tasks().get(0).id();
+    cluster
+        .log()
+        .append(
+            new Partition("app-progress", other),
+            new byte[] {0},
+            new Progress(Map.of(), Map.of(), Map.of()).encode());
+    application.runOnlyFirst(5);
+
+    readHalfOfABacklog();
+
+    assertThat(application.fleet.status().recordsIn()).isEqualTo(KEYS * SECONDS / 2);
+    assertThat(passed()).anyMatch(second -> second >= 24);
+  }
+
+  @Test
+  void theyAreProcessedBeforeAVersionTakesOverThatDropsTheirOperator() {
+    readHalfOfABacklog();
+    assertThat(passed()).allMatch(second -> second < 2);
+
+    application.fleet.start("newer", TopologyPlan.of(deduplicating("renamed")));
+    cluster.rest(30_000);
+
+    assertThat(passed()).hasSizeGreaterThanOrEqualTo(KEYS * 5);
+  }
+}
