@@ -7,6 +7,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.core.exc.StreamReadException;
 import tools.jackson.core.json.JsonFactory;
@@ -31,6 +32,9 @@ import tools.jackson.databind.type.LogicalType;
 final class JsonCodec<T> implements Codec<T> {
   static final ObjectMapper STRICT = mapper(new VisibleFields(false));
 
+  /** Three bytes of JSON can take a hundred as objects, and this many fit a small heap. */
+  private static final int MAX_TOKENS = 2_000_000;
+
   /** Apart, since topics do not need it. */
   static final class AllFields {
     static final ObjectMapper MAPPER = mapper(new VisibleFields(true));
@@ -41,17 +45,24 @@ final class JsonCodec<T> implements Codec<T> {
   private final ObjectReader reader;
   private final ObjectWriter writer;
   private final @Nullable ObjectWriter ofSubtypes;
+  private final int maxTokens;
   private final boolean immutable;
 
-  private JsonCodec(ObjectReader reader, ObjectWriter writer, @Nullable ObjectWriter ofSubtypes) {
+  private JsonCodec(
+      ObjectReader reader, ObjectWriter writer, @Nullable ObjectWriter ofSubtypes, int maxTokens) {
+    this.maxTokens = maxTokens;
     this.reader = reader;
     this.writer = writer;
     this.ofSubtypes = ofSubtypes;
     this.immutable = Immutability.of(reader.getValueType().getRawClass());
   }
 
-  static <T> JsonCodec<T> forTopics(ObjectMapper mapper, JavaType type) {
-    return new JsonCodec<>(mapper.readerFor(type), mapper.writerFor(type), mapper.writer());
+  static <T> JsonCodec<T> forTopics(ObjectMapper mapper, JavaType type, boolean ownMapper) {
+    return new JsonCodec<>(
+        mapper.readerFor(type),
+        mapper.writerFor(type),
+        mapper.writer(),
+        ownMapper ? Integer.MAX_VALUE : MAX_TOKENS);
   }
 
   static <T> JsonCodec<T> forState(ObjectMapper mapper, JavaType type, boolean keepsMapOrder) {
@@ -59,12 +70,15 @@ final class JsonCodec<T> implements Codec<T> {
     return new JsonCodec<>(
         mapper.readerFor(type).withAttribute(RequiredPrimitives.IN_STATE, true),
         keepsMapOrder ? writer.without(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS) : writer,
-        null);
+        null,
+        // State must give back whatever it has taken.
+        Integer.MAX_VALUE);
   }
 
   /** The same, which takes a number for a time even if its unit cannot be told. */
   JsonCodec<T> lax() {
-    return new JsonCodec<>(reader.withAttribute(NumericTimes.LAX, true), writer, ofSubtypes);
+    return new JsonCodec<>(
+        reader.withAttribute(NumericTimes.LAX, true), writer, ofSubtypes, maxTokens);
   }
 
   private static ObjectMapper mapper(VisibleFields fields) {
@@ -113,6 +127,9 @@ final class JsonCodec<T> implements Codec<T> {
   public T decode(byte[] bytes, int offset, int length) {
     T value;
     try {
+      if (length > maxTokens) {
+        requireFewTokens(bytes, offset, length);
+      }
       value = reader.readValue(bytes, offset, length);
     } catch (InvalidDefinitionException e) {
       // The class is at fault, and the record is not.
@@ -128,6 +145,16 @@ final class JsonCodec<T> implements Codec<T> {
       throw new CodecException("the JSON is null");
     }
     return value;
+  }
+
+  private void requireFewTokens(byte[] bytes, int offset, int length) {
+    try (JsonParser parser = reader.createParser(bytes, offset, length)) {
+      for (int tokens = 1; parser.nextToken() != null; tokens++) {
+        if (tokens > maxTokens) {
+          throw new CodecException("the JSON has more than " + maxTokens + " tokens");
+        }
+      }
+    }
   }
 
   private static String explain(JacksonException e) {

@@ -58,7 +58,7 @@ final class StoredJson<T> implements Codec<T>, Vetted, Accepted<T>, CodecShape.K
     this.ownMapper = ownMapper;
     this.type = mapper.constructType(declared);
     this.parts = new JsonType(mapper, ownMapper, type);
-    this.onTopics = JsonCodec.forTopics(mapper, type);
+    this.onTopics = JsonCodec.forTopics(mapper, type, ownMapper);
     this.usual = JsonCodec.forState(mapper, type, parts.hasLinkedMap());
     this.isPlain = ownMapper ? PlainValues.NONE : PlainValues.of(mapper, type);
   }

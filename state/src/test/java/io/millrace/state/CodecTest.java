@@ -56,6 +56,17 @@ class CodecTest {
         .isInstanceOf(CodecException.class);
   }
 
+  @Test
+  void jsonOnATopicIsBadIfItsObjectsCouldFillTheHeap() {
+    Codec<int[]> stored = Codec.json(int[].class);
+    byte[] bytes = ("[" + "0,".repeat(2_000_000) + "0]").getBytes(UTF_8);
+
+    assertThatThrownBy(() -> stored.withoutConversion().decode(bytes))
+        .isInstanceOf(CodecException.class)
+        .hasMessageContaining("2000000 tokens");
+    assertThat(stored.decode(bytes).length).isEqualTo(2_000_001);
+  }
+
   private static <T> void assertDecodesSlice(Codec<T> codec, T value) {
     byte[] bytes = codec.encode(value);
     byte[] around = new byte[bytes.length + 5];

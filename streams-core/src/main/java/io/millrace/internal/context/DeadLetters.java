@@ -171,7 +171,8 @@ public final class DeadLetters {
     all.add(Header.of(CONTENTS, asRead && (key != null || value != null) ? "ORIGINAL" : "DERIVED"));
     pointer.add(Header.of(CONTENTS, "NONE"));
     Outgoing.Lane lane = worker.outgoing().lane(new Partition(topic, 0));
-    if (pointersOnly || RecordBuffer.bytesOf(key, value, all) > Log.MAX_RECORD_BYTES) {
+    boolean unread = reason == BadRecord.UNDECODABLE && key == null && value == null;
+    if (pointersOnly || unread || RecordBuffer.bytesOf(key, value, all) > Log.MAX_RECORD_BYTES) {
       lane.add(RecordBuffer.NOW, null, null, pointer);
     } else {
       lane.add(RecordBuffer.NOW, key, value, all);

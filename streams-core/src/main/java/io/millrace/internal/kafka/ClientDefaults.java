@@ -7,14 +7,18 @@ final class ClientDefaults {
   private static final int CALL_TIMEOUT_MS = (int) Clients.CALL_TIMEOUT.toMillis();
   private static final int SIZED_BY_SYSTEM = -1;
 
+  // A reader lowers these two to keep within its limits.
+  static final int MAX_FETCH_BYTES = 8 << 20;
+  static final int MAX_POLL_RECORDS = 8000;
+
   static final Map<String, Object> ADMIN = Map.of("retry.backoff.ms", 10);
 
   static final Map<String, Object> READER =
       Map.of(
           // A partition that was just started or resumed waits for the fetch in flight.
           "fetch.max.wait.ms", 50,
-          "fetch.max.bytes", 8 << 20,
-          "max.poll.records", 8000,
+          "fetch.max.bytes", MAX_FETCH_BYTES,
+          "max.poll.records", MAX_POLL_RECORDS,
           "receive.buffer.bytes", SIZED_BY_SYSTEM,
           "retry.backoff.ms", 10);
 

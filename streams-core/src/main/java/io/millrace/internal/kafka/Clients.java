@@ -9,11 +9,13 @@ import java.util.Map;
 import java.util.UUID;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.Deserializer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -51,18 +53,31 @@ final class Clients {
     return Admin.create(settings);
   }
 
-  KafkaConsumer<byte[], byte[]> reader(String name) {
-    Map<String, Object> settings = layer(name, config.consumerSettings());
-    ClientDefaults.READER.forEach(settings::putIfAbsent);
-    return consumer(settings);
+  KafkaReader reader(String name, ReadLimits limits) {
+    return reader(layer(name, config.consumerSettings()), limits);
   }
 
   /** A reader that is closed as soon as it has reached the end. */
-  KafkaConsumer<byte[], byte[]> briefReader(String name) {
+  KafkaReader briefReader(String name, ReadLimits limits) {
     Map<String, Object> settings = layer(name, config.consumerSettings());
     ClientDefaults.BRIEF_READER.forEach(settings::putIfAbsent);
+    return reader(settings, limits);
+  }
+
+  private static KafkaReader reader(Map<String, Object> settings, ReadLimits limits) {
     ClientDefaults.READER.forEach(settings::putIfAbsent);
-    return consumer(settings);
+    settings.put("fetch.max.bytes", limits.fetchBytes());
+    return new KafkaReader(
+        (pollRecords, meter) -> {
+          Map<String, Object> own = new HashMap<>(settings);
+          own.put("max.poll.records", pollRecords);
+          if (pollRecords < limits.pollRecords()) {
+            // It opens before the one that it replaces has closed, and JMX names must differ.
+            own.put("client.id", settings.get("client.id") + "-" + pollRecords);
+          }
+          return consumer(own, meter);
+        },
+        limits);
   }
 
   /** A consumer that reads a group's offsets and never joins it. */
@@ -121,7 +136,7 @@ final class Clients {
     return new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
   }
 
-  static void close(KafkaConsumer<?, ?> consumer) {
+  static void close(Consumer<?, ?> consumer) {
     closeQuietly(
         () ->
             consumer.close(
@@ -154,11 +169,16 @@ final class Clients {
   }
 
   private static KafkaConsumer<byte[], byte[]> consumer(Map<String, Object> settings) {
+    return consumer(settings, new ByteArrayDeserializer());
+  }
+
+  private static KafkaConsumer<byte[], byte[]> consumer(
+      Map<String, Object> settings, Deserializer<byte[]> deserializer) {
     settings.put("group.protocol", "classic");
     settings.put("isolation.level", "read_committed");
     settings.put("enable.auto.commit", false);
     settings.put("auto.offset.reset", "none");
     settings.put("allow.auto.create.topics", false);
-    return new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    return new KafkaConsumer<>(settings, deserializer, deserializer);
   }
 }

@@ -61,8 +61,10 @@ public final class KafkaLog implements Log {
 
   private final Clients clients;
   private final Admin admin;
+  private final ReadLimits readLimits;
 
-  private KafkaLog(Clients clients, Admin admin) {
+  private KafkaLog(Clients clients, Admin admin, ReadLimits readLimits) {
+    this.readLimits = readLimits;
     this.clients = clients;
     this.admin = admin;
   }
@@ -81,8 +83,7 @@ public final class KafkaLog implements Log {
     try {
       var nodes = admin.describeCluster(new DescribeClusterOptions().timeoutMs(timeoutMs)).nodes();
       meanwhile.run();
-      await(nodes);
-      return new KafkaLog(clients, admin);
+      return new KafkaLog(clients, admin, ReadLimits.of(config, await(nodes).size()));
     } catch (KafkaException e) {
       admin.close(Duration.ZERO);
       LogException failure = Failures.of(action, e);
@@ -356,8 +357,7 @@ public final class KafkaLog implements Log {
     long end = requireNonNull(endOffsets(List.of(partition)).get(partition));
     List<LogRecord> records = new ArrayList<>();
     try (LogReader reader =
-        new KafkaReader(
-            attempt("open a consumer", () -> clients.briefReader("read-" + partition)))) {
+        attempt("open a consumer", () -> clients.briefReader("read-" + partition, readLimits))) {
       reader.start(start);
       while (position < end) {
         List<Fetched> fetched = reader.poll(Clients.CALL_TIMEOUT);
@@ -374,7 +374,7 @@ public final class KafkaLog implements Log {
   @Override
   public LogReader reader(String name) {
     return new ReadAhead(
-        new KafkaReader(attempt("open a consumer", () -> clients.reader(name))), name);
+        attempt("open a consumer", () -> clients.reader(name, readLimits)), name, readLimits);
   }
 
   @Override

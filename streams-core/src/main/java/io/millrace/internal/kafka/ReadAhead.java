@@ -20,13 +20,18 @@ import org.jspecify.annotations.Nullable;
  * last, which is about half the work of a simple job. Without one it reads on the caller's thread,
  * so it adds no latency.
  *
- * <p>One thread owns it, and lends the reader out until enough is held or the backlog ends. Only
- * the thread that has the reader calls it, and never under this object's lock, which guards all
- * that the two share.
+ * <ul>
+ *   <li>One thread owns it, and lends the reader out until enough is held or the backlog ends.
+ *   <li>Only the thread that has the reader calls it, and never under this object's lock, which
+ *       guards all that the two share.
+ *   <li>It holds no more than its limits and one poll. Past them only the owner reads, and takes at
+ *       once what it has read.
+ * </ul>
  */
 final class ReadAhead implements LogReader {
-  /** Below this many records, a poll is not worth a change of threads. */
+  // A poll that is below both is not worth a change of threads.
   private static final int WORTHWHILE_RECORDS = 500;
+  private static final int WORTHWHILE_BYTES = 512 << 10;
 
   /** For a fetch that is on its way. It is also how long taking the reader back may take. */
   private static final Duration FETCH_WAIT = Duration.ofMillis(2);
@@ -37,7 +42,7 @@ final class ReadAhead implements LogReader {
   /** As of the caller's last poll. */
   private final Map<Partition, Long> lags = new HashMap<>();
 
-  private final Unread unread = new Unread();
+  private final Unread unread;
 
   /** What the reader is to be told before its next poll. */
   private final Map<Partition, Boolean> newPauses = new LinkedHashMap<>();
@@ -47,7 +52,8 @@ final class ReadAhead implements LogReader {
   private long polls;
   private @Nullable Throwable failure;
 
-  ReadAhead(LogReader reader, String name) {
+  ReadAhead(LogReader reader, String name, ReadLimits limits) {
+    this.unread = new Unread(limits);
     this.reader = reader;
     this.thread =
         Executors.newSingleThreadExecutor(job -> new Thread(job, "millrace-reader-" + name));
@@ -111,7 +117,7 @@ final class ReadAhead implements LogReader {
   private synchronized List<Fetched> handOut() {
     List<Fetched> fetched = unread.takeReady();
     unread.putLags(lags);
-    if (!lent && failure == null && sizeOf(fetched) >= WORTHWHILE_RECORDS && unread.isLow()) {
+    if (!lent && failure == null && isWorthwhile(fetched) && unread.isLow()) {
       lent = true;
       thread.execute(this::readWhileWanted);
     }
@@ -137,7 +143,7 @@ final class ReadAhead implements LogReader {
   private synchronized boolean isWanted(List<Fetched> last) {
     return !recalled
         && !unread.isFull()
-        && (sizeOf(last) >= WORTHWHILE_RECORDS || unread.unfetched() >= WORTHWHILE_RECORDS);
+        && (isWorthwhile(last) || unread.unfetched() >= WORTHWHILE_RECORDS);
   }
 
   private List<Fetched> read(Duration wait) {
@@ -204,11 +210,13 @@ final class ReadAhead implements LogReader {
     }
   }
 
-  private static int sizeOf(List<Fetched> fetched) {
+  private static boolean isWorthwhile(List<Fetched> fetched) {
     int records = 0;
+    long bytes = 0;
     for (Fetched batch : fetched) {
       records += batch.size();
+      bytes += batch.heapBytes();
     }
-    return records;
+    return records >= WORTHWHILE_RECORDS || bytes >= WORTHWHILE_BYTES;
   }
 }

@@ -14,12 +14,6 @@ import java.util.Set;
 
 /** What {@link ReadAhead} has read and not yet handed out. That object's lock guards it. */
 final class Unread {
-  /** Enough to carry either thread over the other's turn off the processor. */
-  private static final long READY_BYTES = 4 << 20;
-
-  /** With what paused partitions hold. */
-  private static final long ALL_BYTES = 4 * READY_BYTES;
-
   private static final class Lane {
     final Queue<Fetched> held = new ArrayDeque<>();
     long bytes;
@@ -29,6 +23,11 @@ final class Unread {
   }
 
   private final Map<Partition, Lane> lanes = new LinkedHashMap<>();
+  private final ReadLimits limits;
+
+  Unread(ReadLimits limits) {
+    this.limits = limits;
+  }
 
   void add(Partition partition) {
     lanes.put(partition, new Lane());
@@ -105,11 +104,11 @@ final class Unread {
   }
 
   boolean isFull() {
-    return holds(READY_BYTES);
+    return holds(limits.readyBytes());
   }
 
   boolean isLow() {
-    return !holds(READY_BYTES / 2);
+    return !holds(limits.readyBytes() / 2);
   }
 
   private boolean holds(long readyBytes) {
@@ -119,6 +118,6 @@ final class Unread {
       ready += lane.paused ? 0 : lane.bytes;
       all += lane.bytes;
     }
-    return ready >= readyBytes || all >= ALL_BYTES;
+    return ready >= readyBytes || all >= limits.aheadBytes();
   }
 }

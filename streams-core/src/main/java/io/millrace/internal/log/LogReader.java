@@ -17,8 +17,10 @@ public interface LogReader extends AutoCloseable {
   void setPaused(Partition partition, boolean paused);
 
   /**
-   * Reads a bounded batch, waiting at most {@code wait} for anything to come. No unpaused partition
-   * starves. A position that the log does not hold is a fatal failure that names the partition.
+   * Reads at most one batch from each partition, waiting at most {@code wait} for anything to come.
+   * Together they are bounded in bytes, however well the records were compressed. No unpaused
+   * partition starves. A position that the log does not hold is a fatal failure that names the
+   * partition.
    */
   List<Fetched> poll(Duration wait);
 

@@ -31,6 +31,7 @@ class ReadAheadTest {
   private static final List<Partition> PARTITIONS =
       IntStream.range(0, 3).mapToObj(number -> new Partition("t", number)).toList();
   private static final Partition FIRST = PARTITIONS.get(0);
+  private static final ReadLimits LIMITS = new ReadLimits(64 << 20, 1, Map.of());
 
   @Test
   void handsOutEachRecordOnceAndInOrderWhateverIsPausedMovedOrStopped() {
@@ -39,7 +40,7 @@ class ReadAheadTest {
       long end = 60_000;
       Map<Partition, Long> positions = new HashMap<>();
       Set<Partition> paused = new HashSet<>();
-      try (var reader = new ReadAhead(new Backlog(seed, end, 8, Long.MAX_VALUE), "test")) {
+      try (var reader = new ReadAhead(new Backlog(seed, end, 8, Long.MAX_VALUE), "test", LIMITS)) {
         for (int step = 0; step < 200; step++) {
           Partition partition = PARTITIONS.get(random.nextInt(PARTITIONS.size()));
           switch (random.nextInt(20)) {
@@ -90,7 +91,7 @@ class ReadAheadTest {
   @Test
   void readsOnlyAFewMegabytesAhead() {
     var backlog = new Backlog(1, Long.MAX_VALUE, 1000, Long.MAX_VALUE);
-    try (var reader = new ReadAhead(backlog, "test")) {
+    try (var reader = new ReadAhead(backlog, "test", LIMITS)) {
       reader.start(Map.of(FIRST, 0L));
       long handedOut = 0;
       for (int poll = 0; poll < 500; poll++) {
@@ -104,7 +105,7 @@ class ReadAheadTest {
 
   @Test
   void aFailureOnTheOtherThreadComesOutOfAPoll() {
-    try (var reader = new ReadAhead(new Backlog(1, Long.MAX_VALUE, 8, 20_000), "test")) {
+    try (var reader = new ReadAhead(new Backlog(1, Long.MAX_VALUE, 8, 20_000), "test", LIMITS)) {
       reader.start(Map.of(FIRST, 0L));
       assertThatThrownBy(
               () -> {
@@ -135,7 +136,7 @@ class ReadAheadTest {
             return List.of(new Fetched(FIRST, records, from + 500));
           }
         };
-    try (var reader = new ReadAhead(backlog, "test")) {
+    try (var reader = new ReadAhead(backlog, "test", LIMITS)) {
       reader.start(Map.of(FIRST, 0L));
       for (int polls = 1; polls <= 20; polls++) {
         assertThat(reader.poll(Duration.ZERO)).hasSize(1);
@@ -150,7 +151,7 @@ class ReadAheadTest {
   @Test
   void startingAndStoppingLeaveAFailureOnTheOtherThreadToTheNextPoll() {
     var backlog = new Stalling(LogException.offsetGone("gone", null));
-    try (var reader = new ReadAhead(backlog, "test")) {
+    try (var reader = new ReadAhead(backlog, "test", LIMITS)) {
       backlog.stall(reader);
 
       reader.start(Map.of(PARTITIONS.get(1), 0L));
@@ -163,7 +164,7 @@ class ReadAheadTest {
   @Test
   void anInterruptedOwnerClosesTheReaderOnlyOnceItIsBack() {
     var backlog = new Stalling(LogException.retriable("late", null));
-    var reader = new ReadAhead(backlog, "test");
+    var reader = new ReadAhead(backlog, "test", LIMITS);
     backlog.stall(reader);
 
     boolean stillInterrupted;
@@ -190,7 +191,7 @@ class ReadAheadTest {
           }
         };
     Duration wait = Duration.ofMillis(100);
-    try (var reader = new ReadAhead(backlog, "test")) {
+    try (var reader = new ReadAhead(backlog, "test", LIMITS)) {
       reader.start(Map.of(FIRST, 0L));
       assertThat(reader.poll(Duration.ZERO)).hasSize(1);
 

@@ -130,7 +130,7 @@ public final class MemoryCluster {
   /** The committed records from an offset up to the last stable offset, held back or not. */
   public Fetched read(Partition partition, long fromOffset) {
     expire();
-    return partition(partition).read(fromOffset, Integer.MAX_VALUE);
+    return partition(partition).read(fromOffset, Integer.MAX_VALUE, Long.MAX_VALUE);
   }
 
   /**

@@ -85,14 +85,18 @@ final class MemoryPartition {
    * Returns copies, so that changing their bytes cannot alter the log. They lie in one array, so
    * code that takes a slice for its whole array fails here.
    */
-  Fetched read(long from, int limit) {
+  Fetched read(long from, int limit, long limitBytes) {
     long stable = Math.max(from, lastStable());
     List<LogRecord> available = between(from, stable);
-    int count = Math.min(limit, available.size());
+    int count = 0;
+    int bytes = 0;
+    while (count < Math.min(limit, available.size()) && bytes < limitBytes) {
+      bytes += available.get(count++).bytes();
+    }
     List<LogRecord> taken = available.subList(0, count);
     long next = count < available.size() ? taken.get(count - 1).offset() + 1 : stable;
     Fetched batch = new Fetched(name, count, next);
-    ByteBuffer shared = ByteBuffer.allocate(taken.stream().mapToInt(LogRecord::bytes).sum());
+    ByteBuffer shared = ByteBuffer.allocate(bytes);
     for (LogRecord it : taken) {
       int keyStart = shared.position();
       int keyLength = put(it.key(), shared);

@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A reader that never waits. The cluster's thread owns it. */
 final class MemoryReader implements LogReader {
+  /** A poll ends with the record that passes this. */
+  private static final long POLL_BYTES = 2 << 20;
+
   private static final class Cursor {
     final Partition partition;
     long position;
@@ -84,19 +87,21 @@ final class MemoryReader implements LogReader {
     }
     List<Fetched> fetched = new ArrayList<>();
     int room = cluster.pollSize();
+    long roomBytes = POLL_BYTES;
     int served = 0;
-    while (room > 0 && served < turns.size()) {
-      Fetched batch = fetch(turns.get(served++), room);
+    while (room > 0 && roomBytes > 0 && served < turns.size()) {
+      Fetched batch = fetch(turns.get(served++), room, roomBytes);
       if (batch != null) {
         fetched.add(batch);
         room -= batch.size();
+        roomBytes -= batch.heapBytes();
       }
     }
     Collections.rotate(turns, -served);
     return fetched;
   }
 
-  private @Nullable Fetched fetch(Cursor cursor, int room) {
+  private @Nullable Fetched fetch(Cursor cursor, int room, long roomBytes) {
     MemoryPartition log = cluster.find(cursor.partition);
     if (log == null) {
       return null;
@@ -117,7 +122,7 @@ final class MemoryReader implements LogReader {
     if (cursor.position >= cursor.heardLastStable) {
       return null;
     }
-    Fetched batch = log.read(cursor.position, room);
+    Fetched batch = log.read(cursor.position, room, roomBytes);
     cursor.position = batch.nextOffset();
     return batch;
   }

@@ -18,6 +18,7 @@ import io.millrace.internal.log.Membership.Claim;
 import io.millrace.internal.log.Membership.Ticket;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.log.RecordBuffer;
+import io.millrace.internal.log.RecordCursor;
 import io.millrace.internal.log.TopicInfo;
 import io.millrace.internal.log.TopicSpec;
 import io.millrace.process.Header;
@@ -379,6 +380,39 @@ abstract class LogContract extends LogFixture {
     assertThat(readTo(reader, first, 20_001)).hasSize(20_000 - polled);
     assertThat(reader.lag(first)).isZero();
     await(() -> reader.poll(Duration.ZERO).isEmpty() && reader.lag(second) == 2);
+  }
+
+  @Test
+  void pollsAreBoundedInBytesWhenTinyRecordsTurnIntoHugeOnesAndBack() {
+    Partition roomy = topicWith("compression.type", "producer");
+    RecordBuffer huge = new RecordBuffer(roomy.topic(), 0);
+    byte[] zeros = new byte[1 << 20];
+    for (int i = 0; i < 60; i++) {
+      // Each part of a record counts.
+      switch (i / 20) {
+        case 0 -> huge.add(NOW, null, zeros, List.of());
+        case 1 -> huge.add(NOW, zeros, null, List.of());
+        default -> huge.add(NOW, null, new byte[1], List.of(new Header("h", zeros)));
+      }
+    }
+    commit(noise(roomy, 100, 1), huge, noise(roomy, 100, 1), noise(first, 100, 1));
+    Log small = closing(connectWithSmallBudget());
+    LogReader reader = closing(small.reader(name));
+    reader.start(Map.of(roomy, 0L, first, 0L));
+    Map<Partition, Long> next = new HashMap<>(Map.of(roomy, 0L, first, 0L));
+
+    await(
+        () -> {
+          List<Fetched> polled = reader.poll(Duration.ofMillis(20));
+          assertThat(polled.stream().mapToLong(Fetched::heapBytes).sum()).isLessThan(4 << 20);
+          for (Fetched batch : polled) {
+            for (RecordCursor record = batch.cursor(); record.next(); ) {
+              assertThat(record.offset())
+                  .isEqualTo(next.put(batch.partition(), record.offset() + 1));
+            }
+          }
+          return next.equals(Map.of(roomy, 260L, first, 100L));
+        });
   }
 
   @Test

@@ -41,6 +41,11 @@ abstract class LogFixture {
   /** A connection whose transactions, and stalled members, time out soon. */
   abstract Log connectWithShortTimeouts();
 
+  /** A connection whose readers hold as little as they ever do. */
+  Log connectWithSmallBudget() {
+    return connect();
+  }
+
   /** Tells the log that its members have stopped polling, or are about to poll again. */
   abstract void setStalled(Log connection, boolean stalled);
 

@@ -67,11 +67,15 @@ final class CappedRuns {
     loads++;
     topics.create(inputPrefix() + "left");
     topics.create(inputPrefix() + "right");
-    try (var feed = new Feed(topics.bootstrap())) {
-      shape.load().send(size, new Feeder(feed, inputPrefix()));
-    }
+    send(shape.load(), size);
     loaded = shape.load();
     loadedSize = size;
+  }
+
+  private void send(HeapShape.Load load, int size) {
+    try (var feed = new Feed(topics.bootstrap())) {
+      load.send(size, new Feeder(feed, topics, inputPrefix()));
+    }
   }
 
   /** The time from when the job began to run until its result was right, or it refused. */
@@ -81,8 +85,19 @@ final class CappedRuns {
     started++;
     load(shape, size);
     topics.create(outputOf(id()));
+    if (shape.load() instanceof HeapShape.Resumed resumed) {
+      loaded = null;
+      var unused = runJob(name, shape, size, resumed.afterFirst());
+      scratch.delete(id());
+      send(resumed.second(), size);
+    }
+    return runJob(name, shape, size, shape.oracle());
+  }
+
+  private Duration runJob(String name, HeapShape shape, int size, HeapShape.Oracle oracle)
+      throws Exception {
     var expected = new Results(shape.kind());
-    shape.oracle().expect(size, expected);
+    oracle.expect(size, expected);
 
     List<String> command = new ArrayList<>(jvmOptions);
     command.addAll(
@@ -177,7 +192,7 @@ final class CappedRuns {
     return "in" + loads + "-";
   }
 
-  private record Feeder(Feed feed, String prefix) implements HeapShape.Sender {
+  private record Feeder(Feed feed, SweepTopics topics, String prefix) implements HeapShape.Sender {
     @Override
     public void send(String side, String key, Item item, long millis) {
       feed.send(
@@ -187,6 +202,11 @@ final class CappedRuns {
               SweepTopics.START + millis,
               key.getBytes(UTF_8),
               Item.JSON.encode(item)));
+    }
+
+    @Override
+    public void compress(String side, String type) {
+      topics.set(prefix + side, "compression.type", type);
     }
 
     @Override

@@ -29,6 +29,17 @@ record HeapShape(
 
     /** Adds a record to each partition, months later. Results with their keys are ignored. */
     void closeTime(String side);
+
+    /** Has the broker store what follows with this compression, such as "zstd". */
+    void compress(String side, String type);
+  }
+
+  /** A load in two parts. Between them the job stops, and loses its state folder. */
+  record Resumed(Load first, Oracle afterFirst, Load second) implements Load {
+    @Override
+    public void send(int size, Sender to) {
+      first.send(size, to);
+    }
   }
 
   /** Builds the topology, in the JVM whose heap is capped. */
@@ -59,6 +70,7 @@ record HeapShape(
   static Map<String, HeapShape> byName() {
     Map<String, HeapShape> all = new TreeMap<>();
     all.putAll(KeyedShapes.byName());
+    all.putAll(ReadingShapes.byName());
     all.putAll(SqlShapes.byName());
     all.putAll(TimeShapes.byName());
     return all;

@@ -5,7 +5,10 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.config.ConfigResource;
 
 /** The topics on a sweep's own broker. Owned by the main thread. */
 record SweepTopics(String bootstrap, Admin admin) implements AutoCloseable {
@@ -29,6 +32,17 @@ record SweepTopics(String bootstrap, Admin admin) implements AutoCloseable {
     while (!admin.listTopics().names().get().contains(topic)) {
       Thread.onSpinWait();
     }
+  }
+
+  void set(String topic, String name, String value) {
+    var change = new AlterConfigOp(new ConfigEntry(name, value), AlterConfigOp.OpType.SET);
+    admin
+        .incrementalAlterConfigs(
+            Map.of(new ConfigResource(ConfigResource.Type.TOPIC, topic), List.of(change)))
+        .all()
+        .toCompletionStage()
+        .toCompletableFuture()
+        .join();
   }
 
   List<String> startingWith(String prefix) throws Exception {
