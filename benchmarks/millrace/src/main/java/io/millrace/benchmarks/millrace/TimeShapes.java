@@ -75,7 +75,10 @@ final class TimeShapes {
     shapes.addFixedWindows();
     shapes.addOtherWindows();
     List.of(SPARSE, DENSE, KEYS, LARGE).forEach(shapes::addJoins);
-    List.of(SPARSE, TIED, KEYS, LARGE).forEach(shapes::addHolders);
+    for (Strain strain : List.of(SPARSE, TIED, KEYS, LARGE)) {
+      shapes.addOneEach(strain, "ordered", 1, in -> stream(in, "left").ordered("it"));
+    }
+    shapes.addTimers();
     shapes.addForeignKeyJoin();
     return shapes.all;
   }
@@ -207,10 +210,9 @@ final class TimeShapes {
                 .joinAsOf("it", in.topology().table("right", source(in, "right")), Item::plus));
   }
 
-  private void addHolders(Strain strain) {
-    addOneEach(strain, "ordered", 1, in -> stream(in, "left").ordered("it"));
+  private void addTimers() {
     addOneEach(
-        strain,
+        KEYS,
         "timers",
         1,
         in -> stream(in, "left").process("it", Item.JSON, new Alarms()).results());
