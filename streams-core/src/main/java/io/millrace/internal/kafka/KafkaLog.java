@@ -28,6 +28,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
@@ -351,24 +352,22 @@ public final class KafkaLog implements Log {
   }
 
   @Override
-  public List<LogRecord> readAll(Partition partition) {
-    Map<Partition, Long> start = startOffsets(List.of(partition));
-    long position = requireNonNull(start.get(partition));
+  public void readFrom(Partition partition, long offset, Consumer<LogRecord> action) {
+    long position =
+        Math.max(offset, requireNonNull(startOffsets(List.of(partition)).get(partition)));
     long end = requireNonNull(endOffsets(List.of(partition)).get(partition));
-    List<LogRecord> records = new ArrayList<>();
     try (LogReader reader =
         attempt("open a consumer", () -> clients.briefReader("read-" + partition, readLimits))) {
-      reader.start(start);
+      reader.start(Map.of(partition, position));
       while (position < end) {
         List<Fetched> fetched = reader.poll(Clients.CALL_TIMEOUT);
         if (fetched.isEmpty()) {
           throw LogException.retriable("Timed out reading " + partition, null);
         }
-        records.addAll(fetched.get(0).records());
+        fetched.get(0).records().forEach(action);
         position = fetched.get(0).nextOffset();
       }
     }
-    return records;
   }
 
   @Override

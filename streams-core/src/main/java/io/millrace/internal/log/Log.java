@@ -1,9 +1,11 @@
 package io.millrace.internal.log;
 
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /**
  * One instance's connection to the cluster. Thread-safe. Every wait is bounded, and every failure
@@ -76,8 +78,18 @@ public interface Log extends AutoCloseable {
   /** Appends one record outside any transaction, and waits until it is stored. */
   void append(Partition partition, byte[] key, byte[] value);
 
-  /** Every record now in a partition that only {@link #append} writes to. */
-  List<LogRecord> readAll(Partition partition);
+  /**
+   * Passes on each record from an offset on that is now in a partition that only {@link #append}
+   * writes to. It holds no more than a poll at a time.
+   */
+  void readFrom(Partition partition, long offset, Consumer<LogRecord> action);
+
+  /** All such records at once, for a partition that is known to be small. */
+  default List<LogRecord> readAll(Partition partition) {
+    List<LogRecord> records = new ArrayList<>();
+    readFrom(partition, 0, records::add);
+    return records;
+  }
 
   /** Opens a reader. The name is for the broker's logs and metrics. */
   LogReader reader(String name);

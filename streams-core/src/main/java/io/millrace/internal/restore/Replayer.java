@@ -20,8 +20,13 @@ import org.slf4j.LoggerFactory;
  * Hands what restoring and following tasks have read to their backends, in large sorted batches and
  * off the worker's thread, so that running tasks never wait for it. That worker owns it.
  *
- * <p>An owned task's batches are only staged, for as long as the cache has room to spare, and the
- * task runs on them. They go to disk once no task is waiting to run.
+ * <ul>
+ *   <li>One batch is filled while another is written. If the first is full meanwhile, changelogs
+ *       are paused. So a restore holds two batches, what is staged, and what the reader holds.
+ *   <li>An owned task's batches are only staged, for as long as the cache has room to spare, and
+ *       the task runs on them. They go to disk once no task is waiting to run.
+ *   <li>A batch carries its changelog's position, so the disk never claims more than it holds.
+ * </ul>
  */
 public final class Replayer {
   private static final Logger LOG = LoggerFactory.getLogger(Replayer.class);

@@ -166,20 +166,20 @@ public final class MetaTopic {
         || requireNonNull(log.endOffsets(List.of(partition)).get(partition)) <= readUpTo) {
       return;
     }
-    for (LogRecord record : log.readAll(partition)) {
-      try {
-        if (record.offset() >= readUpTo) {
-          take(
-              record.key() == null ? "" : new String(record.key(), UTF_8),
-              Objects.requireNonNullElse(record.value(), new byte[0]));
-          readUpTo = record.offset() + 1;
-        }
-      } catch (CodecException e) {
-        throw new MillraceException(
-            "The topic '%s' holds a record, at offset %d, that this release did not write. It belongs to a newer release or to something else: upgrade, or choose another application id"
-                .formatted(partition.topic(), record.offset()),
-            e);
-      }
+    log.readFrom(partition, readUpTo, this::take);
+  }
+
+  private void take(LogRecord record) {
+    try {
+      take(
+          record.key() == null ? "" : new String(record.key(), UTF_8),
+          Objects.requireNonNullElse(record.value(), new byte[0]));
+      readUpTo = record.offset() + 1;
+    } catch (CodecException e) {
+      throw new MillraceException(
+          "The topic '%s' holds a record, at offset %d, that this release did not write. It belongs to a newer release or to something else: upgrade, or choose another application id"
+              .formatted(partition.topic(), record.offset()),
+          e);
     }
   }
 

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 
@@ -257,9 +258,9 @@ public final class MemoryLog implements Log {
   }
 
   @Override
-  public List<LogRecord> readAll(Partition partition) {
+  public void readFrom(Partition partition, long offset, Consumer<LogRecord> action) {
     check();
-    return cluster.read(partition, 0).records();
+    cluster.read(partition, offset).records().forEach(action);
   }
 
   @Override

@@ -23,6 +23,7 @@ import io.millrace.internal.log.TopicInfo;
 import io.millrace.internal.log.TopicSpec;
 import io.millrace.process.Header;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -332,6 +333,9 @@ abstract class LogContract extends LogFixture {
 
     assertThat(shown(log.readAll(first))).containsExactly("b@1");
     assertThat(shown(log.readAll(compacted))).containsExactly("a@0", "b@1");
+    List<LogRecord> later = new ArrayList<>();
+    log.readFrom(compacted, 1, later::add);
+    assertThat(shown(later)).containsExactly("b@1");
     assertFatal(() -> readTo(first, 2))
         .hasMessageContainingAll(first.toString(), "does not hold")
         .matches(e -> ((LogException) e).isOffsetGone());
