@@ -8,7 +8,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds one input partition's watermark back while an earlier application may still write older
+ * Holds one input partition's watermark and write time back while an earlier application may still write older
  * records to it. That partition's worker owns it.
  *
  * <p>A mark begins a hold, which covers the unmarked records behind it too. What has been read by
@@ -21,7 +21,7 @@ public final class Hold {
   private static final int MAX_WRITERS = 1024;
 
   /** What had been read at some moment, and how many marks. */
-  public record Point(long watermark, long marks) {}
+  public record Point(long watermark, long written, long marks) {}
 
   private record Round(long number, Point lastMark) {}
 
@@ -31,7 +31,8 @@ public final class Hold {
   private record Release(Point point, long offset) {}
 
   private final Map<Integer, Rounds> byWriter = new LinkedHashMap<>();
-  private @Nullable String application;
+  private final WriteClock writes;
+ private @Nullable String application;
   private @Nullable Release due;
   private long highest = Watermarks.UNKNOWN;
   private long released = Watermarks.UNKNOWN;
@@ -41,7 +42,9 @@ public final class Hold {
   /** Whether the application has been asked about it since a run reached its end. */
   public boolean askedAtLimit;
 
-  Hold(OffsetNote.@Nullable Held before, long steadyMillis) {
+  Hold(OffsetNote.@Nullable Held before, WriteClock writes, long steadyMillis) {
+ this.writes = writes;
+ writes.setUnordered(before != null);
     markedMillis = steadyMillis;
     if (before != null) {
       application = before.application();
@@ -55,6 +58,7 @@ public final class Hold {
       byWriter.clear();
     }
     application = mark.application();
+ writes.setUnordered(true);
     markedMillis = steadyMillis;
     Rounds known = byWriter.get(mark.writer());
     Round earlier = null;
@@ -84,6 +88,7 @@ public final class Hold {
       if (due.point().marks() == marks) {
         release(point());
         application = null;
+ writes.setUnordered(false);
         byWriter.clear();
       }
       due = null;
@@ -112,7 +117,7 @@ public final class Hold {
   }
 
   public Point point() {
-    return new Point(highest, marks);
+    return new Point(highest, writes.latest(), marks);
   }
 
   /** Notes that all which is older than the point lies before this offset. */
@@ -132,5 +137,6 @@ public final class Hold {
 
   private void release(Point point) {
     released = Math.max(released, point.watermark());
+ writes.settle(point.written());
   }
 }

@@ -67,7 +67,7 @@ public final class PartitionInlet<K, V> extends Feed.Committing implements Inlet
     this.lead = new Lead(worker.deployment().tuning());
     String note = start.committed() == null ? "" : start.committed().metadata();
     this.watermark = OffsetNote.watermark(note);
-    this.hold = new Hold(OffsetNote.held(note), worker.steadyMillis());
+    this.hold = new Hold(OffsetNote.held(note), writes, worker.steadyMillis());
     this.sealedWatermark = watermark;
     this.loaded = !decoder.node().isTable() || watermark != Watermarks.UNKNOWN;
     this.quietSinceMillis = worker.steadyMillis();

@@ -67,7 +67,11 @@ public final class SourceDecoder<K, V> {
       Receiver<K, V> next,
       @Nullable Receiver<K, V> deletes) {
     count();
-    long written = writes.next(record.timestamp(), worker.latestWriteTime());
+    long inHeader = TimeHeader.read(record.headers(), record.timestamp());
+    // A sink raises a timestamp that its topic would not keep.
+    long timestamp =
+        inHeader == TimeHeader.NONE ? record.timestamp() : Math.min(inHeader, record.timestamp());
+    long written = writes.next(timestamp, worker.latestWriteTime());
     if (record.isTooLarge()) {
       return bad(record.place(), BadRecord.UNDECODABLE, record.whyTooLarge());
     }
@@ -96,12 +100,11 @@ public final class SourceDecoder<K, V> {
     }
     long carried =
         timeOf == null || value == null
-            ? TimeHeader.read(record.headers(), record.timestamp())
-            : TimeHeader.NONE;
+            ? inHeader : TimeHeader.NONE;
     long time =
         timeOf(
             record.timestamp(), value, carried == TimeHeader.NONE ? record.timestamp() : carried);
-    Stamp stamp = Stamp.of(time, watermark, record, written);
+    Stamp stamp = Stamp.of(time, watermark, record, writes.own(timestamp));
     // A time that a sink has had to carry was judged where it came from.
     if (!timed || carried != TimeHeader.NONE) {
       return emit(key, value, stamp, written, taker);

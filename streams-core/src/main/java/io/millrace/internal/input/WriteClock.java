@@ -34,6 +34,12 @@ public final class WriteClock {
   private boolean believed;
   private long lagMillis;
 
+  /** Whether an earlier application writes it, and may do so out of order. */
+  private boolean unordered;
+
+  /** What has been reached while it does. */
+  private long settled;
+
   /** The highest timestamp since it was last caught up. */
   private long highest = -1;
 
@@ -49,16 +55,39 @@ public final class WriteClock {
     long caughtUpMillis = before.caughtUpMillis();
     lagMillis = before.lagMillis();
     reached = caughtUpMillis;
+ settled = caughtUpMillis;
     caughtUp = Watermarks.isTime(caughtUpMillis) ? caughtUpMillis : nowMillis - OLDEST_MILLIS;
   }
 
-  /** The write time of the next record. */
+  /** Takes the next record, and returns the latest write time so far. */
   long next(long timestamp, long nowMillis) {
     highest = Math.max(highest, timestamp);
     long claimed = Math.min(timestamp, nowMillis) + lagMillis;
     believed |= timestamp >= 0 && claimed >= caughtUp - DELIVERY_MILLIS;
     reached = Math.min(nowMillis, believed ? Math.max(reached, claimed) : nowMillis);
+    if (!unordered || !believed) {
+      settled = reached;
+    }
     return reached;
+  }
+
+  /** The write time of that record itself, which out of order may be before an earlier one's. */
+  long own(long timestamp) {
+    return Math.min(reached, Math.max(settled, timestamp + lagMillis));
+  }
+
+  /** The latest write time so far. */
+  long latest() {
+    return reached;
+  }
+
+  void setUnordered(boolean unordered) {
+    this.unordered = unordered;
+  }
+
+  /** Notes that all which was written before this has been read. */
+  void settle(long millis) {
+    settled = Math.max(settled, millis);
   }
 
   /**
@@ -71,13 +100,11 @@ public final class WriteClock {
   }
 
   /** No record that is yet to be read was written before this. */
-  public long reached() {
-    return reached;
-  }
+  public long reached() { return settled; }
 
   /** The same, but short of the moment of any end that is yet to be read up to. */
   public long reachedBeforeEnd() {
-    return isBehind() ? Math.min(reached, endMillis - 1) : reached;
+    return isBehind() ? Math.min(settled, endMillis - 1) : settled;
   }
 
   public long lagMillis() {
@@ -110,6 +137,7 @@ public final class WriteClock {
       end = NO_END;
       caughtUp = endMillis;
       reached = Math.max(reached, endMillis);
+ settle(endMillis);
       believed = false;
     }
   }

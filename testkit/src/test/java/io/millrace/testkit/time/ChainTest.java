@@ -347,6 +347,39 @@ class ChainTest {
   }
 
   @Test
+  void aLaterDeduplicationGoesByWhenTheInputWasWritten() {
+    try (var cluster = new Applications(0)) {
+      cluster.topic("in", 3);
+      cluster.topic("out", 1);
+      var settings = Map.of("cleanup.policy", "delete", "retention.ms", "" + 60 * MINUTE);
+      cluster.venue.createTopic(new TopicSpec("first", 2, settings));
+      long start = cluster.clock.millis();
+      cluster.clock.advance(100 * MINUTE);
+      List<Long> everyThird = new ArrayList<>();
+      for (int minute = 0; minute < 100; minute++) {
+        for (int key = 0; key < 6; key++) {
+          long time = start + minute * MINUTE + key;
+          cluster.send("in", key % 3, time, "k" + key, time);
+          if (minute % 3 == 0) {
+            everyThird.add(time);
+          }
+        }
+      }
+      cluster.add("a", passing(source("in"), "first", events -> events)).start(2);
+      cluster.rest(0);
+
+      Function<EventStream<String, Long>, EventStream<String, Long>> unique =
+          events -> events.deduplicate("unique", time -> 0L, Codec.longs(), ofSeconds(150));
+      cluster.add("b", passing(source("first"), "out", unique)).start(2);
+      cluster.rest(0);
+
+      assertThat(cluster.records("out"))
+          .extracting(record -> Codec.longs().decode(record.value()))
+          .containsExactlyInAnyOrderElementsOf(everyThird);
+    }
+  }
+
+  @Test
   void applicationsThatFeedEachOtherDoNotWaitForEachOther() {
     try (var cluster = new Applications(0)) {
       List<Long> times = backlog(cluster);
