@@ -13,8 +13,10 @@ import io.millrace.internal.operator.Input;
 import io.millrace.internal.operator.Operator;
 import io.millrace.internal.operator.OperatorContext;
 import io.millrace.internal.operator.OperatorFailure;
+import io.millrace.internal.operator.OperatorSpec;
 import io.millrace.internal.operator.Port;
 import io.millrace.internal.operator.Receiver;
+import io.millrace.internal.operator.Trait;
 import io.millrace.internal.operator.Weigher;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.Stamp;
@@ -99,9 +101,7 @@ public final class OperatorHost implements OperatorContext {
             worker.deployment().width(),
             worker.deployment().plan().feedsWithoutExchange(planned),
             worker::askForSeal);
-    // Records that wait for the clock keep their task's watermark behind the others'.
-    StoredLong.OnResize onResize =
-        node.spec().usesClock() ? StoredLong.OnResize.LOWEST : StoredLong.OnResize.SAME;
+    StoredLong.OnResize onResize = watermarkOnResize(node.spec());
     this.inputs = new BoundInput[node.inputs().size()];
     Arrays.setAll(
         inputs,
@@ -124,6 +124,16 @@ public final class OperatorHost implements OperatorContext {
     } catch (CorruptDataException e) {
       throw OperatorFailure.of(label, null, e);
     }
+  }
+
+  /**
+   * Records that wait for the clock keep their task's watermarks behind the others'. Windows and
+   * joins cannot go back to that time, since they would give some results again.
+   */
+  private static StoredLong.OnResize watermarkOnResize(OperatorSpec<?, ?> spec) {
+    return !spec.usesTime() || spec.usesClock() || spec.has(Trait.PASSES_RECORDS)
+        ? StoredLong.OnResize.LOWEST
+        : StoredLong.OnResize.SAME;
   }
 
   /** Takes a record or a partial aggregate, which nobody else may hold. */

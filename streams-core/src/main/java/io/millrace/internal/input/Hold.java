@@ -8,8 +8,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds one input partition's watermark and write time back while an earlier application may still write older
- * records to it. That partition's worker owns it.
+ * Holds one input partition's watermark and write time back while an earlier application may still
+ * write older records to it. That partition's worker owns it.
  *
  * <p>A mark begins a hold, which covers the unmarked records behind it too. What has been read by
  * some point is let go in two ways: a later mark says that the round of that point is complete, or
@@ -32,7 +32,7 @@ public final class Hold {
 
   private final Map<Integer, Rounds> byWriter = new LinkedHashMap<>();
   private final WriteClock writes;
- private @Nullable String application;
+  private @Nullable String application;
   private @Nullable Release due;
   private long highest = Watermarks.UNKNOWN;
   private long released = Watermarks.UNKNOWN;
@@ -43,8 +43,8 @@ public final class Hold {
   public boolean askedAtLimit;
 
   Hold(OffsetNote.@Nullable Held before, WriteClock writes, long steadyMillis) {
- this.writes = writes;
- writes.setUnordered(before != null);
+    this.writes = writes;
+    writes.setUnordered(before != null);
     markedMillis = steadyMillis;
     if (before != null) {
       application = before.application();
@@ -58,7 +58,7 @@ public final class Hold {
       byWriter.clear();
     }
     application = mark.application();
- writes.setUnordered(true);
+    writes.setUnordered(true);
     markedMillis = steadyMillis;
     Rounds known = byWriter.get(mark.writer());
     Round earlier = null;
@@ -88,7 +88,7 @@ public final class Hold {
       if (due.point().marks() == marks) {
         release(point());
         application = null;
- writes.setUnordered(false);
+        writes.setUnordered(false);
         byWriter.clear();
       }
       due = null;
@@ -137,6 +137,6 @@ public final class Hold {
 
   private void release(Point point) {
     released = Math.max(released, point.watermark());
- writes.settle(point.written());
+    writes.settle(point.written());
   }
 }

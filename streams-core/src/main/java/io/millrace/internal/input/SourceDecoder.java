@@ -98,9 +98,7 @@ public final class SourceDecoder<K, V> {
       return undecodable(
           record.record(), "its " + part + " cannot be decoded: " + OperatorFailure.summary(e));
     }
-    long carried =
-        timeOf == null || value == null
-            ? inHeader : TimeHeader.NONE;
+    long carried = timeOf == null || value == null ? inHeader : TimeHeader.NONE;
     long time =
         timeOf(
             record.timestamp(), value, carried == TimeHeader.NONE ? record.timestamp() : carried);

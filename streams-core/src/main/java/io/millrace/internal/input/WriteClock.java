@@ -55,7 +55,7 @@ public final class WriteClock {
     long caughtUpMillis = before.caughtUpMillis();
     lagMillis = before.lagMillis();
     reached = caughtUpMillis;
- settled = caughtUpMillis;
+    settled = caughtUpMillis;
     caughtUp = Watermarks.isTime(caughtUpMillis) ? caughtUpMillis : nowMillis - OLDEST_MILLIS;
   }
 
@@ -100,7 +100,9 @@ public final class WriteClock {
   }
 
   /** No record that is yet to be read was written before this. */
-  public long reached() { return settled; }
+  public long reached() {
+    return settled;
+  }
 
   /** The same, but short of the moment of any end that is yet to be read up to. */
   public long reachedBeforeEnd() {
@@ -137,7 +139,7 @@ public final class WriteClock {
       end = NO_END;
       caughtUp = endMillis;
       reached = Math.max(reached, endMillis);
- settle(endMillis);
+      settle(endMillis);
       believed = false;
     }
   }

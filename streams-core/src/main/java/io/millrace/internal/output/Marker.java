@@ -23,20 +23,23 @@ final class Marker {
   private final BitSet unmarked = new BitSet();
   private long commit = -1;
   private int partitions;
-  private long nextCountMillis = Long.MIN_VALUE;
+  private long countedMillis;
 
   Marker(String topic, Log log, WorkerContext worker) {
     this.topic = topic;
     this.log = log;
     this.worker = worker;
     this.marks = worker.marks();
+    this.partitions = count();
+    this.countedMillis = worker.steadyMillis();
   }
 
   /** The headers for the next record. */
   List<Header> mark(byte @Nullable [] key, List<Header> headers) {
     if (commit != marks.commit()) {
       commit = marks.commit();
-      countPartitions();
+      recount();
+      unmarked.clear();
       unmarked.set(0, partitions);
     }
     if (unmarked.isEmpty() || !mayBeFirst(key)) {
@@ -58,11 +61,15 @@ final class Marker {
     return first;
   }
 
-  private void countPartitions() {
-    if (worker.steadyMillis() >= nextCountMillis) {
-      nextCountMillis = worker.steadyMillis() + worker.deployment().tuning().discoveryMillis();
-      TopicInfo found = log.describe(List.of(topic)).get(topic);
-      partitions = found == null ? 0 : found.partitions();
+  private void recount() {
+    if (worker.steadyMillis() - countedMillis >= worker.deployment().tuning().discoveryMillis()) {
+      countedMillis = worker.steadyMillis();
+      worker.adminCalls().ask(this, this::count, count -> partitions = count);
     }
+  }
+
+  private int count() {
+    TopicInfo found = log.describe(List.of(topic)).get(topic);
+    return found == null ? 1 : found.partitions();
   }
 }

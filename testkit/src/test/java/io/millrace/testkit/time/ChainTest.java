@@ -129,7 +129,7 @@ class ChainTest {
 
     Case(int seed) {
       random = new Random(new Random(seed).nextLong());
-      shape = Shape.values()[seed % Shape.values().length];
+      shape = List.of(Shape.values()).get(seed % Shape.values().length);
       declaresTime = shape == Shape.JOIN || shape == Shape.WINDOWS || random.nextBoolean();
       bulkLoad = random.nextBoolean();
       stampedByBroker = random.nextInt(3) == 0;
