@@ -130,7 +130,7 @@ record Flow<K, V>(
   private Node<K, V> outbox(SinkSpec.Connected<K, V> sink) {
     String place = SinkNode.label(sink);
     SinkConnector<K, V> connector = sink.connector();
-    Codec<K> keys = connector.needsKeys() ? requireKeyCodec(place) : Outbox.noKeys();
+    Codec<K> keys = connector.needsKeys() ? requireKeyCodec(place) : Outbox.noKeys(keyCodec);
     Codec<V> values = connector.valueCodec().orElseGet(() -> requireValueCodec(place));
     return operator(
             sink.name(),

@@ -50,10 +50,15 @@ public interface SinkConnector<K, V> {
 
   /**
    * Whether it keeps a row for each key, and so wants the null values of a source that is read as a
-   * stream. A table's deletes come in either case.
+   * stream. A table's deletes do not depend on it.
    */
   default boolean takesSourceDeletes() {
     return false;
+  }
+
+  /** Whether it can write a table's deletes. If not, each becomes a dead letter. */
+  default boolean writesDeletes() {
+    return true;
   }
 
   /** The codec for values on their way through the internal topic, if not the stream's own. */

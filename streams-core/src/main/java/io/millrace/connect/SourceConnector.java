@@ -54,6 +54,14 @@ public interface SourceConnector<R, K, V> {
   }
 
   /**
+   * How long a split must have been unchanged, or gone, before a table believes that it has lost
+   * rows. Until then it may be in the middle of being written again.
+   */
+  default Duration patience() {
+    return Duration.ZERO;
+  }
+
+  /**
    * Opens a reader for the records after a position, off the worker's thread.
    *
    * @param clock the engine's, which a test driver controls

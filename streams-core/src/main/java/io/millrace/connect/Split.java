@@ -9,7 +9,8 @@ import static java.util.Objects.requireNonNull;
  *     record, so keep it short: a file's path within its folder.
  * @param version changes when the content does, as a file's size; empty if that cannot be told. A
  *     stream does not read a split that has changed since it was begun, and writes a dead letter
- *     that says so. A table reads it again. But see {@link SourceConnector#hasOnlyGrown}.
+ *     that says so. A table reads it again, and loses the rows that it no longer has. But see
+ *     {@link SourceConnector#hasOnlyGrown}.
  * @param identity what it keeps under another id, as a file keeps its inode when it is renamed;
  *     empty if there is no such thing. A stream stops if a split that it has read from is listed
  *     with the same identity and version under another id.

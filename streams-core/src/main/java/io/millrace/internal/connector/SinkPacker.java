@@ -14,6 +14,7 @@ import io.millrace.internal.wire.SinkPack;
 import io.millrace.internal.wire.Stamp;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.ByteWriter;
+import io.millrace.status.BadRecord;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,8 +60,13 @@ public final class SinkPacker<K, V> {
   public Receiver<K, V> receiver(int task) {
     ByteWriter pack = new ByteWriter(0);
     boolean needsKeys = connector.needsKeys();
+    boolean writesDeletes = connector.writesDeletes();
     return (key, value, stamp) -> {
       try {
+        if (value == null && !writesDeletes) {
+          refuseDelete(key, stamp);
+          return;
+        }
         add(
             task,
             pack,
@@ -71,6 +77,19 @@ public final class SinkPacker<K, V> {
         throw OperatorFailure.of(label, stamp, e);
       }
     };
+  }
+
+  /** The letter holds the delete, since sending its origin again would not mend the destination. */
+  private void refuseDelete(@Nullable K key, Stamp stamp) {
+    worker
+        .deadLetters()
+        .add(
+            BadRecord.FAILED,
+            label,
+            "it deletes a row, and this sink can only add rows. Use a sink that keeps a row for each key, or map deletes to rows or filter them out after toStream()",
+            stamp.withoutContent(),
+            key == null ? null : keys.encode(key),
+            () -> null);
   }
 
   public boolean hasUnsealed() {

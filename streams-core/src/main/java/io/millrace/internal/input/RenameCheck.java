@@ -20,6 +20,7 @@ final class RenameCheck {
   private final String askedName;
   private final String answeredName;
   private boolean wanted;
+  private boolean pending;
   private long asked;
   private long answering;
 
@@ -35,6 +36,12 @@ final class RenameCheck {
 
   void ask() {
     wanted = true;
+    pending = true;
+  }
+
+  /** Whether a question of this worker is yet to be answered by all. */
+  boolean isPending() {
+    return pending;
   }
 
   /** Takes the source's feeds on this worker. Says whether anything has changed. */
@@ -63,12 +70,13 @@ final class RenameCheck {
       changed = true;
     }
     if (!wanted
-        && feeds.stream().anyMatch(feed -> feed.suspects)
+        && pending
         && feeds.stream().allMatch(feed -> feed.answered >= asked)
         // A task of a release that does not answer keeps no identities either.
         && elsewhere.stream()
             .allMatch(task -> promises(board, task).getOrDefault(answeredName, asked) >= asked)) {
-      feeds.forEach(feed -> feed.suspects = false);
+      feeds.forEach(feed -> feed.suspects.clear());
+      pending = false;
       changed = true;
     }
     return changed;

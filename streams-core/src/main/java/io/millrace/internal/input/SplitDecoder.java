@@ -8,6 +8,7 @@ import io.millrace.connect.SourceConnector;
 import io.millrace.connect.internal.SourceSpec;
 import io.millrace.internal.connector.RawBatch;
 import io.millrace.internal.context.WorkerContext;
+import io.millrace.internal.graph.SourceNode;
 import io.millrace.internal.log.LogException;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.operator.OperatorFailure;
@@ -45,6 +46,10 @@ public final class SplitDecoder<R, K, V> {
   public static <K, V> SplitDecoder<?, K, V> of(SourceDecoder<K, V> events, WorkerContext worker) {
     SourceSpec.Connected<K, V> source = requireNonNull(events.node().spec().connected());
     return new SplitDecoder<>(source.connector(), source, events, worker);
+  }
+
+  SourceNode<K, V> node() {
+    return events.node();
   }
 
   /** Without a function, the source's keys are of the connector's type. */

@@ -41,8 +41,8 @@ public final class SplitInlet<R, K, V> implements Inlet {
   private final Lead lead;
   private @Nullable PauseReason pause;
 
-  /** Whether it waits for the {@link RenameCheck}. */
-  boolean suspects;
+  /** The ids of the splits that wait for the {@link RenameCheck}. */
+  final Set<String> suspects = new HashSet<>();
 
   /** The latest question of a {@link RenameCheck} that it has answered. */
   long answered;
@@ -53,6 +53,10 @@ public final class SplitInlet<R, K, V> implements Inlet {
   private final SplitPositions positions;
   private final SplitLedger ledger;
   private final Readers<R> readers;
+
+  /** Null for a stream, and where splits are fixed. */
+  private final @Nullable LostRows<K, V> lostRows;
+
   private final WorkerContext worker;
   private final SourceNode<?, ?> node;
 
@@ -95,6 +99,10 @@ public final class SplitInlet<R, K, V> implements Inlet {
     this.node = source.planned.node();
     this.ledger = new SplitLedger(node, positions, worker);
     this.readers = new Readers<>(node.label(), decoder.connector, source.threads);
+    this.lostRows =
+        node.isTable() && !source.isEndless()
+            ? new LostRows<>(source, decoder.node(), positions, next, worker)
+            : null;
     this.lead = new Lead(worker.deployment().tuning());
     this.paced = source.paced;
     if (!source.readsOnce) {
@@ -160,7 +168,10 @@ public final class SplitInlet<R, K, V> implements Inlet {
         readers.readAhead(worker.steadyMillis(), !paced, batchBytes, source.timeToFollow);
       }
       RawBatch<R> batch = readers.first();
-      if (batch == null || pause != null || suspects || (worked && worker.shouldYield())) {
+      if (batch == null
+          || pause != null
+          || awaitsRenameCheck()
+          || (worked && worker.shouldYield())) {
         break;
       }
       worked |= process(batch);
@@ -171,13 +182,27 @@ public final class SplitInlet<R, K, V> implements Inlet {
       recovering = true;
       awaited = source.lister.request();
     }
+    worked |= deleteLostRows();
     boolean mustHaveAll = isLoadingTable() || source.readsOnce;
-    if (reading && !isBehind() && !(mustHaveAll && readers.isPending())) {
+    boolean isPending = readers.isPending() || (lostRows != null && lostRows.isInDoubt());
+    if (reading && !isBehind() && !(mustHaveAll && isPending)) {
       worked |= !loaded;
       loaded = true;
       reading = !paced;
     }
     return raisePromise() || worked;
+  }
+
+  /** Not while splits are left to read, since a row may have moved to one of them. */
+  private boolean deleteLostRows() {
+    if (lostRows == null || !lostRows.isInDoubt() || !reading || pause != null || isBehind()) {
+      return false;
+    }
+    boolean worked = lostRows.step(requireNonNull(listing), positions.promised.get());
+    if (lostRows.awaits(listing)) {
+      awaited = source.lister.request();
+    }
+    return worked;
   }
 
   /** Whether records are to be had now, or are held up by a failure. */
@@ -265,7 +290,8 @@ public final class SplitInlet<R, K, V> implements Inlet {
 
   @Override
   public boolean awaitsRenameCheck() {
-    return suspects;
+    RawBatch<R> first = readers.first();
+    return first != null && suspects.contains(first.reading.split.id());
   }
 
   /** Adds to what its task tells the others. */
@@ -279,12 +305,10 @@ public final class SplitInlet<R, K, V> implements Inlet {
     ledger.refuseRenames(source.lister.last().byIdentity());
   }
 
-  /** Whether its identity had another id in the last listing, or there has been none. */
+  /** Whether the last listing lacked its identity under its id. It may have been out of sight. */
   private boolean mayBeRenamed(Split split) {
     Split before = listing == null ? null : listing.byIdentity().get(split.identity());
-    return listing == null
-        ? !split.identity().isEmpty()
-        : before != null && !before.id().equals(split.id());
+    return !split.identity().isEmpty() && (before == null || !before.id().equals(split.id()));
   }
 
   /** Whether the source's splits are fixed, and all are other tasks'. */
@@ -303,18 +327,25 @@ public final class SplitInlet<R, K, V> implements Inlet {
         awaited != 0
             ? now.number() >= awaited
             : listing != null && source.lister.isWatching() && !isLoadingTable();
-    if (!wanted || now == listing || readers.hasFailed()) {
+    // New suspects put the answer off, so files that keep coming could put it off for good.
+    boolean checking = awaited == 0 && source.renames != null && source.renames.isPending();
+    if (!wanted || checking || now == listing || readers.hasFailed()) {
       return false;
     }
     boolean changed = listing == null || now.byTask() != listing.byTask();
     if (changed || stale || worker.steadyMillis() - reconciledMillis >= MAX_RECONCILE_MILLIS) {
       Set<String> open = new HashSet<>();
       readers.open().all().forEach(split -> open.add(split.split.id()));
+      if (lostRows != null) {
+        lostRows.take(now, task);
+      }
       List<SplitReading<R>> unread = ledger.reconcile(now.of(task), now.byIdentity(), open);
       readers.queue(unread);
-      if (source.renames != null && unread.stream().anyMatch(each -> mayBeRenamed(each.split))) {
-        suspects = true;
-        source.renames.ask();
+      for (SplitReading<R> each : unread) {
+        if (source.renames != null && mayBeRenamed(each.split)) {
+          suspects.add(each.split.id());
+          source.renames.ask();
+        }
       }
       // An open split is held against a listing only once it has been closed.
       stale = !open.isEmpty();
@@ -336,8 +367,9 @@ public final class SplitInlet<R, K, V> implements Inlet {
     int first = batch.done;
     int index = first;
     boolean heard = false;
+    Receiver<K, V> taker = lostRows == null ? next : lostRows.receiverOf(split);
     while (index < batch.size()) {
-      long vouched = decoder.process(batch, index++, watermark, next, deletes);
+      long vouched = decoder.process(batch, index++, watermark, taker, deletes);
       if (vouched != Watermarks.UNKNOWN) {
         watermark = Math.max(watermark, vouched);
         split.activeMillis = worker.steadyMillis();

@@ -54,9 +54,11 @@ public final class Outbox implements Operator {
         (context, out) -> new Outbox(context.store()));
   }
 
-  /** Stands for the key codec of a sink that takes no keys. */
-  public static <K> Codec<K> noKeys() {
-    return new NoKeys<>();
+  /**
+   * Stands for the key codec of a sink that takes no keys. Dead letters use the real one, if any.
+   */
+  public static <K> Codec<K> noKeys(@Nullable Codec<K> real) {
+    return new NoKeys<>(real);
   }
 
   public static boolean takesKeys(Codec<?> keys) {
@@ -64,9 +66,15 @@ public final class Outbox implements Operator {
   }
 
   private static final class NoKeys<K> implements Codec<K> {
+    private final @Nullable Codec<K> real;
+
+    NoKeys(@Nullable Codec<K> real) {
+      this.real = real;
+    }
+
     @Override
     public byte[] encode(K key) {
-      return new byte[0];
+      return real == null ? new byte[0] : real.encode(key);
     }
 
     @Override

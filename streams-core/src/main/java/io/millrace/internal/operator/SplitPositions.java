@@ -26,6 +26,9 @@ public final class SplitPositions implements Operator {
   /** The highest watermark of a finished split, or of other tasks that it has followed. */
   public final StoredLong highest;
 
+  /** Empty unless the source is a table's. */
+  public final SplitKeys keys;
+
   private final StateMap<SplitState> stored;
 
   /** Each listing is held against all of them, and is about as large. */
@@ -45,6 +48,7 @@ public final class SplitPositions implements Operator {
     for (StateCursor<SplitState> cursor = stored.scan(Key.EMPTY, null); cursor.next(); ) {
       all.put(new String(cursor.key().bytes(), UTF_8), cursor.value());
     }
+    keys = new SplitKeys(store);
     memos = store.map(3, Codec.bytes());
     storedIdentities = store.map(2, Codec.string());
     for (StateCursor<String> cursor = storedIdentities.scan(Key.EMPTY, null); cursor.next(); ) {

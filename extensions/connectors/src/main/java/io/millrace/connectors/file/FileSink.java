@@ -105,6 +105,11 @@ public final class FileSink<T> implements SinkConnector<Object, T> {
   }
 
   @Override
+  public boolean writesDeletes() {
+    return false;
+  }
+
+  @Override
   public Optional<Codec<T>> valueCodec() {
     return Optional.of(
         CheckedCodec.of(

@@ -97,7 +97,7 @@ public final class FileSource<T> implements SourceConnector<T, String, T> {
    *
    * @param settle how long a file must be unchanged before it is read
    * @param finish how long it must be unchanged before a last row without a line end counts as
-   *     whole, or a file that is cut short as broken
+   *     whole, a file that is cut short as broken, or a table's row that it lacks as deleted
    */
   public FileSource<T> watch(Duration settle, Duration finish) {
     if (settle.isNegative() || finish.compareTo(settle) < 0) {
@@ -129,6 +129,11 @@ public final class FileSource<T> implements SourceConnector<T, String, T> {
   @Override
   public Optional<Duration> listingInterval() {
     return isBounded() ? Optional.empty() : Optional.of(LISTING_INTERVAL);
+  }
+
+  @Override
+  public Duration patience() {
+    return patience == null ? Duration.ZERO : patience.finish();
   }
 
   @Override

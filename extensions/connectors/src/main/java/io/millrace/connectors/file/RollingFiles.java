@@ -19,13 +19,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Writes one partition of a file sink. All its files roll together, as one lot. */
 final class RollingFiles<T> implements SinkWriter<Object, T> {
-  private static final Logger LOG = LoggerFactory.getLogger(FileSink.class);
-
   /** Each unfinished file has buffers. Past this many, the one that rested longest is finished. */
   static final int MAX_UNFINISHED = 512;
 
@@ -45,7 +41,6 @@ final class RollingFiles<T> implements SinkWriter<Object, T> {
   private long begunMillis;
   private int files;
   private boolean filled;
-  private boolean warned;
 
   private static final class Part<T> {
     final Appender bytes;
@@ -78,13 +73,9 @@ final class RollingFiles<T> implements SinkWriter<Object, T> {
     try {
       for (SinkBatch.Entry<Object, T> row : batch.entries()) {
         T value = row.value();
+        // Only an earlier release has left deletes in the topic.
         if (value != null) {
           write(value, batch.from());
-        } else if (!warned) {
-          warned = true;
-          LOG.warn(
-              "Sink '{}' skips deletes, which files cannot hold. Map them to rows to keep them.",
-              context.sink());
         }
       }
       to = batch.to();

@@ -58,7 +58,7 @@ public final class JdbcSink<K, V> implements SinkConnector<K, V> {
     return new JdbcSink<>(database, table, keys, values, "millrace_offsets");
   }
 
-  /** Adds a row for each value, and skips deletes. */
+  /** Adds a row for each value. A table's delete becomes a dead letter. */
   public static <V> JdbcSink<Object, V> insert(
       Database database, String table, RowMapping<V> values) {
     return new JdbcSink<>(database, table, null, values, "millrace_offsets");
@@ -86,6 +86,11 @@ public final class JdbcSink<K, V> implements SinkConnector<K, V> {
 
   @Override
   public boolean takesSourceDeletes() {
+    return keys != null;
+  }
+
+  @Override
+  public boolean writesDeletes() {
     return keys != null;
   }
 

@@ -2,11 +2,15 @@ package io.millrace.connectors.jdbc;
 
 import io.millrace.connect.ConnectorException;
 import io.millrace.connectors.jdbc.Session.Field;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the row of exactly one key, also where the database takes different texts for the same, as
@@ -27,6 +31,7 @@ record KeyMatch(Session session, List<Field> keys, List<Field> loose) {
   /** Even most binary collations ignore spaces at the end. */
   private static final String TEXT_IN_MYSQL = "((var)?char|\\w*text)\\b.*";
 
+  private static final int KEYS_PER_QUERY = 50;
   private static final int DUPLICATE_IN_MYSQL = 1062;
   private static final String DUPLICATE = "23505";
 
@@ -59,6 +64,56 @@ record KeyMatch(Session session, List<Field> keys, List<Field> loose) {
   /** The field of each parameter of the condition. */
   Stream<Field> parameters() {
     return Stream.concat(keys.stream(), loose.stream());
+  }
+
+  /**
+   * Where a database's collations are not known, asks it which rows it finds for these keys, and
+   * refuses one that has another text. A row begins with its key's fields.
+   */
+  void refuseLookalikes(List<@Nullable Object[]> rows) throws SQLException {
+    if (session.dialect != Dialect.OTHER || keys.stream().noneMatch(Field::isText)) {
+      return;
+    }
+    String columns = keys.stream().map(Field::quoted).collect(Collectors.joining(", "));
+    String rest = ", " + columns + " FROM " + session.table + " WHERE " + condition();
+    for (int first = 0; first < rows.size(); first += KEYS_PER_QUERY) {
+      List<@Nullable Object[]> some =
+          rows.subList(first, Math.min(rows.size(), first + KEYS_PER_QUERY));
+      String sql =
+          IntStream.range(0, some.size())
+              .mapToObj(i -> "SELECT " + i + rest)
+              .collect(Collectors.joining(" UNION ALL "));
+      try (PreparedStatement query = session.prepare(sql)) {
+        int parameter = 0;
+        for (@Nullable Object[] row : some) {
+          for (int i = 0; i < keys.size(); i++) {
+            session.bind(query, ++parameter, keys.get(i), row[i]);
+          }
+        }
+        try (ResultSet found = query.executeQuery()) {
+          while (found.next()) {
+            refuseLookalike(some.get(found.getInt(1)), found);
+          }
+        }
+      }
+    }
+  }
+
+  private void refuseLookalike(@Nullable Object[] row, ResultSet found) throws SQLException {
+    for (int i = 0; i < keys.size(); i++) {
+      Field field = keys.get(i);
+      if (field.isText() && row[i] instanceof String text) {
+        String stored = found.getString(i + 2);
+        if (!text.equals(field.isPadded() ? stored.replaceFirst(" +\\z", "") : stored)) {
+          throw ConnectorException.fatal(
+              ("The table %s takes two different keys for the same, since the collation of %s"
+                      + " ignores case, accents or spaces at the end. Give it a binary collation,"
+                      + " and start again.")
+                  .formatted(session.given, field.name()),
+              null);
+        }
+      }
+    }
   }
 
   /** Says why a key that was not found may have been refused as a duplicate. */

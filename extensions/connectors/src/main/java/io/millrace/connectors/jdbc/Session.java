@@ -63,6 +63,17 @@ final class Session implements AutoCloseable {
       };
     }
 
+    boolean isText() {
+      return switch (sqlType) {
+        case Types.VARCHAR, Types.NVARCHAR, Types.LONGVARCHAR, Types.LONGNVARCHAR -> true;
+        default -> isPadded();
+      };
+    }
+
+    boolean isPadded() {
+      return sqlType == Types.CHAR || sqlType == Types.NCHAR;
+    }
+
     boolean isNumber() {
       return switch (sqlType) {
         case Types.BIT,
@@ -293,7 +304,7 @@ final class Session implements AutoCloseable {
             : key instanceof Double number && Double.isFinite(number)
                 ? BigDecimal.valueOf(number)
                 : null;
-    boolean padded = field.sqlType() == Types.CHAR && dialect == Dialect.MYSQL;
+    boolean padded = field.isPadded() && dialect != Dialect.POSTGRESQL;
     if (losesDigits(field, exact) || (padded && key instanceof String text && text.endsWith(" "))) {
       throw ConnectorException.fatal(
           "The column %s of %s would round a key or drop the spaces at its end, so different keys would share a row. Widen the column, or make it VARCHAR."

@@ -19,6 +19,7 @@ record TableChanges(Session session, KeyMatch match, List<Field> others) {
   }
 
   void delete(List<@Nullable Object[]> rows) throws SQLException {
+    match.refuseLookalikes(rows);
     run(
         "DELETE FROM " + session.table + " WHERE " + match.condition(),
         rows,
@@ -67,6 +68,8 @@ record TableChanges(Session session, KeyMatch match, List<Field> others) {
       match.explain(e);
       throw e;
     }
+    // Only now, since two new keys may be alike. Nothing has been committed.
+    match.refuseLookalikes(rows);
   }
 
   private String insertion() {

@@ -122,6 +122,27 @@ class FileSinkTest {
   }
 
   @Test
+  void aTablesDeleteIsADeadLetterAndAStreamsNullIsNot() throws IOException {
+    var topology = Topology.builder();
+    topology
+        .table("table", Source.kafka("rows", Codec.string(), Codec.json(Row.class)))
+        .to(Sink.into("files", FileSink.to(folder, CSV)));
+    topology.stream(Source.kafka("events", Codec.string(), Codec.json(Row.class)))
+        .to(Sink.into("others", FileSink.to(folder.resolve("others"), CSV)));
+    try (var driver = TestDriver.of(topology.build())) {
+      driver.input("rows").send("k", rows(0, 1).get(0));
+      driver.run();
+      driver.input("rows").send("k", null);
+      driver.input("events").send("e", null);
+      driver.run();
+      driver.advanceClock(Duration.ofMinutes(2));
+      assertThat(visible(CSV)).isEqualTo(rows(0, 1));
+      assertThat(driver.deadLetters()).singleElement().asString().contains("can only add rows");
+      assertThat(driver.deadLetters().get(0).key(Codec.string())).isEqualTo("k");
+    }
+  }
+
+  @Test
   void filesRollByAgeAndNotAtEachCommit() throws IOException {
     try (var driver = TestDriver.of(copyTo(FileSink.to(folder, CSV)))) {
       for (Row row : rows(0, 5)) {

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.tuple;
 import com.google.common.jimfs.Configuration;
 import com.google.common.jimfs.Jimfs;
 import io.millrace.Topology;
+import io.millrace.config.Trigger;
+import io.millrace.connect.ConnectorException;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
 import io.millrace.connect.SourceConnector;
@@ -44,6 +46,7 @@ class FileSourceTest {
 
   private final FileSystem memory = Jimfs.newFileSystem(Configuration.unix());
   private final Path folder = memory.getPath("/work");
+  private int listingsLeft = Integer.MAX_VALUE;
 
   @AfterEach
   void close() throws IOException {
@@ -218,8 +221,12 @@ class FileSourceTest {
             Proxy.newProxyInstance(
                 getClass().getClassLoader(),
                 new Class<?>[] {SourceConnector.class},
-                (proxy, method, arguments) ->
-                    method.invoke(FileSource.of(folder, CSV).watch(), arguments));
+                (proxy, method, arguments) -> {
+                  if (method.getName().equals("splits") && listingsLeft-- <= 0) {
+                    throw ConnectorException.retriable("The folder does not answer.", null);
+                  }
+                  return method.invoke(FileSource.of(folder, CSV).watch(), arguments);
+                });
     return ids(source);
   }
 
@@ -282,6 +289,55 @@ class FileSourceTest {
         Files.delete(renamed);
         driver.restart();
         assertThat(afterAWhile(driver)).containsExactly(1L);
+      }
+    }
+  }
+
+  @Test
+  void noOtherInstanceCommitsARowOfAFileThatComesBackUnderAnotherName() throws IOException {
+    for (int seed = 0; seed < 8; seed++) {
+      Path file = append("a.csv", "id,text\n1,x\n");
+      Path renamed = folder.resolve(seed + ".csv");
+      var options = TestOptions.defaults().instances(3).seed(seed);
+      try (var driver = TestDriver.of(idsWithoutMemory(), options)) {
+        assertThat(afterAWhile(driver)).containsExactly(1L);
+        Files.setLastModifiedTime(file, FileTime.fromMillis(1000));
+        afterAWhile(driver);
+        Path away = Files.move(file, folder.resolve("_away"));
+        afterAWhile(driver);
+        Files.move(away, renamed);
+        assertThatThrownBy(
+                () -> {
+                  // One instance sees the file well before the others.
+                  listingsLeft = 1;
+                  afterAWhile(driver);
+                  listingsLeft = Integer.MAX_VALUE;
+                  afterAWhile(driver);
+                  afterAWhile(driver);
+                })
+            .hasMessageContaining("renamed to " + seed);
+        listingsLeft = Integer.MAX_VALUE;
+        Files.delete(renamed);
+        driver.restart();
+        assertThat(afterAWhile(driver)).containsExactly(1L);
+      }
+    }
+  }
+
+  @Test
+  void aTriggerReadsTheNewFilesOfEveryInstance() throws IOException {
+    Files.createDirectories(folder);
+    var options =
+        TestOptions.defaults()
+            .instances(3)
+            .config(config -> config.withTrigger(Trigger.processingTime(Duration.ofMinutes(1))));
+    try (var driver = TestDriver.of(ids(FileSource.of(folder, CSV).watch()), options)) {
+      driver.run();
+      for (int id = 1; id <= 4; id++) {
+        Path file = append(id + ".csv", "id,text\n" + id + ",x\n");
+        Files.setLastModifiedTime(file, FileTime.fromMillis(0));
+        driver.trigger();
+        assertThat(output(driver)).hasSize(id);
       }
     }
   }

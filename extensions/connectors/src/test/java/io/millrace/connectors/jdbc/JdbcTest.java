@@ -333,6 +333,41 @@ class JdbcTest {
     }
   }
 
+  @Test
+  void keysThatAnUnknownDatabaseTakesForTheSameStopTheApplication(@TempDir Path folder)
+      throws Exception {
+    String url = "jdbc:duckdb:" + folder.resolve("db");
+    try (Connection duck = DriverManager.getConnection(url)) {
+      Postgres.sql(duck, "CREATE TABLE totals (customer text COLLATE NOCASE, total_cents bigint)");
+      try (var writer = open(totals(Database.at(url), "totals"), 0)) {
+        store(writer, 0, "Bob", new Total(1));
+        store(writer, 1, "Bob", new Total(2));
+      }
+      for (Total change : new Total[] {new Total(3), null}) {
+        try (var writer = open(totals(Database.at(url), "totals"), 0)) {
+          assertFatal(() -> store(writer, 2, "bob", change), "collation of customer");
+        }
+      }
+      assertThat(Postgres.sql(duck, "SELECT * FROM totals")).containsExactly("Bob|2");
+    }
+  }
+
+  @Test
+  void aDeleteThatAnInsertCannotWriteIsADeadLetter() throws SQLException {
+    var topology = Topology.builder();
+    var inserts = JdbcSink.insert(postgres.database(), "orders", RowMapping.of(Order.class));
+    topology
+        .table("t", Source.kafka("in", Codec.string(), Codec.json(Order.class)))
+        .to(Sink.into("db", inserts));
+    try (var driver = TestDriver.of(topology.build())) {
+      driver.input("in").send("k", new Order(1, 2));
+      driver.run();
+      driver.input("in").send("k", null);
+      assertThat(driver.deadLetters()).singleElement().asString().contains("can only add rows");
+    }
+    assertThat(postgres.sql("SELECT * FROM orders")).containsExactly("1|2");
+  }
+
   private static JdbcSource<Order> eagerly() {
     return orders().every(Duration.ZERO);
   }
