@@ -231,7 +231,7 @@ final class KeyedShapes {
             (size, in) ->
                 MANY_KEYS.stream()
                     .build(size, in)
-                    .keyBy(item -> "g" + item.amount() % (size / GROWTH), Codec.string())
+                    .keyBy(item -> "g" + (item.amount() - 1) / GROWTH, Codec.string())
                     .reduce(
                         "it", (all, item) -> new Item(all.amount() + 1, all.note() + item.note()))
                     .toStream()
