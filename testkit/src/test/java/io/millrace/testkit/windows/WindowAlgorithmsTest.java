@@ -102,13 +102,13 @@ class WindowAlgorithmsTest {
       var roomy = new WindowRig<>(recipe, updates, 1L << 30);
       for (var rig : List.of(tight, roomy)) {
         for (int record = 1; record <= 1500; record++) {
-          rig.add("k", 1L, record * 20_000 * kind.tickMillis);
+          rig.add("k", 1L, record * 20_000L * kind.tickMillis);
           if (record % 50 == 0) {
             rig.commit(true);
           }
         }
       }
-      assertThat(roomy.cachedBytes()).isGreaterThan(2 * cacheBytes);
+      assertThat(roomy.cachedBytes()).isGreaterThan(2L * cacheBytes);
       assertThat(tight.cachedBytes()).isLessThanOrEqualTo(cacheBytes);
 
       tight.shouldYield = () -> tight.cachedBytes() > cacheBytes;
@@ -117,7 +117,7 @@ class WindowAlgorithmsTest {
       }
       tight.commit(true);
       advanceAndCommit(roomy);
-      assertThat(tight.peakCachedBytes).isLessThan(2 * cacheBytes);
+      assertThat(tight.peakCachedBytes).isLessThan(2L * cacheBytes);
       assertThat(tight.committed).isNotEmpty().isEqualTo(roomy.committed);
     }
   }
