@@ -7,10 +7,15 @@ import io.millrace.Topology;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
 import io.millrace.internal.TopologyPlan;
+import io.millrace.internal.log.LogWriter;
 import io.millrace.internal.log.Partition;
+import io.millrace.internal.log.RecordBuffer;
 import io.millrace.internal.maintenance.Offline;
 import io.millrace.internal.maintenance.Resize;
 import io.millrace.internal.wire.Progress;
+import io.millrace.process.ProcessContext;
+import io.millrace.process.Processor;
+import io.millrace.process.Timer;
 import io.millrace.state.Codec;
 import io.millrace.testkit.time.Applications.Application;
 import java.util.ArrayList;
@@ -18,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -43,11 +47,32 @@ class WaitingRecordsTest {
     return (name.equals("unique") ? topology : topology.dropState("unique")).build();
   }
 
-  @BeforeEach
-  void start() {
+  /** Passes each record on, and sets a timer that its key's next record would overtake. */
+  private static Topology settingTimers() {
+    Processor<String, Long, Long> logic =
+        new Processor<>() {
+          @Override
+          public void onRecord(String key, Long value, ProcessContext<Long> context) {
+            context.emit(value);
+            context.setTimer(Timer.eventTime("idle", context.eventTime().plusMillis(1500)));
+          }
+
+          @Override
+          public void onTimer(String key, Timer timer, ProcessContext<Long> context) {}
+        };
+    var topology = Topology.builder();
+    topology.stream(Source.kafka("in", Codec.string(), Codec.longs()).eventTime(ofSeconds(0)))
+        .keyBy(value -> "k" + value % KEYS, Codec.string())
+        .process("idle", Codec.longs(), logic)
+        .results()
+        .to(Sink.kafka("out"));
+    return topology.build();
+  }
+
+  private void start(Topology topology) {
     cluster.topic("in", 2);
     cluster.topic("out", 1);
-    application = cluster.add("app", deduplicating("unique")).start(2);
+    application = cluster.add("app", topology).start(2);
     cluster.rest(0);
   }
 
@@ -57,13 +82,18 @@ class WaitingRecordsTest {
   }
 
   private void readHalfOfABacklog() {
+    cluster.clock.advance(SECONDS * 1000L);
+    sendBacklog();
+    application.runOnlyFirst(500);
+  }
+
+  private void sendBacklog() {
     for (int second = 0; second < SECONDS; second++) {
-      cluster.clock.advance(1000);
+      long written = cluster.clock.millis() - (SECONDS - 1 - second) * 1000L;
       for (int key = 0; key < KEYS; key++) {
-        cluster.send("in", second % 2, cluster.clock.millis(), "any", second * KEYS + key);
+        cluster.send("in", second % 2, written, "any", second * KEYS + key);
       }
     }
-    application.runOnlyFirst(500);
   }
 
   private List<Long> passed() {
@@ -75,6 +105,7 @@ class WaitingRecordsTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void theyGoOnWaitingThroughADrainOrAResize(boolean resize) {
+    start(deduplicating("unique"));
     readHalfOfABacklog();
     application.abort();
     try (Offline offline = cluster.offline("app")) {
@@ -94,6 +125,7 @@ class WaitingRecordsTest {
 
   @Test
   void noneWaitsWhileATaskIsWithAReleaseThatWouldNotProcessIt() {
+    start(settingTimers());
     int other =
         1 - application.fleet.instances().get(0).workers().get(0).snapshot().tasks().get(0).id();
     cluster
@@ -112,12 +144,21 @@ class WaitingRecordsTest {
 
   @Test
   void theyAreProcessedBeforeAVersionTakesOverThatDropsTheirOperator() {
-    readHalfOfABacklog();
+    start(deduplicating("unique"));
+    cluster.clock.advance(SECONDS * 1000L);
+    // An open transaction hides one partition's half.
+    LogWriter writer = cluster.log().writer("producer");
+    RecordBuffer uncommitted = new RecordBuffer("in", 1);
+    uncommitted.add(RecordBuffer.NOW, null, null, List.of());
+    writer.begin();
+    writer.send(uncommitted);
+    sendBacklog();
+    cluster.rest(0);
     assertThat(passed()).allMatch(second -> second < 2);
 
     application.fleet.start("newer", TopologyPlan.of(deduplicating("renamed")));
-    cluster.rest(30_000);
+    cluster.rest(3000);
 
-    assertThat(passed()).hasSizeGreaterThanOrEqualTo(KEYS * 5);
+    assertThat(passed()).hasSize(KEYS * 5);
   }
 }
