@@ -1,7 +1,5 @@
 package io.millrace.internal.plan;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.millrace.internal.graph.Edge;
 import io.millrace.internal.graph.Node;
@@ -49,7 +47,7 @@ public record Shapes(
         keys,
         operator.node().parents().stream().map(Node::keyAccessor).toList(),
         values,
-        operator.inputs().stream().map(Shapes::exchanged).toList(),
+        operator.inputs().stream().map(input -> exchanged(input, spec.usesClock())).toList(),
         operator.node().assumption());
   }
 
@@ -62,13 +60,13 @@ public record Shapes(
   }
 
   /** A source's own bytes are read as that source reads them, whichever version passed them on. */
-  private static CodecShape exchanged(Plan.PlannedInput planned) {
+  private static CodecShape exchanged(Plan.PlannedInput planned, boolean mayWait) {
     Input<?> input = planned.edge().input();
     Input.Partials<?, ?> partials = input.partials();
-    if (!planned.exchanged() || (partials == null && planned.keepsSourceBytes())) {
+    if (!(planned.exchanged() || mayWait) || (partials == null && planned.keepsSourceBytes())) {
       return CodecShape.UNKNOWN;
     }
     Codec<?> codec = partials != null ? partials.aggregator().codec() : input.codec();
-    return CodecShape.of(requireNonNull(codec));
+    return codec == null ? CodecShape.UNKNOWN : CodecShape.of(codec);
   }
 }

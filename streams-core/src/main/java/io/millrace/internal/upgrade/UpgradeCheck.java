@@ -47,6 +47,9 @@ public record UpgradeCheck(
     Map<String, Manifest.Stored> last = earlier.get(earlier.size() - 1).operators();
     for (String name : wanted.operators().keySet()) {
       change.compare(name, known.get(name), wanted, last.containsKey(name));
+      if (known.containsKey(name) && plan.operator(name).node().spec().usesClock()) {
+        change.compareWaiting(name, known.get(name).shapes().get(name), wanted.shapes().get(name));
+      }
     }
 
     boolean rollsBack =
@@ -113,6 +116,19 @@ public record UpgradeCheck(
         compareAssumptions(name, stored.assumption(), read.assumption());
         compareShapes(name, stored, read, wanted.matches(earlier));
       }
+    }
+  }
+
+  /** Records that wait for write time are stored as they came, and no drain lets them go. */
+  private void compareWaiting(String name, @Nullable Shapes before, @Nullable Shapes now) {
+    if (before != null && now != null) {
+      Misreading.OF_VALUES
+          .between(before.exchanges(), now.exchanges())
+          .ifPresent(
+              cause ->
+                  conflicts.add(
+                      "'%s' may hold records that wait for their turn, and would misread their JSON: %s. Keep a field's stored name with @JsonProperty or @JsonAlias, and box a new field; or %s"
+                          .formatted(name, cause, rename(name))));
     }
   }
 

@@ -271,6 +271,18 @@ class JsonChangesTest {
     assertThat(shop.out()).isEqualTo(Map.of("all", 31L));
   }
 
+  @Test
+  void aFieldOfRecordsThatMayWaitForWriteTimeIsNotRenamed() {
+    Function<Class<?>, Topology> deduplicating =
+        type ->
+            using(
+                type,
+                (in, json) ->
+                    in.deduplicate("it", Object::toString, Codec.string(), Duration.ofSeconds(5)));
+
+    expectRefused(deduplicating.apply(Total.class), deduplicating.apply(Renamed.class), RENAME);
+  }
+
   private void expectRefused(Topology before, Topology after, String cause) {
     shop.run(before);
     var ends = shop.ends();
