@@ -59,16 +59,19 @@ class FailingExpressionsTest {
   }
 
   @Test
-void aListOfManyCopiesThatIsTooLargeIsADeadLetter() {
-try (Fixture f = new Fixture().json("t", "s VARCHAR, copies ARRAY<INT>")) {
-f.write(OutputMode.UPDATE, "SELECT CHAR_LENGTH(STRING_AGG(s, ',')) FROM t, UNNEST(t.copies) AS c(n)");
-f.send("t", "{'s':'" + "x".repeat(100_000) + "','copies':[" + "0,".repeat(199) + "0]}");
-f.driver().run();
-assertThat(f.driver().deadLetters()).singleElement().asString().contains("over 16 MiB");
-}
-}
+  void aListOfManyCopiesThatIsTooLargeIsADeadLetter() {
+    try (Fixture f = new Fixture().json("t", "s VARCHAR, copies ARRAY<INT>")) {
+      f.write(
+          OutputMode.UPDATE,
+          "SELECT CHAR_LENGTH(STRING_AGG(s, ',')) FROM t, UNNEST(t.copies) AS c(n)");
+      f.send("t", "{'s':'" + "x".repeat(100_000) + "','copies':[" + "0,".repeat(199) + "0]}");
+      f.driver().run();
+      assertThat(f.driver().deadLetters()).singleElement().asString().contains("over 16 MiB");
+    }
+  }
 
-@Test void hoursAreNotDroppedFromADate() {
+  @Test
+  void hoursAreNotDroppedFromADate() {
     Fixture f = new Fixture().json("t", "due DATE");
     assertThatThrownBy(() -> f.write(OutputMode.APPEND, "SELECT due + INTERVAL '5' HOUR FROM t"))
         .isInstanceOf(SqlException.class)

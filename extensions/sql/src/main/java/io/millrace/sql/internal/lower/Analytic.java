@@ -1,10 +1,10 @@
 package io.millrace.sql.internal.lower;
 
-import io.millrace.state.CodecException;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.sql.internal.plan.Positions;
 import io.millrace.sql.internal.row.Types;
+import io.millrace.state.CodecException;
 import io.millrace.windowing.Aggregator;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -24,9 +24,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Computes one function with {@code OVER} for each row of a partition. Threads share it. */
 final class Analytic {
-/** A partition's rows are on the heap several times over: as state, as results, and as changes. */
-private static final long MAX_ROWS = Runtime.getRuntime().maxMemory() / 2048;
-
+  /**
+   * A partition's rows are on the heap several times over: as state, as results, and as changes.
+   */
+  private static final long MAX_ROWS = Runtime.getRuntime().maxMemory() / 2048;
 
   private static final Set<SqlKind> FOLDED =
       Set.of(SqlKind.COUNT, SqlKind.SUM, SqlKind.SUM0, SqlKind.AVG, SqlKind.MIN, SqlKind.MAX);
@@ -86,7 +87,7 @@ private static final long MAX_ROWS = Runtime.getRuntime().maxMemory() / 2048;
   /** Each row, followed by its result. */
   List<Object[]> apply(SortedMap<Object[], Long> partition) {
     List<Object[]> rows = new ArrayList<>();
-requireRoom(partition.values().stream().mapToLong(copies -> Math.max(0, copies)).sum());
+    requireRoom(partition.values().stream().mapToLong(copies -> Math.max(0, copies)).sum());
     partition.forEach(
         (row, copies) -> rows.addAll(Collections.nCopies((int) Math.max(0, copies), row)));
     List<Object[]> results = new ArrayList<>(rows.size());
@@ -120,11 +121,13 @@ requireRoom(partition.values().stream().mapToLong(copies -> Math.max(0, copies))
     return results;
   }
 
-static void requireRoom(long rows) {
-if (rows > MAX_ROWS) {
-throw new CodecException("a partition of OVER has more than %d rows, one for each 2 KiB of heap. Add columns to its PARTITION BY, or raise -Xmx".formatted(MAX_ROWS));
-}
-}
+  static void requireRoom(long rows) {
+    if (rows > MAX_ROWS) {
+      throw new CodecException(
+          "a partition of OVER has more than %d rows, one for each 2 KiB of heap. Add columns to its PARTITION BY, or raise -Xmx"
+              .formatted(MAX_ROWS));
+    }
+  }
 
   private @Nullable Object neighbour(List<Object[]> rows, int index) {
     Object[] row = rows.get(index);

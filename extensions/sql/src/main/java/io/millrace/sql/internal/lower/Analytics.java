@@ -144,7 +144,7 @@ record Analytics(Lowering lowering) {
         (all, change) -> {
           count(all, change.after(), 1);
           count(all, change.before(), -1);
-Analytic.requireRoom(all.size());
+          Analytic.requireRoom(all.size());
           return all;
         });
   }

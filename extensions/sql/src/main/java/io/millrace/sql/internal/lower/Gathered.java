@@ -29,7 +29,7 @@ final class Gathered extends Fold {
 
   private static final int MAX_LISTED_BYTES = 16 << 20;
 
-private final int slot;
+  private final int slot;
   private final Format format;
   private final Finish finish;
 
@@ -99,10 +99,11 @@ private final int slot;
   /** For rows whose last field is the item: a list, or with a separator one text. */
   static Finish listing(Order order, @Nullable String separator) {
     return counts -> {
-if (listedBytes(counts, separator) > MAX_LISTED_BYTES) {
-return new Undefined("a group's list or text would be over 16 MiB. Keep that group out with WHERE");
-}
-List<@Nullable Object> items = new ArrayList<>();
+      if (listedBytes(counts, separator) > MAX_LISTED_BYTES) {
+        return new Undefined(
+            "a group's list or text would be over 16 MiB. Keep that group out with WHERE");
+      }
+      List<@Nullable Object> items = new ArrayList<>();
       counts.keySet().stream()
           .map(Object[].class::cast)
           .sorted(order)
@@ -118,17 +119,18 @@ List<@Nullable Object> items = new ArrayList<>();
   }
 
   /** Roughly. Copies are stored as a count, so the size of the state says nothing of this. */
-private static long listedBytes(Map<Object, Long> counts, @Nullable String separator) {
-long bytes = 0;
-for (Map.Entry<Object, Long> each : counts.entrySet()) {
-Object[] row = (Object[]) each.getKey();
-int itemBytes = row[row.length - 1] instanceof String text ? text.length() : Long.BYTES;
-bytes += each.getValue() * (itemBytes + (separator == null ? 1 : separator.length()));
-}
-return bytes;
-}
+  private static long listedBytes(Map<Object, Long> counts, @Nullable String separator) {
+    long bytes = 0;
+    for (Map.Entry<Object, Long> each : counts.entrySet()) {
+      Object[] row = (Object[]) each.getKey();
+      int itemBytes = row[row.length - 1] instanceof String text ? text.length() : Long.BYTES;
+      bytes += each.getValue() * (itemBytes + (separator == null ? 1 : separator.length()));
+    }
+    return bytes;
+  }
 
-@Override void add(Totals totals, Object value, int sign) {
+  @Override
+  void add(Totals totals, Object value, int sign) {
     counts(totals)
         .compute(
             value,
