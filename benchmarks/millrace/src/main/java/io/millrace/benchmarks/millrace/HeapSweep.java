@@ -92,7 +92,7 @@ final class HeapSweep {
           "%s in %.1f s%n", shape.refusal() == null ? "right" : "refused", taken.toMillis() / 1e3);
       return true;
     } catch (CappedRuns.Failure e) {
-      Sweep.print("FAILED: %s%n", e.getMessage());
+      Sweep.print("FAILED: %s%n", String.valueOf(e.getMessage()));
       return false;
     }
   }

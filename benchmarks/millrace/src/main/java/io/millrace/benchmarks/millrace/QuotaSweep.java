@@ -81,7 +81,7 @@ final class QuotaSweep {
           double seconds = runs.run(job.getKey(), job.getValue(), records).toMillis() / 1e3;
           reached &= report(committedBytes(topics, runs.writtenPrefix()), seconds);
         } catch (CappedRuns.Failure e) {
-          Sweep.print("FAILED: %s%n", e.getMessage());
+          Sweep.print("FAILED: %s%n", String.valueOf(e.getMessage()));
           reached = false;
         }
       }

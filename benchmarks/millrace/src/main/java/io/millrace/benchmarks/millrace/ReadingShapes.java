@@ -21,7 +21,7 @@ final class ReadingShapes {
     return Map.of(
         "reading/50-kb", lengths(10_000, i -> 50 * KB),
         "reading/tiny-then-1-mb", lengths(100_000, i -> i % 100_000 < 99_600 ? 0 : 1000 * KB),
-        "reading/any-size", lengths(5_000, i -> 1000 * KB >> new Random(i * 7919L).nextInt(21)),
+        "reading/any-size", lengths(5_000, i -> (1000 * KB) >> new Random(i * 7919L).nextInt(21)),
         "restore/50-kb", restored(10_000, 50 * KB),
         "restore/1-mb", restored(400, 1000 * KB),
         "restore/many-keys", restored(400_000, KB));

@@ -22,8 +22,6 @@ final class SqlShapes {
   private static final int LARGE_ROWS = 1_000;
   private static final String NOTE = "x".repeat(1000);
   private static final String LARGE_NOTE = NOTE.repeat(300);
-  private static final IntFunction<String> OWN_KEY = i -> "k" + i;
-  private static final IntFunction<String> HOT_KEY = i -> "hot";
 
   private static final String JOIN =
       "SELECT l.k, l.amount + r.amount, l.note FROM l JOIN r ON l.k = r.k";
@@ -57,11 +55,11 @@ final class SqlShapes {
     HeapShape.Load load =
         (size, to) -> {
           for (int i = 0; i < size; i++) {
-            to.send("left", OWN_KEY.apply(i), new Item(i, note), i);
-            to.send("right", OWN_KEY.apply(i), new Item(0, ""), i);
+            to.send("left", "k" + i, new Item(i, note), i);
+            to.send("right", "k" + i, new Item(0, ""), i);
           }
         };
-    HeapShape.Oracle each = (size, results) -> expect(size, OWN_KEY, note, i -> true, results);
+    HeapShape.Oracle each = (size, results) -> expect(size, i -> "k" + i, note, i -> true, results);
     Map.of("join", JOIN, "left-join", LEFT_JOIN, "top", TOP, "group", GROUP, "distinct", DISTINCT)
         .forEach(
             (name, query) ->
@@ -78,7 +76,7 @@ final class SqlShapes {
           }
           to.send("right", "hot", new Item(0, ""), size);
         };
-    HeapShape.Oracle each = (size, results) -> expect(size, HOT_KEY, NOTE, i -> true, results);
+    HeapShape.Oracle each = (size, results) -> expect(size, i -> "hot", NOTE, i -> true, results);
     String lastRight = "(SELECT * FROM r WHERE amount = 0 AND note = '') r ON";
     addHot("join", load, JOIN.replace("r ON", lastRight), each);
     addHot("left-join", load, LEFT_JOIN_ON_KEYS.replace("r ON", lastRight), each);
@@ -98,7 +96,7 @@ final class SqlShapes {
         "top",
         load,
         TOP,
-        (size, results) -> expect(size, HOT_KEY, NOTE, i -> i >= size - 3, results));
+        (size, results) -> expect(size, i -> "hot", NOTE, i -> i >= size - 3, results));
     addHot(
         "distinct",
         load,
@@ -108,7 +106,7 @@ final class SqlShapes {
         "top-of-groups",
         load,
         "SELECT 'hot', amount, note FROM (SELECT amount, MAX(note) AS note FROM l GROUP BY amount) t ORDER BY amount DESC LIMIT 3",
-        (size, results) -> expect(size, HOT_KEY, NOTE, i -> i >= size - 3, results));
+        (size, results) -> expect(size, i -> "hot", NOTE, i -> i >= size - 3, results));
   }
 
   private void addHot(String name, HeapShape.Load load, String query, HeapShape.Oracle oracle) {

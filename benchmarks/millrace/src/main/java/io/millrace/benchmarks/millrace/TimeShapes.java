@@ -5,6 +5,7 @@ import static io.millrace.OutputMode.COMPLETE;
 import static io.millrace.OutputMode.UPDATE;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 
 import io.millrace.EventStream;
 import io.millrace.OutputMode;
@@ -118,8 +119,8 @@ final class TimeShapes {
   private void addOtherWindows() {
     for (OutputMode mode : List.of(APPEND, UPDATE)) {
       for (Strain strain : List.of(SPARSE, KEYS)) {
-        addWindows(strain, "session", Windows.session(ofMillis(1000)), mode, alone(strain, 0));
-        addWindows(strain, "sliding", Windows.sliding(ofMillis(1000)), mode, alone(strain, -999));
+        addWindows(strain, "session", Windows.session(ofSeconds(1)), mode, alone(strain, 0));
+        addWindows(strain, "sliding", Windows.sliding(ofSeconds(1)), mode, alone(strain, -999));
       }
     }
     addWindows(
