@@ -97,8 +97,9 @@ final class Routes implements HttpHandler {
     if (now == null) {
       throw new Reply.Refusal(503, NOT_STARTED.reason());
     }
-    if (path.startsWith(Lookups.PATH)) {
-      return now.lookups.answer(path.substring(Lookups.PATH.length()), uri.getRawQuery(), headers);
+    if (path.startsWith(KeyLookups.PATH)) {
+      return now.lookups.answer(
+          path.substring(KeyLookups.PATH.length()), uri.getRawQuery(), headers);
     }
     return switch (path) {
       case "/api/status" -> Reply.json(200, now.report());

@@ -96,9 +96,9 @@ public final class StatusServer implements AutoCloseable {
       throw new IllegalStateException(
           "A status server shows one instance. Open another for this one");
     }
-    Watched watched = new Watched(app, new Lookups(app, options.state, guard));
+    Watched watched = new Watched(app, new KeyLookups(app, options.state, guard));
     shown = watched;
-    every(History.PERIOD.toMillis(), watched::sample);
+    every(RateHistory.PERIOD.toMillis(), watched::sample);
   }
 
   /** Where this machine reaches it, such as {@code http://127.0.0.1:8080}. */

@@ -7,18 +7,18 @@ import java.util.List;
 /** The instance that a server shows, and what is kept for it. Thread-safe. */
 final class Watched {
   final Millrace app;
-  final Lookups lookups;
-  final History history;
+  final KeyLookups lookups;
+  final RateHistory history;
   private final List<Stage> stages;
 
-  Watched(Millrace app, Lookups lookups) {
+  Watched(Millrace app, KeyLookups lookups) {
     this.app = app;
     this.lookups = lookups;
     this.stages = app.topology().describe().stages();
-    this.history = new History(stages, Reading.of(app));
+    this.history = new RateHistory(stages, Reading.of(app));
   }
 
-  /** To be called once in each {@link History#PERIOD}. */
+  /** To be called once in each {@link RateHistory#PERIOD}. */
   void sample() {
     history.add(Reading.of(app));
   }

@@ -144,8 +144,8 @@ class DiagnosisTest {
 
   @Test
   void theHistoryIsBoundedAndHoldsRates() {
-    History history = new History(STAGES, reading(0, Map.of(), watermarks));
-    for (int second = 1; second <= 2 * History.MAX_POINTS; second++) {
+    RateHistory history = new RateHistory(STAGES, reading(0, Map.of(), watermarks));
+    for (int second = 1; second <= 2 * RateHistory.MAX_POINTS; second++) {
       rise(Measure.RECORDS_IN, 0, 50 * second);
       rise(Measure.SINK_RECORDS, 3, 7 * second);
       rise(Measure.COMMITS, 0, 250 * second);
@@ -153,11 +153,11 @@ class DiagnosisTest {
       history.add(reading(second, deadLetters, watermarks));
     }
     assertThat(history.points())
-        .hasSize(History.MAX_POINTS)
-        .containsOnly(new History.Point(NOON.toEpochMilli(), 50, 7, 0, 4.0));
+        .hasSize(RateHistory.MAX_POINTS)
+        .containsOnly(new RateHistory.Point(NOON.toEpochMilli(), 50, 7, 0, 4.0));
     assertThat(
             history
-                .recentUntil(reading(2 * History.MAX_POINTS + 1, deadLetters, watermarks))
+                .recentUntil(reading(2 * RateHistory.MAX_POINTS + 1, deadLetters, watermarks))
                 .seconds())
         .isEqualTo(10);
   }

@@ -2,8 +2,8 @@ package io.millrace.sql;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.sql.internal.code.FusedSteps;
 import io.millrace.sql.internal.code.Reader;
-import io.millrace.sql.internal.code.Stage;
 import io.millrace.sql.internal.plan.Plans;
 import io.millrace.sql.internal.plan.Shields;
 import java.time.Duration;
@@ -81,7 +81,8 @@ final class EventTimes {
   /** The table with one more column, which the source computes. */
   private static RelNode scanWithTime(SqlSession session, Origin origin, Duration delay) {
     DeclaredTable table = origin.declared();
-    Stage stage = Stage.of(table.fields(), List.of(), List.of(origin.value), session.zone());
+    FusedSteps stage =
+        FusedSteps.of(table.fields(), List.of(), List.of(origin.value), session.zone());
     Reader reader = (key, value, about) -> requireNonNull(stage.apply(key, value, about))[0];
     // Its name is what the manifest knows it by.
     SqlTable.Column time =

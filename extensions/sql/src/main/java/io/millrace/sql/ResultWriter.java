@@ -6,9 +6,9 @@ import io.millrace.Table;
 import io.millrace.process.Change;
 import io.millrace.process.KeyValue;
 import io.millrace.sql.internal.lower.Results;
-import io.millrace.sql.internal.row.Format;
 import io.millrace.sql.internal.row.JavaValues;
 import io.millrace.sql.internal.row.Packed;
+import io.millrace.sql.internal.row.ValueFormat;
 import io.millrace.state.Codec;
 import java.util.List;
 import java.util.Map;
@@ -79,7 +79,7 @@ record ResultWriter(SqlSession session, RelNode plan, Schema schema, @Nullable L
   /** Not {@code toTable}, which would order the updates by the partitions that set them off. */
   private Table<Row, Row> latest(String name, Results.Output output) {
     Schema keys = keysOf(output);
-    Format format = Format.of(schema.rowType());
+    ValueFormat format = ValueFormat.of(schema.rowType());
     Codec<Object[]> arrays =
         Packed.immutable(
             "SQL result " + schema.columns().stream().map(Schema.ColumnSpec::type).toList(),

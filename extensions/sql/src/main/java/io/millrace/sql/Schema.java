@@ -1,11 +1,11 @@
 package io.millrace.sql;
 
 import io.millrace.sql.internal.row.ColumnList;
-import io.millrace.sql.internal.row.Format;
 import io.millrace.sql.internal.row.JavaValues;
 import io.millrace.sql.internal.row.JsonRows;
 import io.millrace.sql.internal.row.KeyCodec;
 import io.millrace.sql.internal.row.Types;
+import io.millrace.sql.internal.row.ValueFormat;
 import io.millrace.state.Codec;
 import io.millrace.state.CodecException;
 import java.time.ZoneId;
@@ -180,7 +180,7 @@ public final class Schema {
   /** A row that has been in state must still have the key under which it was written. */
   private Codec<Row> jsonAsStored() {
     JsonRows all = jsonRows(ZoneOffset.UTC, column -> true);
-    Format format = Format.of(rowType);
+    ValueFormat format = ValueFormat.of(rowType);
     return codec(json().format(), row -> all.encode(format.asStored(row.held())), all::decode);
   }
 

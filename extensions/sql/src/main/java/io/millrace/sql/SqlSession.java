@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.Topology;
 import io.millrace.sql.internal.function.JavaFunction;
 import io.millrace.sql.internal.lower.Results;
-import io.millrace.sql.internal.plan.Planner;
+import io.millrace.sql.internal.plan.QueryPlanner;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Arrays;
@@ -36,13 +36,13 @@ import org.apache.calcite.tools.RelBuilder;
 public final class SqlSession {
   private final Topology.Builder topology;
   private final ZoneId zone;
-  private final Planner planner;
+  private final QueryPlanner planner;
   private final Set<String> queries = new HashSet<>();
 
   private SqlSession(Topology.Builder topology, ZoneId zone) {
     this.topology = requireNonNull(topology, "topology");
     this.zone = zone;
-    this.planner = new Planner(zone);
+    this.planner = new QueryPlanner(zone);
   }
 
   /** A session in UTC, whatever the machine's zone. */

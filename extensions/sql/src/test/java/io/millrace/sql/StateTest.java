@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.OutputMode;
 import io.millrace.Topology;
-import io.millrace.sql.internal.row.Format;
 import io.millrace.sql.internal.row.KeyCodec;
 import io.millrace.sql.internal.row.Packed;
 import io.millrace.sql.internal.row.Unpacker;
+import io.millrace.sql.internal.row.ValueFormat;
 import io.millrace.state.Codec;
 import java.math.BigDecimal;
 import java.time.LocalDate;
@@ -209,7 +209,7 @@ class StateTest {
             Map.of("a", 0),
             Map.of("x", 5),
             null);
-    Format format = Format.of(schema.rowType());
+    ValueFormat format = ValueFormat.of(schema.rowType());
     Codec<Object[]> rows = Packed.immutable("", format::writeColumns, format::readColumns);
     String golden =
         "01 02 7efe 820100 883ff0000000000000 81020096 01c4aa00 010001070000 8103 0101810100 01010162008000 018105 00"
@@ -238,8 +238,8 @@ class StateTest {
                         .repeat(random.nextInt(3)));
     values.forEach(
         (type, next) -> {
-          Format format =
-              Format.of(Schema.parse("a " + type).rowType().getFieldList().get(0).getType());
+          ValueFormat format =
+              ValueFormat.of(Schema.parse("a " + type).rowType().getFieldList().get(0).getType());
           for (int i = 0; i < 2000; i++) {
             Object a = next.get();
             Object b = next.get();

@@ -87,7 +87,7 @@ final class FileReading<T> implements SplitReader<T> {
         checkUndisturbed(opens);
       }
     } catch (IOException e) {
-      throw Failures.of("read", file, e);
+      throw FileFailures.of("read", file, e);
     }
   }
 

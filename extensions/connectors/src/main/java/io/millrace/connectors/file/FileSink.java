@@ -129,9 +129,9 @@ public final class FileSink<T> implements SinkConnector<Object, T> {
     }
     try {
       return new RollingFiles<>(
-          new Staging(folder, context), format, partitioning, rollBytes, rollAge, context);
+          new StagedFiles(folder, context), format, partitioning, rollBytes, rollAge, context);
     } catch (IOException e) {
-      throw Failures.of("write in", folder, e);
+      throw FileFailures.of("write in", folder, e);
     }
   }
 }

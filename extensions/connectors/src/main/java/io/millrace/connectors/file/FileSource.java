@@ -8,7 +8,7 @@ import io.millrace.connect.SourceConnector;
 import io.millrace.connect.Split;
 import io.millrace.connect.SplitReader;
 import io.millrace.connectors.format.Format;
-import io.millrace.connectors.internal.Originals;
+import io.millrace.connectors.internal.OriginalRows;
 import io.millrace.state.Codec;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -147,7 +147,7 @@ public final class FileSource<T> implements SourceConnector<T, String, T> {
     try {
       return Fingerprint.startsWith(file, earlierVersion);
     } catch (IOException e) {
-      throw Failures.of("read", file, e);
+      throw FileFailures.of("read", file, e);
     }
   }
 
@@ -184,7 +184,7 @@ public final class FileSource<T> implements SourceConnector<T, String, T> {
   public byte[] original(T row) {
     return row instanceof String line
         ? line.getBytes(UTF_8)
-        : Originals.json(choices.get(0).format().mapping(), row);
+        : OriginalRows.json(choices.get(0).format().mapping(), row);
   }
 
   private static <T> @Nullable Format<T> formatOf(List<Choice<T>> choices, Path relative) {

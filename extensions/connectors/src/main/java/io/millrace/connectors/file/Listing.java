@@ -119,7 +119,7 @@ final class Listing {
       throw e instanceof NoSuchFileException && (once || !existed)
           ? ConnectorException.fatal(
               "There is no file or folder " + root.toAbsolutePath() + ".", null)
-          : Failures.of("list", root, e);
+          : FileFailures.of("list", root, e);
     }
     if (once && now.isEmpty()) {
       throw ConnectorException.fatal(
@@ -195,7 +195,7 @@ final class Listing {
       } catch (NoSuchFileException e) {
         return;
       } catch (IOException e) {
-        throw Failures.of("read", file, e);
+        throw FileFailures.of("read", file, e);
       }
     }
     now.put(id, known);
@@ -242,7 +242,7 @@ final class Listing {
               || isLeftAlone(file)
               || file.endsWith("lost+found");
       if (file.equals(root) || !harmless) {
-        throw Failures.of("list", file, e);
+        throw FileFailures.of("list", file, e);
       }
       return FileVisitResult.CONTINUE;
     }

@@ -28,7 +28,7 @@ final class RollingFiles<T> implements SinkWriter<Object, T> {
   private static final long MAX_HELD_BYTES = 64 << 20;
   private static final int ROWS_BETWEEN_CHECKS = 128;
 
-  private final Staging staging;
+  private final StagedFiles staging;
   private final Format<T> format;
   private final Partitioning partitioning;
   private final long rollBytes;
@@ -54,7 +54,7 @@ final class RollingFiles<T> implements SinkWriter<Object, T> {
   }
 
   RollingFiles(
-      Staging staging,
+      StagedFiles staging,
       Format<T> format,
       Partitioning partitioning,
       long rollBytes,
@@ -121,7 +121,7 @@ final class RollingFiles<T> implements SinkWriter<Object, T> {
             from,
             files++,
             format.extension());
-    Part<T> part = new Part<>(folder.resolve(name + Staging.SUFFIX), format);
+    Part<T> part = new Part<>(folder.resolve(name + StagedFiles.SUFFIX), format);
     parts.put(key, part);
     return part;
   }
@@ -184,11 +184,11 @@ final class RollingFiles<T> implements SinkWriter<Object, T> {
     }
     parts.clear();
     if (lot != null) {
-      Staging.delete(lot);
+      StagedFiles.delete(lot);
     }
   }
 
   private ConnectorException failure(IOException e) {
-    return Failures.of("write in", staging.folder, e);
+    return FileFailures.of("write in", staging.folder, e);
   }
 }

@@ -2,7 +2,7 @@ package io.millrace.connectors.format;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.connectors.internal.Counts;
+import io.millrace.connectors.internal.TimeCounts;
 import io.millrace.connectors.internal.Values;
 import io.millrace.connectors.row.ColumnType.Kind;
 import io.millrace.connectors.row.RowMapping;
@@ -207,7 +207,7 @@ final class AvroInput<T> extends TypedInput<T> {
         logical.startsWith("time-")
             ? Kind.TIME
             : logical.startsWith("local-timestamp-") ? Kind.DATE_TIME : Kind.INSTANT;
-    return logical.contains("time") ? Counts.toTime(count.longValue(), unit, kind) : count;
+    return logical.contains("time") ? TimeCounts.toTime(count.longValue(), unit, kind) : count;
   }
 
   @Override

@@ -1,6 +1,6 @@
 package io.millrace.connectors.format;
 
-import io.millrace.connectors.internal.Counts;
+import io.millrace.connectors.internal.TimeCounts;
 import io.millrace.connectors.internal.Values;
 import io.millrace.connectors.row.ColumnSpec;
 import io.millrace.connectors.row.ColumnType;
@@ -115,7 +115,7 @@ final class AvroOutput<T> implements RowWriter<T> {
         case FLOAT -> out.writeFloat((Float) value);
         case DOUBLE -> out.writeDouble((Double) value);
         case DECIMAL -> out.writeBytes(((BigDecimal) value).unscaledValue().toByteArray());
-        case DATE, TIME, DATE_TIME, INSTANT -> out.writeLong(Counts.of(value));
+        case DATE, TIME, DATE_TIME, INSTANT -> out.writeLong(TimeCounts.of(value));
         case BYTES -> out.writeBytes((byte[]) value);
         case STRUCT -> new Rows(column.type().children()).write((Object[]) value, out);
         case LIST -> {

@@ -1,6 +1,6 @@
 package io.millrace.connectors.format;
 
-import io.millrace.connectors.internal.Counts;
+import io.millrace.connectors.internal.TimeCounts;
 import io.millrace.connectors.internal.Values;
 import io.millrace.connectors.row.ColumnType.Kind;
 import java.math.BigDecimal;
@@ -89,7 +89,7 @@ final class ParquetLeaf extends PrimitiveConverter {
         unitName.endsWith("MILLIS")
             ? TimeUnit.MILLISECONDS
             : unitName.endsWith("MICROS") ? TimeUnit.MICROSECONDS : TimeUnit.NANOSECONDS;
-    return count -> Counts.toTime(((Number) count).longValue(), unit, kind);
+    return count -> TimeCounts.toTime(((Number) count).longValue(), unit, kind);
   }
 
   /**

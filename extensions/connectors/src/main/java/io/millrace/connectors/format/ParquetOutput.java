@@ -2,7 +2,7 @@ package io.millrace.connectors.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.millrace.connectors.internal.Counts;
+import io.millrace.connectors.internal.TimeCounts;
 import io.millrace.connectors.internal.Values;
 import io.millrace.connectors.row.ColumnSpec;
 import io.millrace.connectors.row.ColumnType;
@@ -151,7 +151,7 @@ final class ParquetOutput<T> implements RowWriter<T> {
       case LONG -> leaf.write((long) value, repetition, definition);
       case FLOAT -> leaf.write((float) value, repetition, definition);
       case DOUBLE -> leaf.write((double) value, repetition, definition);
-      case DATE -> leaf.write((int) Counts.of(value), repetition, definition);
+      case DATE -> leaf.write((int) TimeCounts.of(value), repetition, definition);
       case DECIMAL -> {
         BigInteger digits = ((BigDecimal) value).unscaledValue();
         if (Values.declared(type).precision() <= ParquetSchema.MAX_LONG_DIGITS) {
@@ -162,7 +162,7 @@ final class ParquetOutput<T> implements RowWriter<T> {
           leaf.write(Binary.fromConstantByteArray(wide.array()), repetition, definition);
         }
       }
-      default -> leaf.write(Counts.of(value), repetition, definition);
+      default -> leaf.write(TimeCounts.of(value), repetition, definition);
     }
   }
 

@@ -94,7 +94,7 @@ public final class Values {
         case DECIMAL -> fit((BigDecimal) value, binary ? declared(type) : type);
         case DATE, DATE_TIME, INSTANT -> {
           if (binary) {
-            Counts.of(value);
+            TimeCounts.of(value);
           }
           yield value;
         }

@@ -3,8 +3,8 @@ package io.millrace.connectors.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.connect.ConnectorException;
-import io.millrace.connectors.internal.Counts;
 import io.millrace.connectors.internal.Spelling;
+import io.millrace.connectors.internal.TimeCounts;
 import io.millrace.connectors.internal.Values;
 import io.millrace.connectors.jdbc.Session.Field;
 import io.millrace.connectors.row.BadRowException;
@@ -100,7 +100,7 @@ record Cursor(Session session, Field field) {
     }
     long mark;
     try {
-      mark = isTimestamp() ? Counts.of(value) + bias() : whole(value);
+      mark = isTimestamp() ? TimeCounts.of(value) + bias() : whole(value);
     } catch (BadRowException e) {
       mark = NONE;
     }
@@ -112,7 +112,7 @@ record Cursor(Session session, Field field) {
 
   Object valueOf(long mark) {
     return isTimestamp()
-        ? Counts.toTime(mark - bias(), TimeUnit.MICROSECONDS, Kind.INSTANT)
+        ? TimeCounts.toTime(mark - bias(), TimeUnit.MICROSECONDS, Kind.INSTANT)
         : (Object) mark;
   }
 

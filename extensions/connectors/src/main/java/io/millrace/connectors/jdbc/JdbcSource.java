@@ -4,7 +4,7 @@ import io.millrace.connect.Guarantee;
 import io.millrace.connect.SourceConnector;
 import io.millrace.connect.Split;
 import io.millrace.connect.SplitReader;
-import io.millrace.connectors.internal.Originals;
+import io.millrace.connectors.internal.OriginalRows;
 import io.millrace.connectors.row.RowMapping;
 import io.millrace.state.Codec;
 import java.sql.SQLException;
@@ -170,6 +170,6 @@ public final class JdbcSource<T> implements SourceConnector<T, String, T> {
 
   @Override
   public byte[] original(T row) {
-    return Originals.json(mapping, row);
+    return OriginalRows.json(mapping, row);
   }
 }

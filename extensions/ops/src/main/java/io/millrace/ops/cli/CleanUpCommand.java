@@ -34,7 +34,7 @@ final class CleanUpCommand extends OfflineCommand {
             .formatted(cluster.id(), config.bootstrapServers()),
         topics);
     if (consent.isGiven(terminal, cluster.id())) {
-      try (var unused = new Progress(terminal, "Restoring state, draining and deleting")) {
+      try (var unused = new ProgressPrinter(terminal, "Restoring state, draining and deleting")) {
         Maintenance.cleanUp(topology, config);
       }
       terminal.say("Deleted " + Text.count(topics.size(), "topic"));

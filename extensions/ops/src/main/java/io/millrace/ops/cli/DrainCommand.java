@@ -19,7 +19,7 @@ final class DrainCommand extends OfflineCommand {
   @Override
   void run(Cluster cluster, Config config) {
     Topology topology = code.topology();
-    try (var unused = new Progress(terminal, "Restoring state and draining the exchanges")) {
+    try (var unused = new ProgressPrinter(terminal, "Restoring state and draining the exchanges")) {
       Maintenance.drain(topology, config);
     }
     terminal.say("The exchanges of '" + cluster.id() + "' are empty");

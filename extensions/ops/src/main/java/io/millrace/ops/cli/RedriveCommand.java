@@ -60,7 +60,7 @@ final class RedriveCommand extends ApplicationCommand {
               reasons.isEmpty() ? UNUSED : reasons,
               Objects.requireNonNullElse(limit, Long.MAX_VALUE));
       Redrive.Preview preview;
-      try (var unused = new Progress(terminal, "Reading the dead letters")) {
+      try (var unused = new ProgressPrinter(terminal, "Reading the dead letters")) {
         preview = redrive.preview();
       }
       show(preview);
@@ -104,7 +104,7 @@ final class RedriveCommand extends ApplicationCommand {
 
   private void send(Cluster cluster, Redrive redrive, long total) {
     var producer = cluster.producer(Redrive.transactionalId(cluster.id()));
-    try (var progress = new Progress(terminal, "Preparing")) {
+    try (var progress = new ProgressPrinter(terminal, "Preparing")) {
       redrive.run(producer, () -> progress.at("Sending", redrive.sent(), total));
     } catch (ProducerFencedException | InvalidProducerEpochException e) {
       throw new MillraceException(

@@ -31,7 +31,7 @@ final class ResetCommand extends OfflineCommand {
     terminal.say(
         "Inputs and outputs are kept. The next start is a first one, so it may write the same output again.");
     if (consent.isGiven(terminal, cluster.id())) {
-      try (var unused = new Progress(terminal, "Deleting the group and the topics")) {
+      try (var unused = new ProgressPrinter(terminal, "Deleting the group and the topics")) {
         Maintenance.reset(config);
         // Last: dead letters that outlived it would be sent a second time.
         Cluster.await(cluster.admin.deleteTopics(ledger).all());

@@ -62,7 +62,7 @@ final class ResizeCommand extends OfflineCommand {
           unused);
     }
     if (consent.isGiven(terminal, cluster.id())) {
-      try (var progress = new Progress(terminal, "Checking the cluster")) {
+      try (var progress = new ProgressPrinter(terminal, "Checking the cluster")) {
         Maintenance.resize(topology, config, width, progress::at);
       }
       terminal.say(

@@ -5,12 +5,12 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 
 import io.millrace.sql.internal.code.Field;
-import io.millrace.sql.internal.code.Stage;
-import io.millrace.sql.internal.plan.Planner;
-import io.millrace.sql.internal.row.Format;
+import io.millrace.sql.internal.code.FusedSteps;
+import io.millrace.sql.internal.plan.QueryPlanner;
 import io.millrace.sql.internal.row.JavaValues;
 import io.millrace.sql.internal.row.Packer;
 import io.millrace.sql.internal.row.Types;
+import io.millrace.sql.internal.row.ValueFormat;
 import io.millrace.state.CodecException;
 import java.time.DateTimeException;
 import java.time.ZoneId;
@@ -27,14 +27,14 @@ final class Compiled {
   /** The result on a row that would be a dead letter. */
   static final String FAILURE = "(failure)";
 
-  private final Stage stage;
+  private final FusedSteps stage;
   private final RelDataType rowType;
 
   Compiled(String expression, RelDataType columns, ZoneId zone) {
-    Planner planner = new Planner(zone);
+    QueryPlanner planner = new QueryPlanner(zone);
     planner.addTable(
         "t",
-        new Planner.Named() {
+        new QueryPlanner.Named() {
           @Override
           public RelDataType getRowType(RelDataTypeFactory types) {
             return columns;
@@ -46,7 +46,7 @@ final class Compiled {
             planner.plan("SELECT %1$s AS v, (%1$s) IS NULL AS n FROM t".formatted(expression)));
     rowType = plan.getRowType();
     stage =
-        Stage.of(
+        FusedSteps.of(
             columns.getFieldList().stream()
                 .map(column -> new Field(column.getType(), "", null, null))
                 .toList(),
@@ -82,7 +82,7 @@ final class Compiled {
         | IllegalArgumentException e) {
       return FAILURE;
     }
-    Format.of(type()).write(new Packer(), held);
+    ValueFormat.of(type()).write(new Packer(), held);
     if (held != null && !type().isStruct()) {
       assertInstanceOf((Class<?>) Primitive.box(Types.FACTORY.getJavaClass(type())), held);
     }

@@ -3,8 +3,8 @@ package io.millrace.sql.internal.code;
 import io.millrace.sql.SqlException;
 import io.millrace.sql.internal.function.Body;
 import io.millrace.sql.internal.function.Orders;
-import io.millrace.sql.internal.row.Format;
 import io.millrace.sql.internal.row.Types;
+import io.millrace.sql.internal.row.ValueFormat;
 import java.time.ZoneId;
 import java.util.Comparator;
 import java.util.List;
@@ -63,7 +63,7 @@ final class Comparisons {
     return types.stream().allMatch(SqlTypeUtil::isCharacter)
             && !equality
             && call.getOperands().stream().noneMatch(Comparisons::sortsAlikeInUtf16)
-        ? Format.of(types.get(0))
+        ? ValueFormat.of(types.get(0))
         : null;
   }
 

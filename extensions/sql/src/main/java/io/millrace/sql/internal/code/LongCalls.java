@@ -53,9 +53,9 @@ final class LongCalls {
                 });
     List<Field> fields =
         columns.stream().map(column -> new Field(column.getType(), "", null, null)).toList();
-    List<Stage> pieces =
+    List<FusedSteps> pieces =
         Lists.partition(own.getOperands(), OPERANDS_PER_PIECE).stream()
-            .map(operands -> Stage.of(fields, List.of(), piece(own, operands), zone))
+            .map(operands -> FusedSteps.of(fields, List.of(), piece(own, operands), zone))
             .toList();
     return JavaCalls.of(
         call.getType(),
@@ -86,8 +86,8 @@ final class LongCalls {
         call.clone(Types.of(boolean.class), tests));
   }
 
-  private static @Nullable Object chosen(List<Stage> pieces, Object[] values) {
-    for (Stage piece : pieces) {
+  private static @Nullable Object chosen(List<FusedSteps> pieces, Object[] values) {
+    for (FusedSteps piece : pieces) {
       Object[] result = Objects.requireNonNull(piece.apply(null, values, null));
       if ((Boolean) result[1]) {
         return result[0];
@@ -96,9 +96,10 @@ final class LongCalls {
     return null;
   }
 
-  private static @Nullable Boolean decided(Boolean decisive, List<Stage> pieces, Object[] values) {
+  private static @Nullable Boolean decided(
+      Boolean decisive, List<FusedSteps> pieces, Object[] values) {
     boolean unknown = false;
-    for (Stage piece : pieces) {
+    for (FusedSteps piece : pieces) {
       Object result = Objects.requireNonNull(piece.apply(null, values, null))[0];
       if (decisive.equals(result)) {
         return decisive;

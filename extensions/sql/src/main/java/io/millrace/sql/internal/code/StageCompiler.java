@@ -55,7 +55,7 @@ final class StageCompiler {
     this.zone = zone;
   }
 
-  Stage compile(List<RexNode> conditions, List<RexNode> columns) {
+  FusedSteps compile(List<RexNode> conditions, List<RexNode> columns) {
     try {
       StringBuilder apply =
           new StringBuilder(
@@ -69,7 +69,7 @@ final class StageCompiler {
       for (int from = 0; from < columns.size(); from += COLUMNS_PER_METHOD) {
         apply.append(fill(columns, from) + "(key, value, about, row);\n");
       }
-      Stage stage = load(apply + "return row;\n}\n");
+      FusedSteps stage = load(apply + "return row;\n}\n");
       stage.readers = fields.stream().map(Field::reader).toArray(Reader[]::new);
       stage.bodies = calls.bodies();
       stage.context = new Surroundings(zone);
@@ -169,25 +169,25 @@ final class StageCompiler {
     return name;
   }
 
-  private Stage load(String apply) throws CompileException, ReflectiveOperationException {
+  private FusedSteps load(String apply) throws CompileException, ReflectiveOperationException {
     // This moves constants, such as decimals and compiled patterns, into static fields.
     List<MemberDeclaration> members =
-        Expressions.classDecl(Modifier.PUBLIC, CLASS_NAME, Stage.class, List.of(), methods)
+        Expressions.classDecl(Modifier.PUBLIC, CLASS_NAME, FusedSteps.class, List.of(), methods)
             .accept(ClassDeclarationFinder.create())
             .memberDeclarations;
     SimpleCompiler compiler = new SimpleCompiler();
-    compiler.setParentClassLoader(Stage.class.getClassLoader());
+    compiler.setParentClassLoader(FusedSteps.class.getClassLoader());
     compiler.cook(
         "public final class %s extends %s {\n%s%s}"
             .formatted(
                 CLASS_NAME,
-                Stage.class.getName(),
+                FusedSteps.class.getName(),
                 apply,
                 Expressions.toString(members, "\n", false)));
     return compiler
         .getClassLoader()
         .loadClass(CLASS_NAME)
-        .asSubclass(Stage.class)
+        .asSubclass(FusedSteps.class)
         .getConstructor()
         .newInstance();
   }

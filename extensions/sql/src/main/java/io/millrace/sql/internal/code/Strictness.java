@@ -125,7 +125,7 @@ final class Strictness extends RexShuttle {
     if (!RexUtil.isConstant(expression)) {
       return null;
     }
-    Stage stage = Stage.of(List.of(), List.of(), List.of(expression), zone);
+    FusedSteps stage = FusedSteps.of(List.of(), List.of(), List.of(expression), zone);
     return requireNonNull(stage.apply(null, new Object[0], null))[0];
   }
 

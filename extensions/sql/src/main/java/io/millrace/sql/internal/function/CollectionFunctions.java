@@ -3,9 +3,9 @@ package io.millrace.sql.internal.function;
 import static io.millrace.sql.internal.function.Call.whole;
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.sql.internal.row.Format;
 import io.millrace.sql.internal.row.JavaValues;
 import io.millrace.sql.internal.row.Types;
+import io.millrace.sql.internal.row.ValueFormat;
 import io.millrace.state.CodecException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -66,13 +66,13 @@ final class CollectionFunctions {
     library.replace(
         "ARRAY_DISTINCT",
         call -> {
-          Format format = format(call);
+          ValueFormat format = format(call);
           return values -> items(values[0]).filter(new TreeSet<>(format)::add).toList();
         });
     library.replace(
         "SORT_ARRAY",
         call -> {
-          Format format = format(call);
+          ValueFormat format = format(call);
           return values ->
               items(values[0])
                   .sorted(values.length == 1 || (Boolean) values[1] ? format : format.reversed())
@@ -166,7 +166,7 @@ final class CollectionFunctions {
   /** A map that has been in state is in the order of its keys, and must give the same result. */
   private static Map<?, ?> sorted(Call call, Object map) {
     Map<Object, Object> sorted =
-        new TreeMap<>(Format.of(requireNonNull(call.type(0).getKeyType())));
+        new TreeMap<>(ValueFormat.of(requireNonNull(call.type(0).getKeyType())));
     sorted.putAll((Map<?, ?>) map);
     return sorted;
   }
@@ -184,9 +184,9 @@ final class CollectionFunctions {
             .orElse(-1);
   }
 
-  private static Format format(Call call) {
+  private static ValueFormat format(Call call) {
     call.require(SqlTypeUtil.isArray(call.type(0)));
-    return Format.of(Types.element(call.type(0)));
+    return ValueFormat.of(Types.element(call.type(0)));
   }
 
   private static Body least(Comparator<@Nullable Object> order) {

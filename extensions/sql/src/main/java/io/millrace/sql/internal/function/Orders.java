@@ -1,9 +1,9 @@
 package io.millrace.sql.internal.function;
 
 import io.millrace.sql.SqlException;
-import io.millrace.sql.internal.row.Format;
 import io.millrace.sql.internal.row.JavaValues;
 import io.millrace.sql.internal.row.Types;
+import io.millrace.sql.internal.row.ValueFormat;
 import java.time.ZoneId;
 import java.util.Comparator;
 import java.util.List;
@@ -26,7 +26,7 @@ public final class Orders {
     }
     JavaValues.Conversion first = Conversions.between(left, common, zone);
     JavaValues.Conversion second = Conversions.between(right, common, zone);
-    Format order = Format.of(common);
+    ValueFormat order = ValueFormat.of(common);
     return (a, b) -> order.compare(first.apply(a), second.apply(b));
   }
 }

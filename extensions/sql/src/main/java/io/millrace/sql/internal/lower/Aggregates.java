@@ -46,7 +46,7 @@ final class Aggregates {
   private final List<RexNode> conditions = new ArrayList<>();
 
   private final List<RexNode> keys = new ArrayList<>();
-  private final List<Calls.Plain> calls = new ArrayList<>();
+  private final List<AggregateCalls.Plain> calls = new ArrayList<>();
 
   /** If it is early, windows show their rows before they are final. */
   Aggregates(Lowering lowering, Aggregate node, boolean early) {
@@ -65,8 +65,10 @@ final class Aggregates {
     }
     WindowScan scan = descendToWindows();
     List<RexNode> groups = node.getGroupSet().asList().stream().map(columns::get).toList();
-    List<Calls.Plain> given =
-        node.getAggCallList().stream().map(call -> Calls.plain(node, call, columns)).toList();
+    List<AggregateCalls.Plain> given =
+        node.getAggCallList().stream()
+            .map(call -> AggregateCalls.plain(node, call, columns))
+            .toList();
     int width = scan == null ? Integer.MAX_VALUE : scan.getInput().getRowType().getFieldCount();
     groups.stream()
         .distinct()
@@ -80,7 +82,7 @@ final class Aggregates {
                 .toList());
 
     Relation input = scan == null ? lowering.lower(source, used) : null;
-    Feed results = null;
+    RowFeed results = null;
     if (scan != null
         && used.length() <= width
         && groups.stream().anyMatch(key -> !keys.contains(key))) {
@@ -125,7 +127,7 @@ final class Aggregates {
   }
 
   /** A session whose rows all fail the filter has no result. */
-  private List<RexNode> live(Feed results, @Nullable WindowScan scan) {
+  private List<RexNode> live(RowFeed results, @Nullable WindowScan scan) {
     if (scan == null || scan.windows() instanceof Windows.Fixed || conditions.isEmpty()) {
       return List.of();
     }
@@ -154,7 +156,7 @@ final class Aggregates {
   }
 
   /** A row updates one pane or session. Null if the engine's windows cannot do it. */
-  private @Nullable Feed overWindows(WindowScan scan, Relation input) {
+  private @Nullable RowFeed overWindows(WindowScan scan, Relation input) {
     RexNode time = input.column(scan.time());
     Field.Lead lead = input.lead(time);
     boolean sessions = !(scan.windows() instanceof Windows.Fixed);
@@ -181,14 +183,14 @@ final class Aggregates {
             live,
             lead.isExact() ? null : time,
             true);
-    Feed rows =
+    RowFeed rows =
         lead.isExact()
             ? prepared.rows()
             : prepared.rows().timedBy(prepared.rows().fields().size() - 1);
     List<Field> bounds = Expansions.windowFields(scan, input.meaning(time));
     return new WindowedGroups(query, node, early)
         .aggregate(
-            rows.keyBy(Feed.first(keys.size())),
+            rows.keyBy(RowFeed.first(keys.size())),
             prepared.folds(input.meaning(time)),
             prepared.results(),
             scan.windows(),
@@ -196,14 +198,14 @@ final class Aggregates {
             bounds);
   }
 
-  private Feed overRows(Relation input) {
+  private RowFeed overRows(Relation input) {
     boolean closes =
         input.feed().appends()
             && keys.stream().map(input::lead).anyMatch(lead -> lead != null && lead.ofWindow());
     Prepared prepared =
         prepare(input, keys.isEmpty() ? Types.REX.makeLiteral(true) : null, null, closes);
-    Feed rows = prepared.rows();
-    List<Integer> key = Feed.first(keys.size());
+    RowFeed rows = prepared.rows();
+    List<Integer> key = RowFeed.first(keys.size());
     if (closes) {
       int closing = rows.closingField(key).orElseThrow();
       return new WindowedGroups(query, node, early)
@@ -211,7 +213,7 @@ final class Aggregates {
     }
     if (keys.isEmpty()) {
       // A row of nulls, so that the one group exists before any input.
-      Feed seed =
+      RowFeed seed =
           query.constant(
               "seed", List.<Object[]>of(new Object[rows.fields().size()]), rows.fields());
       rows =
@@ -228,16 +230,18 @@ final class Aggregates {
         Positions.place(
             node,
             "The rows of this aggregate are never final. For final rows, group by a window over a column with a watermark");
-    Feed results;
-    if (rows.appends() && !calls.isEmpty() && calls.stream().noneMatch(Calls.Plain::distinct)) {
+    RowFeed results;
+    if (rows.appends()
+        && !calls.isEmpty()
+        && calls.stream().noneMatch(AggregateCalls.Plain::distinct)) {
       Table<Object, Totals> table =
           rows.rows().aggregate(query.name("aggregate"), folds.aggregator());
       results =
-          Feed.ofTable(
-              Feed.Form.REPLACE,
+          RowFeed.ofTable(
+              RowFeed.Form.REPLACE,
               table,
               WindowedGroups.readers(
-                  Feed.untimed(prepared.results()), folds, value -> (Totals) value),
+                  RowFeed.untimed(prepared.results()), folds, value -> (Totals) value),
               why);
     } else {
       List<Field> fields = prepared.results();
@@ -247,7 +251,7 @@ final class Aggregates {
               .process(query.name("aggregate"), Codecs.results(fields), grouping, grouping.states())
               .results();
       results =
-          Feed.of(
+          RowFeed.of(
               changes,
               IntStream.range(0, fields.size())
                   .mapToObj(
@@ -261,12 +265,12 @@ final class Aggregates {
                   .toList(),
               rows.appends() && calls.isEmpty() ? "" : why);
     }
-    return results.keyed(rows.keying()).identified(new Feed.Identity(key, true));
+    return results.keyed(rows.keying()).identified(new RowFeed.Identity(key, true));
   }
 
   /** Rows of the keys, the arguments, and perhaps a mark of being live and a time. */
   private record Prepared(
-      Feed rows, List<Folds.Call> calls, int live, boolean holdsSets, List<Field> results) {
+      RowFeed rows, List<Folds.Call> calls, int live, boolean holdsSets, List<Field> results) {
     Folds folds(String time) {
       String meaning =
           results.stream()
@@ -282,7 +286,7 @@ final class Aggregates {
 
   private Prepared prepare(
       Relation input, @Nullable RexNode live, @Nullable RexNode time, boolean holdsSets) {
-    Function<Calls.Plain, String> meaning =
+    Function<AggregateCalls.Plain, String> meaning =
         call ->
             Codecs.shorten(
                 "%s(%s%s)%s"
@@ -295,11 +299,11 @@ final class Aggregates {
     calls.sort(Comparator.comparing(meaning));
     List<RexNode> fields = new ArrayList<>(keys);
     List<Folds.Call> folded = new ArrayList<>();
-    for (Calls.Plain call : calls) {
+    for (AggregateCalls.Plain call : calls) {
       RexNode argument =
           call.argument() == null || live == null || live.isAlwaysTrue()
               ? call.argument()
-              : Calls.onlyIf(live, call.argument());
+              : AggregateCalls.onlyIf(live, call.argument());
       if (argument != null && !fields.contains(argument)) {
         fields.add(argument);
       }
@@ -314,18 +318,18 @@ final class Aggregates {
     }
     int liveField = live == null ? -1 : fields.size();
     if (live != null) {
-      fields.add(Calls.onlyIf(live, Types.REX.makeLiteral(true)));
+      fields.add(AggregateCalls.onlyIf(live, Types.REX.makeLiteral(true)));
     }
     if (time != null) {
       fields.add(time);
     }
-    Feed rows = input.project(fields).select();
+    RowFeed rows = input.project(fields).select();
     List<Field> results = new ArrayList<>(rows.fields().subList(0, keys.size()));
     calls.forEach(call -> results.add(new Field(call.type(), meaning.apply(call), null, null)));
     return new Prepared(rows, folded, liveField, holdsSets, results);
   }
 
-  private static Stream<RexNode> arguments(List<Calls.Plain> calls) {
-    return calls.stream().map(Calls.Plain::argument).filter(Objects::nonNull);
+  private static Stream<RexNode> arguments(List<AggregateCalls.Plain> calls) {
+    return calls.stream().map(AggregateCalls.Plain::argument).filter(Objects::nonNull);
   }
 }

@@ -4,9 +4,9 @@ import io.millrace.process.Change;
 import io.millrace.sql.internal.code.Field;
 import io.millrace.sql.internal.plan.Plans;
 import io.millrace.sql.internal.plan.Positions;
-import io.millrace.sql.internal.row.Format;
 import io.millrace.sql.internal.row.Packed;
 import io.millrace.sql.internal.row.Types;
+import io.millrace.sql.internal.row.ValueFormat;
 import io.millrace.state.Codec;
 import io.millrace.windowing.Aggregator;
 import java.util.ArrayList;
@@ -83,7 +83,7 @@ record Analytics(Lowering lowering) {
       }
     }
     List<Integer> arguments = operands.stream().map(store).toList();
-    Feed rows = input.project(stored).select().keyBy(key);
+    RowFeed rows = input.project(stored).select().keyBy(key);
     Order order = new Order(parts, rows.types());
     Analytic function = new Analytic(node, over, arguments, order);
 
@@ -94,15 +94,15 @@ record Analytics(Lowering lowering) {
         Positions.place(
             node,
             "A later row may change what OVER gives for the others. For a Top-N, bound the rank");
-    Format format = Format.ofRow(fields.stream().map(Field::type).toList());
+    ValueFormat format = ValueFormat.ofRow(fields.stream().map(Field::type).toList());
     var changes =
         rows.changes()
             .aggregate(lowering.query.name("over"), partition(rows, order, meaning))
             .mapValues(function::apply)
-            .withValueCodec(Codecs.lists(Feed.changing(rows.stream(), fields, why), meaning))
+            .withValueCodec(Codecs.lists(RowFeed.changing(rows.stream(), fields, why), meaning))
             .changes(lowering.query.name("rows"))
             .flatMapValues(change -> difference(change, format));
-    Feed results = Feed.changing(changes, fields, why).selected(rows.selection());
+    RowFeed results = RowFeed.changing(changes, fields, why).selected(rows.selection());
     List<RexNode> columns =
         new ArrayList<>(IntStream.range(0, width).mapToObj(i -> Relation.ref(results, i)).toList());
     RexNode result = Relation.ref(results, stored.size());
@@ -120,8 +120,8 @@ record Analytics(Lowering lowering) {
 
   /** A partition's rows in order, each with its number of copies. */
   private static Aggregator<Change<Object[]>, TreeMap<Object[], Long>, TreeMap<Object[], Long>>
-      partition(Feed rows, Order order, String meaning) {
-    Format format = Format.ofRow(rows.types());
+      partition(RowFeed rows, Order order, String meaning) {
+    ValueFormat format = ValueFormat.ofRow(rows.types());
     Codec<TreeMap<Object[], Long>> codec =
         new Packed<>(
             "SQL partition of " + Codecs.describe(rows) + " for " + meaning,
@@ -149,7 +149,8 @@ record Analytics(Lowering lowering) {
         });
   }
 
-  private static List<Change<Object[]>> difference(Change<List<Object[]>> change, Format format) {
+  private static List<Change<Object[]>> difference(
+      Change<List<Object[]>> change, ValueFormat format) {
     Map<Object[], Long> surplus = new TreeMap<>(format);
     Objects.requireNonNullElse(change.after(), List.<Object[]>of())
         .forEach(row -> count(surplus, row, 1));

@@ -4,8 +4,8 @@ import io.millrace.process.KeyValue;
 import io.millrace.process.KeyedState;
 import io.millrace.process.MapState;
 import io.millrace.process.ProcessContext;
-import io.millrace.sql.internal.row.Format;
 import io.millrace.sql.internal.row.Packed;
+import io.millrace.sql.internal.row.ValueFormat;
 import io.millrace.state.Codec;
 import java.util.List;
 
@@ -18,8 +18,8 @@ interface Bag {
   }
 
   /** A list if nothing in it ever changes, since that needs no sorted index. */
-  static Bag of(String name, Feed rows, String meaning, boolean countsPartners) {
-    Format format = Format.ofRow(rows.types());
+  static Bag of(String name, RowFeed rows, String meaning, boolean countsPartners) {
+    ValueFormat format = ValueFormat.ofRow(rows.types());
     String described = "SQL rows " + Codecs.describe(rows) + " in a " + meaning;
     Codec<Object[]> codec = Packed.immutable(described, format::writeColumns, format::readColumns);
     return rows.appends() && !countsPartners

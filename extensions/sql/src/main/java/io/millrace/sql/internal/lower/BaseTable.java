@@ -4,14 +4,14 @@ import io.millrace.EventStream;
 import io.millrace.Table;
 import io.millrace.Topology;
 import io.millrace.sql.internal.code.Field;
-import io.millrace.sql.internal.plan.Planner;
+import io.millrace.sql.internal.plan.QueryPlanner;
 import io.millrace.state.Codec;
 import java.util.List;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
 /** A table that a session has declared, as lowering sees it. */
-public abstract class BaseTable extends Planner.Named {
+public abstract class BaseTable extends QueryPlanner.Named {
   /**
    * A table's records in the topology. One of the stream and the table is set.
    *

@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.millrace.process.Change;
 import io.millrace.sql.internal.code.Field;
-import io.millrace.sql.internal.row.Format;
 import io.millrace.sql.internal.row.Packed;
 import io.millrace.sql.internal.row.Packer;
 import io.millrace.sql.internal.row.Types;
 import io.millrace.sql.internal.row.Unpacker;
+import io.millrace.sql.internal.row.ValueFormat;
 import io.millrace.state.Codec;
 import java.util.List;
 import java.util.UUID;
@@ -25,15 +25,15 @@ final class Codecs {
 
   private Codecs() {}
 
-  static Codec<Object[]> rows(Feed feed) {
-    Format format = Format.ofRow(feed.types());
+  static Codec<Object[]> rows(RowFeed feed) {
+    ValueFormat format = ValueFormat.ofRow(feed.types());
     return Packed.immutable(
         "SQL rows " + describe(feed), format::writeColumns, format::readColumns);
   }
 
   /** Leaves out so many first fields, which come back as nulls. */
-  static Codec<Object[]> rowsWithout(int skipped, Feed feed) {
-    Format[] formats = feed.types().stream().map(Format::of).toArray(Format[]::new);
+  static Codec<Object[]> rowsWithout(int skipped, RowFeed feed) {
+    ValueFormat[] formats = feed.types().stream().map(ValueFormat::of).toArray(ValueFormat[]::new);
     return Packed.immutable(
         "SQL rows without " + skipped + " of " + describe(feed),
         (out, row) -> {
@@ -50,8 +50,8 @@ final class Codecs {
         });
   }
 
-  static Codec<Change<Object[]>> changes(Feed feed) {
-    Format format = Format.ofRow(feed.types());
+  static Codec<Change<Object[]>> changes(RowFeed feed) {
+    ValueFormat format = ValueFormat.ofRow(feed.types());
     return Packed.immutable(
         "SQL changes " + describe(feed),
         (out, change) -> write(out, format, change),
@@ -64,21 +64,21 @@ final class Codecs {
 
   /** For what a processor emits, which is given the right codec where it needs one. */
   static Codec<Change<Object[]>> results(List<Field> fields) {
-    Format format = Format.ofRow(fields.stream().map(Field::type).toList());
+    ValueFormat format = ValueFormat.ofRow(fields.stream().map(Field::type).toList());
     return Packed.immutable(
         "SQL changes", (out, change) -> write(out, format, change), in -> read(in, format));
   }
 
-  static void write(Packer out, Format format, Change<Object[]> change) {
+  static void write(Packer out, ValueFormat format, Change<Object[]> change) {
     format.write(out, change.before());
     format.write(out, change.after());
   }
 
-  static Change<Object[]> read(Unpacker in, Format format) {
+  static Change<Object[]> read(Unpacker in, ValueFormat format) {
     return new Change<>((Object[]) format.read(in), (Object[]) format.read(in));
   }
 
-  static String describe(Feed feed) {
+  static String describe(RowFeed feed) {
     return feed.fields().stream()
             .map(field -> field.meaning() + " " + Types.name(field.type()))
             .collect(Collectors.joining(", ", "(", ")"))
@@ -107,8 +107,8 @@ final class Codecs {
   }
 
   /** Lists of rows, which must not be changed. */
-  static Codec<List<Object[]>> lists(Feed feed, String meaning) {
-    Format format = Format.ofRow(feed.types());
+  static Codec<List<Object[]>> lists(RowFeed feed, String meaning) {
+    ValueFormat format = ValueFormat.ofRow(feed.types());
     return Packed.immutable(
         "SQL " + meaning + " of " + describe(feed),
         (out, rows) -> {

@@ -2,7 +2,7 @@ package io.millrace.sql.internal.lower;
 
 import io.millrace.process.Metadata;
 import io.millrace.sql.internal.code.Field;
-import io.millrace.sql.internal.code.Stage;
+import io.millrace.sql.internal.code.FusedSteps;
 import io.millrace.sql.internal.lower.Staging.Failed;
 import io.millrace.sql.internal.plan.Plans;
 import io.millrace.sql.internal.row.JavaValues;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
 
 /** A stage whose failures are fit to be dead letters. */
-record Evaluation(Query query, List<Field> fields, ImmutableBitSet used, Stage stage) {
+record Evaluation(Query query, List<Field> fields, ImmutableBitSet used, FusedSteps stage) {
   static Evaluation of(Relation relation) {
     return of(
         relation.query(), relation.feed().fields(), relation.conditions(), relation.columns());
@@ -30,7 +30,7 @@ record Evaluation(Query query, List<Field> fields, ImmutableBitSet used, Stage s
         query,
         fields,
         Plans.refs(conditions).union(Plans.refs(columns)),
-        Stage.of(fields, conditions, columns, query.zone()));
+        FusedSteps.of(fields, conditions, columns, query.zone()));
   }
 
   /** The row, null, or a {@link Failed}. */

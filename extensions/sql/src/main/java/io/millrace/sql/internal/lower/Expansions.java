@@ -46,7 +46,7 @@ record Expansions(Lowering lowering) {
     }
     int width = scan.getInput().getRowType().getFieldCount();
     List<Integer> kept = needed.intersect(ImmutableBitSet.range(width)).set(scan.time()).asList();
-    Feed input = OldClocks.guarded(rows, scan).pick(kept).select();
+    RowFeed input = OldClocks.guarded(rows, scan).pick(kept).select();
     int time = kept.indexOf(scan.time());
     Field timeField = input.fields().get(time);
     Field.Lead lead =
@@ -90,7 +90,7 @@ record Expansions(Lowering lowering) {
     ImmutableBitSet passed = needed.intersect(ImmutableBitSet.range(width));
     Relation rows =
         lowering.lower(unnest.getInput(), passed.union(Plans.refs(List.of(unnest.items()))));
-    Feed input =
+    RowFeed input =
         rows.project(
                 Stream.concat(passed.asList().stream().map(rows::column), Stream.of(unnest.items()))
                     .toList())
@@ -161,7 +161,7 @@ record Expansions(Lowering lowering) {
 
   private Relation expand(
       SingleRel node,
-      Feed input,
+      RowFeed input,
       List<Integer> kept,
       List<Field> added,
       Function<Object[], List<Object[]>> more) {

@@ -2,8 +2,8 @@ package io.millrace.sql.internal.lower;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.sql.internal.row.Format;
 import io.millrace.sql.internal.row.Packed;
+import io.millrace.sql.internal.row.ValueFormat;
 import io.millrace.state.Codec;
 import io.millrace.windowing.Aggregator;
 import java.util.ArrayList;
@@ -36,7 +36,7 @@ abstract class Fold {
     }
 
     int value(RelDataType type) {
-      Format format = Format.of(type);
+      ValueFormat format = ValueFormat.of(type);
       return object(Packed.immutable("", format::write, in -> requireNonNull(format.read(in))));
     }
   }
@@ -176,7 +176,7 @@ abstract class Fold {
    */
   static final class Extreme extends Count {
     final int slot;
-    final Format format;
+    final ValueFormat format;
     final boolean greatest;
     private final boolean single;
 
@@ -184,7 +184,7 @@ abstract class Fold {
     Extreme(Layout layout, RelDataType type, boolean greatest, boolean single) {
       super(layout);
       this.slot = layout.value(type);
-      this.format = Format.of(type);
+      this.format = ValueFormat.of(type);
       this.greatest = greatest;
       this.single = single;
     }
@@ -224,12 +224,12 @@ abstract class Fold {
   /** Another fold, of a set that lies in the accumulator. */
   static final class Distinct extends Fold {
     private final int slot;
-    private final Format format;
+    private final ValueFormat format;
     private final Layout own;
     private final Fold inner;
 
     Distinct(Layout layout, RelDataType type, Function<Layout, Fold> inner) {
-      Format values = Format.of(type);
+      ValueFormat values = ValueFormat.of(type);
       this.format = values;
       this.own = new Layout();
       this.inner = inner.apply(own);

@@ -2,8 +2,8 @@ package io.millrace.sql.internal.lower;
 
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.sql.internal.row.Format;
 import io.millrace.sql.internal.row.Packed;
+import io.millrace.sql.internal.row.ValueFormat;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
@@ -30,11 +30,11 @@ final class Gathered extends Fold {
   private static final int MAX_LISTED_BYTES = 16 << 20;
 
   private final int slot;
-  private final Format format;
+  private final ValueFormat format;
   private final Finish finish;
 
   Gathered(Layout layout, RelDataType type, Finish finish) {
-    Format values = Format.of(type);
+    ValueFormat values = ValueFormat.of(type);
     this.format = values;
     this.finish = finish;
     this.slot =

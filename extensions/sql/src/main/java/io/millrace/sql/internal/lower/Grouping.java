@@ -10,10 +10,10 @@ import io.millrace.process.ProcessContext;
 import io.millrace.process.Processor;
 import io.millrace.process.ValueState;
 import io.millrace.sql.internal.code.Field;
-import io.millrace.sql.internal.row.Format;
 import io.millrace.sql.internal.row.KeyCodec;
 import io.millrace.sql.internal.row.Packed;
 import io.millrace.sql.internal.row.Packer;
+import io.millrace.sql.internal.row.ValueFormat;
 import io.millrace.state.Codec;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -34,8 +34,8 @@ final class Grouping implements Processor<Object, Change<Object[]>, Change<Objec
   private final boolean onlyAdds;
   private final KeyedState<ValueState<Totals>> totals;
   private final List<@Nullable KeyedState<MapState<byte[], Counted>>> values = new ArrayList<>();
-  private final Format[] formats;
-  private final Format results;
+  private final ValueFormat[] formats;
+  private final ValueFormat results;
 
   /** A row starts with its keys. A result is those, and one column for each call. */
   Grouping(Folds folds, int keys, boolean retracts, List<Field> results) {
@@ -43,11 +43,13 @@ final class Grouping implements Processor<Object, Change<Object[]>, Change<Objec
     this.keys = keys;
     this.onlyAdds = !retracts && folds.calls.isEmpty();
     this.totals = KeyedState.value("totals", folds.codec);
-    this.results = Format.ofRow(results.stream().map(Field::type).toList());
+    this.results = ValueFormat.ofRow(results.stream().map(Field::type).toList());
     this.formats =
-        folds.calls.stream().map(call -> Format.of(call.argumentType())).toArray(Format[]::new);
+        folds.calls.stream()
+            .map(call -> ValueFormat.of(call.argumentType()))
+            .toArray(ValueFormat[]::new);
     for (int i = 0; i < formats.length; i++) {
-      Format format = formats[i];
+      ValueFormat format = formats[i];
       Codec<Counted> codec =
           Packed.immutable(
               "SQL counted values",

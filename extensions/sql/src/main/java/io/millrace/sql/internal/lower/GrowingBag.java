@@ -4,10 +4,10 @@ import io.millrace.process.KeyedState;
 import io.millrace.process.ListState;
 import io.millrace.process.ProcessContext;
 import io.millrace.process.ValueState;
-import io.millrace.sql.internal.row.Format;
 import io.millrace.sql.internal.row.Packed;
 import io.millrace.sql.internal.row.PackedRows;
 import io.millrace.sql.internal.row.Packer;
+import io.millrace.sql.internal.row.ValueFormat;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -42,11 +42,11 @@ final class GrowingBag implements Bag {
     }
   }
 
-  private final Format format;
+  private final ValueFormat format;
   private final KeyedState<ListState<PackedRows>> settled;
   private final KeyedState<ValueState<Fresh>> fresh;
 
-  GrowingBag(String name, String meaning, Format format) {
+  GrowingBag(String name, String meaning, ValueFormat format) {
     this.format = format;
     this.settled = KeyedState.list(name, PackedRows.codec(meaning, format));
     this.fresh =

@@ -95,31 +95,33 @@ record IntervalJoins(Query query, Pairing pairing, Bounds bounds) {
     }
   }
 
-  Relation join(Feed leftRows, Feed rightRows) {
-    Feed left = leftRows.keyBy(pairing.key(), Joins.keyCodec(leftRows, pairing));
-    Feed right = rightRows.keyBy(pairing.key(), requireNonNull(left.keying()).codec());
+  Relation join(RowFeed leftRows, RowFeed rightRows) {
+    RowFeed left = leftRows.keyBy(pairing.key(), Joins.keyCodec(leftRows, pairing));
+    RowFeed right = rightRows.keyBy(pairing.key(), requireNonNull(left.keying()).codec());
     List<Field> fields =
         pairing.fields(
             left.fields().stream().map(field -> field.afterDelay(bounds.after())).toList(),
             right.fields().stream().map(field -> field.afterDelay(bounds.before())).toList());
     String name = query.name("interval-join");
-    Feed.Identity identity = pairing.identity(left.identity(), right.identity());
+    RowFeed.Identity identity = pairing.identity(left.identity(), right.identity());
     if (pairing.kind == JoinRelType.INNER) {
-      Feed results = inner(name, left, right, fields).keyed(left.keying());
+      RowFeed results = inner(name, left, right, fields).keyed(left.keying());
       return pairing.relation(query, results.identified(identity), pairing.restOn(fields));
     }
     if (bounds.rest().isEmpty()) {
-      Feed results =
-          Feed.appending(direct(name, left, right), fields)
+      RowFeed results =
+          RowFeed.appending(direct(name, left, right), fields)
               .keyed(pairing.kind.generatesNullsOnLeft() ? null : left.keying());
       return pairing.relation(query, results.identified(identity), pairing.restOn(fields));
     }
     return pairing.relation(
-        query, Feed.appending(tested(name, left, right), fields).identified(identity), List.of());
+        query,
+        RowFeed.appending(tested(name, left, right), fields).identified(identity),
+        List.of());
   }
 
   /** Both rows of a pair have the record's key, so neither stores it. */
-  private Feed inner(String name, Feed left, Feed right, List<Field> fields) {
+  private RowFeed inner(String name, RowFeed left, RowFeed right, List<Field> fields) {
     int keys = pairing.key().size();
     List<Field> reading = new ArrayList<>(fields);
     for (int index : pairing.key()) {
@@ -128,7 +130,7 @@ record IntervalJoins(Query query, Pairing pairing, Bounds bounds) {
         reading.set(field, fields.get(field).withReader(reader));
       }
     }
-    return Feed.appending(
+    return RowFeed.appending(
         left.rows()
             .withValueCodec(Codecs.rowsWithout(keys, left))
             .join(
@@ -139,7 +141,7 @@ record IntervalJoins(Query query, Pairing pairing, Bounds bounds) {
         reading);
   }
 
-  private EventStream<Object, Object[]> direct(String name, Feed left, Feed right) {
+  private EventStream<Object, Object[]> direct(String name, RowFeed left, RowFeed right) {
     EventStream<Object, Object[]> l = matchable(left, true);
     EventStream<Object, Object[]> r = matchable(right, false);
     Within within = within();
@@ -169,7 +171,7 @@ record IntervalJoins(Query query, Pairing pairing, Bounds bounds) {
    * The engine cannot tell which pairs pass the test, so a second join looks for each row among
    * those.
    */
-  private EventStream<Object, Object[]> tested(String name, Feed left, Feed right) {
+  private EventStream<Object, Object[]> tested(String name, RowFeed left, RowFeed right) {
     PairTest test = requireNonNull(pairing.test(query));
     EventStream<Object, KeyValue<Object[], Object[]>> pairs =
         matchable(left, true)
@@ -193,19 +195,19 @@ record IntervalJoins(Query query, Pairing pairing, Bounds bounds) {
   }
 
   private EventStream<Object, Object[]> alone(
-      String name, Feed side, EventStream<Object, Object[]> paired, long millis) {
-    List<Integer> whole = Feed.first(side.fields().size());
+      String name, RowFeed side, EventStream<Object, Object[]> paired, long millis) {
+    List<Integer> whole = RowFeed.first(side.fields().size());
     Codec<Object> keys = new KeyCodec(side.types());
     EventStream<Object, Object[]> rows = side.keyBy(whole, keys).rows();
     EventStream<Object, Object[]> found =
-        Feed.appending(paired, side.fields()).keyBy(whole, keys).rows();
+        RowFeed.appending(paired, side.fields()).keyBy(whole, keys).rows();
     Within within = Within.after(Duration.ofMillis(millis));
     return pairing.kind == JoinRelType.SEMI
         ? rows.semiJoin(name, found, within)
         : rows.antiJoin(name, found, within);
   }
 
-  private EventStream<Object, Object[]> matchable(Feed side, boolean isLeft) {
+  private EventStream<Object, Object[]> matchable(RowFeed side, boolean isLeft) {
     Predicate<Object[]> hasNullKey = pairing.hasNullKey;
     return pairing.showsAlone(isLeft)
         ? side.rows().filter((key, row) -> row != null && !hasNullKey.test(row))

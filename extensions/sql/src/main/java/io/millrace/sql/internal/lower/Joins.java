@@ -67,7 +67,7 @@ record Joins(Lowering lowering) {
   /**
    * A side's rows under their key. Those that can neither match nor be shown alone are left out.
    */
-  private static Feed stored(Relation input, Pairing pairing, boolean leftSide) {
+  private static RowFeed stored(Relation input, Pairing pairing, boolean leftSide) {
     Relation rows = input.project((leftSide ? pairing.left : pairing.right).stored());
     List<RexNode> present =
         pairing.key().stream()
@@ -81,11 +81,11 @@ record Joins(Lowering lowering) {
     return rows.filter(present).select();
   }
 
-  Relation regular(Join join, Pairing pairing, Feed leftRows, Feed rightRows) {
+  Relation regular(Join join, Pairing pairing, RowFeed leftRows, RowFeed rightRows) {
     Query query = lowering.query;
-    Feed left = leftRows.keyBy(pairing.key(), keyCodec(leftRows, pairing));
-    Feed right = rightRows.keyBy(pairing.key(), requireNonNull(left.keying()).codec());
-    List<Field> fields = Feed.untimed(pairing.fields(left.fields(), right.fields()));
+    RowFeed left = leftRows.keyBy(pairing.key(), keyCodec(leftRows, pairing));
+    RowFeed right = rightRows.keyBy(pairing.key(), requireNonNull(left.keying()).codec());
+    List<Field> fields = RowFeed.untimed(pairing.fields(left.fields(), right.fields()));
     String rest =
         pairing.restOn(fields).stream()
             .map(part -> " and " + Codecs.meaning(part, fields))
@@ -121,8 +121,8 @@ record Joins(Lowering lowering) {
                     + pairing.kind.lowerName
                     + " join"
                     + rest);
-    Feed results =
-        Feed.of(PairTest.recoverChanges(test, changes), fields, why)
+    RowFeed results =
+        RowFeed.of(PairTest.recoverChanges(test, changes), fields, why)
             .keyed(pairing.kind.generatesNullsOnLeft() ? null : left.keying())
             .identified(pairing.identity(left.identity(), right.identity()))
             .selected(selection);
@@ -130,8 +130,8 @@ record Joins(Lowering lowering) {
   }
 
   /** That of a side which is keyed already, so that it needs no exchange. */
-  static Codec<Object> keyCodec(Feed side, Pairing pairing) {
-    Feed.Keying keying = side.keying();
+  static Codec<Object> keyCodec(RowFeed side, Pairing pairing) {
+    RowFeed.Keying keying = side.keying();
     return keying != null
             && keying.codec() instanceof KeyCodec
             && keying.fields().equals(pairing.key())

@@ -5,14 +5,14 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.EventStream;
 import io.millrace.Table;
 import io.millrace.sql.internal.code.Field;
-import io.millrace.sql.internal.code.Stage;
+import io.millrace.sql.internal.code.FusedSteps;
 import io.millrace.sql.internal.plan.AsOfJoin;
 import io.millrace.sql.internal.plan.Plans;
 import io.millrace.sql.internal.plan.Positions;
-import io.millrace.sql.internal.row.Format;
 import io.millrace.sql.internal.row.KeyCodec;
 import io.millrace.sql.internal.row.Packed;
 import io.millrace.sql.internal.row.Packer;
+import io.millrace.sql.internal.row.ValueFormat;
 import io.millrace.state.Codec;
 import io.millrace.windowing.Aggregator;
 import java.nio.ByteBuffer;
@@ -77,14 +77,14 @@ record Lookups(Lowering lowering) {
         lowering
             .lower(join.getRight(), Plans.refs(pairing.right.stored()))
             .project(pairing.right.stored());
-    Feed.Keying keying = keyingOf(versions, pairing);
-    if (keying == null || versions.feed().form() != Feed.Form.TABLE) {
+    RowFeed.Keying keying = keyingOf(versions, pairing);
+    if (keying == null || versions.feed().form() != RowFeed.Form.TABLE) {
       throw Positions.refuse(
           join,
           "FOR SYSTEM_TIME AS OF needs a table with upsert(...) and a watermark, joined by = on all its key's columns, with their types");
     }
-    Feed table = versions.apply();
-    Feed rows = events.project(pairing.left.stored()).select();
+    RowFeed table = versions.apply();
+    RowFeed rows = events.project(pairing.left.stored()).select();
     PairTest test = pairing.test(lowering.query);
     BiFunction<Object[], @Nullable Object, Object @Nullable []> joiner =
         joiner(pairing, test, table);
@@ -102,9 +102,9 @@ record Lookups(Lowering lowering) {
             .merge(byKey.rest().mapValues(row -> joiner.apply(row, null)));
     return pairing.relation(
         query,
-        Feed.appending(
+        RowFeed.appending(
             PairTest.recover(test, results),
-            pairing.fields(rows.fields(), Feed.untimed(table.fields()))),
+            pairing.fields(rows.fields(), RowFeed.untimed(table.fields()))),
         List.of());
   }
 
@@ -113,8 +113,8 @@ record Lookups(Lowering lowering) {
    * that a row which has changed its reference never shows the former partner again.
    */
   @Nullable Relation byForeignKey(Pairing pairing, Relation leftSide, Relation rightSide) {
-    if (leftSide.feed().form() != Feed.Form.TABLE
-        || rightSide.feed().form() != Feed.Form.TABLE
+    if (leftSide.feed().form() != RowFeed.Form.TABLE
+        || rightSide.feed().form() != RowFeed.Form.TABLE
         || (pairing.kind != JoinRelType.INNER && pairing.kind != JoinRelType.LEFT)) {
       return null;
     }
@@ -124,18 +124,18 @@ record Lookups(Lowering lowering) {
             rightSide.feed(),
             rightSide.conditions(),
             pairing.right.stored().stream().map(rightSide::onFields).toList());
-    Feed.Keying keying = keyingOf(rightRows, pairing);
+    RowFeed.Keying keying = keyingOf(rightRows, pairing);
     if (keying == null) {
       return null;
     }
-    Feed left =
+    RowFeed left =
         new Relation(
                 leftSide.query(),
                 leftSide.feed(),
                 leftSide.conditions(),
                 pairing.left.stored().stream().map(leftSide::onFields).toList())
             .apply();
-    Feed right = rightRows.apply();
+    RowFeed right = rightRows.apply();
     PairTest test = pairing.test(lowering.query);
     BiFunction<Object[], @Nullable Object, Object @Nullable []> joiner =
         joiner(pairing, test, right);
@@ -151,32 +151,32 @@ record Lookups(Lowering lowering) {
                         ? null
                         : KeyCodec.keyOf((Object[]) row, key),
                 (row, found) -> joiner.apply((Object[]) row, found.orElse(null)));
-    Feed feed =
-        Feed.ofTable(
-            Feed.Form.TABLE,
+    RowFeed feed =
+        RowFeed.ofTable(
+            RowFeed.Form.TABLE,
             PairTest.recoverTable(test, results),
-            Feed.untimed(pairing.fields(left.fields(), right.fields())),
+            RowFeed.untimed(pairing.fields(left.fields(), right.fields())),
             left.updates());
     return pairing.relation(
         lowering.query, feed.keyed(left.keying()).identified(left.identity()), List.of());
   }
 
   /** Which of the join's keys make the table's own key, if they do. */
-  private static Feed.@Nullable Keying keyingOf(Relation table, Pairing pairing) {
-    Feed.Keying own = table.feed().keying();
+  private static RowFeed.@Nullable Keying keyingOf(Relation table, Pairing pairing) {
+    RowFeed.Keying own = table.feed().keying();
     List<Integer> columns = own == null ? null : table.columnsOf(own.fields());
     return own == null
             || columns == null
             || !pairing.key().containsAll(columns)
             || pairing.condition.nullsMatch().contains(true)
         ? null
-        : new Feed.Keying(columns, own.codec());
+        : new RowFeed.Keying(columns, own.codec());
   }
 
   /** For a row that was found by some of the keys. It gives null for no result. */
   private BiFunction<Object[], @Nullable Object, Object @Nullable []> joiner(
-      Pairing pairing, @Nullable PairTest test, Feed table) {
-    Format keys = Format.ofRow(table.types().subList(0, pairing.key().size()));
+      Pairing pairing, @Nullable PairTest test, RowFeed table) {
+    ValueFormat keys = ValueFormat.ofRow(table.types().subList(0, pairing.key().size()));
     return (row, found) -> {
       List<Object[]> failures = new ArrayList<>(0);
       if (found instanceof Object[] partner
@@ -192,11 +192,11 @@ record Lookups(Lowering lowering) {
   private Relation inMemory(Join join, Pairing pairing, boolean isLeft, List<Object[]> constants) {
     List<RexNode> stored = (isLeft ? pairing.left : pairing.right).stored();
     List<Field> given = Lowering.fieldsOf(join.getInput(isLeft ? 0 : 1), "static.");
-    Stage stage = Stage.of(given, List.of(), stored, lowering.query.zone());
-    Format keys = Format.ofRow(RexUtil.types(stored.subList(0, pairing.key().size())));
+    FusedSteps stage = FusedSteps.of(given, List.of(), stored, lowering.query.zone());
+    ValueFormat keys = ValueFormat.ofRow(RexUtil.types(stored.subList(0, pairing.key().size())));
     Map<ByteBuffer, List<Object[]>> index = new HashMap<>();
     Packer contents = new Packer();
-    Format whole = Format.ofRow(RexUtil.types(stored));
+    ValueFormat whole = ValueFormat.ofRow(RexUtil.types(stored));
     for (Object[] constant : constants) {
       Object[] row = requireNonNull(stage.apply(null, constant, null));
       whole.write(contents, row);
@@ -206,7 +206,7 @@ record Lookups(Lowering lowering) {
             .add(row);
       }
     }
-    Feed rows = probing(join, pairing, isLeft);
+    RowFeed rows = probing(join, pairing, isLeft);
     PairTest test = pairing.test(lowering.query);
     BiFunction<Object[], List<Object[]>, List<Object[]>> matcher = matcher(pairing, test, isLeft);
     Function<Object @Nullable [], List<Object[]>> results =
@@ -225,7 +225,7 @@ record Lookups(Lowering lowering) {
         !isLeft
             && (!pairing.kind.projectsRight()
                 || index.values().stream().allMatch(partners -> partners.size() == 1));
-    Feed feed =
+    RowFeed feed =
         rows.appends()
             ? rows.with(PairTest.recover(test, rows.rows().flatMapValues(results)), fields)
             : rows.with(
@@ -253,9 +253,9 @@ record Lookups(Lowering lowering) {
   /** A bounded source is read into state first, and the stream waits for that. */
   private Relation loaded(Join join, Pairing pairing, boolean isLeft) {
     List<RexNode> stored = (isLeft ? pairing.left : pairing.right).stored();
-    Feed table =
+    RowFeed table =
         lowering.lower(join.getInput(isLeft ? 0 : 1), Plans.refs(stored)).project(stored).select();
-    Feed rows = probing(join, pairing, isLeft);
+    RowFeed rows = probing(join, pairing, isLeft);
     if (!table.appends() || !rows.appends()) {
       return new Joins(lowering)
           .regular(join, pairing, isLeft ? table : rows, isLeft ? rows : table);
@@ -292,17 +292,17 @@ record Lookups(Lowering lowering) {
             .leftJoinLatest(
                 name, partners, (row, found) -> matcher.apply(row, found.orElse(List.of())))
             .flatMapValues(all -> all);
-    List<Field> found = Feed.untimed(table.fields());
+    List<Field> found = RowFeed.untimed(table.fields());
     return pairing.relation(
         lowering.query,
-        Feed.appending(
+        RowFeed.appending(
             PairTest.recover(test, results),
             isLeft ? pairing.fields(found, rows.fields()) : pairing.fields(rows.fields(), found)),
         List.of());
   }
 
   /** The rows of the side that is not static. */
-  private Feed probing(Join join, Pairing pairing, boolean staticIsLeft) {
+  private RowFeed probing(Join join, Pairing pairing, boolean staticIsLeft) {
     List<RexNode> stored = (staticIsLeft ? pairing.right : pairing.left).stored();
     return lowering
         .lower(join.getInput(staticIsLeft ? 1 : 0), Plans.refs(stored))

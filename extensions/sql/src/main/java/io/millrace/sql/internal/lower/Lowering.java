@@ -6,7 +6,7 @@ import io.millrace.EventStream;
 import io.millrace.OutputMode;
 import io.millrace.sql.SqlException;
 import io.millrace.sql.internal.code.Field;
-import io.millrace.sql.internal.code.Stage;
+import io.millrace.sql.internal.code.FusedSteps;
 import io.millrace.sql.internal.plan.AsOfJoin;
 import io.millrace.sql.internal.plan.DistinctInWindows;
 import io.millrace.sql.internal.plan.Plans;
@@ -14,9 +14,9 @@ import io.millrace.sql.internal.plan.Positions;
 import io.millrace.sql.internal.plan.Unnest;
 import io.millrace.sql.internal.plan.WindowScan;
 import io.millrace.sql.internal.plan.Zones;
-import io.millrace.sql.internal.row.Format;
 import io.millrace.sql.internal.row.Packer;
 import io.millrace.sql.internal.row.Types;
+import io.millrace.sql.internal.row.ValueFormat;
 import io.millrace.state.Codec;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -142,8 +142,8 @@ final class Lowering {
     if (rows == null) {
       return null;
     }
-    Stage stage =
-        Stage.of(
+    FusedSteps stage =
+        FusedSteps.of(
             fieldsOf(node.getInput(0), ""),
             node instanceof Filter filter
                 ? RelOptUtil.conjunctions(filter.getCondition())
@@ -229,7 +229,7 @@ final class Lowering {
     List<Object[]> rows = constantRows(node);
     if (rows != null) {
       // The rows are read once, so others in their place are a change of what the state means.
-      Format format = Format.ofRow(RelOptUtil.getFieldTypeList(node.getRowType()));
+      ValueFormat format = ValueFormat.ofRow(RelOptUtil.getFieldTypeList(node.getRowType()));
       Packer all = new Packer();
       rows.forEach(row -> format.write(all, row));
       return Relation.of(
@@ -245,18 +245,18 @@ final class Lowering {
                       + ".")));
     }
     BaseTable.Opened opened = query.open(tableOf((TableScan) node), needed);
-    Feed feed =
+    RowFeed feed =
         opened.table() == null
-            ? Feed.appending(requireNonNull(opened.stream()), opened.fields())
-            : Feed.ofTable(
-                Feed.Form.TABLE,
+            ? RowFeed.appending(requireNonNull(opened.stream()), opened.fields())
+            : RowFeed.ofTable(
+                RowFeed.Form.TABLE,
                 opened.table(),
                 opened.fields(),
                 Positions.place(node, "The rows of the table '" + name + "' are updated"));
     if (opened.keyCodec() != null) {
       feed =
-          feed.keyed(new Feed.Keying(opened.key(), (Codec<Object>) opened.keyCodec()))
-              .identified(feed.appends() ? null : new Feed.Identity(opened.key(), true));
+          feed.keyed(new RowFeed.Keying(opened.key(), (Codec<Object>) opened.keyCodec()))
+              .identified(feed.appends() ? null : new RowFeed.Identity(opened.key(), true));
     }
     return Relation.of(query, feed);
   }
@@ -279,7 +279,7 @@ final class Lowering {
 
   private Relation union(Union union, ImmutableBitSet needed) {
     List<RelDataType> types = RelOptUtil.getFieldTypeList(union.getRowType());
-    List<Feed> inputs = new ArrayList<>();
+    List<RowFeed> inputs = new ArrayList<>();
     for (RelNode input : union.getInputs()) {
       Relation rows = lower(input, needed);
       inputs.add(
@@ -313,19 +313,20 @@ final class Lowering {
     }
     String why =
         inputs.stream()
-            .map(Feed::updates)
+            .map(RowFeed::updates)
             .filter(reason -> !reason.isEmpty())
             .findFirst()
             .orElse("");
     EventStream<Object, Object> all =
         inputs.stream()
-            .map(input -> why.isEmpty() ? input.stream() : Feed.erase(input.changes()))
+            .map(input -> why.isEmpty() ? input.stream() : RowFeed.erase(input.changes()))
             .reduce(EventStream::merge)
             .orElseThrow();
-    Feed feed = why.isEmpty() ? Feed.appending(all, fields) : Feed.changing(all, fields, why);
+    RowFeed feed =
+        why.isEmpty() ? RowFeed.appending(all, fields) : RowFeed.changing(all, fields, why);
     return Relation.spread(
         query,
-        feed.selected(inputs.stream().map(Feed::selection).collect(Collectors.joining())),
+        feed.selected(inputs.stream().map(RowFeed::selection).collect(Collectors.joining())),
         needed.asList(),
         union.getRowType());
   }

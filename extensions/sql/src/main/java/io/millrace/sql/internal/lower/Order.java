@@ -1,7 +1,7 @@
 package io.millrace.sql.internal.lower;
 
-import io.millrace.sql.internal.row.Format;
 import io.millrace.sql.internal.row.Packer;
+import io.millrace.sql.internal.row.ValueFormat;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -14,16 +14,16 @@ import org.apache.calcite.rel.type.RelDataType;
  */
 public final class Order implements Comparator<Object[]> {
   private final RelFieldCollation[] parts;
-  private final Format[] formats;
-  private final Format whole;
+  private final ValueFormat[] formats;
+  private final ValueFormat whole;
 
   public Order(List<RelFieldCollation> parts, List<RelDataType> types) {
     this.parts = parts.toArray(RelFieldCollation[]::new);
     this.formats =
         parts.stream()
-            .map(part -> Format.of(types.get(part.getFieldIndex())))
-            .toArray(Format[]::new);
-    this.whole = Format.ofRow(types);
+            .map(part -> ValueFormat.of(types.get(part.getFieldIndex())))
+            .toArray(ValueFormat[]::new);
+    this.whole = ValueFormat.ofRow(types);
   }
 
   @Override

@@ -78,7 +78,7 @@ final class Pairing {
   }
 
   List<Integer> key() {
-    return Feed.first(condition.leftKeys().size());
+    return RowFeed.first(condition.leftKeys().size());
   }
 
   /**
@@ -152,7 +152,7 @@ final class Pairing {
   }
 
   /** The join's columns, from a feed of results. */
-  Relation relation(Query query, Feed results, List<RexNode> conditions) {
+  Relation relation(Query query, RowFeed results, List<RexNode> conditions) {
     return new Relation(
         query,
         results,
@@ -163,21 +163,21 @@ final class Pairing {
   }
 
   /** What tells the results apart, given what tells each side's rows apart. */
-  Feed.@Nullable Identity identity(
-      Feed.@Nullable Identity ofLeft, Feed.@Nullable Identity ofRight) {
+  RowFeed.@Nullable Identity identity(
+      RowFeed.@Nullable Identity ofLeft, RowFeed.@Nullable Identity ofRight) {
     if (ofLeft != null
         && (!kind.projectsRight()
             || (ofRight != null
                 && !kind.generatesNullsOnLeft()
                 && key().containsAll(ofRight.fields())))) {
-      return new Feed.Identity(ofLeft.fields(), false);
+      return new RowFeed.Identity(ofLeft.fields(), false);
     }
     if (ofLeft == null || ofRight == null || kind == JoinRelType.FULL) {
       return null;
     }
     Stream<Integer> rightFields = ofRight.fields().stream().map(field -> field + noLeft.length);
     boolean leftIsUnique = !kind.generatesNullsOnRight() && key().containsAll(ofLeft.fields());
-    return new Feed.Identity(
+    return new RowFeed.Identity(
         Stream.concat(leftIsUnique ? Stream.of() : ofLeft.fields().stream(), rightFields).toList(),
         false);
   }

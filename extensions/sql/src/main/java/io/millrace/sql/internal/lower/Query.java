@@ -6,8 +6,8 @@ import io.millrace.connect.Source;
 import io.millrace.sql.SqlException;
 import io.millrace.sql.internal.code.Field;
 import io.millrace.sql.internal.plan.Zones;
-import io.millrace.sql.internal.row.Format;
 import io.millrace.sql.internal.row.Packed;
+import io.millrace.sql.internal.row.ValueFormat;
 import io.millrace.state.Codec;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -81,10 +81,10 @@ final class Query {
   }
 
   /** Rows that are known now, as a stream that gives them once in the application's life. */
-  Feed constant(String kind, List<Object[]> rows, List<Field> fields) {
-    Format format = Format.ofRow(fields.stream().map(Field::type).toList());
+  RowFeed constant(String kind, List<Object[]> rows, List<Field> fields) {
+    ValueFormat format = ValueFormat.ofRow(fields.stream().map(Field::type).toList());
     Codec<Object[]> codec = Packed.immutable("SQL rows", format::writeColumns, format::readColumns);
-    return Feed.appending(
+    return RowFeed.appending(
         topology.stream(Source.from(name(kind), CollectionSource.of(rows, codec))), fields);
   }
 }

@@ -166,7 +166,7 @@ record Rankings(Lowering lowering) {
             .flatMap(each -> each)
             .distinct()
             .toList();
-    Feed rows =
+    RowFeed rows =
         (wanted.limit() < 1 ? input.filter(List.of(Types.REX.makeLiteral(false))) : input)
             .project(stored)
             .select();
@@ -179,11 +179,11 @@ record Rankings(Lowering lowering) {
                             stored.indexOf(part.left), part.getDirection(), nullsOf(part)))
                 .toList(),
             rows.types());
-    Feed results =
+    RowFeed results =
         rank(
             wanted,
             rows,
-            Feed.first(partition.size()),
+            RowFeed.first(partition.size()),
             order,
             sortKeys.isEmpty() ? -1 : stored.indexOf(sortKeys.get(0)));
     List<RexNode> columns = new ArrayList<>();
@@ -200,13 +200,14 @@ record Rankings(Lowering lowering) {
     return new Relation(lowering.query, results, List.of(), columns);
   }
 
-  private Feed rank(Wanted wanted, Feed input, List<Integer> key, Order order, int firstSortField) {
+  private RowFeed rank(
+      Wanted wanted, RowFeed input, List<Integer> key, Order order, int firstSortField) {
     int limit = (int) Math.max(1, wanted.limit());
     String meaning =
         "%s up to %d, of each first %d fields, by %s,"
             .formatted(wanted.ranking(), limit, key.size(), order);
     Optional<Integer> closing = input.closingField(key);
-    Feed rows = closing.map(input::timedBy).orElse(input).keyBy(key);
+    RowFeed rows = closing.map(input::timedBy).orElse(input).keyBy(key);
     List<Field> fields =
         Stream.concat(
                 rows.fields().stream(),
@@ -214,15 +215,17 @@ record Rankings(Lowering lowering) {
             .toList();
     TopRows top = new TopRows(rows, meaning, order, wanted.ranking(), limit, wanted.numbered());
     String name = lowering.query.name("top");
-    Feed.Identity identity =
+    RowFeed.Identity identity =
         wanted.ranking() == SqlKind.ROW_NUMBER && (limit == 1 || wanted.numbered())
-            ? new Feed.Identity(
+            ? new RowFeed.Identity(
                 limit == 1
                     ? key
                     : Stream.concat(key.stream(), Stream.of(fields.size() - 1)).toList(),
                 true)
-            : rows.identity() == null ? null : new Feed.Identity(rows.identity().fields(), false);
-    Feed results;
+            : rows.identity() == null
+                ? null
+                : new RowFeed.Identity(rows.identity().fields(), false);
+    RowFeed results;
     if (closing.isPresent()) {
       Aggregator<Object[], List<Object[]>, List<Object[]>> best =
           Aggregator.of(
@@ -232,7 +235,7 @@ record Rankings(Lowering lowering) {
               (kept, more) ->
                   more.stream().reduce(kept, (list, row) -> top.add(list, row, null), (a, b) -> a));
       results =
-          Feed.appending(
+          RowFeed.appending(
               rows.rows()
                   .window(WindowedGroups.INSTANTS)
                   .aggregate(name, best)
@@ -241,11 +244,11 @@ record Rankings(Lowering lowering) {
               fields);
     } else if (lowering.mode == OutputMode.APPEND
         && isEarliestFirst(wanted, rows, firstSortField)) {
-      results = Feed.appending(earliest(rows, name, meaning, limit), fields);
+      results = RowFeed.appending(earliest(rows, name, meaning, limit), fields);
     } else {
       List<Field> emitted = wanted.numbered() ? fields : rows.fields();
       results =
-          Feed.changing(
+          RowFeed.changing(
               rows.changes().process(name, Codecs.results(emitted), top, top.states()).results(),
               emitted,
               Positions.place(
@@ -255,7 +258,7 @@ record Rankings(Lowering lowering) {
     return results.keyed(rows.keying()).identified(identity);
   }
 
-  private static boolean isEarliestFirst(Wanted wanted, Feed rows, int field) {
+  private static boolean isEarliestFirst(Wanted wanted, RowFeed rows, int field) {
     Field.Lead lead = field < 0 ? null : rows.fields().get(field).time();
     return rows.appends()
         && wanted.ranking() == SqlKind.ROW_NUMBER
@@ -267,7 +270,7 @@ record Rankings(Lowering lowering) {
 
   /** In the order of event time, the first rows are final as they come. */
   private static EventStream<Object, Object[]> earliest(
-      Feed rows, String name, String meaning, int limit) {
+      RowFeed rows, String name, String meaning, int limit) {
     KeyedState<ValueState<Long>> passed =
         KeyedState.value("passed", Codecs.counts(meaning + " of " + Codecs.describe(rows)));
     Processor<Object, Object[], Object[]> first =

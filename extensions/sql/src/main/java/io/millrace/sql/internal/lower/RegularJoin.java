@@ -7,8 +7,8 @@ import io.millrace.process.KeyedState;
 import io.millrace.process.ProcessContext;
 import io.millrace.process.Processor;
 import io.millrace.process.ValueState;
-import io.millrace.sql.internal.row.Format;
 import io.millrace.sql.internal.row.Packed;
+import io.millrace.sql.internal.row.ValueFormat;
 import io.millrace.state.Codec;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -37,7 +37,7 @@ final class RegularJoin implements Processor<Object, RegularJoin.Sided, Change<O
 
   /** The rest describes the test, on which stored counts of partners depend. */
   RegularJoin(
-      Pairing pairing, Feed leftRows, Feed rightRows, @Nullable PairTest test, String rest) {
+      Pairing pairing, RowFeed leftRows, RowFeed rightRows, @Nullable PairTest test, String rest) {
     this.pairing = pairing;
     this.test = test;
     boolean inner = pairing.kind == JoinRelType.INNER;
@@ -59,8 +59,8 @@ final class RegularJoin implements Processor<Object, RegularJoin.Sided, Change<O
                     "SQL sizes",
                     (out, both) -> out.putLong(both.left()).putLong(both.right()),
                     in -> new Sizes(in.getLong(), in.getLong())));
-    Format lefts = Format.ofRow(leftRows.types());
-    Format rights = Format.ofRow(rightRows.types());
+    ValueFormat lefts = ValueFormat.ofRow(leftRows.types());
+    ValueFormat rights = ValueFormat.ofRow(rightRows.types());
     this.inputCodec =
         Packed.immutable(
             "SQL changes " + Codecs.describe(leftRows) + " or " + Codecs.describe(rightRows),

@@ -4,7 +4,7 @@ import io.millrace.EventStream;
 import io.millrace.process.Change;
 import io.millrace.sql.SqlException;
 import io.millrace.sql.internal.code.Field;
-import io.millrace.sql.internal.code.Stage;
+import io.millrace.sql.internal.code.FusedSteps;
 import io.millrace.sql.internal.plan.Plans;
 import io.millrace.sql.internal.row.Types;
 import java.util.List;
@@ -26,11 +26,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param columns one for each of the node's; a null constant for one that nothing needs
  */
-record Relation(Query query, Feed feed, List<RexNode> conditions, List<RexNode> columns) {
+record Relation(Query query, RowFeed feed, List<RexNode> conditions, List<RexNode> columns) {
   /** Past this, columns are computed and not written out again wherever they are used. */
   private static final int MAX_INLINED_NODES = 100;
 
-  static Relation of(Query query, Feed feed) {
+  static Relation of(Query query, RowFeed feed) {
     return new Relation(
         query,
         feed,
@@ -41,7 +41,8 @@ record Relation(Query query, Feed feed, List<RexNode> conditions, List<RexNode> 
   /**
    * A feed whose fields are these columns of a node, in this order; -1 for a field that is none.
    */
-  static Relation spread(Query query, Feed feed, List<Integer> columnOfField, RelDataType rowType) {
+  static Relation spread(
+      Query query, RowFeed feed, List<Integer> columnOfField, RelDataType rowType) {
     return new Relation(
         query,
         feed,
@@ -59,7 +60,7 @@ record Relation(Query query, Feed feed, List<RexNode> conditions, List<RexNode> 
     return Types.REX.makeNullLiteral(Types.nullable(type));
   }
 
-  static RexNode ref(Feed feed, int field) {
+  static RexNode ref(RowFeed feed, int field) {
     return new RexInputRef(field, feed.fields().get(field).type());
   }
 
@@ -101,8 +102,8 @@ record Relation(Query query, Feed feed, List<RexNode> conditions, List<RexNode> 
     return Leads.of(onFields(onColumns), feed.fields(), query.zone());
   }
 
-  Stage stage() {
-    return Stage.of(feed.fields(), conditions, columns, query.zone());
+  FusedSteps stage() {
+    return FusedSteps.of(feed.fields(), conditions, columns, query.zone());
   }
 
   /** The columns that are these fields, or null if one is missing. */
@@ -119,26 +120,26 @@ record Relation(Query query, Feed feed, List<RexNode> conditions, List<RexNode> 
     return found.contains(-1) ? null : found;
   }
 
-  Feed.@Nullable Identity identity() {
-    Feed.Identity known = feed.identity();
+  RowFeed.@Nullable Identity identity() {
+    RowFeed.Identity known = feed.identity();
     List<Integer> found = known == null ? null : columnsOf(known.fields());
-    return known == null || found == null ? null : new Feed.Identity(found, known.inOrder());
+    return known == null || found == null ? null : new RowFeed.Identity(found, known.inOrder());
   }
 
   /** The rows as arrays of the columns, appended or as changes. */
-  Feed select() {
-    Feed rows = apply();
+  RowFeed select() {
+    RowFeed rows = apply();
     if (rows.table() == null) {
       return rows;
     }
     EventStream<Object, Change<Object>> changes = rows.table().get().changes(query.name("rows"));
-    return Feed.changing(changes, rows.fields(), rows.updates())
+    return RowFeed.changing(changes, rows.fields(), rows.updates())
         .keyed(rows.keying())
         .identified(rows.identity());
   }
 
   /** The same, but a table stays a table. */
-  Feed apply() {
+  RowFeed apply() {
     if (!feed.appends()
         && !Stream.concat(conditions.stream(), columns.stream()).allMatch(Relation::isRepeatable)) {
       throw new SqlException(
@@ -155,11 +156,12 @@ record Relation(Query query, Feed feed, List<RexNode> conditions, List<RexNode> 
                         null,
                         Leads.of(column, feed.fields(), query.zone())))
             .toList();
-    Feed.Keying keying = feed.keying();
+    RowFeed.Keying keying = feed.keying();
     List<Integer> key = keying == null ? null : columnsOf(keying.fields());
-    Feed applied = isPlain() ? feed.with(feed.stream(), fields) : new Staging(this, fields).apply();
+    RowFeed applied =
+        isPlain() ? feed.with(feed.stream(), fields) : new Staging(this, fields).apply();
     String selection =
-        feed.form() != Feed.Form.CHANGES
+        feed.form() != RowFeed.Form.CHANGES
             ? feed.selection()
             : Codecs.shorten(
                 feed.selection()
@@ -168,7 +170,7 @@ record Relation(Query query, Feed feed, List<RexNode> conditions, List<RexNode> 
                         .map(condition -> " where " + meaningOf(condition))
                         .collect(Collectors.joining()));
     return applied
-        .keyed(keying == null || key == null ? null : new Feed.Keying(key, keying.codec()))
+        .keyed(keying == null || key == null ? null : new RowFeed.Keying(key, keying.codec()))
         .identified(identity())
         .selected(selection);
   }

@@ -8,13 +8,13 @@ import io.millrace.Topology;
 import io.millrace.process.Change;
 import io.millrace.process.KeyValue;
 import io.millrace.sql.SqlException;
-import io.millrace.sql.internal.code.Stage;
+import io.millrace.sql.internal.code.FusedSteps;
 import io.millrace.sql.internal.plan.Plans;
 import io.millrace.sql.internal.plan.Positions;
 import io.millrace.sql.internal.plan.Zones;
-import io.millrace.sql.internal.row.Format;
 import io.millrace.sql.internal.row.Packed;
 import io.millrace.sql.internal.row.Types;
+import io.millrace.sql.internal.row.ValueFormat;
 import java.math.BigDecimal;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -132,7 +132,7 @@ public final class Results {
             ? key
             : rows.identity() == null ? List.of() : requireNonNull(rows.identity()).fields();
     int[] picked = ints(columns);
-    Format keys = Format.of(keyType(columns));
+    ValueFormat keys = ValueFormat.of(keyType(columns));
     EventStream<Object, Object[]> stream = rows.select().rows();
     return new Output(
         stream.keyBy(
@@ -144,7 +144,7 @@ public final class Results {
   }
 
   private Output upserts(Relation rows, @Nullable List<Integer> chosen) {
-    Feed.Identity identity = rows.identity();
+    RowFeed.Identity identity = rows.identity();
     List<Integer> key =
         chosen != null
             ? chosen
@@ -154,11 +154,11 @@ public final class Results {
             && identity.inOrder()
             && requireNonNull(key).containsAll(identity.fields());
     if (inOrder
-        && rows.feed().form() == Feed.Form.REPLACE
+        && rows.feed().form() == RowFeed.Form.REPLACE
         && Set.copyOf(key).equals(Set.copyOf(requireNonNull(identity).fields()))) {
       return new Output(replacing(rows, requireNonNull(key)), keyType(key), true, false);
     }
-    Feed feed = rows.select();
+    RowFeed feed = rows.select();
     if (key == null) {
       RelDataType keyType =
           Types.FACTORY
@@ -169,18 +169,18 @@ public final class Results {
               .build();
       return new Output(
           keyed(
-              Upserts.numbered(feed, query.name("copies")),
-              Feed.first(width + 1),
+              SinkUpserts.numbered(feed, query.name("copies")),
+              RowFeed.first(width + 1),
               feed.types(),
               true),
           keyType,
           true,
           false);
     }
-    Feed byKey = inOrder ? feed : feed.keyBy(key);
+    RowFeed byKey = inOrder ? feed : feed.keyBy(key);
     return new Output(
         keyed(
-            inOrder ? feed.changes() : Upserts.oneForEachKey(byKey, query.name("upserts")),
+            inOrder ? feed.changes() : SinkUpserts.oneForEachKey(byKey, query.name("upserts")),
             key,
             feed.types(),
             false),
@@ -191,7 +191,7 @@ public final class Results {
 
   /** No state is needed where each row replaces the one with its key. */
   private EventStream<Object[], Object[]> replacing(Relation rows, List<Integer> key) {
-    Stage keys =
+    FusedSteps keys =
         new Relation(query, rows.feed(), List.of(), key.stream().map(rows.columns()::get).toList())
             .stage();
     Evaluation evaluation = Evaluation.of(rows);
@@ -215,8 +215,8 @@ public final class Results {
       List<RelDataType> types,
       boolean numbered) {
     int[] picked = ints(key);
-    Format keys =
-        Format.ofRow(
+    ValueFormat keys =
+        ValueFormat.ofRow(
             key.stream().map(column -> column < width ? types.get(column) : NUMBER).toList());
     return changes.flatMap(
         (unused, change) -> {
@@ -248,10 +248,10 @@ public final class Results {
     columns.add(
         Types.REX.makeCall(
             SqlStdOperatorTable.MINUS, top.column(sort.getRowType().getFieldCount()), offset));
-    Feed feed = top.project(columns).select();
+    RowFeed feed = top.project(columns).select();
     EventStream<Object, Change<Object[]>> changes =
         mode == OutputMode.COMPLETE
-            ? Upserts.allInOrder(feed, query.name("result"))
+            ? SinkUpserts.allInOrder(feed, query.name("result"))
             : feed.changes();
     return new Output(
         keyed(changes, List.of(width), feed.types(), true),

@@ -6,8 +6,8 @@ import io.millrace.EventStream;
 import io.millrace.Table;
 import io.millrace.process.Change;
 import io.millrace.sql.internal.code.Field;
-import io.millrace.sql.internal.code.Stage;
-import io.millrace.sql.internal.row.Format;
+import io.millrace.sql.internal.code.FusedSteps;
+import io.millrace.sql.internal.row.ValueFormat;
 import io.millrace.state.Codec;
 import io.millrace.status.BadRecordException;
 import java.util.List;
@@ -23,9 +23,9 @@ final class Staging {
   record Failed(BadRecordException why, @Nullable Object instead) {}
 
   private final Relation relation;
-  private final Feed feed;
+  private final RowFeed feed;
   private final List<Field> fields;
-  private final Stage stage;
+  private final FusedSteps stage;
   private final Evaluation evaluation;
 
   Staging(Relation relation, List<Field> fields) {
@@ -36,7 +36,7 @@ final class Staging {
     this.stage = evaluation.stage();
   }
 
-  Feed apply() {
+  RowFeed apply() {
     return switch (feed.form()) {
       case APPEND ->
           feed.with(
@@ -46,7 +46,7 @@ final class Staging {
                       .mapValuesWithKey((key, value) -> evaluation.row(key, value, null)),
               fields);
       case CHANGES -> {
-        Format format = Format.ofRow(fields.stream().map(Field::type).toList());
+        ValueFormat format = ValueFormat.ofRow(fields.stream().map(Field::type).toList());
         yield feed.with(
             recover(feed.changes().mapValues(change -> change(change, format))), fields);
       }
@@ -72,11 +72,11 @@ final class Staging {
         });
   }
 
-  private Feed table() {
+  private RowFeed table() {
     Table<Object, Object> table = requireNonNull(feed.table()).get();
     @SuppressWarnings("unchecked")
     Codec<Object> rows =
-        (Codec<Object>) (Codec<?>) Codecs.rows(Feed.appending(feed.stream(), fields));
+        (Codec<Object>) (Codec<?>) Codecs.rows(RowFeed.appending(feed.stream(), fields));
     if (stage.needsMetadata()) {
       table =
           recover(table.toStream().mapWithMetadata(evaluation::attempt))
@@ -88,14 +88,14 @@ final class Staging {
       report(attempts.toStream());
       table = attempts.mapValues(value -> instead(value)).withValueCodec(rows);
     }
-    return Feed.ofTable(Feed.Form.TABLE, table, fields, feed.updates());
+    return RowFeed.ofTable(RowFeed.Form.TABLE, table, fields, feed.updates());
   }
 
   private static @Nullable Object instead(Object value) {
     return value instanceof Failed failed ? failed.instead() : value;
   }
 
-  private @Nullable Object change(Change<Object[]> change, Format format) {
+  private @Nullable Object change(Change<Object[]> change, ValueFormat format) {
     Object[] before =
         change.before() != null
                 && evaluation.attempt(null, change.before(), null) instanceof Object[] row

@@ -9,9 +9,9 @@ import io.millrace.process.MapState;
 import io.millrace.process.ProcessContext;
 import io.millrace.process.Processor;
 import io.millrace.process.ValueState;
-import io.millrace.sql.internal.row.Format;
 import io.millrace.sql.internal.row.Packed;
 import io.millrace.sql.internal.row.PackedRows;
+import io.millrace.sql.internal.row.ValueFormat;
 import io.millrace.state.Codec;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -33,17 +33,18 @@ final class TopRows implements Processor<Object, Change<Object[]>, Change<Object
   private final SqlKind ranking;
   private final int limit;
   private final boolean numbered;
-  private final Format format;
+  private final ValueFormat format;
   private final KeyedState<ValueState<PackedRows>> top;
   private final @Nullable KeyedState<MapState<byte[], Counted>> others;
 
   /** If it is numbered, a result is followed by its rank. */
-  TopRows(Feed input, String meaning, Order order, SqlKind ranking, int limit, boolean numbered) {
+  TopRows(
+      RowFeed input, String meaning, Order order, SqlKind ranking, int limit, boolean numbered) {
     this.order = order;
     this.ranking = ranking;
     this.limit = limit;
     this.numbered = numbered;
-    this.format = Format.ofRow(input.types());
+    this.format = ValueFormat.ofRow(input.types());
     this.top =
         KeyedState.value(
             "top", PackedRows.codec("SQL " + meaning + " of " + Codecs.describe(input), format));

@@ -37,8 +37,13 @@ record WindowedGroups(Query query, RelNode node, boolean early) {
    *
    * @param lead how far the windows' time column lies ahead of event time
    */
-  Feed aggregate(
-      Feed rows, Folds folds, List<Field> results, Windows windows, long lead, List<Field> bounds) {
+  RowFeed aggregate(
+      RowFeed rows,
+      Folds folds,
+      List<Field> results,
+      Windows windows,
+      long lead,
+      List<Field> bounds) {
     Windows shifted =
         windows instanceof Windows.Hopping hopping
             ? hopping.withOffset(
@@ -53,7 +58,7 @@ record WindowedGroups(Query query, RelNode node, boolean early) {
                 windows instanceof Windows.Hopping hopping ? -hopping.sizeMillis() : 0)
             : null;
     List<Field> fields =
-        new ArrayList<>(readers(Feed.untimed(results), folds, WindowedGroups::totals));
+        new ArrayList<>(readers(RowFeed.untimed(results), folds, WindowedGroups::totals));
     fields.add(
         bounds
             .get(0)
@@ -81,17 +86,17 @@ record WindowedGroups(Query query, RelNode node, boolean early) {
         folds,
         shifted,
         fields,
-        Stream.concat(Feed.first(keys).stream(), Stream.of(results.size())).toList());
+        Stream.concat(RowFeed.first(keys).stream(), Stream.of(results.size())).toList());
   }
 
   /** For rows whose key holds a field with an exact lead. */
-  Feed byClosingKey(Feed rows, Folds folds, List<Field> results) {
+  RowFeed byClosingKey(RowFeed rows, Folds folds, List<Field> results) {
     int keys = results.size() - folds.calls.size();
     List<Field> timed =
         Stream.concat(rows.fields().subList(0, keys).stream(), results.stream().skip(keys))
             .toList();
     return run(
-        rows, folds, INSTANTS, readers(timed, folds, WindowedGroups::totals), Feed.first(keys));
+        rows, folds, INSTANTS, readers(timed, folds, WindowedGroups::totals), RowFeed.first(keys));
   }
 
   /** Fields that read the keys from a record's key, and finish the calls from its value. */
@@ -110,22 +115,23 @@ record WindowedGroups(Query query, RelNode node, boolean early) {
         .toList();
   }
 
-  private Feed run(
-      Feed rows, Folds folds, Windows windows, List<Field> fields, List<Integer> identity) {
+  private RowFeed run(
+      RowFeed rows, Folds folds, Windows windows, List<Field> fields, List<Integer> identity) {
     EventStream<Object, WindowResult<Totals>> results =
         rows.rows()
             .window(windows)
             .aggregate(query.name("windows"), folds.aggregator())
             .toStream(early ? OutputMode.UPDATE : OutputMode.APPEND);
-    Feed.Identity unique = new Feed.Identity(identity, true);
+    RowFeed.Identity unique = new RowFeed.Identity(identity, true);
     if (!early) {
-      return Feed.appending(results, fields).keyed(rows.keying()).identified(unique);
+      return RowFeed.appending(results, fields).keyed(rows.keying()).identified(unique);
     }
     String why = Positions.place(node, "These windows show their rows early");
-    Feed.Form form = windows instanceof Windows.Fixed ? Feed.Form.REPLACE : Feed.Form.TABLE;
+    RowFeed.Form form =
+        windows instanceof Windows.Fixed ? RowFeed.Form.REPLACE : RowFeed.Form.TABLE;
     // A table needs the window in its key, so its values carry the group's key along.
     List<Field> carried =
-        Feed.untimed(fields).stream()
+        RowFeed.untimed(fields).stream()
             .map(
                 field ->
                     field.withReader(
@@ -139,9 +145,9 @@ record WindowedGroups(Query query, RelNode node, boolean early) {
     EventStream<Object, KeyValue<Object, WindowResult<Totals>>> rowsByWindow =
         results.mapValuesWithKey((key, result) -> KeyValue.of(key, result));
     Codec<Object> keys = requireNonNull(rows.keying()).codec();
-    return new Feed(
+    return new RowFeed(
         form,
-        Feed.erase(rowsByWindow),
+        RowFeed.erase(rowsByWindow),
         carried,
         null,
         unique,

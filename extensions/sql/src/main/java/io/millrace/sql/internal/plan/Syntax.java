@@ -102,7 +102,7 @@ public final class Syntax {
 
   static SqlNode finished(SqlNode parsed, Predicate<String> isDeclared, Positions positions) {
     checkDepth(parsed, 0);
-    Growth.check(parsed);
+    PlanSizeLimit.check(parsed);
     Vocabulary.check(parsed, isDeclared, positions);
     return requireNonNull(parsed.accept(new Spellings(isDeclared)));
   }

@@ -44,7 +44,7 @@ public final class KeyCodec implements Codec<Object> {
               case BIGINT, INTEGER -> types.get(0).getSqlTypeName();
               default -> null;
             };
-    Format values = size == 1 ? Format.of(types.get(0)) : Format.ofRow(types);
+    ValueFormat values = size == 1 ? ValueFormat.of(types.get(0)) : ValueFormat.ofRow(types);
     packed = Packed.immutable(format, values::write, in -> requireNonNull(values.read(in)));
   }
 

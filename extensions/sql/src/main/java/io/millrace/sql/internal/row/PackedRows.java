@@ -16,27 +16,27 @@ public final class PackedRows {
   /** So many rows take little more room as objects than the cache counts for them. */
   public static final int FEW = 4;
 
-  private final Format format;
+  private final ValueFormat format;
   private final int count;
   private byte @Nullable [] bytes;
   private @Nullable List<Object[]> rows;
   private boolean hasBeenRead;
 
-  /** From so many rows that {@link Format#writeColumns} has written. */
-  public PackedRows(Format format, int count, byte[] bytes) {
+  /** From so many rows that {@link ValueFormat#writeColumns} has written. */
+  public PackedRows(ValueFormat format, int count, byte[] bytes) {
     this.format = format;
     this.count = count;
     this.bytes = bytes;
   }
 
   /** Holds the list itself, which must not be changed. */
-  public PackedRows(Format format, List<Object[]> rows) {
+  public PackedRows(ValueFormat format, List<Object[]> rows) {
     this.format = format;
     this.count = rows.size();
     this.rows = rows;
   }
 
-  public static Codec<PackedRows> codec(String meaning, Format format) {
+  public static Codec<PackedRows> codec(String meaning, ValueFormat format) {
     return Packed.immutable(
         meaning,
         (out, rows) -> out.putLong(rows.count).putRaw(rows.toBytes()),
@@ -44,7 +44,7 @@ public final class PackedRows {
   }
 
   /** Unpacks at once, so that damage shows as the state's. The read that follows takes the rows. */
-  private static PackedRows read(Format format, Unpacker in) {
+  private static PackedRows read(ValueFormat format, Unpacker in) {
     PackedRows stored = new PackedRows(format, Math.toIntExact(in.getLong()), in.getRest());
     stored.rows = stored.unpack();
     return stored;

@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class PackedRowsTest {
-  private final Format format = Format.ofRow(List.of(Types.of(String.class)));
+  private final ValueFormat format = ValueFormat.ofRow(List.of(Types.of(String.class)));
   private final Codec<PackedRows> codec = PackedRows.codec("rows", format);
 
   /** Only there is damage known to be the state's, and not the fault of the record at hand. */

@@ -11,8 +11,8 @@ import java.util.Arrays;
 import java.util.List;
 
 /** The form in which a row that was decoded already goes to the dead-letter topic. */
-public final class Originals {
-  private Originals() {}
+public final class OriginalRows {
+  private OriginalRows() {}
 
   public static <T> byte[] json(RowMapping<T> mapping, T value) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();

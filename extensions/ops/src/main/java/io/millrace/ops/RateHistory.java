@@ -10,7 +10,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The last ten minutes, at one reading a second. Thread-safe. */
-final class History {
+final class RateHistory {
   static final Duration PERIOD = Duration.ofSeconds(1);
   static final int MAX_POINTS = 600;
 
@@ -27,7 +27,7 @@ final class History {
   private final List<Reading> recent = new ArrayList<>();
   private final Deque<Point> points = new ArrayDeque<>();
 
-  History(List<Stage> stages, Reading first) {
+  RateHistory(List<Stage> stages, Reading first) {
     this.stages = stages;
     recent.add(first);
   }

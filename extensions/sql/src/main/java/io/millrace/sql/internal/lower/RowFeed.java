@@ -7,8 +7,8 @@ import io.millrace.Table;
 import io.millrace.process.Change;
 import io.millrace.process.KeyValue;
 import io.millrace.sql.internal.code.Field;
-import io.millrace.sql.internal.row.Format;
 import io.millrace.sql.internal.row.KeyCodec;
+import io.millrace.sql.internal.row.ValueFormat;
 import io.millrace.state.Codec;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  *     so these are part of what later state means.
  * @param table the same rows as a table, in the forms that have one
  */
-record Feed(
+record RowFeed(
     Form form,
     EventStream<Object, Object> stream,
     List<Field> fields,
@@ -64,41 +64,42 @@ record Feed(
    */
   record Identity(List<Integer> fields, boolean inOrder) {}
 
-  static Feed appending(EventStream<?, ?> rows, List<Field> fields) {
-    return new Feed(Form.APPEND, erase(rows), fields, null, null, "", "", null);
+  static RowFeed appending(EventStream<?, ?> rows, List<Field> fields) {
+    return new RowFeed(Form.APPEND, erase(rows), fields, null, null, "", "", null);
   }
 
-  static Feed changing(EventStream<?, ?> changes, List<Field> fields, String why) {
-    return new Feed(Form.CHANGES, erase(changes), untimed(fields), null, null, why, "", null);
+  static RowFeed changing(EventStream<?, ?> changes, List<Field> fields, String why) {
+    return new RowFeed(Form.CHANGES, erase(changes), untimed(fields), null, null, why, "", null);
   }
 
   /** What a processor emits, which if it only ever adds rows needs no retractions. */
-  static Feed of(EventStream<Object, Change<Object[]>> changes, List<Field> fields, String why) {
+  static RowFeed of(EventStream<Object, Change<Object[]>> changes, List<Field> fields, String why) {
     return why.isEmpty()
         ? appending(changes.mapValues(change -> change.after()), fields)
         : changing(changes, fields, why);
   }
 
-  static Feed ofTable(Form form, Table<?, ?> rows, List<Field> fields, String why) {
+  static RowFeed ofTable(Form form, Table<?, ?> rows, List<Field> fields, String why) {
     @SuppressWarnings("unchecked")
     Table<Object, Object> table = (Table<Object, Object>) rows;
-    return new Feed(form, table.toStream(), fields, null, null, why, "", () -> table);
+    return new RowFeed(form, table.toStream(), fields, null, null, why, "", () -> table);
   }
 
-  Feed keyed(@Nullable Keying other) {
-    return new Feed(form, stream, fields, other, identity, updates, selection, table);
+  RowFeed keyed(@Nullable Keying other) {
+    return new RowFeed(form, stream, fields, other, identity, updates, selection, table);
   }
 
-  Feed identified(@Nullable Identity other) {
-    return new Feed(form, stream, fields, keying, other, updates, selection, table);
+  RowFeed identified(@Nullable Identity other) {
+    return new RowFeed(form, stream, fields, keying, other, updates, selection, table);
   }
 
-  Feed selected(String other) {
-    return new Feed(form, stream, fields, keying, identity, updates, other, table);
+  RowFeed selected(String other) {
+    return new RowFeed(form, stream, fields, keying, identity, updates, other, table);
   }
 
-  Feed with(EventStream<?, ?> other, List<Field> otherFields) {
-    return new Feed(form, erase(other), otherFields, keying, identity, updates, selection, table);
+  RowFeed with(EventStream<?, ?> other, List<Field> otherFields) {
+    return new RowFeed(
+        form, erase(other), otherFields, keying, identity, updates, selection, table);
   }
 
   boolean appends() {
@@ -127,7 +128,7 @@ record Feed(
   }
 
   /** Keyed by some fields. A change that moves a row to another key becomes two. */
-  Feed keyBy(List<Integer> key) {
+  RowFeed keyBy(List<Integer> key) {
     return keyBy(
         key,
         keying != null && keying.fields().equals(key)
@@ -135,7 +136,7 @@ record Feed(
             : new KeyCodec(key.stream().map(types()::get).toList()));
   }
 
-  Feed keyBy(List<Integer> key, Codec<Object> codec) {
+  RowFeed keyBy(List<Integer> key, Codec<Object> codec) {
     Keying wanted = new Keying(key, codec);
     if (wanted.equals(keying)) {
       return with(stream.withKeyCodec(codec), fields);
@@ -144,7 +145,8 @@ record Feed(
     if (appends()) {
       return with(rows().keyBy(row -> KeyCodec.keyOf(row, columns), codec), fields).keyed(wanted);
     }
-    Format[] formats = key.stream().map(types()::get).map(Format::of).toArray(Format[]::new);
+    ValueFormat[] formats =
+        key.stream().map(types()::get).map(ValueFormat::of).toArray(ValueFormat[]::new);
     EventStream<Object, Change<Object[]>> moved =
         changes()
             .flatMap(
@@ -166,7 +168,7 @@ record Feed(
   }
 
   /** With event times moved forward until a field has an exact lead. */
-  Feed timedBy(int field) {
+  RowFeed timedBy(int field) {
     Field.Lead lead = requireNonNull(fields.get(field).time());
     if (lead.isExact()) {
       return this;
@@ -207,7 +209,7 @@ record Feed(
     return (EventStream<Object, Object>) stream;
   }
 
-  private static boolean agree(Object[] a, Object[] b, int[] columns, Format[] formats) {
+  private static boolean agree(Object[] a, Object[] b, int[] columns, ValueFormat[] formats) {
     for (int i = 0; i < columns.length; i++) {
       if (formats[i].compare(a[columns[i]], b[columns[i]]) != 0) {
         return false;

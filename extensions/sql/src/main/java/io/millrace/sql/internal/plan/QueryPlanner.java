@@ -48,7 +48,7 @@ import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
 /** One session's names, and Calcite set up to plan with them. One thread owns it. */
-public final class Planner {
+public final class QueryPlanner {
   private static final SqlValidator.Config VALIDATION =
       SqlValidator.Config.DEFAULT
           .withIdentifierExpansion(true)
@@ -74,7 +74,7 @@ public final class Planner {
   private final CalciteCatalogReader catalog;
   private final RelOptCluster cluster;
 
-  public Planner(ZoneId zone) {
+  public QueryPlanner(ZoneId zone) {
     this.zone = zone;
     operators = new Operators();
     catalog =

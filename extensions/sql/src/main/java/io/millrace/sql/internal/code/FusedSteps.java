@@ -13,7 +13,7 @@ import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
 /** Filters and projections, fused into one call. Threads share it. Generated classes extend it. */
-public abstract class Stage {
+public abstract class FusedSteps {
   // Read by generated code, and set before the stage is shared.
   public Reader[] readers = {};
   public Body[] bodies = {};
@@ -26,13 +26,13 @@ public abstract class Stage {
    * The columns of the rows that meet all conditions, which are tested in their order. The
    * expressions refer to the fields.
    */
-  public static Stage of(
+  public static FusedSteps of(
       List<Field> fields, List<RexNode> conditions, List<RexNode> columns, ZoneId zone) {
     ImmutableBitSet used =
         RelOptUtil.InputFinder.bits(conditions, null)
             .union(RelOptUtil.InputFinder.bits(columns, null));
     boolean onlyRefers = columns.stream().allMatch(RexInputRef.class::isInstance);
-    Stage stage =
+    FusedSteps stage =
         conditions.isEmpty()
                 && onlyRefers
                 && used.asList().stream().allMatch(i -> fields.get(i).reader() == null)
@@ -58,7 +58,7 @@ public abstract class Stage {
   }
 
   /** Not worth a class of its own. */
-  private static final class Picking extends Stage {
+  private static final class Picking extends FusedSteps {
     private final int[] columns;
 
     Picking(int[] columns) {

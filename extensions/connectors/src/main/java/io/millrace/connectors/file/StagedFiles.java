@@ -35,7 +35,7 @@ import java.util.stream.Stream;
  * Publishing renames the files one by one, and then leaves {@code <offset>.done}, by which a
  * repeated receipt is told from one whose files are lost.
  */
-final class Staging {
+final class StagedFiles {
   /** So that no glob for the real extension matches. */
   static final String SUFFIX = ".tmp";
 
@@ -49,7 +49,7 @@ final class Staging {
   final Path folder;
   private final Path home;
 
-  Staging(Path folder, SinkConnector.Context context) throws IOException {
+  StagedFiles(Path folder, SinkConnector.Context context) throws IOException {
     this.folder = folder;
     Path sink = folder.resolve("_millrace").resolve(context.applicationId() + "-" + context.sink());
     Path stream = sink.resolve(context.streamId());
@@ -129,7 +129,7 @@ final class Staging {
         changed.add(above);
       }
     }
-    changed.forEach(Staging::sync);
+    changed.forEach(StagedFiles::sync);
   }
 
   static void delete(Path root) throws IOException {

@@ -9,7 +9,7 @@ import java.util.concurrent.TimeUnit;
  * Prints each step of a long job as it begins, and how far it is every two seconds. Whole lines, so
  * that a log of it reads well. Thread-safe.
  */
-final class Progress implements AutoCloseable {
+final class ProgressPrinter implements AutoCloseable {
   private static final long INTERVAL_SECONDS = 2;
 
   private final Terminal terminal;
@@ -19,7 +19,7 @@ final class Progress implements AutoCloseable {
   private long done;
   private long total;
 
-  Progress(Terminal terminal, String firstStep) {
+  ProgressPrinter(Terminal terminal, String firstStep) {
     this.terminal = terminal;
     at(firstStep, 0, 0);
     var unused =

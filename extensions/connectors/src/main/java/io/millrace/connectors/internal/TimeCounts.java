@@ -11,11 +11,11 @@ import java.time.ZoneOffset;
 import java.util.concurrent.TimeUnit;
 
 /** Dates and times as Avro and Parquet count them: in days, or else in microseconds. */
-public final class Counts {
+public final class TimeCounts {
   private static final long MICROS_PER_SECOND = 1_000_000;
   private static final int NANOS_PER_MICRO = 1_000;
 
-  private Counts() {}
+  private TimeCounts() {}
 
   /** Nanoseconds are cut off, since few readers take them. */
   public static long of(Object time) {

@@ -10,11 +10,11 @@ import org.apache.calcite.sql.SqlSelect;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses a short query that planning would write out at such length that it seemed to hang. */
-final class Growth {
+final class PlanSizeLimit {
   private static final int MAX_COPIES = 1024;
   private static final int MAX_GROUPING_SETS = 500;
 
-  private Growth() {}
+  private PlanSizeLimit() {}
 
   static void check(SqlNode query) {
     checkCopies(query, 1);
@@ -52,8 +52,8 @@ final class Growth {
     return switch (keys == null ? SqlKind.OTHER : keys.getKind()) {
       case CUBE -> Math.pow(2, parts.size());
       case ROLLUP -> parts.size() + 1;
-      case GROUPING_SETS -> parts.stream().mapToDouble(Growth::sets).sum();
-      default -> parts.stream().mapToDouble(Growth::sets).reduce(1, (a, b) -> a * b);
+      case GROUPING_SETS -> parts.stream().mapToDouble(PlanSizeLimit::sets).sum();
+      default -> parts.stream().mapToDouble(PlanSizeLimit::sets).reduce(1, (a, b) -> a * b);
     };
   }
 }

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Values are held as Calcite computes with them: times as numbers, rows as arrays. Nothing
  * changes a row once it has been made.
  */
-public final class Format implements Comparator<@Nullable Object> {
+public final class ValueFormat implements Comparator<@Nullable Object> {
   private enum Kind {
     BOOLEAN,
     BYTE,
@@ -43,29 +43,29 @@ public final class Format implements Comparator<@Nullable Object> {
 
   private final Kind kind;
   private final int scale;
-  private final Format[] parts;
+  private final ValueFormat[] parts;
 
-  private Format(Kind kind, int scale, List<RelDataType> parts) {
+  private ValueFormat(Kind kind, int scale, List<RelDataType> parts) {
     this.kind = kind;
     this.scale = scale;
-    this.parts = parts.stream().map(Format::of).toArray(Format[]::new);
+    this.parts = parts.stream().map(ValueFormat::of).toArray(ValueFormat[]::new);
   }
 
-  public static Format of(RelDataType type) {
+  public static ValueFormat of(RelDataType type) {
     return switch (type.getSqlTypeName()) {
       case ROW -> ofRow(RelOptUtil.getFieldTypeList(type));
-      case ARRAY -> new Format(Kind.LIST, 0, List.of(Types.element(type)));
+      case ARRAY -> new ValueFormat(Kind.LIST, 0, List.of(Types.element(type)));
       case MAP ->
-          new Format(
+          new ValueFormat(
               Kind.MAP,
               0,
               List.of(requireNonNull(type.getKeyType()), requireNonNull(type.getValueType())));
-      default -> new Format(scalarKind(type), type.getScale(), List.of());
+      default -> new ValueFormat(scalarKind(type), type.getScale(), List.of());
     };
   }
 
-  public static Format ofRow(List<RelDataType> columns) {
-    return new Format(Kind.ROW, 0, columns);
+  public static ValueFormat ofRow(List<RelDataType> columns) {
+    return new ValueFormat(Kind.ROW, 0, columns);
   }
 
   public void write(Packer out, @Nullable Object value) {

@@ -9,9 +9,9 @@ import io.millrace.process.KeyedState;
 import io.millrace.process.MapState;
 import io.millrace.process.Processor;
 import io.millrace.process.ValueState;
-import io.millrace.sql.internal.row.Format;
 import io.millrace.sql.internal.row.Packed;
 import io.millrace.sql.internal.row.Types;
+import io.millrace.sql.internal.row.ValueFormat;
 import io.millrace.state.Codec;
 import io.millrace.windowing.Aggregator;
 import java.util.Collections;
@@ -23,15 +23,15 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes changes fit for a sink that holds one row for each key. */
-final class Upserts {
-  private Upserts() {}
+final class SinkUpserts {
+  private SinkUpserts() {}
 
   /**
    * For keys whose changes come from several tasks, so that a new row may arrive before the old
    * one's retraction. A row that is shown stays until it is retracted, and the others wait.
    */
-  static EventStream<Object, Change<Object[]>> oneForEachKey(Feed keyed, String name) {
-    Format format = Format.ofRow(keyed.types());
+  static EventStream<Object, Change<Object[]>> oneForEachKey(RowFeed keyed, String name) {
+    ValueFormat format = ValueFormat.ofRow(keyed.types());
     KeyedState<ValueState<Object[]>> shown = KeyedState.value("shown", Codecs.rows(keyed));
     KeyedState<MapState<Object[], Long>> waiting =
         KeyedState.map(
@@ -70,7 +70,7 @@ final class Upserts {
   }
 
   /** For rows without a key. Each is followed by which copy of that row it is, from 1. */
-  static EventStream<Object, Change<Object[]>> numbered(Feed rows, String name) {
+  static EventStream<Object, Change<Object[]>> numbered(RowFeed rows, String name) {
     KeyedState<ValueState<Long>> copies =
         KeyedState.value("copies", Codecs.counts("of " + Codecs.describe(rows)));
     Processor<Object, Change<Object[]>, Change<Object[]>> processor =
@@ -92,7 +92,7 @@ final class Upserts {
             context.emit(new Change<>(Pairing.concat(change.before(), new Object[] {count}), null));
           }
         };
-    return rows.keyBy(Feed.first(rows.fields().size()))
+    return rows.keyBy(RowFeed.first(rows.fields().size()))
         .changes()
         .process(name, Codecs.changes(rows), processor, copies)
         .results();
@@ -102,9 +102,9 @@ final class Upserts {
    * For rows that end in their position. At each commit with a change it gives them all, in order,
    * and deletes the positions that have been vacated.
    */
-  static EventStream<Object, Change<Object[]>> allInOrder(Feed rows, String name) {
+  static EventStream<Object, Change<Object[]>> allInOrder(RowFeed rows, String name) {
     int position = rows.fields().size() - 1;
-    Format format = Format.ofRow(rows.types());
+    ValueFormat format = ValueFormat.ofRow(rows.types());
     Codec<NavigableMap<Long, Change<Object[]>>> codec =
         new Packed<>(
             "SQL positions " + rows.types().stream().map(Types::name).toList(),

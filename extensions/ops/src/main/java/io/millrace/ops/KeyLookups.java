@@ -25,7 +25,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Answers for a key from this instance's state, or else asks its owner, once. Thread-safe. */
-final class Lookups {
+final class KeyLookups {
   static final String PATH = "/api/state/";
   private static final Duration FORWARD_TIMEOUT = Duration.ofSeconds(3);
   private static final Set<String> PARAMETERS = Set.of("key", "from", "to");
@@ -34,7 +34,7 @@ final class Lookups {
   private final Map<String, ServedState<?, ?>> served = new TreeMap<>();
   private final @Nullable Forwarder forwarder;
 
-  Lookups(Millrace app, Map<String, Optional<Function<String, ?>>> listed, Guard guard) {
+  KeyLookups(Millrace app, Map<String, Optional<Function<String, ?>>> listed, Guard guard) {
     this.app = app;
     listed.forEach(
         (name, keyOf) -> served.put(name, new ServedState<>(name, view(app, name), keyOf)));

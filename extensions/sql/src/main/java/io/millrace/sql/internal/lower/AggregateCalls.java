@@ -25,7 +25,7 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 
 /** Writes SQL's aggregate functions in terms of the few that {@link Folds} has. */
-final class Calls {
+final class AggregateCalls {
   /**
    * A fold of an expression, and how the function's result comes of it.
    *
@@ -41,7 +41,7 @@ final class Calls {
       Gathered.@Nullable Finish gathered,
       String settings) {}
 
-  private Calls() {}
+  private AggregateCalls() {}
 
   /** The columns are those of the aggregate's input. */
   static Plain plain(Aggregate node, AggregateCall call, List<RexNode> columns) {

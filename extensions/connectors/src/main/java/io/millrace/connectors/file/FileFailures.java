@@ -9,8 +9,8 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 
 /** Says whether a failure of the file system may pass. */
-final class Failures {
-  private Failures() {}
+final class FileFailures {
+  private FileFailures() {}
 
   static ConnectorException of(String action, Path path, IOException e) {
     if (e instanceof UnreadableFileException) {
