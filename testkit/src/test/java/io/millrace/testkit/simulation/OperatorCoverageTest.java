@@ -47,6 +47,8 @@ class OperatorCoverageTest {
     }
     // It is a foreachBatch, and would flood the output.
     unused.remove(Batches.class.getName() + ".print");
+    // It names an operator, but makes none.
+    unused.remove(Topology.Builder.class.getName() + ".assuming");
     assertThat(unused).isNotEmpty();
 
     Deque<JavaClass> left = new ArrayDeque<>(tests.get(Scenario.class).getAllSubclasses());
