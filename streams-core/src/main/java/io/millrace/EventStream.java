@@ -4,6 +4,7 @@ import io.millrace.connect.Sink;
 import io.millrace.connect.internal.Specs;
 import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.graph.StepNode;
+import io.millrace.internal.operator.FanOut;
 import io.millrace.internal.operator.Input;
 import io.millrace.internal.operator.Step;
 import io.millrace.joins.Within;
@@ -114,7 +115,8 @@ public final class EventStream<K, V> {
             "flatMapValues",
             withoutTombstones(
                 (key, value, stamp, next) ->
-                    mapper.apply(value).forEach(result -> next.accept(key, result, stamp)))));
+                    FanOut.<R>forEach(
+                        mapper.apply(value), result -> next.accept(key, result, stamp)))));
   }
 
   /** Maps each record to one with another key and value. Both codecs are then unknown. */
@@ -134,9 +136,9 @@ public final class EventStream<K, V> {
     Step<K, V, K2, R> step =
         withoutTombstones(
             (key, value, stamp, next) ->
-                mapper
-                    .apply(key, value)
-                    .forEach(result -> next.accept(result.key(), result.value(), stamp)));
+                FanOut.<KeyValue<K2, R>>forEach(
+                    mapper.apply(key, value),
+                    result -> next.accept(result.key(), result.value(), stamp)));
     return new EventStream<>(flow.step("flatMap", StepNode.Keeps.NOTHING, task -> step));
   }
 

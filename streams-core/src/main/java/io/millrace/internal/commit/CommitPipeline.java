@@ -39,6 +39,7 @@ public final class CommitPipeline {
   /** Twice a million records of 1 KB. Past it, a fan-out is taken to be endless. */
   private static final long MAX_FAN_OUT_BYTES = 2L << 30;
 
+  private static final Duration ABANDON_WAIT = Duration.ofSeconds(1);
   private static final long PURGE_MILLIS = 10_000;
   private static final long NO_WORK = Long.MAX_VALUE;
 
@@ -221,9 +222,10 @@ public final class CommitPipeline {
     writer.sendOffsets(Map.of(anchor, new Committed(0, "")), ticket);
   }
 
-  /** Waits for the commit in flight, whatever becomes of it. */
+  /** Ends the commit in flight, whatever becomes of it. */
   public void abandon() {
-    commits.abandon();
+    // The client would try for its whole timeout, as it does for the offsets of a deleted topic.
+    commits.abandonAfter(ABANDON_WAIT);
     if (open.wroteAhead && inFlight == null) {
       open.size = sizeNow(worker.outgoing().bytes(), false);
       open.endedMillis = clock.millis();

@@ -22,6 +22,9 @@ public final class Background {
   private @Nullable FutureTask<Runnable> running;
   private long startNanos;
 
+  /** Under this object's lock, so that no later job of that thread is interrupted. */
+  private @Nullable Thread jobThread;
+
   public Background(Executor executor) {
     this.executor = executor;
   }
@@ -33,8 +36,13 @@ public final class Background {
     running =
         new FutureTask<>(
             () -> {
-              T result = job.get();
-              return () -> sequel.accept(result);
+              setJobThread(Thread.currentThread());
+              try {
+                T result = job.get();
+                return () -> sequel.accept(result);
+              } finally {
+                setJobThread(null);
+              }
             });
     startNanos = System.nanoTime();
     executor.execute(running);
@@ -74,6 +82,33 @@ public final class Background {
       running.run();
       var unused = await(running, Long.MAX_VALUE);
     }
+  }
+
+  /** Abandons the job, and interrupts it if it has not ended after the wait. */
+  public void abandonAfter(Duration wait) {
+    if (running != null) {
+      running.run();
+      try {
+        running.get(wait.toNanos(), TimeUnit.NANOSECONDS);
+      } catch (TimeoutException e) {
+        interruptJob();
+      } catch (ExecutionException ignored) {
+        // The next attempt asks the log what became of it.
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+      }
+    }
+    abandon();
+  }
+
+  private synchronized void interruptJob() {
+    if (jobThread != null) {
+      jobThread.interrupt();
+    }
+  }
+
+  private synchronized void setJobThread(@Nullable Thread thread) {
+    jobThread = thread;
   }
 
   /**

@@ -155,6 +155,7 @@ final class Attempt implements AutoCloseable {
     boolean worked = commits.settle(Duration.ZERO);
     worked |= checkpoints.writes.settle(Duration.ZERO);
     context.adminCalls().settle();
+    worked |= tasks.maintain();
     publisher.step();
     context.cache().trim();
     commits.purge();
@@ -179,7 +180,7 @@ final class Attempt implements AutoCloseable {
 
   private boolean process(Duration wait, Membership.@Nullable Ticket ticket) {
     boolean worked = replayer.step();
-    worked |= tasks.maintain();
+
     trigger.beforeReading();
     time.expire();
     worked |= time.isBehind() || read(worked ? Duration.ZERO : wait, ticket);

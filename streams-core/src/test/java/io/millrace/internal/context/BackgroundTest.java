@@ -2,8 +2,11 @@ package io.millrace.internal.context;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -33,5 +36,30 @@ class BackgroundTest {
     assertThat(ended).isDone();
     assertThat(background.isBusy()).isFalse();
     assertThat(stillInterrupted).isTrue();
+  }
+
+  @Test
+  @Timeout(30)
+  void aJobThatBlocksIsInterruptedWhenItIsAbandonedAfterAWait() throws InterruptedException {
+    CountDownLatch begun = new CountDownLatch(1);
+    AtomicBoolean interrupted = new AtomicBoolean();
+    Background blocking = new Background(job -> new Thread(job).start());
+    blocking.start(
+        () -> {
+          begun.countDown();
+          try {
+            new CountDownLatch(1).await();
+          } catch (InterruptedException e) {
+            interrupted.set(true);
+          }
+          return 0;
+        },
+        result -> {});
+    begun.await();
+
+    blocking.abandonAfter(Duration.ofMillis(1));
+
+    assertThat(interrupted).isTrue();
+    assertThat(blocking.isBusy()).isFalse();
   }
 }

@@ -1,6 +1,7 @@
 package io.millrace.testkit.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.EventStream;
 import io.millrace.Topology;
@@ -17,6 +18,7 @@ import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -168,6 +170,22 @@ class BoundedCommitsTest extends ByHand {
     Map<String, Long> once = new HashMap<>();
     lazily(5000, () -> {}).forEach(key -> once.put(key, 1L));
     new Outcome(world, Map.of()).expectLatest("out", once);
+  }
+
+  @Test
+  void anEndlessFanOutStopsWithItsRecord() {
+    define(
+        SMALL,
+        in ->
+            in.flatMapValues(value -> (Iterable<String>) Stream.generate(() -> "")::iterator)
+                .filter((key, value) -> false)
+                .withValueCodec(Codec.string())
+                .count("counts"));
+    start("only");
+    send(0, "k", 0);
+
+    assertThatThrownBy(machines::settle)
+        .hasMessageContainingAll("flatMapValues", "offset 0 of in-0", "20,000,000 values");
   }
 
   @Test
