@@ -142,7 +142,7 @@ public final class Upstream {
       inlet.hold.askedAtLimit = true;
       if (reply.answer() != CatchUp.Answer.BEHIND && (known || isRun || isSilent(inlet))) {
         inlet.hold.releaseAt(each.point(), requireNonNull(reply.ends().get(inlet.partition)));
-        inlet.batchEnded(false);
+        inlet.batchEnded(0);
       }
     }
   }

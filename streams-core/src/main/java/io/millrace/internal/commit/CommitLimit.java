@@ -1,5 +1,7 @@
 package io.millrace.internal.commit;
 
+import io.millrace.internal.plan.MemoryShares;
+
 /**
  * How large a commit may be, so that it ends well within a transaction's timeout. A quota or a slow
  * broker then gives lag. So does slow code after an aggregate, which runs in the seal, where the
@@ -11,7 +13,7 @@ package io.millrace.internal.commit;
  */
 public final class CommitLimit {
   /** A quota of 140 KB a second still takes this within a transaction's timeout. */
-  private static final long FIRST_BYTES = 4 << 20;
+  private static final long LEAST_FIRST_BYTES = 4 << 20;
 
   private static final long LEAST_BYTES = 16 << 10;
   private static final long AFTER_TIMEOUT_BYTES = 512 << 10;
@@ -30,7 +32,7 @@ public final class CommitLimit {
   record Size(long bytes, long work, boolean atLimit, boolean wroteAhead) {}
 
   private int patience = 1;
-  private double bytes = FIRST_BYTES;
+  private double bytes;
   private double work = Double.POSITIVE_INFINITY;
 
   /**
@@ -38,6 +40,10 @@ public final class CommitLimit {
    * less.
    */
   private double growth = 2;
+
+  public CommitLimit(MemoryShares memory) {
+    this.bytes = Math.max(LEAST_FIRST_BYTES, memory.heldCommitBytes() / 2);
+  }
 
   /** By how much to lengthen transactions' timeout, for what no limit can make smaller. */
   public int patience() {

@@ -153,14 +153,26 @@ public final class OperatorHost implements OperatorContext {
     }
     worker.countWork();
     Entrance entrance = requireNonNull(entrance(number, partial));
-    if (waiting == null && operator.wantsPrefetch()) {
+    if (waiting != null || operator.wantsPrefetch()) {
+      gather(bound, entrance, partial, key, value, stamp);
+    } else {
+      apply(entrance, key, value, stamp);
+    }
+  }
+
+  private void gather(
+      BoundInput bound,
+      Entrance entrance,
+      boolean partial,
+      Key key,
+      @Nullable Object value,
+      Stamp stamp) {
+    if (waiting == null) {
       bound.arrivalBytes =
           (partial ? bound.partialWeigher : bound.recordWeigher).weigh(value, batchRecords);
       waiting = new Arrivals(batchCapacity());
     }
-    if (waiting == null) {
-      apply(entrance, key, value, stamp);
-    } else if (!waiting.add(entrance, key, value, stamp)) {
+    if (!waiting.add(entrance, key, value, stamp)) {
       applyWaiting();
     }
   }

@@ -21,7 +21,7 @@ public class ExchangeFeed extends Feed.Committing {
   }
 
   @Override
-  public void batchEnded(boolean hadRecords) {
+  public void batchEnded(int records) {
     exchange.readUpTo(partition.number(), position);
   }
 }

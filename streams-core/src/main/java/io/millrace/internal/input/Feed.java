@@ -61,7 +61,7 @@ public abstract class Feed implements Pausable {
   }
 
   /** Called when all that one poll fetched has been processed, and the position is past it. */
-  public void batchEnded(boolean hadRecords) {}
+  public void batchEnded(int records) {}
 
   /** A feed whose position is committed to the group. */
   public abstract static class Committing extends Feed {

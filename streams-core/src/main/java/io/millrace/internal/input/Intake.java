@@ -129,7 +129,7 @@ public final class Intake implements AutoCloseable {
     }
     feed.position = Math.max(feed.position, Math.min(feed.limit, batch.nextOffset()));
     feed.waiting = false;
-    feed.batchEnded(batch.size() > 0);
+    feed.batchEnded(batch.size());
     return true;
   }
 

@@ -71,7 +71,7 @@ public final class PartitionInlet<K, V> extends Feed.Committing implements Inlet
     this.sealedWatermark = watermark;
     this.loaded = !decoder.node().isTable() || watermark != Watermarks.UNKNOWN;
     this.quietSinceMillis = worker.steadyMillis();
-    batchEnded(false);
+    batchEnded(0);
   }
 
   @Override
@@ -87,11 +87,11 @@ public final class PartitionInlet<K, V> extends Feed.Committing implements Inlet
       heardMillis = worker.steadyMillis();
       wake();
     }
-    lead.count(1, this);
   }
 
   @Override
-  public void batchEnded(boolean hadRecords) {
+  public void batchEnded(int records) {
+    lead.count(records, this);
     raiseWatermark(hold.readUpTo(position));
     writes.readUpTo(position);
 
@@ -146,7 +146,7 @@ public final class PartitionInlet<K, V> extends Feed.Committing implements Inlet
     limit = end;
     endAtStart = Math.min(endAtStart, end);
     writes.endedAt(end, worker.latestWriteTime(), position);
-    batchEnded(false);
+    batchEnded(0);
   }
 
   public boolean isIdle() {

@@ -27,7 +27,7 @@ public final class ProgressFeed extends Feed {
   }
 
   @Override
-  public void batchEnded(boolean hadRecords) {
+  public void batchEnded(int records) {
     if (latest != null && position >= endAtStart) {
       board.receive(latest);
       latest = null;

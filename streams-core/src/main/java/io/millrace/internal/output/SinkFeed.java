@@ -99,7 +99,7 @@ public final class SinkFeed extends ExchangeFeed {
       position = drain.written();
 
       intake.start(List.of(this));
-      batchEnded(false);
+      batchEnded(0);
     }
     drain.work(nowMillis);
     full = drain.queuedBytes() >= maxQueuedBytes;

@@ -59,8 +59,7 @@ public final class Worker {
   private final Environment environment;
   private final GlobalTables globals;
   private final Mirrors mirrors;
-  private final Attempt.Memory memory =
-      new Attempt.Memory(new Blame(), new CommitLimit(), new RunParticipation());
+  private final Attempt.Memory memory;
   private final Recovery recovery;
   private final Counts committed = new Counts();
 
@@ -76,6 +75,9 @@ public final class Worker {
       GlobalTables globals,
       Mirrors mirrors,
       int index) {
+    this.memory =
+        new Attempt.Memory(
+            new Blame(), new CommitLimit(deployment.memory()), new RunParticipation());
     this.mirrors = mirrors;
     this.globals = globals;
     this.deployment = deployment;
