@@ -177,7 +177,7 @@ class BoundedCommitsTest extends ByHand {
     define(
         SMALL,
         in ->
-            in.flatMapValues(value -> (Iterable<String>) Stream.generate(() -> "")::iterator)
+            in.flatMapValues(value -> (Iterable<String>) () -> Stream.generate(() -> "").iterator())
                 .filter((key, value) -> false)
                 .withValueCodec(Codec.string())
                 .count("counts"));
