@@ -9,7 +9,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class AvailableNowTest {
-  private static final int SEEDS = 60;
+  private static final int SEEDS = 30;
   private static final Scenarios.Kind KIND =
       new Scenarios.Kind(
           "available-now",

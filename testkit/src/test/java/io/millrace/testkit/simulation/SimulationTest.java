@@ -16,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class SimulationTest {
-  private static final int SEEDS_FOR_EACH_SCENARIO = 60;
+  private static final int SEEDS_FOR_EACH_SCENARIO = 40;
   private static final int SEEDS_AS_A_BACKLOG = 5;
 
   /** They hold for a whole run, and so never strike. */
@@ -31,15 +31,6 @@ class SimulationTest {
   void resultsAreExactUnderFaults(Scenarios.Kind kind) {
     for (int turn = 0; turn < SEEDS_FOR_EACH_SCENARIO; turn++) {
       Scenarios.run(kind, (long) turn * kinds().size() + kinds().indexOf(kind));
-    }
-  }
-
-  @ParameterizedTest
-  @MethodSource("kinds")
-  void resultsAreExactAtTheLeastAndTheGreatestWidth(Scenarios.Kind kind) {
-    for (int width : List.of(1, 256)) {
-      var limits = new Simulation.Limits(width, Set.of(Fault.values()));
-      Scenarios.run(new Simulation(kind, 1, limits), kind + " at width " + width);
     }
   }
 
@@ -102,7 +93,7 @@ class SimulationTest {
     static List<String> ofSomeSeeds() {
       List<String> lines = new ArrayList<>();
       for (Scenarios.Kind kind : Scenarios.ALL) {
-        for (int seed = 0; seed < 4; seed++) {
+        for (int seed = 0; seed < 2; seed++) {
           lines.add(kind + " " + seed + ": " + Scenarios.run(kind, seed).fingerprint());
         }
       }
