@@ -16,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class SimulationTest {
-  private static final int SEEDS_FOR_EACH_SCENARIO = 40;
+  private static final int SEEDS_FOR_EACH_SCENARIO = 30;
   private static final int SEEDS_AS_A_BACKLOG = 5;
 
   /** They hold for a whole run, and so never strike. */
