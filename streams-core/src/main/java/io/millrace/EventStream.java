@@ -1,5 +1,7 @@
 package io.millrace;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.connect.Sink;
 import io.millrace.connect.internal.Specs;
 import io.millrace.internal.graph.OperatorNode;
@@ -283,9 +285,9 @@ public final class EventStream<K, V> {
 
   /**
    * Maps each value by a call that answers later, such as a request to a service. Calls for
-   * different keys overlap; those for one key are made one after another, in order. No offset is
-   * committed past an unfinished call, so a call may be repeated after a failure, but its result is
-   * written once. The function must not block. The value codec is then unknown.
+   * different keys overlap; those for one key are made one after another, in order. A call may be
+   * repeated after a failure or a rebalance, but its result is written once. The function must not
+   * block. The value codec is then unknown.
    *
    * <pre>{@code
    * orders.mapAsync("prices", Async.concurrency(100), (id, order) -> client.price(order))
@@ -295,7 +297,24 @@ public final class EventStream<K, V> {
       String name,
       Async limits,
       BiFunction<? super K, ? super V, ? extends CompletionStage<R>> call) {
-    return new EventStream<>(AsyncCalls.map(flow, name, limits, call));
+    return new EventStream<>(AsyncCalls.map(flow, name, limits, call, null));
+  }
+
+  /**
+   * The same, with the result for a call whose last try has failed or timed out. The call's own
+   * {@code exceptionally} hears of its failures, but not of the timeout.
+   *
+   * <pre>{@code
+   * orders.mapAsync("prices", limits, (id, order) -> client.price(order), (id, order, why) -> 0L)
+   * }</pre>
+   */
+  public <R> EventStream<K, R> mapAsync(
+      String name,
+      Async limits,
+      BiFunction<? super K, ? super V, ? extends CompletionStage<R>> call,
+      Async.Fallback<? super K, ? super V, ? extends R> exceptionally) {
+    return new EventStream<>(
+        AsyncCalls.map(flow, name, limits, call, requireNonNull(exceptionally)));
   }
 
   /** Starts to fold this stream and others into one aggregate for each key. */

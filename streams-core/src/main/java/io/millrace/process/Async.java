@@ -18,8 +18,21 @@ public record Async(int concurrency, Duration timeout, int retries, Duration bac
   private static final int MAX_CONCURRENCY = 10_000;
   private static final int MAX_RETRIES = 20;
 
-  /** A worker that hands a task over waits for its calls, and the group waits five minutes. */
+  /** In an upgrade a worker may have to wait for its calls, and the group waits five minutes. */
   private static final Duration MAX_TOTAL = Duration.ofMinutes(4);
+
+  /** Gives the result of a call that has no try left. */
+  @FunctionalInterface
+  public interface Fallback<K, V, R> {
+    /**
+     * Runs on the worker's thread. It may throw {@link io.millrace.status.BadRecordException} to
+     * have the record dead-lettered.
+     *
+     * @param failure that of the last try; a {@link java.util.concurrent.TimeoutException} if it
+     *     had no answer in time
+     */
+    R apply(K key, V value, Throwable failure);
+  }
 
   /** Checks the limits. */
   public Async {

@@ -3,9 +3,10 @@ package io.millrace.status;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Thrown by the function of a stateless operator, sends the record to the dead-letter topic as
- * {@link BadRecord#FAILED}, with no replay. The stream's other uses still see the record. From a
- * stateful operator it is a failure like any other.
+ * Thrown by the function of a stateless operator, or as the failure of a call of {@code mapAsync},
+ * sends the record to the dead-letter topic as {@link BadRecord#FAILED}, with no replay. The
+ * stream's other uses still see the record. From any other stateful operator it is a failure like
+ * any other.
  *
  * <pre>{@code
  * orders.peek((id, order) -> {

@@ -8,6 +8,8 @@ public enum PauseReason {
   CLOSING,
   /** A sink connector, on this instance or another, is far behind. */
   SINK_BEHIND,
+  /** Many of the task's records wait for calls of {@code mapAsync}. */
+  CALLS_BEHIND,
   /** The worker is reading its exchanges to their ends, after which it can bypass them. */
   REROUTING,
   /** A table that the input meets is being read up to where it ended at the start. */

@@ -24,4 +24,10 @@ final class AsyncCalls {
         .mapAsync("risk", limits, (id, order) -> risk.score(order))
         .to(Sink.kafka("scores", Codec.string(), Codec.longs()));
   }
+
+  static EventStream<String, Long> scoreOrZero(
+      EventStream<String, Order> orders, RiskService risk, Async limits) {
+    return orders.mapAsync(
+        "risk", limits, (id, order) -> risk.score(order), (id, order, why) -> 0L);
+  }
 }

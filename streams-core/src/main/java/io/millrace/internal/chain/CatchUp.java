@@ -8,6 +8,7 @@ import io.millrace.internal.wire.Topics;
 import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +44,9 @@ final class CatchUp {
   private @Nullable Map<Partition, Long> ends;
   private List<Long> watermarks = List.of();
   private final BitSet behind = new BitSet();
+
+  /** For each task that has read far enough, the time up to which its calls have yet to end. */
+  private final Map<Integer, Long> callsUntil = new HashMap<>();
 
   CatchUp(Log log, String application) {
     this.log = log;
@@ -108,13 +112,21 @@ final class CatchUp {
         trigger = stage == 0 ? standing.latestTrigger() : trigger;
         watermarks = List.of();
         behind.set(0, standing.width());
+        callsUntil.clear();
       }
       // A task that gains a partition takes its promise back.
       watermarks = standing.promised(watermarks);
       BitSet still = new BitSet();
       standing.behind(ends, trigger, watermarks).forEach(still::set);
+      behind.stream()
+          .filter(task -> !still.get(task))
+          .forEach(task -> callsUntil.put(task, standing.sealedMillis(task)));
       behind.and(still);
-      if (!behind.isEmpty()) {
+      // Under a steady load some call is always unfinished, so only those that were there count.
+      callsUntil
+          .entrySet()
+          .removeIf(task -> standing.callsSinceMillis(task.getKey()) > task.getValue());
+      if (!behind.isEmpty() || !callsUntil.isEmpty()) {
         return false;
       }
       ends = null;

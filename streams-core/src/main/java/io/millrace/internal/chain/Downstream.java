@@ -5,6 +5,7 @@ import io.millrace.internal.exchange.Exchange;
 import io.millrace.internal.exchange.OperatorHost;
 import io.millrace.internal.input.PartitionInlet;
 import io.millrace.internal.log.Log;
+import io.millrace.internal.operator.Operator;
 import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.plan.EventPaths;
 import io.millrace.internal.plan.Plan;
@@ -17,6 +18,7 @@ import io.millrace.internal.wire.ChainMark;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -104,6 +106,12 @@ public final class Downstream {
         stages,
         feeds,
         notedAsBusy.get(task.id),
+        worker.nowMillis(),
+        exchanges.stream()
+            .map(exchange -> exchange.host(task.id).operator().oldestUnfinished())
+            .filter(Objects::nonNull)
+            .mapToLong(Operator.Arrival::wallMillis)
+            .reduce(CatchUpNote.NO_CALLS, Math::min),
         schedule.current(),
         inputs.stream().allMatch(PartitionInlet::awaitsTrigger),
         promised,

@@ -131,6 +131,16 @@ final class Standing {
     return behind;
   }
 
+  long sealedMillis(int task) {
+    CatchUpNote note = notes.get(task);
+    return note == null ? 0 : note.sealedMillis();
+  }
+
+  long callsSinceMillis(int task) {
+    CatchUpNote note = notes.get(task);
+    return note == null ? CatchUpNote.NO_CALLS : note.callsSinceMillis();
+  }
+
   /** What has come since a trigger began waits for the next, in every task alike. */
   private static boolean hasRead(@Nullable CatchUpNote note, long trigger) {
     return note != null && trigger != 0 && note.trigger() >= trigger && note.triggerRead();

@@ -28,9 +28,8 @@ import org.jspecify.annotations.Nullable;
  * Seals a worker's work into commits, and writes them on another thread while the worker goes on.
  * That worker owns it.
  *
- * <p>One commit is in flight at a time, and its sequel runs before the next is sealed. Nothing is
- * sealed while a call of {@code mapAsync} is open, since that is kept nowhere. A checkpoint is
- * taken at a seal, and written only once that has committed.
+ * <p>One commit is in flight at a time, and its sequel runs before the next is sealed. A checkpoint
+ * is taken at a seal, and written only once that has committed.
  *
  * <p>Work that cannot break off, such as one record's fan-out or a flush, may outgrow the heap's
  * share. Its records are then <em>written ahead</em> into the transaction that the next seal ends.
@@ -86,7 +85,6 @@ public final class CommitPipeline {
   private final LogWriter writer;
   private final Background commits;
   private final Listener listener;
-  private boolean awaitsCalls;
   private boolean justCommitted;
 
   private Transaction open = new Transaction();
@@ -156,18 +154,13 @@ public final class CommitPipeline {
     return sealer.hasWork();
   }
 
-  /** Whether a seal is due, and no input may be taken until the open calls have ended. */
-  public boolean awaitsCalls() {
-    return awaitsCalls;
-  }
-
   /** The wait for a trigger is no reason to commit in the middle of it. */
   public void restartWait() {
     lastSealMillis = worker.steadyMillis();
   }
 
   /**
-   * Seals a commit if one is due. Says whether it did, or has begun to wait for calls.
+   * Seals a commit if one is due. Says whether it did.
    *
    * @param ticket null in mid-rebalance, when nothing may be sealed
    */
@@ -175,8 +168,6 @@ public final class CommitPipeline {
     if (workBeganMillis == NO_WORK && worker.counts().recordsIn > 0) {
       workBeganMillis = worker.timingBeganMillis();
     }
-    boolean wasDue = awaitsCalls;
-    awaitsCalls = false;
     if (ticket == null || commits.isBusy()) {
       return false;
     }
@@ -186,7 +177,7 @@ public final class CommitPipeline {
     SealPolicy.Decision decision =
         policy.decide(
             new SealPolicy.Situation(
-                wasDue || worker.isCommitFull(),
+                worker.isCommitFull(),
                 checkpoint,
                 hasBacklog,
                 worker.steadyMillis() - lastSealMillis,
@@ -195,10 +186,7 @@ public final class CommitPipeline {
         || (decision == SealPolicy.Decision.SEAL_IF_CHANGED && !sealer.hasWork())) {
       return false;
     }
-    awaitsCalls = !worker.calls().isEmpty();
-    if (!awaitsCalls) {
-      seal(ticket, checkpoint || (!checkpoints.isUnderWay() && sealer.isRefreshDue()), false);
-    }
+    seal(ticket, checkpoint || (!checkpoints.isUnderWay() && sealer.isRefreshDue()), false);
     return true;
   }
 

@@ -124,7 +124,7 @@ public final class Sealer {
   private @Nullable Progress progressDue(RunningTask task, boolean atOnce) {
     Progress last = task.lastProgress();
     if (!worker.deployment().plan().tracksTime()
-        && !worker.deployment().plan().usesClock()
+        && !worker.deployment().plan().holdsRecords()
         && !trigger.needsProgress()
         && task.splits().isEmpty()
         && tasks.outboxes.isEmpty()) {

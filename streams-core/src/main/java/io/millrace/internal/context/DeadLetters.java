@@ -81,6 +81,24 @@ public final class DeadLetters {
     add(BadRecord.FAILED, operator, String.valueOf(why.getMessage()), stamp, null, why::contents);
   }
 
+  /**
+   * Takes a failure of user code that has changed no state, so that no replay is needed. It throws
+   * unless the failure is the record's, and may be dead-lettered.
+   */
+  public void addOrThrow(
+      String operator,
+      Stamp stamp,
+      byte @Nullable [] key,
+      Supplier<byte @Nullable []> value,
+      Throwable cause) {
+    boolean allowed =
+        cause instanceof BadRecordException || worker.deployment().config().deadLetterFailures();
+    if (!allowed || !OperatorFailure.isOfUserCode(cause)) {
+      throw OperatorFailure.of(operator, stamp, cause);
+    }
+    add(BadRecord.FAILED, operator, OperatorFailure.summary(cause), stamp, key, value);
+  }
+
   public void addLate(
       String operator, long watermark, Stamp stamp, Key key, Supplier<byte @Nullable []> value) {
     worker.countLate();

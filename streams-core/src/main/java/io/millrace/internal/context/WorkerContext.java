@@ -42,7 +42,7 @@ public final class WorkerContext implements TaskContext {
   private final Cache cache;
   private final Outgoing outgoing = new Outgoing();
   private final Outgoing forSinks;
-  private final Calls calls = new Calls();
+  private final Calls calls = new Calls(this::readSteadyClock);
   private final AdminCalls adminCalls;
   private final Marks marks = new Marks();
   private final Successors successors = new Successors();

@@ -112,6 +112,7 @@ public final class Exchange {
   }
 
   public void detach(int task) {
+    host(task).operator().close();
     routes[task].host = null;
     routes[task].direct = false;
   }

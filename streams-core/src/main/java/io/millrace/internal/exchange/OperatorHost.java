@@ -28,6 +28,7 @@ import io.millrace.state.internal.Store;
 import io.millrace.state.internal.StoredLong;
 import java.util.Arrays;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,6 +67,7 @@ public final class OperatorHost implements OperatorContext {
     }
   }
 
+  private final String name;
   private final String label;
   private final int task;
   private final WorkerContext worker;
@@ -90,6 +92,7 @@ public final class OperatorHost implements OperatorContext {
       Receiver<K, R> out,
       WorkerContext worker) {
     Plan.PlannedOperator planned = exchange.planned();
+    this.name = node.name();
     this.label = node.label();
     this.task = task;
     this.worker = worker;
@@ -117,7 +120,7 @@ public final class OperatorHost implements OperatorContext {
               .factory()
               .create(
                   this,
-                  !planned.feedsClock()
+                  !planned.feedsClock() || node.spec().has(Trait.CALLS)
                       ? out
                       : (key, value, stamp) ->
                           out.accept(key, value, stamp.writtenAt(writeTime(stamp.time()))));
@@ -191,11 +194,9 @@ public final class OperatorHost implements OperatorContext {
         operator.flush();
       }
       // Results that are held back until a seal belong to the time before this clock.
-      if (finished
-          && sequencer != null
-          && (sealing || !worker.cache().hasUnsealed())
-          && worker.calls().isEmpty()) {
-        clockPromise = sequencer.clock();
+      if (finished && sequencer != null && (sealing || !worker.cache().hasUnsealed())) {
+        Operator.Arrival oldest = operator.oldestUnfinished();
+        clockPromise = oldest == null ? sequencer.clock() : oldest.clock();
       }
       promise = Math.max(promise, operator.promise());
       return finished;
@@ -414,6 +415,21 @@ public final class OperatorHost implements OperatorContext {
   }
 
   @Override
+  public void fail(Key key, Stamp stamp, Supplier<byte @Nullable []> value, Throwable cause) {
+    worker.deadLetters().addOrThrow(label, stamp, key.bytes(), value, cause);
+  }
+
+  @Override
+  public boolean takeIfBlamed(Key key, Stamp stamp, byte @Nullable [] value) {
+    return worker.deadLetters().takeIfBlamed(stamp.origin(), key.bytes(), value);
+  }
+
+  @Override
+  public boolean mustHoldNothing() {
+    return worker.successors().wouldIgnore(name);
+  }
+
+  @Override
   public boolean isDraining() {
     return worker.isDraining();
   }
@@ -435,7 +451,7 @@ public final class OperatorHost implements OperatorContext {
 
   @Override
   public long clock() {
-    return requireNonNull(sequencer).clock();
+    return sequencer == null ? Watermarks.UNKNOWN : sequencer.clock();
   }
 
   @Override

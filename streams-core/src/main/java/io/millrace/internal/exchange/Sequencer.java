@@ -98,7 +98,7 @@ final class Sequencer {
     placement.received(key, stamp);
     if (byClock != null
         && !entrance.input().awaitsLoad()
-        && ((awaitsTables && !mustNotHold())
+        && ((awaitsTables && !host.mustHoldNothing())
             || wouldOvertake(byClock, entrance, key, stamp)
             || (written > clock && !mayIgnoreClock() && host.operator().awaitsClock(written)))) {
       hold(byClock, written, entrance, key, value, stamp, written);
@@ -201,7 +201,7 @@ final class Sequencer {
    * The write time up to which records need wait no longer. Each record that goes can change it.
    */
   private long releasableBy(Holdback waiting) {
-    if (waiting.isEmpty() || (awaitsTables && !mustNotHold())) {
+    if (waiting.isEmpty() || (awaitsTables && !host.mustHoldNothing())) {
       return Watermarks.UNKNOWN;
     }
     Operator operator = host.operator();
@@ -214,12 +214,7 @@ final class Sequencer {
   private boolean mayIgnoreClock() {
     return placement.isOneToAKey()
         || arrived >= worker.latestWriteTime() - LIVE_MILLIS
-        || mustNotHold();
-  }
-
-  /** Records wait through a drain or a resize, unless whoever comes next would not take them up. */
-  private boolean mustNotHold() {
-    return worker.successors().wouldIgnore(planned.name());
+        || host.mustHoldNothing();
   }
 
   private void offerByWatermark(
@@ -227,7 +222,7 @@ final class Sequencer {
     if (byWatermark != null
         && (wouldOvertake(byWatermark, entrance, key, stamp)
             || (!placement.isOneToAKey()
-                && !mustNotHold()
+                && !host.mustHoldNothing()
                 && host.operator().awaitsWatermark(key, stamp.watermark())))) {
       // It can wait for those in front of it until the watermark would pass its own time.
       long inFront = byWatermark.untilOf(laneOf(byWatermark, entrance, key, stamp));

@@ -1,6 +1,7 @@
 package io.millrace.internal.operator;
 
 import io.millrace.state.internal.Key;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One task's instance of a stateful operator, owned by that task's worker. All that must outlast a
@@ -10,6 +11,9 @@ import io.millrace.state.internal.Key;
  * {@link #endOfBatch}, {@link #advance}, before a seal {@link #flush}, and {@link #promise}.
  */
 public interface Operator {
+  /** An operator's watermark, its write time and the wall clock when a record reached it. */
+  record Arrival(long watermark, long clock, long wallMillis) {}
+
   /**
    * Whether records should be gathered for {@link #prefetch}: the state is too large to be close at
    * hand.
@@ -83,6 +87,19 @@ public interface Operator {
   default boolean endOfInput() {
     return true;
   }
+
+  /** That of the oldest record whose call has yet to answer. */
+  default @Nullable Arrival oldestUnfinished() {
+    return null;
+  }
+
+  /** Whether so many records wait for their calls that its task should read no more for it. */
+  default boolean isBacklogged() {
+    return false;
+  }
+
+  /** Its task is leaving the worker, which goes on. */
+  default void close() {}
 
   /** The earliest time of anything that it may still emit on time, as a watermark. */
   long promise();

@@ -3,6 +3,8 @@ package io.millrace.internal.operator;
 import io.millrace.internal.wire.Stamp;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.Store;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** What the engine gives one task's instance of an operator. */
 public interface OperatorContext extends TaskContext {
@@ -38,7 +40,8 @@ public interface OperatorContext extends TaskContext {
   long writeTime(long time);
 
   /**
-   * The operator has had all input that was written before this, so deadlines up to it are over.
+   * The operator has had all input that was written before this, so deadlines up to it are over. It
+   * stays unknown unless this operator or a later one uses write time.
    */
   long clock();
 
@@ -65,6 +68,18 @@ public interface OperatorContext extends TaskContext {
 
   /** Whether a call with several of this key's values has failed, so that each should go alone. */
   boolean isSuspect(Key key);
+
+  /**
+   * Takes a failure of user code that has changed no state. It becomes a dead letter at once, with
+   * no replay, if the settings or the failure allow that. Otherwise this throws.
+   */
+  void fail(Key key, Stamp stamp, Supplier<byte @Nullable []> value, Throwable cause);
+
+  /** Dead-letters something that has waited in the store, if it is to be. Says whether it was. */
+  boolean takeIfBlamed(Key key, Stamp stamp, byte @Nullable [] value);
+
+  /** Whether the task's next owner might overlook records that wait in this operator's store. */
+  boolean mustHoldNothing();
 
   /** Whether changed rows should go out at every step, without waiting for a commit. */
   boolean isContinuous();

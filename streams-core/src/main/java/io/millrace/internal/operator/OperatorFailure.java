@@ -8,6 +8,7 @@ import io.millrace.state.CodecUnavailableException;
 import io.millrace.state.internal.CorruptDataException;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.backend.StorageException;
+import io.millrace.status.BadRecordException;
 import io.millrace.status.MillraceException;
 import org.jspecify.annotations.Nullable;
 
@@ -39,16 +40,14 @@ public final class OperatorFailure extends MillraceException {
 
   /** What to throw for an exception out of a stage. The engine's own failures blame no record. */
   public static RuntimeException of(String operator, @Nullable Stamp stamp, Throwable cause) {
-    rethrowIfTheJvms(cause);
-    return isTheEngines(cause)
+    return !isOfUserCode(cause)
         ? placed(operator, (RuntimeException) cause)
         : new OperatorFailure(operator, stamp == null ? null : stamp.origin(), null, cause);
   }
 
   /** The same for a call with several records of one key: a replay must find the one to blame. */
   public static RuntimeException among(String operator, Key key, Throwable cause) {
-    rethrowIfTheJvms(cause);
-    return isTheEngines(cause)
+    return !isOfUserCode(cause)
         ? placed(operator, (RuntimeException) cause)
         : new OperatorFailure(operator, null, key, cause);
   }
@@ -67,7 +66,10 @@ public final class OperatorFailure extends MillraceException {
 
   /** Other exceptions' messages may quote a record, so they are left to the cause. */
   public static String summary(Throwable cause) {
-    return cause instanceof Refused || cause instanceof CodecException
+    return cause instanceof Refused
+            || cause instanceof CodecException
+            || cause instanceof BadRecordException
+            || cause instanceof CallPool.NoAnswer
         ? String.valueOf(cause.getMessage())
         : cause.getClass().getName();
   }
@@ -91,12 +93,14 @@ public final class OperatorFailure extends MillraceException {
         : failure;
   }
 
-  private static boolean isTheEngines(Throwable e) {
-    return e instanceof MillraceException
+  /** Whether a record may be to blame. An error of the JVM's is thrown again. */
+  public static boolean isOfUserCode(Throwable e) {
+    rethrowIfTheJvms(e);
+    return !(e instanceof MillraceException
         || e instanceof LogException
         || e instanceof StorageException
         || e instanceof CorruptDataException
-        || e instanceof CodecUnavailableException;
+        || e instanceof CodecUnavailableException);
   }
 
   /** The engine cannot take what user code gave it. The message holds nothing of the record. */

@@ -8,6 +8,9 @@ public enum Trait {
   /** Its results are its input's records, so its past is its input's too. */
   PASSES_RECORDS,
 
+  /** It makes calls that answer later, and each result keeps its record's write time. */
+  CALLS,
+
   /** It gives each key's records in the order of their event times. */
   ORDERS_BY_TIME,
 

@@ -17,7 +17,7 @@ import java.util.Map;
 public final class EventPaths {
   private final Plan plan;
 
-  /** For each node on a path, the most exchanges that a record passes up to there. */
+  /** For each node on a path, the most exchanges and calls that a record passes up to there. */
   private final Map<Node<?, ?>, Integer> exchanges = new HashMap<>();
 
   public EventPaths(Plan plan) {
@@ -53,10 +53,11 @@ public final class EventPaths {
   private int visit(Node<?, ?> node) {
     Integer known = exchanges.get(node);
     if (known == null) {
-      boolean exchanged =
-          node instanceof OperatorNode<?, ?> operator
-              && plan.operator(operator.name()).hasExchange();
-      known = node.parents().stream().mapToInt(this::visit).max().orElse(0) + (exchanged ? 1 : 0);
+      known = node.parents().stream().mapToInt(this::visit).max().orElse(0);
+      if (node instanceof OperatorNode<?, ?> operator) {
+        known += plan.operator(operator.name()).hasExchange() ? 1 : 0;
+        known += operator.spec().has(Trait.CALLS) ? 1 : 0;
+      }
       exchanges.put(node, known);
     }
     return known;

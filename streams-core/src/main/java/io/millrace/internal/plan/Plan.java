@@ -7,6 +7,7 @@ import io.millrace.internal.graph.Node;
 import io.millrace.internal.graph.OperatorNode;
 import io.millrace.internal.graph.SinkNode;
 import io.millrace.internal.graph.SourceNode;
+import io.millrace.internal.operator.Trait;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -110,6 +111,20 @@ public record Plan(
 
   public boolean usesClock() {
     return sources.stream().anyMatch(PlannedSource::clocked);
+  }
+
+  public boolean makesCalls() {
+    for (PlannedOperator operator : operators) {
+      if (operator.node().spec().has(Trait.CALLS)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether records may wait in state, where an earlier release would overlook them. */
+  public boolean holdsRecords() {
+    return usesClock() || makesCalls();
   }
 
   public List<GlobalNode<?, ?>> globalTables() {

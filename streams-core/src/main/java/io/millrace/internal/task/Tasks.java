@@ -295,7 +295,7 @@ public final class Tasks {
     }
     // Its last progress record says when its inputs were last read to their ends, and whether it
     // has run at all.
-    return (restoring.handover().hasCommitted(task) && !deployment.plan().usesClock())
+    return (restoring.handover().hasCommitted(task) && !deployment.plan().holdsRecords())
         || hasReadOwnProgress(task, restoring.handover());
   }
 

@@ -38,6 +38,7 @@ final class Clocks {
   private final Log log;
   private final WorkerContext worker;
   private final boolean usesClock;
+  private final boolean holdsRecords;
   private long lookedMillis;
 
   Clocks(Tasks tasks, Log log) {
@@ -45,13 +46,17 @@ final class Clocks {
     this.log = log;
     this.worker = tasks.worker;
     this.usesClock = worker.deployment().plan().usesClock();
+    this.holdsRecords = worker.deployment().plan().holdsRecords();
     this.lookedMillis = worker.steadyMillis();
   }
 
   /** Asks the log where the inputs end, if that is due. The reader's own news may be stale. */
   void lookAtEnds() {
-    if (usesClock) {
-      worker.successors().setHoldNoRecords(isAnyTaskWithoutClock());
+    if (holdsRecords) {
+      worker
+          .successors()
+          .setHoldNoRecords(
+              isAnyTaskWithout(usesClock ? ClockNote.CAUGHT_UP : ClockNote.STORES_CALLS));
     }
     long waited = worker.steadyMillis() - lookedMillis;
     boolean due =
@@ -121,6 +126,9 @@ final class Clocks {
   /** Adds to what a task tells the others. */
   void annotate(RunningTask task, Progress progress) {
     if (!usesClock) {
+      if (holdsRecords) {
+        progress.promises().put(ClockNote.STORES_CALLS, 1L);
+      }
       return;
     }
     Map<String, Long> promises = progress.promises();
@@ -152,10 +160,10 @@ final class Clocks {
   }
 
   /** In a rolling upgrade, this worker's tasks may yet move to the instance that runs that one. */
-  private boolean isAnyTaskWithoutClock() {
+  private boolean isAnyTaskWithout(String note) {
     for (int task = 0; task < worker.deployment().width(); task++) {
       if (tasks.board.hasHeardFrom(task)
-          && !ClockNote.isIn(tasks.board.report(task).progress())
+          && !tasks.board.report(task).progress().promises().containsKey(note)
           && !tasks.owns(task)) {
         return true;
       }

@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param stages how often a record can pass through Kafka on its way to a sink, the input included
  * @param feeds the fingerprints of what the task reads on the way to a sink
  * @param busy whether it has work left that no offset shows
+ * @param sealedMillis when the note was made, by its worker's clock, if it has unfinished calls
+ * @param callsSinceMillis when its oldest unfinished call came, or {@link #NO_CALLS}
  * @param trigger the trigger that it is in, or 0 if it reads without any
  * @param triggerRead whether it has read all that this trigger lets it
  * @param promised for each exchanged input on the way to a sink, the watermark that it has sent
@@ -28,12 +30,16 @@ public record CatchUpNote(
     int stages,
     List<Integer> feeds,
     boolean busy,
+    long sealedMillis,
+    long callsSinceMillis,
     long trigger,
     boolean triggerRead,
     List<Long> promised,
     List<Long> reached) {
   /** In neither this note's text nor that of an anchor note. */
   static final char SEPARATOR = '|';
+
+  public static final long NO_CALLS = Long.MAX_VALUE;
 
   private static final int VERSION = 1;
 
@@ -66,6 +72,9 @@ public record CatchUpNote(
     out.writeUnsigned(promised.size());
     promised.forEach(out::writeSigned);
     reached.forEach(out::writeSigned);
+    if (callsSinceMillis != NO_CALLS) {
+      out.writeSigned(sealedMillis).writeSigned(callsSinceMillis);
+    }
     return SEPARATOR + Base64.getEncoder().encodeToString(out.toArray());
   }
 
@@ -92,16 +101,21 @@ public record CatchUpNote(
     long trigger = in.readSigned();
     boolean triggerRead = in.readBelow(2) == 1;
     int inputs = in.readCount();
+    List<Long> promised = readAll(in, inputs);
+    List<Long> reached = readAll(in, inputs);
+    boolean hasCalls = in.hasMore();
     return new CatchUpNote(
         generation,
         width,
         stages,
         feeds,
         busy,
+        hasCalls ? in.readSigned() : 0,
+        hasCalls ? in.readSigned() : NO_CALLS,
         trigger,
         triggerRead,
-        readAll(in, inputs),
-        readAll(in, inputs));
+        promised,
+        reached);
   }
 
   private static List<Long> readAll(ByteReader in, int count) {

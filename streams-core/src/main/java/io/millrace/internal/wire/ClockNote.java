@@ -16,6 +16,9 @@ public final class ClockNote {
   /** Present while one of the task's operators waits for its clock, which has all tasks report. */
   public static final String AWAITED = "!awaits the clock";
 
+  /** In a topology that needs no write time, all that shows that the release stores calls. */
+  public static final String STORES_CALLS = "!stores calls";
+
   /** What a partition's last reader knew. The moment at which it was caught up may be unknown. */
   public record Seen(long caughtUpMillis, long lagMillis) {}
 

@@ -59,15 +59,6 @@ final class Attempt implements AutoCloseable {
   /** About what the markers of a commit take, which the next one has to wait for in any case. */
   private static final Duration MARKER_WAIT = Duration.ofMillis(1);
 
-  private enum State {
-    /** It fires what is due, and reads. */
-    PROCESSING,
-    /** It takes no input until calls of {@code mapAsync} have ended. */
-    AWAITING_CALLS,
-    /** The commit or the cache is full, or the calls that a seal waited for have ended. */
-    SEALING
-  }
-
   /** What outlasts a worker's attempts. */
   record Memory(Blame blame, CommitLimit limit, RunParticipation run) {}
 
@@ -143,11 +134,9 @@ final class Attempt implements AutoCloseable {
     context.setDraining(draining);
     boolean worked = finishJobs();
     worked |=
-        switch (state()) {
-          case PROCESSING -> process(worked ? Duration.ZERO : wait, ticket);
-          case AWAITING_CALLS -> true;
-          case SEALING -> commits.sealIfDue(ticket, false) || waitForRoom(wait);
-        };
+        mustSeal()
+            ? commits.sealIfDue(ticket, false) || waitForRoom(wait)
+            : process(worked ? Duration.ZERO : wait, ticket);
     return worked || !context.calls().isEmpty();
   }
 
@@ -167,15 +156,11 @@ final class Attempt implements AutoCloseable {
     return worked;
   }
 
-  private State state() {
-    if (!context.calls().isEmpty() && (commits.awaitsCalls() || context.calls().isFull())) {
-      return State.AWAITING_CALLS;
-    }
+  /** Whether the commit or the cache is full. */
+  private boolean mustSeal() {
     Cache cache = context.cache();
-    boolean cacheIsFull = cache.isOverBudget() && (checkpoints.isUnderWay() || cache.hasUnstored());
-    return commits.awaitsCalls() || context.isCommitFull() || cacheIsFull
-        ? State.SEALING
-        : State.PROCESSING;
+    return context.isCommitFull()
+        || (cache.isOverBudget() && (checkpoints.isUnderWay() || cache.hasUnstored()));
   }
 
   private boolean process(Duration wait, Membership.@Nullable Ticket ticket) {
@@ -200,6 +185,9 @@ final class Attempt implements AutoCloseable {
     if (flow.apply()) {
       commits.restartWait();
       worked = true;
+    }
+    if (context.calls().isFull()) {
+      return true;
     }
     worked |= tasks.splitSources.step(tasks.board);
     worked |= tasks.intake.run(worked ? Duration.ZERO : waitForInput(wait, ticket));
@@ -271,6 +259,7 @@ final class Attempt implements AutoCloseable {
   void keepOnly(Set<Integer> share, Membership.Ticket ticket) {
     context.startTiming();
     if (!tasks.owned().allMatch(share::contains)) {
+      context.calls().windDown();
       commits.commitAll(ticket);
     }
     tasks.keepOnly(share);
@@ -280,6 +269,8 @@ final class Attempt implements AutoCloseable {
    * Commits all, ends queries since other instances may then run the tasks, leaves, and stores all.
    */
   void finish(Membership.Ticket ticket, Runnable leaveGroup) {
+    context.startTiming();
+    context.calls().windDown();
     commits.commitAll(ticket);
     publisher.close();
     leaveGroup.run();

@@ -2,8 +2,10 @@ package io.millrace.internal.worker;
 
 import io.millrace.internal.exchange.Exchange;
 import io.millrace.internal.input.Inlet;
+import io.millrace.internal.operator.Trait;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.restore.Replayer;
+import io.millrace.internal.task.RunningTask;
 import io.millrace.internal.task.Task;
 import io.millrace.internal.task.Tasks;
 import io.millrace.internal.time.Timekeeper;
@@ -17,8 +19,9 @@ import org.jspecify.annotations.Nullable;
  * Decides what a worker does not read for now, and why. Nothing else pauses anything, and status
  * shows these reasons. That worker owns it.
  *
- * <p>Exchanges and progress records are never paused, since they are what ends the other waits. Nor
- * is the input that is furthest behind paused for its time, so something always moves.
+ * <p>Progress records are never paused, and exchanges only for work that ends by itself, since they
+ * are what ends the other waits. Nor is the input that is furthest behind paused for its time, so
+ * something always moves.
  */
 final class FlowControl {
   /** The longest that inputs wait for routes within the worker to become direct. */
@@ -77,7 +80,26 @@ final class FlowControl {
                       ? ofAll
                       : reasonFor(inlet, loadingTables.get(group), slowest[group]));
             });
+    if (plan.makesCalls()) {
+      tasks.running().forEach(this::pauseForCalls);
+    }
     return triggered;
+  }
+
+  /** Calls end whatever is read, so this may pause an exchange too. */
+  private void pauseForCalls(RunningTask task) {
+    for (Exchange exchange : tasks.exchanges) {
+      if (exchange.planned().node().spec().has(Trait.CALLS)) {
+        boolean behind = exchange.host(task.id).operator().isBacklogged();
+        task.exchangeFeeds().stream()
+            .filter(feed -> feed.partition.equals(exchange.partition(task.id)))
+            .forEach(feed -> feed.setPause(behind ? PauseReason.CALLS_BEHIND : null));
+        task.inlets().stream()
+            .filter(inlet -> behind && inlet.pause() == null)
+            .filter(inlet -> exchange.planned().sources().contains(inlet.source().index()))
+            .forEach(inlet -> inlet.setPause(PauseReason.CALLS_BEHIND));
+      }
+    }
   }
 
   private @Nullable PauseReason reasonForAll() {

@@ -2,14 +2,15 @@ package io.millrace.testkit.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.millrace.Topology;
 import io.millrace.connect.Sink;
 import io.millrace.process.Async;
 import io.millrace.state.Codec;
 import io.millrace.status.BadRecord;
+import io.millrace.status.BadRecordException;
 import io.millrace.testkit.DeadLetter;
-import io.millrace.testkit.Patience;
 import io.millrace.testkit.TestDriver;
 import io.millrace.testkit.TestOptions;
 import java.io.IOException;
@@ -22,6 +23,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
@@ -142,12 +145,67 @@ class MapAsyncTest {
         .hasMessageContaining("Lower the timeout");
   }
 
+  @OnEveryLayout
+  void aCallThatFailsOrNeverAnswersTakesTheFallback(TestOptions layout) {
+    Topology topology =
+        Fixtures.reading(
+            Fixtures.NUMBERS,
+            in ->
+                in.mapAsync(
+                        "call",
+                        Async.concurrency(4).withTimeout(Duration.ofMillis(5)),
+                        (key, n) ->
+                            switch (n.intValue()) {
+                              case 1 -> new CompletableFuture<String>();
+                              case 2 -> CompletableFuture.failedFuture(new IOException());
+                              case 3 -> throw new IllegalStateException();
+                              case 4 ->
+                                  CompletableFuture.failedFuture(new BadRecordException("no"));
+                              default -> CompletableFuture.completedFuture("answer");
+                            },
+                        (key, n, why) ->
+                            why instanceof TimeoutException
+                                ? "late " + n
+                                : why.getClass().getSimpleName())
+                    .to(Sink.kafka("out", Codec.string(), Codec.string())));
+    try (var driver = TestDriver.of(topology, layout)) {
+      LongStream.rangeClosed(1, 5).forEach(n -> driver.input("in").send("k", n));
+      driver.output("out").expectValues("late 1", "IOException", "IllegalStateException", "answer");
+      assertThat(driver.deadLetters())
+          .extracting("offset", "detail")
+          .containsExactly(tuple(3L, "no"));
+    }
+  }
+
+  @OnEveryLayout
+  void twentyTimeoutsAmongTwoThousandCallsMakeTwoThousandCalls(TestOptions layout) {
+    var calls = new AtomicInteger();
+    Topology topology =
+        calling(
+            Async.concurrency(50).withTimeout(Duration.ofMillis(10)),
+            (key, n) -> {
+              calls.incrementAndGet();
+              return n % 100 == 7
+                  ? new CompletableFuture<>()
+                  : CompletableFuture.completedFuture(n);
+            });
+    try (var driver = TestDriver.of(topology, layout.config(c -> c.withDeadLetterFailures(true)))) {
+      LongStream.range(0, 2000).forEach(n -> driver.input("in").send("k" + n % 97, n));
+      assertThat(driver.output("out").values()).hasSize(1980).doesNotHaveDuplicates();
+      assertThat(driver.deadLetters())
+          .extracting(letter -> letter.value(Codec.longs()) % 100)
+          .hasSize(20)
+          .containsOnly(7L);
+      assertThat(calls).hasValue(2000);
+    }
+  }
+
   @Test
-  void noOffsetIsCommittedPastAnUnfinishedCall(@TempDir Path folder) throws Exception {
+  void aCallThatIsUnfinishedAtACloseIsMadeAgainByTheNextInstance(@TempDir Path folder)
+      throws Exception {
     try (var broker = new OnBroker(folder)) {
       broker.create(broker.in, broker.out);
-      var slow = new CompletableFuture<Long>();
-      var answered = new AtomicInteger();
+      var hangs = new AtomicBoolean(true);
       Topology topology =
           Fixtures.reading(
               broker.source(),
@@ -157,23 +215,18 @@ class MapAsyncTest {
                           "call",
                           Async.concurrency(4),
                           (key, value) ->
-                              value.equals("slow") ? slow : CompletableFuture.completedFuture(1L))
-                      .peek((key, n) -> answered.incrementAndGet())
+                              value.equals("slow") && hangs.get()
+                                  ? new CompletableFuture<Long>()
+                                  : CompletableFuture.completedFuture(1L))
+                      .count("n")
                       .to(Sink.kafka(broker.out, Codec.string(), Codec.longs())));
       broker.sendToBoth(broker.in, "slow", "quick");
-      var app = broker.start(topology, broker.config("a").withWidth(1), (from, to) -> {});
-      Patience.await(() -> answered.get() > 0);
-      broker
-          .admin
-          .listConsumerGroupOffsets(broker.id)
-          .partitionsToOffsetAndMetadata()
-          .get()
-          .forEach(
-              (partition, at) ->
-                  assertThat(partition.topic().equals(broker.in) ? at.offset() : 0).isZero());
-      assertThat(app.status().recordsIn()).isZero();
-      slow.complete(2L);
-      broker.awaitCounts(Map.of("slow", 2L, "quick", 1L));
+      try (var unused = broker.start(topology, broker.config("a").withWidth(1), (from, to) -> {})) {
+        broker.awaitCounts(Map.of("quick", 2L));
+      }
+      hangs.set(false);
+      broker.start(topology, broker.config("b"), (from, to) -> {});
+      broker.awaitCounts(Map.of("slow", 2L, "quick", 2L));
     }
   }
 }

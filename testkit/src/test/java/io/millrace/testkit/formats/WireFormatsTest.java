@@ -165,7 +165,7 @@ class WireFormatsTest {
   void aCatchUpNoteSharesAnAnchorsMetadataAndHoldsOnlyForItsOffset() {
     List<Long> times = Collections.nCopies(99, Watermarks.UNKNOWN);
     List<Integer> feeds = IntStream.range(0, 999).map(i -> Integer.MIN_VALUE + i).boxed().toList();
-    var catchUp = new CatchUpNote(1, 1024, 3, feeds, true, 9, false, times, times);
+    var catchUp = new CatchUpNote(1, 1024, 3, feeds, true, 7, 5, 9, false, times, times);
     AnchorNote anchor = AnchorNote.of(null);
     for (int partition = 0; partition < 500; partition++) {
       anchor = anchor.with("topic", partition);

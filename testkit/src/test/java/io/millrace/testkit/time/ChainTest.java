@@ -14,6 +14,7 @@ import io.millrace.connect.Source;
 import io.millrace.internal.log.TopicSpec;
 import io.millrace.internal.wire.ChainMark;
 import io.millrace.joins.Within;
+import io.millrace.process.Async;
 import io.millrace.state.Codec;
 import io.millrace.testkit.TestDriver;
 import io.millrace.testkit.TestOptions;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -243,6 +245,45 @@ class ChainTest {
         // A commit in mid-backlog takes a second.
         cluster.clock.advance(random.nextInt(800));
       }
+    }
+  }
+
+  @Test
+  void aLaterApplicationWaitsForACallThatOthersOvertakeButNotForAllCallsToEnd() {
+    try (var cluster = new Applications(0)) {
+      List.of("in", "first", "out").forEach(topic -> cluster.topic(topic, 1));
+      TreeMap<Long, CompletableFuture<Long>> slow = new TreeMap<>();
+      cluster
+          .add(
+              "a",
+              passing(
+                  source("in"),
+                  "first",
+                  events ->
+                      events.mapAsync(
+                          "call",
+                          Async.concurrency(10),
+                          (key, time) ->
+                              slow.getOrDefault(time, CompletableFuture.completedFuture(time)))))
+          .start(1);
+      cluster.add("c", counting(timed("first"))).start(1);
+      cluster.settle();
+
+      // Each slow call ends only when a record of six minutes later has passed it.
+      for (int i = 0; i < 40; i++) {
+        long time = cluster.clock.millis();
+        slow.put(time, new CompletableFuture<>());
+        cluster.send("in", 0, time, "slow" + i, time);
+        cluster.send("in", 0, time + 1, "quick", time + 1);
+        for (int turn = 0; turn < 8; turn++) {
+          cluster.all.forEach(application -> application.fleet.work(4));
+          cluster.clock.advance(MINUTE / 8);
+        }
+        slow.headMap(time - 5 * MINUTE).forEach((at, call) -> call.complete(at));
+      }
+
+      assertThat(cluster.records("c-dead-letters")).isEmpty();
+      assertThat(counts(cluster).values()).isNotEmpty().containsOnly(2L);
     }
   }
 
