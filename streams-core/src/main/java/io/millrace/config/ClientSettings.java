@@ -44,6 +44,9 @@ final class ClientSettings {
       Pattern.compile("^kafka\\.((consumer|producer|admin|plugin)\\.)?");
   private static final Pattern SECURITY = Pattern.compile("(security|ssl|sasl)\\..*");
 
+  /** What a properties file makes the value of a line of base64, or of a password's last word. */
+  private static final Pattern STRAY_LINE = Pattern.compile("=*");
+
   /** The client settings that Millrace decides, each with the reason. */
   static final Map<String, String> RESERVED = reserved();
 
@@ -83,6 +86,10 @@ final class ClientSettings {
         byClient.computeIfAbsent(client, unused -> new HashMap<>()).put(name, value);
         taken = true;
       }
+    }
+    if (!taken && !key.contains(".") && STRAY_LINE.matcher(value.toString()).matches()) {
+      throw new ConfigException(
+          "A setting has an unknown name and no value. It is not shown, as it may be the rest of a secret: to go on in the next line, end a line with a backslash");
     }
     if (!taken) {
       throw new ConfigException("Unknown setting " + key + ". " + advice(key, name));

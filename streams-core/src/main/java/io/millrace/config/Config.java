@@ -1,5 +1,6 @@
 package io.millrace.config;
 
+import io.millrace.status.SafeLog;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.file.Files;
@@ -43,9 +44,14 @@ public final class Config {
     own.keySet().retainAll(Settings.DEFINITION.names());
     others.keySet().removeAll(own.keySet());
     this.given = given;
-    // First, so that a misspelt required key is reported as misspelt and not as missing.
-    this.clients = new ClientSettings(others);
-    this.settings = Settings.parse(own);
+    try {
+      // First, so that a misspelt required key is reported as misspelt and not as missing.
+      this.clients = new ClientSettings(others);
+      this.settings = Settings.parse(own);
+    } catch (ConfigException e) {
+      // It quotes the value.
+      throw new ConfigException(SafeLog.clean(String.valueOf(e.getMessage())));
+    }
   }
 
   /** The two required settings, and defaults for the rest. */
@@ -309,6 +315,6 @@ public final class Config {
     Map<String, Object> shown = new TreeMap<>(given);
     shown.replaceAll(
         (key, value) -> Settings.DEFINITION.names().contains(key) ? value : "[hidden]");
-    return "Config" + shown;
+    return SafeLog.clean("Config" + shown);
   }
 }

@@ -125,6 +125,24 @@ class ArchitectureTest {
         .check(LIBRARY);
   }
 
+  /** Reads sources, since the extensions are built after this module. */
+  @Test
+  void everyLineIsLoggedThroughSafeLog() throws IOException {
+    Set<String> loggers = new TreeSet<>();
+    for (Path module : modules(Path.of(".."))) {
+      if (Stream.of("examples", "benchmarks").noneMatch(name -> module.startsWith("../" + name))) {
+        try (Stream<Path> files = Files.walk(module.resolve("src/main/java"))) {
+          for (Path source : files.filter(Files::isRegularFile).toList()) {
+            if (Files.readString(source).contains("getLogger(")) {
+              loggers.add(source.getFileName().toString());
+            }
+          }
+        }
+      }
+    }
+    assertThat(loggers).as("Use SafeLog.of(...)").containsExactly("SafeLog.java");
+  }
+
   @Test
   void noPackageSpansTwoJars() throws IOException {
     Map<Path, Set<Path>> modulesByPackage = new TreeMap<>();

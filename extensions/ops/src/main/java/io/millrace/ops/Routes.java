@@ -4,6 +4,7 @@ import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import io.millrace.status.Health;
+import io.millrace.status.SafeLog;
 import java.io.IOException;
 import java.net.URI;
 import java.util.List;
@@ -12,12 +13,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Answers requests. Thread-safe. */
 final class Routes implements HttpHandler {
-  private static final Logger LOG = LoggerFactory.getLogger(Routes.class);
+  private static final SafeLog LOG = SafeLog.of(Routes.class);
   private static final int MAX_URL_CHARS = 16 << 10;
   private static final Health NOT_STARTED =
       new Health(Health.Condition.STARTING, "The application has not started yet");

@@ -3,6 +3,7 @@ package io.millrace.ops;
 import com.sun.net.httpserver.HttpServer;
 import io.millrace.Millrace;
 import io.millrace.status.MillraceException;
+import io.millrace.status.SafeLog;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -11,8 +12,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Serves one instance's status page, the same as JSON, health probes and key lookups. Thread-safe.
@@ -25,7 +24,7 @@ import org.slf4j.LoggerFactory;
  * }</pre>
  */
 public final class StatusServer implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(StatusServer.class);
+  private static final SafeLog LOG = SafeLog.of(StatusServer.class);
   private static final long WATCH_MILLIS = 50;
   private static final int BACKLOG = 256;
 

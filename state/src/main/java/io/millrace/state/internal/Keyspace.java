@@ -50,9 +50,10 @@ record Keyspace<V>(String storeName, Backend backend, Cache cache, byte[] prefix
     } catch (CodecUnavailableException e) {
       throw e;
     } catch (Exception e) {
+      // The fault may be the codec's, or its service's, so this is no ground to give the state up.
       throw new CorruptDataException(
-          "The state of '%s' cannot be decoded as %s. If its type has changed, go back to one that reads the stored values, or give the operator a new name to start it empty"
-              .formatted(storeName, codec.format()),
+          "The state of '%s' cannot be decoded as %s: the codec threw %s. The state is unchanged. Mend the codec, or go back to the version that wrote it"
+              .formatted(storeName, codec.format(), e.getClass().getName()),
           e);
     }
   }

@@ -11,6 +11,7 @@ import io.millrace.internal.log.Partition;
 import io.millrace.internal.task.RunningTask;
 import io.millrace.internal.task.Tasks;
 import io.millrace.internal.wire.Watermarks;
+import io.millrace.status.SafeLog;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -20,15 +21,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Ends the {@linkplain Hold holds} on a worker's input partitions, by watching the applications
  * that write them catch up. No later mark would let their last records go. That worker owns it.
  */
 public final class Upstream {
-  private static final Logger LOG = LoggerFactory.getLogger(Upstream.class);
+  private static final SafeLog LOG = SafeLog.of(Upstream.class);
 
   /** An older watermark may be of a bulk load. */
   private static final long RECENT_MILLIS = Duration.ofMinutes(1).toMillis();

@@ -5,21 +5,20 @@ import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.state.CodecUnavailableException;
 import io.millrace.state.internal.CorruptDataException;
 import io.millrace.status.MillraceException;
+import io.millrace.status.SafeLog;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Calls a connector off the worker's thread, one job at a time, and pauses after a failure that may
  * pass. Unlike a commit, a job may block for ever, so nothing waits for one. A worker owns it.
  */
 final class ConnectorJob {
-  private static final Logger LOG = LoggerFactory.getLogger(ConnectorJob.class);
+  private static final SafeLog LOG = SafeLog.of(ConnectorJob.class);
   private static final long FIRST_PAUSE_MILLIS = 50;
   private static final long MAX_PAUSE_MILLIS = 5_000;
 

@@ -16,21 +16,20 @@ import io.millrace.process.Header;
 import io.millrace.state.internal.Key;
 import io.millrace.status.BadRecord;
 import io.millrace.status.BadRecordException;
+import io.millrace.status.SafeLog;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Writes bad records to the dead-letter topic, in the same commit as their offsets. A worker owns
  * it.
  */
 public final class DeadLetters {
-  private static final Logger LOG = LoggerFactory.getLogger(DeadLetters.class);
+  private static final SafeLog LOG = SafeLog.of(DeadLetters.class);
   private static final long LOG_INTERVAL_MILLIS = 10_000;
   private static final int MAX_DETAIL_CHARS = 1000;
   private static final String CONTENTS = "millrace.contents";

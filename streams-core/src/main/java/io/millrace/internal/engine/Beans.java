@@ -3,6 +3,7 @@ package io.millrace.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.status.Metric;
+import io.millrace.status.SafeLog;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,12 +23,10 @@ import javax.management.MBeanInfo;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
 import javax.management.ReflectionException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** An instance's metrics in JMX: a bean for each set of tags, with an attribute for each metric. */
 final class Beans implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Beans.class);
+  private static final SafeLog LOG = SafeLog.of(Beans.class);
   private static final Pattern PLAIN = Pattern.compile("[\\w.-]+");
 
   private final MBeanServer server = ManagementFactory.getPlatformMBeanServer();

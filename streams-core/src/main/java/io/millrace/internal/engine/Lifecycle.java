@@ -3,6 +3,7 @@ package io.millrace.internal.engine;
 import io.millrace.status.Listener;
 import io.millrace.status.MillraceException;
 import io.millrace.status.RunState;
+import io.millrace.status.SafeLog;
 import io.millrace.status.TriggerProgress;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -10,14 +11,12 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * An instance's state and its first failure. Thread-safe; the listener hears of changes in order.
  */
 final class Lifecycle {
-  private static final Logger LOG = LoggerFactory.getLogger(Lifecycle.class);
+  private static final SafeLog LOG = SafeLog.of(Lifecycle.class);
 
   private final Listener listener;
   private final AtomicBoolean stopping = new AtomicBoolean();

@@ -3,13 +3,12 @@ package io.millrace.internal.group;
 import io.millrace.internal.context.Background;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.log.LogException;
+import io.millrace.status.SafeLog;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Aborts the open transactions of departed members, which would block every reader of what they
@@ -19,7 +18,7 @@ import org.slf4j.LoggerFactory;
  * the calls run in the background, and the worker's running tasks go on.
  */
 final class Fencing {
-  private static final Logger LOG = LoggerFactory.getLogger(Fencing.class);
+  private static final SafeLog LOG = SafeLog.of(Fencing.class);
   private static final long RETRY_MILLIS = 250;
 
   private final Log log;

@@ -9,6 +9,7 @@ import io.millrace.internal.upgrade.Gate;
 import io.millrace.internal.wire.MemberNote;
 import io.millrace.internal.wire.MemberNote.Copy;
 import io.millrace.internal.wire.ShareNote;
+import io.millrace.status.SafeLog;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,15 +18,13 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * A worker's place in the group: what it tells the leader, and what it was last told. That worker
  * owns it.
  */
 public final class GroupMember implements Membership.Listener, AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(GroupMember.class);
+  private static final SafeLog LOG = SafeLog.of(GroupMember.class);
 
   /** Between two looks at a gate that is closed. */
   private static final long LOOK_MILLIS = 200;

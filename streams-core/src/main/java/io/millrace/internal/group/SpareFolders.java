@@ -2,20 +2,19 @@ package io.millrace.internal.group;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.status.SafeLog;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Deletes the local state of tasks that have left. It waits first, since in a rolling restart they
  * come back. A worker owns it.
  */
 final class SpareFolders {
-  private static final Logger LOG = LoggerFactory.getLogger(SpareFolders.class);
+  private static final SafeLog LOG = SafeLog.of(SpareFolders.class);
   private static final long KEEP_MILLIS = Duration.ofMinutes(10).toMillis();
 
   private final Environment environment;

@@ -2,6 +2,7 @@ package io.millrace.internal.kafka;
 
 import io.millrace.config.Config;
 import io.millrace.internal.log.Log;
+import io.millrace.status.SafeLog;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -17,8 +18,6 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Makes Kafka clients. Each gets our tuning, then the user's settings, then those that the
@@ -31,7 +30,7 @@ final class Clients {
 
   static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(3);
 
-  private static final Logger LOG = LoggerFactory.getLogger(Clients.class);
+  private static final SafeLog LOG = SafeLog.of(Clients.class);
   private static final int CALL_TIMEOUT_MS = (int) CALL_TIMEOUT.toMillis();
   private static final String TRANSACTION_TIMEOUT = "transaction.timeout.ms";
 

@@ -18,6 +18,7 @@ import io.millrace.internal.log.Partition;
 import io.millrace.internal.log.Permission;
 import io.millrace.internal.log.TopicInfo;
 import io.millrace.internal.log.TopicSpec;
+import io.millrace.status.SafeLog;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -51,12 +52,10 @@ import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** A connection to a Kafka cluster. Thread-safe. Its owner closes what it opens from it. */
 public final class KafkaLog implements Log {
-  private static final Logger LOG = LoggerFactory.getLogger(KafkaLog.class);
+  private static final SafeLog LOG = SafeLog.of(KafkaLog.class);
   private static final int PING_TIMEOUT_MS = 10_000;
   private static final Duration RETRY_PAUSE = Duration.ofMillis(10);
 

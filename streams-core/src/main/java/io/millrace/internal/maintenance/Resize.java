@@ -28,14 +28,13 @@ import io.millrace.state.internal.backend.StateBatch;
 import io.millrace.state.internal.backend.Storage;
 import io.millrace.state.internal.backend.StorageException;
 import io.millrace.status.MillraceException;
+import io.millrace.status.SafeLog;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Changes the width: drains, copies all state into the topics of a new generation, switches to them
@@ -43,7 +42,7 @@ import org.slf4j.LoggerFactory;
  * untouched. One thread owns it.
  */
 public final class Resize {
-  private static final Logger LOG = LoggerFactory.getLogger(Resize.class);
+  private static final SafeLog LOG = SafeLog.of(Resize.class);
   private static final String HEADING = "The application cannot be resized";
   private static final String JOB = "resize";
   private static final long BATCH_BYTES = 16 << 20;

@@ -22,7 +22,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Finds what is wrong with a topology as a whole, and reports everything at once. */
@@ -74,12 +73,9 @@ public final class Mistakes {
   /** Throws if there are any. */
   public static void report(String heading, List<String> mistakes) {
     if (!mistakes.isEmpty()) {
-      throw new MillraceException(
-          heading
-              + ":"
-              + mistakes.stream()
-                  .map(mistake -> "\n  - " + mistake + ".")
-                  .collect(Collectors.joining()));
+      throw MillraceException.listing(
+          Stream.concat(Stream.of(heading + ":"), mistakes.stream().map(mistake -> mistake + "."))
+              .toList());
     }
   }
 

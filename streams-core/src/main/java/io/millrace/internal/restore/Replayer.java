@@ -7,14 +7,13 @@ import io.millrace.state.internal.Cache;
 import io.millrace.state.internal.backend.StagedBackend;
 import io.millrace.state.internal.backend.StateBatch;
 import io.millrace.state.internal.backend.StorageException;
+import io.millrace.status.SafeLog;
 import io.millrace.status.Status;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Hands what restoring and following tasks have read to their backends, in large sorted batches and
@@ -29,7 +28,7 @@ import org.slf4j.LoggerFactory;
  * </ul>
  */
 public final class Replayer {
-  private static final Logger LOG = LoggerFactory.getLogger(Replayer.class);
+  private static final SafeLog LOG = SafeLog.of(Replayer.class);
   private static final long REPORT_MILLIS = 10_000;
 
   /** A read searches each staged batch, so more would make it slower than one from disk. */

@@ -18,18 +18,17 @@ import io.millrace.state.internal.Store;
 import io.millrace.state.internal.backend.Backend;
 import io.millrace.state.internal.backend.StateBatch;
 import io.millrace.status.MillraceException;
+import io.millrace.status.SafeLog;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One operator's state in one task, seen as a copy of a changelog partition. Until the task runs,
  * it is the feed that replays that partition.
  */
 public final class Shard extends Feed {
-  private static final Logger LOG = LoggerFactory.getLogger(Shard.class);
+  private static final SafeLog LOG = SafeLog.of(Shard.class);
   private static final byte[] NO_KEY = {};
 
   /** Null unless the operator allows queries. */

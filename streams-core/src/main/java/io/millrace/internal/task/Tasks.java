@@ -21,6 +21,7 @@ import io.millrace.internal.wire.ClockNote;
 import io.millrace.internal.wire.MemberNote;
 import io.millrace.state.internal.backend.Backend;
 import io.millrace.state.internal.backend.Storage;
+import io.millrace.status.SafeLog;
 import io.millrace.status.Status;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -35,8 +36,6 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The tasks of one worker, from being given to being let go. That worker owns them.
@@ -46,7 +45,7 @@ import org.slf4j.LoggerFactory;
  * that it was asked under.
  */
 public final class Tasks {
-  private static final Logger LOG = LoggerFactory.getLogger(Tasks.class);
+  private static final SafeLog LOG = SafeLog.of(Tasks.class);
 
   private enum Question {
     HANDOVER,

@@ -16,6 +16,7 @@ import io.millrace.internal.wire.Progress;
 import io.millrace.internal.wire.SourceTime;
 import io.millrace.internal.wire.Watermarks;
 import io.millrace.status.PauseReason;
+import io.millrace.status.SafeLog;
 import io.millrace.status.Status;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -27,8 +28,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Moves event time through one worker's tasks: raises operators' watermarks, and lets idle
@@ -39,7 +38,7 @@ import org.slf4j.LoggerFactory;
  * a partition that looks idle.
  */
 public final class Timekeeper {
-  private static final Logger LOG = LoggerFactory.getLogger(Timekeeper.class);
+  private static final SafeLog LOG = SafeLog.of(Timekeeper.class);
 
   /** How often quiet partitions are held against the log's true end. */
   private static final long IDLE_CHECK_MILLIS = 1000;

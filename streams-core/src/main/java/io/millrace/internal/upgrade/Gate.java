@@ -6,12 +6,11 @@ import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.plan.Manifest;
 import io.millrace.internal.plan.Mistakes;
 import io.millrace.internal.wire.MemberNote;
+import io.millrace.status.SafeLog;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Lets a worker process only once its manifest is the active one. It calls the cluster, so the
@@ -31,7 +30,7 @@ public final class Gate {
   public static final String HOW_TO_DRAIN =
       "start it again and then this one beside it, or run Maintenance.drain with its topology. To give the records up instead, move the group's offsets in those exchanges to the end";
 
-  private static final Logger LOG = LoggerFactory.getLogger(Gate.class);
+  private static final SafeLog LOG = SafeLog.of(Gate.class);
 
   private final Deployment deployment;
   private final Log log;

@@ -5,15 +5,14 @@ import io.millrace.internal.log.Log;
 import io.millrace.internal.log.TopicInfo;
 import io.millrace.internal.log.TopicSpec;
 import io.millrace.internal.wire.Topics;
+import io.millrace.status.SafeLog;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Holds the cluster's topics to what an application needs of them. */
 public final class InternalTopics {
-  private static final Logger LOG = LoggerFactory.getLogger(InternalTopics.class);
+  private static final SafeLog LOG = SafeLog.of(InternalTopics.class);
 
   private final Log log;
   private final Config config;

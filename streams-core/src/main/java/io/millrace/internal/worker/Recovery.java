@@ -9,21 +9,20 @@ import io.millrace.state.CodecUnavailableException;
 import io.millrace.state.internal.CorruptDataException;
 import io.millrace.state.internal.backend.StorageException;
 import io.millrace.status.MillraceException;
+import io.millrace.status.SafeLog;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Decides, for each failure of a worker, whether to try again and when, or to stop. The worker owns
  * it.
  */
 final class Recovery {
-  private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
+  private static final SafeLog LOG = SafeLog.of(Recovery.class);
   private static final long MAX_PAUSE_MILLIS = 5_000;
   private static final long CODEC_PATIENCE_MILLIS = Duration.ofMinutes(2).toMillis();
   private static final int MAX_REBUILDS_IN_A_ROW = 3;

@@ -20,6 +20,7 @@ import io.millrace.internal.trigger.RunParticipation;
 import io.millrace.internal.wire.MemberNote;
 import io.millrace.state.internal.CorruptDataException;
 import io.millrace.status.MillraceException;
+import io.millrace.status.SafeLog;
 import io.millrace.status.Status;
 import io.millrace.status.TriggerProgress;
 import java.time.Duration;
@@ -29,15 +30,13 @@ import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One member of the group, and the tasks that it is given. One thread owns it and calls {@link
  * #step} over and over: a thread of the engine, or a test's.
  */
 public final class Worker {
-  private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
+  private static final SafeLog LOG = SafeLog.of(Worker.class);
 
   /** A rebalance takes several polls of the group, each of which comes after a wait. */
   private static final Duration REBALANCE_WAIT = Duration.ofMillis(5);

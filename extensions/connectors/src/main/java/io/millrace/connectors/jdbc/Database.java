@@ -3,9 +3,7 @@ package io.millrace.connectors.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.connect.ConnectorException;
-import io.millrace.status.MillraceException;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.sql.SQLRecoverableException;
@@ -15,7 +13,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
-import java.util.regex.Pattern;
 import javax.sql.DataSource;
 
 /**
@@ -45,9 +42,6 @@ public final class Database {
       Set.of(1021, 1114, 1020, 1205, 1290, 1836, 3024);
 
   private static final String GENERAL_ERROR = "HY000";
-
-  /** A login before the parameters, as in {@code //user:password@host}. */
-  private static final Pattern MISPLACED_LOGIN = Pattern.compile("(?i)//[^/]*@|password=");
 
   private static final Map<String, String> CAUSES =
       Map.ofEntries(
@@ -91,21 +85,7 @@ public final class Database {
   }
 
   private static Database at(String url, Properties login) {
-    boolean isPostgres = url.startsWith("jdbc:postgresql:");
-    // That driver logs the whole of a URL that it cannot parse.
-    String address = isPostgres ? url.split("\\?", 2)[0] : url;
-    if (isPostgres && MISPLACED_LOGIN.matcher(address).find()) {
-      throw new MillraceException(
-          "A user and password belong after the '?' of the URL, or in arguments of their own.");
-    }
-    try {
-      DriverManager.getDriver(address);
-    } catch (SQLException e) {
-      throw new MillraceException(
-          "No JDBC driver takes the URL. Check it, and add the dependency "
-              + (isPostgres ? "org.postgresql:postgresql." : "for its database."));
-    }
-    return new Database(() -> DriverManager.getConnection(url, login));
+    return new Database(JdbcUrl.of(url, login)::connect);
   }
 
   Connection connect() throws SQLException {

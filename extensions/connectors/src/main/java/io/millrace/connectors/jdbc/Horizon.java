@@ -1,5 +1,6 @@
 package io.millrace.connectors.jdbc;
 
+import io.millrace.status.SafeLog;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -8,7 +9,6 @@ import java.util.Deque;
 import java.util.HashSet;
 import java.util.OptionalLong;
 import java.util.Set;
-import org.slf4j.LoggerFactory;
 
 /**
  * Says up to which value a table can be read without passing a row that is yet to commit. A value
@@ -72,7 +72,7 @@ final class Horizon {
       awaited.retainAll(writers());
       if (!awaited.isEmpty() && now - warnedNanos >= WARN_NANOS) {
         warnedNanos = now;
-        LoggerFactory.getLogger(JdbcSource.class)
+        SafeLog.of(JdbcSource.class)
             .warn(
                 "Reading {} waits for open transactions that may add earlier rows: {} in pg_locks",
                 session.table,

@@ -11,6 +11,7 @@ import io.millrace.connectors.internal.Spelling;
 import io.millrace.connectors.internal.Values;
 import io.millrace.connectors.jdbc.Session.Field;
 import io.millrace.connectors.row.BadRowException;
+import io.millrace.status.SafeLog;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -24,7 +25,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /**
  * Reads a table in the order of its increasing column. A position is the count of rows read and the
@@ -123,7 +123,7 @@ final class TablePoller<T> implements SplitReader<T> {
     long highest = cursor.highest();
     boolean isBelow = highest != NONE && highest < last;
     if (isBelow && nextPollMillis == Long.MIN_VALUE) {
-      LoggerFactory.getLogger(JdbcSource.class)
+      SafeLog.of(JdbcSource.class)
           .warn(
               "All of {} is below what has been read. If it was refilled, give the source a new name.",
               source.description());

@@ -42,6 +42,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.logging.SimpleFormatter;
 import java.util.logging.StreamHandler;
@@ -51,6 +52,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -617,21 +619,53 @@ class JdbcTest {
         "//127.0.0.1:1?password=secret",
         "//127.0.0.1:1/a/b?password=secret",
         "//127.0.0.1:1&password=secret",
-        "//user:secret@127.0.0.1/db"
+        "//user:secret@127.0.0.1/db",
+        "/user:secret@127.0.0.1/db",
+        "//user:secret?more@127.0.0.1/db",
+        "//user:secret/more@127.0.0.1/db",
+        "/127.0.0.1/db?password=secret",
+        "//127.0.0.1/db?password=secret%zz"
       })
-  void theDriverIsNotShownThePasswordOfABadUrl(String rest) {
+  void theDriverIsNotShownThePasswordOfABadUrl(String rest) throws Throwable {
+    String logged =
+        driverLog(
+            () ->
+                assertThatThrownBy(() -> Database.at("jdbc:postgresql:" + rest))
+                    .hasMessageContaining("URL")
+                    .hasMessageNotContaining("secret"));
+    assertThat(logged).doesNotContain("secret");
+  }
+
+  @Test
+  void noDriverLogsThePasswordOfAGoodUrl() throws Throwable {
+    String encoded = Postgres.PASSWORD.replace("-", "%2D");
+    String logged =
+        driverLog(
+            () -> {
+              Database.at(postgres.url() + "?password=" + encoded + "&user=test").connect().close();
+              assertThatThrownBy(() -> Database.at("jdbc:other://db;password=secret"))
+                  .hasMessageContaining("No JDBC driver");
+            });
+    assertThat(logged)
+        .contains("Connecting with URL")
+        .doesNotContain(encoded, Postgres.PASSWORD, "secret");
+  }
+
+  /** All that PostgreSQL's driver logs meanwhile, at any level. */
+  private static String driverLog(Executable action) throws Throwable {
     var logged = new ByteArrayOutputStream();
     var handler = new StreamHandler(logged, new SimpleFormatter());
+    handler.setLevel(Level.ALL);
     Logger driver = Logger.getLogger("org.postgresql");
+    driver.setLevel(Level.ALL);
     driver.addHandler(handler);
     try {
-      assertThatThrownBy(() -> Database.at("jdbc:postgresql:" + rest))
-          .hasMessageContaining("URL")
-          .hasMessageNotContaining("secret");
+      action.execute();
     } finally {
+      driver.setLevel(null);
       driver.removeHandler(handler);
       handler.close();
     }
-    assertThat(logged.toString(UTF_8)).doesNotContain("secret");
+    return logged.toString(UTF_8);
   }
 }

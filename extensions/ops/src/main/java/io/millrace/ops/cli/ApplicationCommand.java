@@ -63,7 +63,7 @@ abstract class ApplicationCommand implements Callable<Integer> {
       return 0;
     } catch (LinkageError e) {
       throw new MillraceException(
-          "Cannot load the application's code: " + e + ". Give all its jars in --classpath");
+          "Cannot load the application's code. Check that --classpath has all its jars", e);
     } finally {
       thread.setContextClassLoader(before);
     }
@@ -87,6 +87,7 @@ abstract class ApplicationCommand implements Callable<Integer> {
       throw new MillraceException(
           "Name the application, with --app-id, --config or MILLRACE_APPLICATION_ID");
     }
+    terminal.put("application", settings.get(APPLICATION_ID));
     return settings;
   }
 

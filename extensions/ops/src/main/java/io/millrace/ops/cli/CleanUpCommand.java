@@ -22,6 +22,11 @@ final class CleanUpCommand extends OfflineCommand {
   void run(Cluster cluster, Config config) {
     Topology topology = code.topology();
     List<String> topics = Maintenance.unusedTopics(topology, config);
+    list(
+        "topics",
+        "Cleaning up '%s' on %s drains it, and deletes these topics:"
+            .formatted(cluster.id(), config.bootstrapServers()),
+        topics);
     if (topics.isEmpty()) {
       terminal.say(
           "This topology uses every internal topic of '"
@@ -29,14 +34,11 @@ final class CleanUpCommand extends OfflineCommand {
               + "'. There is nothing to delete");
       return;
     }
-    list(
-        "Cleaning up '%s' on %s drains it, and deletes these topics:"
-            .formatted(cluster.id(), config.bootstrapServers()),
-        topics);
     if (consent.isGiven(terminal, cluster.id())) {
       try (var unused = new ProgressPrinter(terminal, "Restoring state, draining and deleting")) {
         Maintenance.cleanUp(topology, config);
       }
+      terminal.put("done", true);
       terminal.say("Deleted " + Text.count(topics.size(), "topic"));
     }
   }

@@ -15,19 +15,15 @@ final class Consent {
 
   /** Says whether to go on with what has just been shown. Throws if the answer is no. */
   boolean isGiven(Terminal terminal, String applicationId) {
+    terminal.put("dryRun", dryRun);
     if (dryRun || yes) {
       return !dryRun;
     }
-    var keyboard =
-        terminal
-            .keyboard()
-            .orElseThrow(
-                () ->
-                    new MillraceException(
-                        "Nothing was changed: there is no terminal to confirm on. Add --yes to go on"));
-    terminal.out().flush();
-    terminal.err().printf("%nThis cannot be undone. Type %s to go on: ", applicationId).flush();
-    String answer = keyboard.get();
+    if (!terminal.canAsk()) {
+      throw new MillraceException(
+          "Nothing was changed: there is no terminal to confirm on. Add --yes to go on");
+    }
+    String answer = terminal.ask("This cannot be undone. Type " + applicationId + " to go on: ");
     if (answer == null || !answer.strip().equals(applicationId)) {
       throw new MillraceException(
           "Nothing was changed: the answer was not '" + applicationId + "'");

@@ -1,10 +1,7 @@
 package io.millrace.ops.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.millrace.status.BadRecord;
 import io.millrace.status.MillraceException;
-import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -14,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import org.apache.kafka.common.IsolationLevel;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -24,7 +20,6 @@ import picocli.CommandLine.Option;
 final class DeadLettersCommand extends ApplicationCommand {
 
   private static final int MAX_LIMIT = 100_000;
-  private static final Set<String> SHOWN_APART = Set.of("reason", "operator", "detail", "contents");
 
   @Option(
       names = "--reason",
@@ -56,7 +51,7 @@ final class DeadLettersCommand extends ApplicationCommand {
       throw new MillraceException(
           "--limit must be from 0 to " + MAX_LIMIT + ", and --max-bytes 0 or more");
     }
-    Deque<List<String>> latest = new ArrayDeque<>();
+    Deque<ShownLetter> latest = new ArrayDeque<>();
     Map<List<String>, Long> counts = new TreeMap<>(Comparator.comparing(Object::toString));
     try (Cluster cluster = connect()) {
       Ledger ledger = Ledger.forReading(cluster);
@@ -74,62 +69,23 @@ final class DeadLettersCommand extends ApplicationCommand {
                   List.of(letter.reason(), letter.about().getOrDefault("operator", ""), state),
                   1L,
                   Long::sum);
-              latest.add(lines(letter, state));
+              latest.add(ShownLetter.of(letter, state, maxBytes));
               if (latest.size() > limit) {
                 latest.remove();
               }
             }
           });
     }
-    latest.forEach(lines -> lines.forEach(terminal::say));
+    latest.forEach(letter -> letter.lines().forEach(terminal::say));
     long total = counts.values().stream().mapToLong(Long::longValue).sum();
     terminal.say(
         Text.count(total, "dead letter")
             + (total > limit && limit > 0 ? ", of which the last " + limit + " are shown" : ""));
-    if (total > 0) {
-      List<List<?>> rows = new ArrayList<>();
-      counts.forEach(
-          (kind, count) -> rows.add(List.of(kind.get(0), kind.get(1), kind.get(2), count)));
-      terminal.table(List.of("REASON", "STAGE", "STATE", "LETTERS"), rows);
-    }
-  }
-
-  private List<String> lines(Letter letter, String state) {
-    var record = letter.record();
-    List<String> lines = new ArrayList<>();
-    lines.add(
-        Instant.ofEpochMilli(record.timestamp())
-            + "  "
-            + letter.reason()
-            + " at "
-            + letter.about().getOrDefault("operator", "?")
-            + " ("
-            + state
-            + ")");
-    lines.add(
-        "  why     " + letter.about().getOrDefault("detail", "it was not written by Millrace"));
-    String from =
-        letter.about().entrySet().stream()
-            .filter(header -> !SHOWN_APART.contains(header.getKey()))
-            .map(header -> header.getKey() + " " + header.getValue())
-            .collect(Collectors.joining(", "));
-    if (!from.isEmpty()) {
-      lines.add("  from    " + from);
-    }
-    if (maxBytes > 0 && letter.hasContents()) {
-      lines.add("  key     " + Text.of(record.key(), maxBytes));
-      lines.add("  value   " + Text.of(record.value(), maxBytes));
-      letter
-          .ownHeaders()
-          .forEach(
-              header ->
-                  lines.add(
-                      "  header  "
-                          + Text.of(header.key().getBytes(UTF_8), maxBytes)
-                          + ": "
-                          + Text.of(header.value(), maxBytes)));
-    }
-    lines.add("");
-    return lines;
+    terminal.put("total", total);
+    terminal.put("latest", latest);
+    List<List<?>> rows = new ArrayList<>();
+    counts.forEach(
+        (kind, count) -> rows.add(List.of(kind.get(0), kind.get(1), kind.get(2), count)));
+    terminal.table("counts", List.of("reason", "stage", "state", "letters"), rows);
   }
 }

@@ -4,7 +4,6 @@ import io.millrace.status.Application;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.common.TopicPartition;
 import picocli.CommandLine.Command;
@@ -36,21 +35,24 @@ final class DescribeCommand extends ApplicationCommand {
           .unfinished()
           .ifPresent(
               job -> terminal.say("Unfinished   " + job + ": no instance starts until it is done"));
-      if (!application.operators().isEmpty()) {
-        terminal.table(
-            List.of("OPERATOR", "KIND", "PARAMETERS", "STATE"),
-            application.operators().stream().map(DescribeCommand::row).toList());
-      }
-      if (!members.isEmpty()) {
-        terminal.table(
-            List.of("WORKER", "HOST", "TASKS"),
-            members.stream()
-                .sorted(Comparator.comparing(DescribeCommand::name))
-                .map(DescribeCommand::row)
-                .toList());
-      }
+      terminal.put("running", !members.isEmpty());
+      terminal.put("width", application.width());
+      terminal.put("generation", application.generation());
+      application.unfinished().ifPresent(job -> terminal.put("unfinished", job));
       terminal.table(
-          List.of("INTERNAL TOPIC", "PARTITIONS"),
+          "operators",
+          List.of("operator", "kind", "parameters", "state"),
+          application.operators().stream().map(DescribeCommand::row).toList());
+      terminal.table(
+          "workers",
+          List.of("worker", "host", "tasks"),
+          members.stream()
+              .sorted(Comparator.comparing(DescribeCommand::name))
+              .map(DescribeCommand::row)
+              .toList());
+      terminal.table(
+          "topics",
+          List.of("internalTopic", "partitions"),
           application.topics().stream()
               .<List<?>>map(topic -> List.of(topic.name(), topic.partitions()))
               .toList());
@@ -59,20 +61,16 @@ final class DescribeCommand extends ApplicationCommand {
 
   private static List<?> row(Application.Operator operator) {
     return List.of(
-        operator.name(),
-        operator.kind(),
-        operator.parameters(),
-        String.join(", ", operator.stateFormats()));
+        operator.name(), operator.kind(), operator.parameters(), operator.stateFormats());
   }
 
   /** A worker's tasks are its partitions of the progress topic. */
   private static List<?> row(MemberDescription member) {
-    String tasks =
+    List<Integer> tasks =
         member.assignment().topicPartitions().stream()
             .map(TopicPartition::partition)
             .sorted()
-            .map(String::valueOf)
-            .collect(Collectors.joining(" "));
+            .toList();
     return List.of(name(member), member.host().replaceFirst("^/", ""), tasks);
   }
 

@@ -22,6 +22,7 @@ final class DrainCommand extends OfflineCommand {
     try (var unused = new ProgressPrinter(terminal, "Restoring state and draining the exchanges")) {
       Maintenance.drain(topology, config);
     }
+    terminal.put("done", true);
     terminal.say("The exchanges of '" + cluster.id() + "' are empty");
   }
 }

@@ -35,6 +35,7 @@ final class LagCommand extends ApplicationCommand {
               .flatMap(topic -> Cluster.partitions(topic).stream())
               .toList();
       if (partitions.isEmpty()) {
+        terminal.put("partitions", List.of());
         terminal.say(
             "'"
                 + cluster.id()
@@ -66,7 +67,10 @@ final class LagCommand extends ApplicationCommand {
               terminal.say(
                   "Of those, the sink '%s' has yet to publish %s"
                       .formatted(sink, Text.count(lag, "offset"))));
-      terminal.table(List.of("TOPIC", "PARTITION", "POSITION", "END", "LAG"), rows);
+      terminal.put("lag", total);
+      terminal.put("sinks", bySink);
+      terminal.put("gone", gone.stream().map(TopicPartition::toString).toList());
+      terminal.table("partitions", List.of("topic", "partition", "position", "end", "lag"), rows);
       gone.forEach(
           partition ->
               terminal.note(

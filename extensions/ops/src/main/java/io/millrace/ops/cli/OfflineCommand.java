@@ -49,7 +49,8 @@ abstract class OfflineCommand extends ApplicationCommand {
     }
   }
 
-  final void list(String heading, List<String> topics) {
+  final void list(String field, String heading, List<String> topics) {
+    terminal.put(field, topics);
     if (!topics.isEmpty()) {
       terminal.say(heading);
       topics.forEach(topic -> terminal.say("  " + topic));

@@ -76,6 +76,8 @@ final class RedriveCommand extends ApplicationCommand {
   }
 
   private void show(Redrive.Preview preview) {
+    terminal.put("leftOut", preview.leftOut());
+    terminal.put("sent", 0);
     preview
         .leftOut()
         .forEach(
@@ -83,15 +85,15 @@ final class RedriveCommand extends ApplicationCommand {
                 terminal.say("Leaving out " + Text.count(count, "letter") + ": " + why));
     if (preview.total() == 0) {
       terminal.say("There is nothing to redrive");
-      return;
-    }
-    terminal.say(
-        "Redriving sends "
-            + Text.count(preview.total(), "record")
-            + " again. Every reader of these topics will get them.");
-    if (!UNUSED.containsAll(reasons)) {
+    } else {
       terminal.say(
-          "A branch of the topology that took such a record the first time will take it twice.");
+          "Redriving sends "
+              + Text.count(preview.total(), "record")
+              + " again. Every reader of these topics will get them.");
+      if (!UNUSED.containsAll(reasons)) {
+        terminal.say(
+            "A branch of the topology that took such a record the first time will take it twice.");
+      }
     }
     List<List<?>> rows = new ArrayList<>();
     preview
@@ -99,7 +101,7 @@ final class RedriveCommand extends ApplicationCommand {
         .forEach(
             (topic, byReason) ->
                 byReason.forEach((reason, count) -> rows.add(List.of(topic, reason, count))));
-    terminal.table(List.of("TOPIC", "REASON", "RECORDS"), rows);
+    terminal.table("waiting", List.of("topic", "reason", "records"), rows);
   }
 
   private void send(Cluster cluster, Redrive redrive, long total) {
@@ -108,9 +110,12 @@ final class RedriveCommand extends ApplicationCommand {
       redrive.run(producer, () -> progress.at("Sending", redrive.sent(), total));
     } catch (ProducerFencedException | InvalidProducerEpochException e) {
       throw new MillraceException(
-          "Another redrive has taken over, or a transaction timed out. Run it again: nothing is sent twice");
+          "Another redrive has taken over, or a transaction timed out. Run it again: nothing is sent twice",
+          e);
     } finally {
       producer.close(Duration.ZERO);
+      terminal.put("sent", redrive.sent());
+      terminal.put("gone", redrive.gone());
     }
     terminal.say("Sent " + Text.count(redrive.sent(), "record"));
     if (redrive.gone() > 0) {

@@ -6,6 +6,9 @@ import io.millrace.config.Config;
 import io.millrace.status.MillraceException;
 import java.util.Map;
 import java.util.Objects;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.resource.PatternType;
+import org.apache.kafka.common.resource.ResourceType;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -38,6 +41,18 @@ final class RequirementsCommand extends ApplicationCommand {
       description = "For the topics after a resize. The first one makes generation 1.")
   @Nullable Integer generation;
 
+  /** An ACL in JSON, with the names of Kafka's own constants. */
+  record Acl(
+      ResourceType resourceType, String name, PatternType patternType, AclOperation operation) {
+    Acl(Requirements.Acl acl) {
+      this(
+          acl.resource().resourceType(),
+          acl.resource().name(),
+          acl.resource().patternType(),
+          acl.operation());
+    }
+  }
+
   RequirementsCommand(Terminal terminal) {
     super(terminal);
   }
@@ -62,7 +77,13 @@ final class RequirementsCommand extends ApplicationCommand {
     // A configuration must name brokers, though none is contacted.
     settings.putIfAbsent(BOOTSTRAP_SERVERS, "unused.invalid:9092");
     Config config = Config.from(settings);
-    Requirements.of(topology, config, Objects.requireNonNullElse(generation, present))
+    Requirements needs =
+        Requirements.of(topology, config, Objects.requireNonNullElse(generation, present));
+    terminal.put("internalTopics", needs.internalTopics());
+    terminal.put("userTopics", needs.userTopics());
+    terminal.put("acls", needs.acls().stream().map(Acl::new).toList());
+    terminal.put("unlisted", needs.unlisted());
+    needs
         .commands(Objects.requireNonNullElse(principal, "User:" + config.applicationId()))
         .lines()
         .forEach(terminal::say);

@@ -23,6 +23,7 @@ final class ResetCommand extends OfflineCommand {
     List<String> ledger =
         Ledger.existsAndIsOurs(cluster) ? List.of(Ledger.topic(cluster)) : List.of();
     list(
+        "topics",
         "Resetting '%s' on %s deletes its offsets, and these topics with all state and dead letters:"
             .formatted(cluster.id(), config.bootstrapServers()),
         Stream.concat(
@@ -36,6 +37,7 @@ final class ResetCommand extends OfflineCommand {
         // Last: dead letters that outlived it would be sent a second time.
         Cluster.await(cluster.admin.deleteTopics(ledger).all());
       }
+      terminal.put("done", true);
       terminal.say("'" + cluster.id() + "' has been reset");
     }
   }

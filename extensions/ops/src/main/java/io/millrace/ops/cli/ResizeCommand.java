@@ -33,12 +33,15 @@ final class ResizeCommand extends OfflineCommand {
     Topology topology = code.topology();
     Application application = cluster.application;
     List<String> unused = Maintenance.unusedTopics(topology, config);
+    terminal.put("fromWidth", application.width());
+    terminal.put("toWidth", width);
     if (width == application.width()) {
       terminal.say("'%s' already has a width of %d".formatted(cluster.id(), width));
       if (application.unfinished().isEmpty() && unused.isEmpty()) {
         return;
       }
       list(
+          "unusedTopics",
           "This ends any interrupted resize, and deletes those of these topics that it left behind:",
           unused);
     } else {
@@ -46,6 +49,7 @@ final class ResizeCommand extends OfflineCommand {
           "Resizing '%s' on %s from %d to %d tasks drains it, and copies its state into new topics."
               .formatted(cluster.id(), config.bootstrapServers(), application.width(), width));
       list(
+          "copiedTopics",
           "These are then deleted:",
           application.topics().stream()
               .filter(
@@ -56,6 +60,7 @@ final class ResizeCommand extends OfflineCommand {
               .filter(name -> !unused.contains(name))
               .toList());
       list(
+          "unusedTopics",
           application.unfinished().isEmpty()
               ? "These are deleted and NOT copied, because this topology does not use them:"
               : "These are deleted and NOT copied, but for those that the interrupted run was filling:",
@@ -65,6 +70,7 @@ final class ResizeCommand extends OfflineCommand {
       try (var progress = new ProgressPrinter(terminal, "Checking the cluster")) {
         Maintenance.resize(topology, config, width, progress::at);
       }
+      terminal.put("done", true);
       terminal.say(
           "The width is %d. Start the instances with that width, or with none set"
               .formatted(width));

@@ -72,7 +72,7 @@ final class UserCode {
               + parts[0]
               + ". Give its full name, and its jar or folder in --classpath");
     } catch (InvocationTargetException | ExceptionInInitializerError e) {
-      throw new MillraceException(name + " failed: " + e.getCause());
+      throw new MillraceException(name + " failed", e.getCause());
     } catch (ReflectiveOperationException e) {
       throw new MillraceException(
           "%s has no static method %s(), and is no Supplier with a constructor without parameters. Name a method as CLASS#METHOD"

@@ -21,6 +21,7 @@ import java.util.Random;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -133,7 +134,66 @@ class CommandLineTest {
         .contains("no static method missing()");
     assertThat(requirements(SELF + "#builder", "--classpath=").failed()).contains("call build()");
     assertThat(requirements(SELF + "#broken", "--classpath=").failed())
-        .endsWith("two lines \\u{1b}[2J");
+        .endsWith("Caused by java.lang.IllegalStateException: two\\nlines \\u{1b}[2J");
+  }
+
+  @SuppressWarnings("DoNotCallSuggester")
+  static Topology leaky() {
+    throw new AssertionError(
+        "no settings", new IOException("jdbc:x://db?password=hunter2 is down"));
+  }
+
+  @Test
+  void aFailureGivesItsCausesWithoutSecretsInEveryForm() {
+    String[] command = {"requirements", "-a", "shop", "--width", "1", "-t", SELF + "#leaky"};
+    String deepest = "java.io.IOException: jdbc:x://db?password=[hidden] is down";
+    assertThat(Run.of(command).failed())
+        .endsWith("Caused by java.lang.AssertionError: no settings. Caused by " + deepest);
+
+    Run verbose = Run.of(plus(command, "--verbose"));
+    assertThat(verbose.err())
+        .contains("Caused by: " + deepest, "at " + SELF + ".leaky(")
+        .doesNotContain("hunter2");
+
+    Run json = Run.of(plus(command, "--json"));
+    assertThat(json.code()).isEqualTo(1);
+    assertThat(json.json().at("/error/causes/1").asString()).isEqualTo(deepest);
+    assertThat(Run.of("resize", "--width", "wide", "--json").json().at("/error/message").asString())
+        .contains("--width");
+  }
+
+  @Test
+  void everyCommandTakesVerboseAndJson() {
+    List<String> commands =
+        Run.of()
+            .out()
+            .lines()
+            .dropWhile(line -> !line.equals("Commands:"))
+            .filter(line -> line.matches("  \\w.*"))
+            .map(line -> line.strip().replaceFirst(" .*", ""))
+            .toList();
+    assertThat(commands).contains("describe", "reset");
+    for (String command : commands) {
+      assertThat(Run.of(command, "--help").succeeded()).contains("--verbose", "--json");
+      assertThat(Run.of(command, "--json", "--verbose").json().has("error")).isTrue();
+      assertThat(Run.of("--json", command).json().has("error")).isTrue();
+    }
+  }
+
+  @Test
+  void requirementsComeAsJson() {
+    var json = Run.of("requirements", "-a", "shop", "--width", "3", "-t", SELF, "--json").json();
+    assertThat(json.get("userTopics")).hasToString("[\"in\",\"out\"]");
+    assertThat(json.at("/internalTopics/1/name").asString()).isEqualTo("shop-progress");
+    assertThat(json.at("/internalTopics/1/settings/cleanup.policy").asString())
+        .isEqualTo("compact");
+    assertThat(json.at("/acls/0"))
+        .hasToString(
+            "{\"resourceType\":\"GROUP\",\"name\":\"shop\",\"patternType\":\"LITERAL\",\"operation\":\"READ\"}");
+  }
+
+  private static String[] plus(String[] arguments, String option) {
+    return Stream.concat(Stream.of(arguments), Stream.of(option)).toArray(String[]::new);
   }
 
   @Test

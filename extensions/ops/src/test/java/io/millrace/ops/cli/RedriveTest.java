@@ -105,6 +105,9 @@ class RedriveTest {
             "source files",
             "cannot be redriven")
         .doesNotContainPattern("[\\p{Cc}\\p{Cf}&&[^\\n]]");
+    var json = Run.on(broker, "dead-letters", "--json").json();
+    assertThat(json.get("total").asLong()).isEqualTo(5);
+    assertThat(json.findValuesAsString("key")).contains("\\xff\\u{1b}");
     assertThat(
             Run.on(broker, "dead-letters", "--reason", "null_key", "-n", "1", "--max-bytes", "0")
                 .succeeded())

@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /** What one run of the command line gave. */
 record Run(int code, String out, String err) {
@@ -44,6 +46,12 @@ record Run(int code, String out, String err) {
   String succeeded() {
     assertThat(code).as(err).isZero();
     return out.replaceAll(" +", " ");
+  }
+
+  /** Its output, which must be one JSON object in printable ASCII. */
+  JsonNode json() {
+    assertThat(out.strip()).matches("\\{[ -~]*}");
+    return JsonMapper.shared().readTree(out);
   }
 
   /** Its one line of error. */

@@ -62,7 +62,7 @@ public final class RocksStorage implements Storage {
   public RocksStorage(Path folder, long nativeBytes) {
     this.nativeBytes = Math.max(nativeBytes, MIN_NATIVE_BYTES);
     try {
-      this.folder = Files.createDirectories(folder).toRealPath();
+      this.folder = OwnerOnly.folder(folder);
       this.id = readOrMakeId(this.folder.resolve("id"));
       this.lock = lock(this.folder);
     } catch (IOException e) {
@@ -71,7 +71,7 @@ public final class RocksStorage implements Storage {
               + folder
               + " cannot be used ("
               + e
-              + "). Choose a folder that this process may write to",
+              + "). Choose a folder that this process owns and may write to",
           e);
     }
   }

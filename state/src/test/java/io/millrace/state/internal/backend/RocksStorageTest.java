@@ -6,8 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class RocksStorageTest extends StorageContract {
@@ -36,6 +40,21 @@ class RocksStorageTest extends StorageContract {
           .hasMessageContainingAll(
               folder.getFileName().toString(), "locked by another running instance");
     }
+  }
+
+  @Test
+  @DisabledOnOs(OS.WINDOWS)
+  void aNewFolderAndOneThatWasOpenAreTheOwnersAlone() throws IOException {
+    var open = PosixFilePermissions.fromString("rwxr-xr-x");
+    Files.setPosixFilePermissions(folder, open);
+    Path earlier =
+        Files.setPosixFilePermissions(Files.createDirectory(folder.resolve("earlier")), open);
+    for (Path state : List.of(folder.resolve("new"), earlier)) {
+      new RocksStorage(state, 0).close();
+      assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(state)))
+          .isEqualTo("rwx------");
+    }
+    assertThat(Files.getPosixFilePermissions(folder)).isEqualTo(open);
   }
 
   @Test
