@@ -2,11 +2,14 @@ package io.millrace;
 
 import io.millrace.config.Config;
 import io.millrace.internal.engine.Engine;
+import io.millrace.internal.maintenance.Survey;
 import io.millrace.internal.operator.Readout;
 import io.millrace.internal.query.Queries;
+import io.millrace.internal.worker.Worker;
 import io.millrace.query.StateView;
 import io.millrace.query.TableView;
 import io.millrace.query.WindowView;
+import io.millrace.status.Application;
 import io.millrace.status.Health;
 import io.millrace.status.Listener;
 import io.millrace.status.Metric;
@@ -30,6 +33,7 @@ public final class Millrace implements AutoCloseable {
   private static final Duration DEFAULT_CLOSE_TIMEOUT = Duration.ofSeconds(30);
 
   private final Engine engine;
+  private final Survey survey;
 
   private final Topology topology;
   private final Config config;
@@ -38,6 +42,7 @@ public final class Millrace implements AutoCloseable {
     this.topology = topology;
     this.config = config;
     this.engine = engine;
+    this.survey = new Survey(engine.log(), config.applicationId());
   }
 
   /**
@@ -69,6 +74,25 @@ public final class Millrace implements AutoCloseable {
    */
   public List<Metric> metrics() {
     return engine.monitor().metrics();
+  }
+
+  /**
+   * What the cluster holds of the application, as {@link Maintenance#describe} gives it, but over
+   * this instance's connection. It waits for the brokers.
+   *
+   * @throws MillraceException if they do not answer, or the instance has stopped
+   */
+  public Application describe() {
+    if (engine.monitor().hasStopped()) {
+      throw new MillraceException("The instance has stopped. Use Maintenance.describe");
+    }
+    synchronized (survey) {
+      try {
+        return survey.application().orElseThrow();
+      } catch (RuntimeException e) {
+        throw Worker.explain(e);
+      }
+    }
   }
 
   /**

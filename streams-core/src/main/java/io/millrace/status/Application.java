@@ -1,5 +1,6 @@
 package io.millrace.status;
 
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -12,6 +13,7 @@ import java.util.Optional;
  * @param starts by topic and partition, where it started in inputs that it does not read whole
  * @param topics its internal topics that exist, those of earlier versions included
  * @param unfinished maintenance that is under way or was interrupted, and keeps instances out
+ * @param versions those that have processed, oldest first
  */
 public record Application(
     int width,
@@ -19,9 +21,18 @@ public record Application(
     List<Operator> operators,
     Map<String, Map<Integer, Long>> starts,
     List<Topic> topics,
-    Optional<String> unfinished) {
+    Optional<String> unfinished,
+    List<Version> versions) {
   /** A stateful operator, as the manifest records it. */
   public record Operator(String name, String kind, String parameters, List<String> stateFormats) {}
+
+  /**
+   * A width and a set of stateful operators. Code that changes neither is no new version.
+   *
+   * @param since when it took over
+   * @param changes from the version before, in words; empty for the first
+   */
+  public record Version(Instant since, List<String> changes) {}
 
   /** An internal topic. */
   public record Topic(String name, Role role, int partitions) {}

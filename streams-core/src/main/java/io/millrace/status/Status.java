@@ -70,6 +70,7 @@ public record Status(
    * @param local whether it is the instance that was asked
    * @param tasks those that it runs or restores
    * @param standbys those that it keeps a copy of or is warming up
+   * @param start empty if it, or the group's leader, runs a release that does not tell
    */
   public record Instance(
       String id,
@@ -77,7 +78,16 @@ public record Status(
       String zone,
       boolean local,
       Set<Integer> tasks,
-      Set<Integer> standbys) {}
+      Set<Integer> standbys,
+      Optional<Start> start) {}
+
+  /**
+   * An instance's latest start.
+   *
+   * @param time by its own clock
+   * @param restart whether its state folder had been used before
+   */
+  public record Start(Instant time, boolean restart) {}
 
   /** The sum of the tasks' lags. */
   public long lag() {

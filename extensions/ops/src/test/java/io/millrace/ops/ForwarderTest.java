@@ -77,7 +77,8 @@ class ForwarderTest {
 
   private Reply refusal(String address) {
     var owner =
-        new Status.Instance("b", Optional.ofNullable(address), "", false, Set.of(0), Set.of());
+        new Status.Instance(
+            "b", Optional.ofNullable(address), "", false, Set.of(0), Set.of(), Optional.empty());
     var forwarder = new Forwarder("shop", new Guard(LOOPBACK, "0123456789abcdef"), timeout);
     return assertThrows(Reply.Refusal.class, () -> forwarder.ask(owner, "/api/state/n?key=a"))
         .reply();

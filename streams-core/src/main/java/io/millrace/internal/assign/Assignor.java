@@ -101,7 +101,12 @@ public final class Assignor {
               note.instanceId(),
               id ->
                   new ShareNote.Peer(
-                      id, note.address(), note.zone(), new TreeSet<>(), new TreeSet<>()));
+                      id,
+                      note.address(),
+                      note.zone(),
+                      new TreeSet<>(),
+                      new TreeSet<>(),
+                      note.start()));
       peer.tasks().addAll(orders.running());
       peer.followed().addAll(orders.note().followed());
     }

@@ -79,7 +79,9 @@ public final class Engine {
       ExecutorService background =
           Executors.newCachedThreadPool(
               job -> new Thread(job, "millrace-" + config.applicationId() + "-committer"));
-      Environment environment = new Environment(log, storage, InstantSource.system(), background);
+      Environment environment =
+          new Environment(log, storage, InstantSource.system(), background)
+              .starting(storage.wasUsedBefore());
       Engine engine =
           new Engine(
               Instance.create(plan, config, Tuning.DEFAULT, environment),
@@ -103,6 +105,11 @@ public final class Engine {
     return new RocksStorage(
         config.stateDir().resolve(config.applicationId()),
         new MemoryShares(config.memoryBudgetBytes(), config.workers()).nativeBytes());
+  }
+
+  /** It is closed once the instance has ended. */
+  public Log log() {
+    return environment.log();
   }
 
   public Monitor monitor() {

@@ -24,7 +24,8 @@ public record Directory(int generation, List<Status.Instance> instances) {
                         peer.zone(),
                         peer.id().equals(ownId),
                         Collections.unmodifiableSet(peer.tasks()),
-                        Collections.unmodifiableSet(peer.followed())))
+                        Collections.unmodifiableSet(peer.followed()),
+                        peer.start()))
             .toList());
   }
 

@@ -294,6 +294,7 @@ public final class GroupMember implements Membership.Listener, AutoCloseable {
         view.drain(),
         leaving,
         copies,
-        orders.warming());
+        orders.warming(),
+        environment.start());
   }
 }

@@ -9,6 +9,7 @@ import io.millrace.internal.plan.Plan;
 import io.millrace.internal.upgrade.MetaTopic;
 import io.millrace.internal.wire.Topics;
 import io.millrace.status.Application;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -27,11 +28,11 @@ public final class Survey {
     this.log = log;
     this.id = applicationId;
     this.meta = new MetaTopic(log, applicationId);
-    meta.read();
   }
 
   /** Empty if it has never started. */
   public Optional<Application> application() {
+    meta.read();
     return Optional.ofNullable(meta.active() != null ? meta.active() : meta.latest())
         .map(
             manifest ->
@@ -41,11 +42,13 @@ public final class Survey {
                     operators(manifest),
                     starts(),
                     topics(),
-                    Optional.ofNullable(meta.work()).map(MetaTopic.Work::job)));
+                    Optional.ofNullable(meta.work()).map(MetaTopic.Work::job),
+                    versions()));
   }
 
   /** The topics that exist, and that this plan has no use for. */
   public List<String> unusedBy(Plan plan) {
+    meta.read();
     Manifest last = meta.latest();
     if (last == null) {
       return List.of();
@@ -69,6 +72,37 @@ public final class Survey {
                     new Application.Operator(
                         name, stored.kind(), stored.parameters(), stored.stateFormats())));
     return List.copyOf(operators);
+  }
+
+  private List<Application.Version> versions() {
+    List<Application.Version> versions = new ArrayList<>();
+    Manifest before = null;
+    for (MetaTopic.Succession next : meta.successions()) {
+      versions.add(
+          new Application.Version(
+              Instant.ofEpochMilli(next.millis()),
+              before == null ? List.of() : changes(before, next.manifest())));
+      before = next.manifest();
+    }
+    return List.copyOf(versions);
+  }
+
+  private static List<String> changes(Manifest before, Manifest after) {
+    List<String> changes = new ArrayList<>();
+    if (before.width() != after.width()) {
+      changes.add("changes the width from " + before.width() + " to " + after.width());
+    }
+    Map<String, Manifest.Stored> dropped = new TreeMap<>(before.operators());
+    new TreeMap<>(after.operators())
+        .forEach(
+            (name, stored) -> {
+              Manifest.Stored earlier = dropped.remove(name);
+              if (!stored.equals(earlier)) {
+                changes.add((earlier == null ? "adds '" : "changes '") + name + "'");
+              }
+            });
+    dropped.keySet().forEach(name -> changes.add("drops '" + name + "'"));
+    return List.copyOf(changes);
   }
 
   private Map<String, Map<Integer, Long>> starts() {

@@ -70,6 +70,9 @@ public final class MetaTopic {
   /** A revision is about to process. It counts only if the turn has not moved on. */
   record Activation(int revision, int turn) {}
 
+  /** A manifest became the active one, at the time of the record that made it so. */
+  public record Succession(Manifest manifest, long millis) {}
+
   private final Log log;
   private final Partition partition;
   private final Map<String, Map<Integer, Long>> starts = new HashMap<>();
@@ -77,6 +80,7 @@ public final class MetaTopic {
   private final List<Manifest> everNamed = new ArrayList<>();
   private final List<Manifest> registered = new ArrayList<>();
   private final List<Manifest> activated = new ArrayList<>();
+  private final List<Succession> successions = new ArrayList<>();
   private @Nullable Work work;
   private @Nullable Manifest claimant;
   private int turn;
@@ -114,6 +118,11 @@ public final class MetaTopic {
 
   public @Nullable Manifest active() {
     return activated.isEmpty() ? null : activated.get(activated.size() - 1);
+  }
+
+  /** All that there have been, also before the last baseline. */
+  public List<Succession> successions() {
+    return List.copyOf(successions);
   }
 
   /** The manifest that last asked to process, or does. */
@@ -170,10 +179,15 @@ public final class MetaTopic {
   }
 
   private void take(LogRecord record) {
+    Manifest before = active();
     try {
       take(
           record.key() == null ? "" : new String(record.key(), UTF_8),
           Objects.requireNonNullElse(record.value(), new byte[0]));
+      Manifest active = active();
+      if (active != null && !active.matches(before)) {
+        successions.add(new Succession(active, record.timestamp()));
+      }
       readUpTo = record.offset() + 1;
     } catch (CodecException e) {
       throw new MillraceException(

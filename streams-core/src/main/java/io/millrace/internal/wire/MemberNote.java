@@ -2,8 +2,10 @@ package io.millrace.internal.wire;
 
 import io.millrace.state.internal.ByteReader;
 import io.millrace.state.internal.ByteWriter;
+import io.millrace.status.Status;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
@@ -16,6 +18,7 @@ import java.util.TreeMap;
  * @param leaving whether its instance is about to stop
  * @param copies what it has of each task's state, where that is anything
  * @param warming what it was last told to warm up
+ * @param start of its instance
  */
 public record MemberNote(
     String writerId,
@@ -26,7 +29,8 @@ public record MemberNote(
     Drain drain,
     boolean leaving,
     Map<Integer, Copy> copies,
-    Set<Integer> warming) {
+    Set<Integer> warming,
+    Optional<Status.Start> start) {
   private static final int VERSION = 1;
 
   /** How close a worker is to running a task, from far to near. The order is part of the format. */
@@ -70,6 +74,7 @@ public record MemberNote(
             (task, copy) ->
                 out.writeUnsigned(task).writeByte(List.of(Copy.values()).indexOf(copy)));
     ShareNote.writeTasks(warming, out);
+    StartNote.write(List.of(start), out);
     return out.toArray();
   }
 
@@ -84,7 +89,8 @@ public record MemberNote(
         Drain.values()[in.readBelow(Drain.values().length)],
         in.readBelow(2) == 1,
         readCopies(in),
-        ShareNote.readTasks(in));
+        ShareNote.readTasks(in),
+        StartNote.readNext(in));
   }
 
   private static Map<Integer, Copy> readCopies(ByteReader in) {

@@ -2,7 +2,9 @@ package io.millrace.internal.wire;
 
 import io.millrace.state.internal.ByteReader;
 import io.millrace.state.internal.ByteWriter;
+import io.millrace.status.Status;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -34,7 +36,16 @@ public record ShareNote(
 
   /** An instance, and the tasks that its workers are to run and to follow. */
   public record Peer(
-      String id, String address, String zone, Set<Integer> tasks, Set<Integer> followed) {}
+      String id,
+      String address,
+      String zone,
+      Set<Integer> tasks,
+      Set<Integer> followed,
+      Optional<Status.Start> start) {
+    Peer with(Optional<Status.Start> known) {
+      return new Peer(id, address, zone, tasks, followed, known);
+    }
+  }
 
   public ShareNote with(List<Peer> all) {
     return new ShareNote(roster, warming, standbys, spare, awaited, draining, all);
@@ -57,6 +68,7 @@ public record ShareNote(
       writeTasks(peer.tasks(), out);
       writeTasks(peer.followed(), out);
     }
+    StartNote.write(peers.stream().map(Peer::start).toList(), out);
     return out.toArray();
   }
 
@@ -69,12 +81,22 @@ public record ShareNote(
         readTasks(in),
         in.readBelow(2) == 1,
         in.readBelow(2) == 1,
-        IntStream.range(0, in.readCount()).mapToObj(unused -> readPeer(in)).toList());
+        readPeers(in));
+  }
+
+  private static List<Peer> readPeers(ByteReader in) {
+    List<Peer> peers = IntStream.range(0, in.readCount()).mapToObj(unused -> readPeer(in)).toList();
+    return peers.stream().map(peer -> peer.with(StartNote.readNext(in))).toList();
   }
 
   private static Peer readPeer(ByteReader in) {
     return new Peer(
-        in.readString(), in.readString(), in.readString(), readTasks(in), readTasks(in));
+        in.readString(),
+        in.readString(),
+        in.readString(),
+        readTasks(in),
+        readTasks(in),
+        Optional.empty());
   }
 
   static void writeTasks(Set<Integer> tasks, ByteWriter out) {

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
@@ -85,7 +86,8 @@ class AssignorTest {
                                     MemberNote.Drain.NONE,
                                     node.leaving,
                                     node.copies,
-                                    node.orders.warming())
+                                    node.orders.warming(),
+                                    Optional.empty())
                                 .encode()))
                 .toList());
     Set<Integer> held =

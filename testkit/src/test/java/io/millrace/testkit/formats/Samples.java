@@ -15,6 +15,7 @@ import io.millrace.process.Header;
 import io.millrace.state.internal.ByteWriter;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** A value of each wire format, with every field in use. */
@@ -47,7 +48,8 @@ final class Samples {
           MemberNote.Drain.DONE,
           true,
           Map.of(1, MemberNote.Copy.STORED, 2, MemberNote.Copy.BEHIND, 300, MemberNote.Copy.WARM),
-          Set.of(2));
+          Set.of(2),
+          Optional.empty());
 
   static final ShareNote SHARE_NOTE =
       new ShareNote(
@@ -57,7 +59,7 @@ final class Samples {
           Set.of(4),
           true,
           false,
-          List.of(new ShareNote.Peer("i", "a", "z", Set.of(0), Set.of(1))));
+          List.of(new ShareNote.Peer("i", "a", "z", Set.of(0), Set.of(1), Optional.empty())));
 
   private Samples() {}
 

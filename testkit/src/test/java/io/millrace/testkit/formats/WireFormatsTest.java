@@ -25,9 +25,12 @@ import io.millrace.process.Header;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.ByteReader;
 import io.millrace.state.internal.ByteWriter;
+import io.millrace.status.Status;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -83,6 +86,24 @@ class WireFormatsTest {
             + ("01" + "02690261027a" + "0100" + "0101");
     assertThat(HEX.formatHex(Samples.SHARE_NOTE.encode())).isEqualTo(recorded);
     assertThat(ShareNote.decode(HEX.parseHex(recorded))).isEqualTo(Samples.SHARE_NOTE);
+  }
+
+  @Test
+  void startsFollowAllThatEarlierReleasesReadOfTheGroupsNotes() {
+    var start = Optional.of(new Status.Start(Instant.ofEpochMilli(3), true));
+    MemberNote old = Samples.MEMBER_NOTE;
+    var member =
+        new MemberNote(
+            "w", "i", "z", "a", 3, old.drain(), true, old.copies(), old.warming(), start);
+    assertThat(HEX.formatHex(member.encode())).isEqualTo(HEX.formatHex(old.encode()) + "0206");
+    assertThat(MemberNote.decode(member.encode())).isEqualTo(member);
+
+    ShareNote.Peer silent = Samples.SHARE_NOTE.peers().get(0);
+    var telling = new ShareNote.Peer("i", "a", "z", silent.tasks(), silent.followed(), start);
+    ShareNote leader = Samples.SHARE_NOTE.with(List.of(silent, telling));
+    assertThat(HEX.formatHex(leader.encode()))
+        .isEqualTo(HEX.formatHex(leader.with(List.of(silent, silent)).encode()) + "00" + "0206");
+    assertThat(ShareNote.decode(leader.encode())).isEqualTo(leader);
   }
 
   @Test

@@ -55,6 +55,7 @@ public final class RocksStorage implements Storage {
   private final long nativeBytes;
   private final FileChannel lock;
   private final String id;
+  private final boolean usedBefore;
   private final Set<Integer> open = new HashSet<>();
   private final Deque<RocksObject> natives = new ArrayDeque<>();
   private @Nullable Options options;
@@ -63,6 +64,7 @@ public final class RocksStorage implements Storage {
     this.nativeBytes = Math.max(nativeBytes, MIN_NATIVE_BYTES);
     try {
       this.folder = OwnerOnly.folder(folder);
+      this.usedBefore = Files.exists(this.folder.resolve("id"));
       this.id = readOrMakeId(this.folder.resolve("id"));
       this.lock = lock(this.folder);
     } catch (IOException e) {
@@ -111,6 +113,11 @@ public final class RocksStorage implements Storage {
   @Override
   public String id() {
     return id;
+  }
+
+  /** Whether the folder had its id before it was opened. */
+  public boolean wasUsedBefore() {
+    return usedBefore;
   }
 
   @Override
