@@ -3,6 +3,7 @@ package io.millrace.ops.cli;
 import io.millrace.Maintenance;
 import io.millrace.Topology;
 import io.millrace.config.Config;
+import io.millrace.ops.internal.Text;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.Maintenance;
 import io.millrace.config.Config;
+import io.millrace.ops.internal.CommittedRecords;
+import io.millrace.ops.internal.Text;
 import io.millrace.status.Application;
 import io.millrace.status.MillraceException;
 import java.time.Duration;
@@ -30,7 +32,6 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** A connection to the cluster of an application that has started there. One thread owns it. */
@@ -126,13 +127,8 @@ final class Cluster implements AutoCloseable {
   /** Reads what is committed, in no group. */
   KafkaConsumer<byte[], byte[]> consumer() {
     Map<String, Object> settings = limited(config.consumerSettings(), "default.api.timeout.ms");
-    // A seek waits for the fetch in flight.
-    settings.put("fetch.max.wait.ms", 20);
     settings.put("max.poll.records", 10_000);
-    settings.put("isolation.level", "read_committed");
-    settings.put("auto.offset.reset", "earliest");
-    settings.put("allow.auto.create.topics", false);
-    return new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    return CommittedRecords.consumer(settings);
   }
 
   Producer<byte[], byte[]> producer(String transactionalId) {
@@ -150,34 +146,8 @@ final class Cluster implements AutoCloseable {
   /** Passes on every committed record before these ends. */
   void read(Map<TopicPartition, Long> ends, Consumer<ConsumerRecord<byte[], byte[]>> action) {
     try (var consumer = consumer()) {
-      consumer.assign(ends.keySet());
-      Map<TopicPartition, Long> left = new HashMap<>(ends);
-      while (true) {
-        left.entrySet().removeIf(end -> consumer.position(end.getKey()) >= end.getValue());
-        if (left.isEmpty()) {
-          return;
-        }
-        consumer.pause(ends.keySet().stream().filter(each -> !left.containsKey(each)).toList());
-        for (var record : advance(consumer)) {
-          if (record.offset()
-              < left.getOrDefault(new TopicPartition(record.topic(), record.partition()), 0L)) {
-            action.accept(record);
-          }
-        }
-      }
+      CommittedRecords.read(consumer, ends, action);
     }
-  }
-
-  /** Polls until a position has moved, perhaps only past markers and aborted records. */
-  static Iterable<ConsumerRecord<byte[], byte[]>> advance(KafkaConsumer<byte[], byte[]> consumer) {
-    var records = consumer.poll(CALL_TIMEOUT);
-    if (records.nextOffsets().isEmpty()) {
-      throw new MillraceException(
-          "Timed out reading "
-              + consumer.assignment()
-              + ". Check that the brokers run, and try again");
-    }
-    return records;
   }
 
   static <T> T await(KafkaFuture<T> future) {

@@ -1,5 +1,8 @@
 package io.millrace.ops.cli;
 
+import io.millrace.ops.internal.Letter;
+import io.millrace.ops.internal.ShownLetter;
+import io.millrace.ops.internal.Text;
 import io.millrace.status.BadRecord;
 import io.millrace.status.MillraceException;
 import java.util.ArrayDeque;
@@ -65,10 +68,7 @@ final class DeadLettersCommand extends ApplicationCommand {
                       .origin()
                       .map(origin -> ledger.has(origin) ? "redriven" : "waiting")
                       .orElse("cannot be redriven");
-              counts.merge(
-                  List.of(letter.reason(), letter.about().getOrDefault("operator", ""), state),
-                  1L,
-                  Long::sum);
+              counts.merge(List.of(letter.reason(), letter.stage(), state), 1L, Long::sum);
               latest.add(ShownLetter.of(letter, state, maxBytes));
               if (latest.size() > limit) {
                 latest.remove();

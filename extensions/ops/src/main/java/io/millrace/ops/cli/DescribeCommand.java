@@ -1,5 +1,6 @@
 package io.millrace.ops.cli;
 
+import io.millrace.ops.internal.Text;
 import io.millrace.status.Application;
 import java.util.Collection;
 import java.util.Comparator;

@@ -2,6 +2,7 @@ package io.millrace.ops.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.ops.internal.Text;
 import io.millrace.status.Application;
 import java.util.ArrayList;
 import java.util.HashMap;

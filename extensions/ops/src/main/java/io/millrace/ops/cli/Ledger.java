@@ -3,6 +3,7 @@ package io.millrace.ops.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.ops.internal.Letter;
 import io.millrace.status.MillraceException;
 import java.time.Duration;
 import java.util.ArrayList;

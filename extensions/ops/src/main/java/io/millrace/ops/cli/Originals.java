@@ -2,6 +2,8 @@ package io.millrace.ops.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.ops.internal.CommittedRecords;
+import io.millrace.ops.internal.Letter;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -94,7 +96,7 @@ final class Originals implements AutoCloseable {
     consumer.seek(partition, offset);
     Map<Long, ConsumerRecord<byte[], byte[]>> records = new HashMap<>();
     long bytes = 0;
-    for (var record : Cluster.advance(consumer)) {
+    for (var record : CommittedRecords.advance(consumer)) {
       records.put(record.offset(), record);
       bytes += OVERHEAD_BYTES + record.serializedKeySize() + record.serializedValueSize();
     }

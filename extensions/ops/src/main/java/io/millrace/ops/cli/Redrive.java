@@ -1,5 +1,6 @@
 package io.millrace.ops.cli;
 
+import io.millrace.ops.internal.Letter;
 import io.millrace.status.BadRecord;
 import java.util.ArrayList;
 import java.util.List;

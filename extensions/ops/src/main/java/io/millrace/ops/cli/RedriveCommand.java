@@ -1,5 +1,6 @@
 package io.millrace.ops.cli;
 
+import io.millrace.ops.internal.Text;
 import io.millrace.status.BadRecord;
 import io.millrace.status.MillraceException;
 import java.time.Duration;

@@ -8,6 +8,7 @@ import io.millrace.Topology;
 import io.millrace.config.Config;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
+import io.millrace.ops.internal.Text;
 import io.millrace.state.Codec;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -1,4 +1,4 @@
-package io.millrace.ops.cli;
+package io.millrace.ops.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,12 +9,12 @@ import java.nio.charset.CharsetDecoder;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Bytes and counts as the command line prints them. */
-final class Text {
+/** Bytes and counts as text for a person. */
+public final class Text {
   private Text() {}
 
   /** A key or a value: its first bytes as UTF-8, with {@code \xNN} for those that are not. */
-  static String of(byte @Nullable [] bytes, int maxBytes) {
+  public static String of(byte @Nullable [] bytes, int maxBytes) {
     if (bytes == null) {
       return "(null)";
     }
@@ -33,7 +33,7 @@ final class Text {
     return whole ? out.toString() : out + "... (" + count(bytes.length, "byte") + ")";
   }
 
-  static String count(long number, String noun) {
+  public static String count(long number, String noun) {
     return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
   }
 }

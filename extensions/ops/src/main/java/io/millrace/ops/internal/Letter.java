@@ -1,4 +1,4 @@
-package io.millrace.ops.cli;
+package io.millrace.ops.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -18,18 +18,18 @@ import org.apache.kafka.common.header.Header;
  * @param about the headers that the engine added, by their names after the prefix
  * @param ownHeaders those that the record was read with
  */
-record Letter(
+public record Letter(
     ConsumerRecord<byte[], byte[]> record, Map<String, String> about, List<Header> ownHeaders) {
   private static final String PREFIX = "millrace.";
 
   /** Where a record was read. */
-  record Origin(TopicPartition partition, long offset, long timestamp) {}
+  public record Origin(TopicPartition partition, long offset, long timestamp) {}
 
   /**
    * The engine's headers come last and begin with the reason, so a record's own cannot pass for
    * them.
    */
-  static Letter of(ConsumerRecord<byte[], byte[]> record) {
+  public static Letter of(ConsumerRecord<byte[], byte[]> record) {
     List<Header> headers = List.of(record.headers().toArray());
     int first = headers.stream().map(Header::key).toList().lastIndexOf(PREFIX + "reason");
     if (first < 0) {
@@ -44,25 +44,29 @@ record Letter(
     return new Letter(record, about, headers.subList(0, first));
   }
 
-  String reason() {
+  public String reason() {
     return about.getOrDefault("reason", "(none)");
   }
 
-  boolean hasReasonIn(Set<BadRecord> reasons) {
+  public String stage() {
+    return about.getOrDefault("operator", "");
+  }
+
+  public boolean hasReasonIn(Set<BadRecord> reasons) {
     return reasons.stream().anyMatch(reason -> reason.name().equals(reason()));
   }
 
-  boolean hasContents() {
+  public boolean hasContents() {
     return !"NONE".equals(about.get("contents"));
   }
 
   /** Whether its key, value and own headers are those of the record as it was read. */
-  boolean holdsOriginal() {
+  public boolean holdsOriginal() {
     return "ORIGINAL".equals(about.get("contents"));
   }
 
   /** Empty for an operator's result, and for a record of a source that is not Kafka. */
-  Optional<Origin> origin() {
+  public Optional<Origin> origin() {
     try {
       int partition = Integer.parseInt(about.getOrDefault("partition", "-1"));
       long offset = Long.parseLong(about.getOrDefault("offset", "-1"));

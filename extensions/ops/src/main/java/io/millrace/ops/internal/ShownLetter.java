@@ -1,4 +1,4 @@
-package io.millrace.ops.cli;
+package io.millrace.ops.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -14,24 +14,25 @@ import org.jspecify.annotations.Nullable;
 /**
  * As much of a dead letter as is listed. Its components are also its fields in JSON.
  *
+ * @param state whether it has been redriven; null if that was not looked up
  * @param contents null if the letter has none, or none are to be shown
  */
-record ShownLetter(
+public record ShownLetter(
     String time,
     String reason,
     String stage,
-    String state,
+    @Nullable String state,
     String why,
     Map<String, String> from,
     @Nullable Contents contents) {
   private static final Set<String> SHOWN_APART = Set.of("reason", "operator", "detail", "contents");
 
   /** Bytes as {@link Text} writes them. */
-  record Contents(String key, String value, List<Header> headers) {}
+  public record Contents(String key, String value, List<Header> headers) {}
 
-  record Header(String name, String value) {}
+  public record Header(String name, String value) {}
 
-  static ShownLetter of(Letter letter, String state, int maxBytes) {
+  public static ShownLetter of(Letter letter, @Nullable String state, int maxBytes) {
     var record = letter.record();
     Map<String, String> from = new LinkedHashMap<>(letter.about());
     from.keySet().removeAll(SHOWN_APART);
@@ -55,7 +56,7 @@ record ShownLetter(
             : null);
   }
 
-  List<String> lines() {
+  public List<String> lines() {
     List<String> lines = new ArrayList<>();
     lines.add("%s  %s at %s (%s)".formatted(time, reason, stage, state));
     lines.add("  why     " + why);
