@@ -24,6 +24,18 @@ public interface SourceBatch<R> {
    */
   default void remember(byte[] memo) {}
 
+  /**
+   * Stores some kilobytes under a number, or with null deletes them, as soon as the batch is begun.
+   * A split may have any number of such pages, since they are kept on disk.
+   */
+  default void rememberPage(long number, byte @Nullable [] page) {}
+
+  /**
+   * Has {@link SplitReader#recallPage} called before the next read, with the first page whose
+   * number is at least this. The split has not caught up until then.
+   */
+  default void askForPage(long from) {}
+
   /** Whether the read should return now. */
   boolean isFull();
 }

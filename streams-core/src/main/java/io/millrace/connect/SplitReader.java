@@ -2,6 +2,7 @@ package io.millrace.connect;
 
 import java.io.Closeable;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads one split. It is called by one thread at a time, never a worker's, and one batch ahead of
@@ -35,6 +36,9 @@ public interface SplitReader<R> extends Closeable {
 
   /** Takes what an earlier reader gave to {@link SourceBatch#remember}, before the first read. */
   default void recall(byte[] memo) throws IOException {}
+
+  /** Takes the answer to {@link SourceBatch#askForPage}, which is null if there is no such page. */
+  default void recallPage(byte @Nullable [] page) throws IOException {}
 
   /** Adds records until the batch is full or none is at hand. If it throws, none of them counts. */
   Next read(SourceBatch<R> batch) throws IOException;

@@ -4,6 +4,9 @@ import io.millrace.connect.SourceBatch;
 import io.millrace.connect.Split;
 import io.millrace.connect.SplitReader;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** What one read gave. A job fills it, and then a worker owns it. */
@@ -25,6 +28,12 @@ public final class RawBatch<R> implements SourceBatch<R> {
 
   /** What its reader wants stored with the position, if that has changed. */
   public byte @Nullable [] memo;
+
+  /** The pages that it has changed. A null deletes one. */
+  public final Map<Long, byte @Nullable []> pages = new HashMap<>();
+
+  /** The lowest number of the page that its reader asks for. */
+  public OptionalLong wantedPage = OptionalLong.empty();
 
   SplitReader.Next next = SplitReader.Next.MORE;
 
@@ -55,6 +64,16 @@ public final class RawBatch<R> implements SourceBatch<R> {
   @Override
   public void remember(byte[] memo) {
     this.memo = memo;
+  }
+
+  @Override
+  public void rememberPage(long number, byte @Nullable [] page) {
+    pages.put(number, page);
+  }
+
+  @Override
+  public void askForPage(long from) {
+    wantedPage = OptionalLong.of(from);
   }
 
   @Override

@@ -123,7 +123,7 @@ public final class Readers<R> {
    * @param polls whether splits that have caught up are asked again
    */
   public void readAhead(long nowMillis, boolean polls, long batchBytes, long timeToFollow) {
-    if (ready.size() >= MAX_READY || hasFailed() || !job.mayStart(nowMillis)) {
+    if (ready.size() >= MAX_READY || awaitsPage() || hasFailed() || !job.mayStart(nowMillis)) {
       return;
     }
     SplitReading<R> reading = takeTurn(nowMillis, polls);
@@ -161,6 +161,11 @@ public final class Readers<R> {
     job.abandon(() -> closing.forEach(Readers::closeReader));
   }
 
+  /** A page is looked up once the batch that asks for it has been processed. */
+  private boolean awaitsPage() {
+    return !ready.isEmpty() && ready.getLast().wantedPage.isPresent();
+  }
+
   private @Nullable SplitReading<R> takeTurn(long nowMillis, boolean polls) {
     SplitReading<R> chosen = firstWaiting();
     if (chosen != null && (opensAll || !open.any(SplitReader.Next.MORE))) {
@@ -182,7 +187,14 @@ public final class Readers<R> {
           reading.reader.recall(reading.memo);
         }
       }
+      if (reading.hasAskedForPage) {
+        reading.reader.recallPage(reading.page);
+      }
       batch.next = requireNonNull(reading.reader.read(batch));
+      reading.hasAskedForPage = batch.wantedPage.isPresent();
+      if (reading.hasAskedForPage && !batch.isLast()) {
+        batch.next = SplitReader.Next.MORE;
+      }
       goesOn = !batch.isLast();
       return batch;
     } finally {

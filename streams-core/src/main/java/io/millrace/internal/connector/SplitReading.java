@@ -20,6 +20,12 @@ public final class SplitReading<R> {
   /** What an earlier reader has stored with the position. It is set before the split is queued. */
   public byte @Nullable [] memo;
 
+  /** The page that its last read asked for. It is set before the next one begins. */
+  public byte @Nullable [] page;
+
+  /** Only jobs touch it. */
+  boolean hasAskedForPage;
+
   /** The last record that has been read, which may yet wait to be processed. */
   Split.Position readTo;
 

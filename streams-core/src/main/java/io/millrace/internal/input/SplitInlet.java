@@ -400,6 +400,9 @@ public final class SplitInlet<R, K, V> implements Inlet {
       positions.remember(split.split.id(), batch.memo);
       batch.memo = null;
     }
+    batch.pages.forEach((number, page) -> positions.rememberPage(split.split.id(), number, page));
+    batch.pages.clear();
+    batch.wantedPage.ifPresent(from -> split.page = positions.firstPage(split.split.id(), from));
     if (ended && node.hasEventTime()) {
       positions.highest.set(Math.max(positions.highest.get(), watermark));
     }

@@ -5,11 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.millrace.internal.wire.SplitState;
 import io.millrace.internal.wire.Watermarks;
 import io.millrace.state.Codec;
+import io.millrace.state.internal.ByteWriter;
 import io.millrace.state.internal.Key;
+import io.millrace.state.internal.Placement;
 import io.millrace.state.internal.StateCursor;
 import io.millrace.state.internal.StateMap;
 import io.millrace.state.internal.Store;
 import io.millrace.state.internal.StoredLong;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +43,7 @@ public final class SplitPositions implements Operator {
   private final Map<String, String> identities = new LinkedHashMap<>();
 
   private final StateMap<byte[]> memos;
+  private final StateMap<byte[]> pages;
 
   public SplitPositions(Store store) {
     promised = store.number("promised", Watermarks.UNKNOWN, StoredLong.OnResize.LOWEST);
@@ -50,6 +54,7 @@ public final class SplitPositions implements Operator {
     }
     keys = new SplitKeys(store);
     memos = store.map(3, Codec.bytes());
+    pages = store.map(6, Codec.bytes(), Placement.KEY_FIRST);
     storedIdentities = store.map(2, Codec.string());
     for (StateCursor<String> cursor = storedIdentities.scan(Key.EMPTY, null); cursor.next(); ) {
       identities.put(new String(cursor.key().bytes(), UTF_8), cursor.value());
@@ -85,6 +90,11 @@ public final class SplitPositions implements Operator {
     if (memo(split) != null) {
       memos.delete(keyOf(split));
     }
+    List<Key> ofSplit = new ArrayList<>();
+    for (StateCursor<byte[]> cursor = pages.scanPrefix(prefixOf(split).toKey()); cursor.next(); ) {
+      ofSplit.add(cursor.key());
+    }
+    ofSplit.forEach(pages::delete);
   }
 
   public byte @Nullable [] memo(String split) {
@@ -93,6 +103,21 @@ public final class SplitPositions implements Operator {
 
   public void remember(String split, byte[] memo) {
     memos.put(keyOf(split), memo);
+  }
+
+  public void rememberPage(String split, long number, byte @Nullable [] page) {
+    pages.set(pages.cell(prefixOf(split).writeOrdered(number).toKey()), page);
+  }
+
+  /** The first page whose number is at least this. */
+  public byte @Nullable [] firstPage(String split, long from) {
+    StateCursor<byte[]> cursor =
+        pages.scan(prefixOf(split).writeOrdered(from).toKey(), prefixOf(split).toKey().prefixEnd());
+    return cursor.next() ? cursor.value() : null;
+  }
+
+  private static ByteWriter prefixOf(String split) {
+    return new ByteWriter().writeBytes(keyOf(split).bytes());
   }
 
   /** A copy of the identities that splits had when they were last listed, by id. */

@@ -4,175 +4,207 @@ import static io.millrace.connectors.jdbc.Cursor.NONE;
 
 import io.millrace.connect.ConnectorException;
 import io.millrace.connect.SourceBatch;
+import java.nio.ByteBuffer;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.List;
-import java.util.OptionalLong;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stops a poller behind which a row has appeared. For one thread at a time.
  *
- * <p>Rows may be deleted or move up at any time, so what has been read can only shrink in the
- * table. Late rows mostly land near the top, where every mark is remembered and no delete can hide
- * one. Below that the table is cut into stretches, of which each check counts one. A start compares
- * the number of all rows read. A delete can hide a late row from a count, so the gaps between the
- * {@link ReadValues} are searched as well.
+ * <p>Rows may be deleted or move up at any time, which can hide a late one from any count. So the
+ * mark of every row that has been read is kept for as long as the table has it, and a row without
+ * one is late. The latest marks are the split's memo. The others are in its pages, each under the
+ * end of its range, and come to the heap one at a time.
+ *
+ * <p>A memo is stored before its batch is processed, so it may be ahead of the position. A page
+ * never is, since it takes only rows of earlier batches.
  */
 final class Audit {
-  /** Between this many marks and twice as many are remembered. */
+  private static final byte FORMAT = 1;
+
+  /** Late rows mostly land near the top, so these are checked at each poll. */
   private static final int RECENT_ROWS = 1000;
 
-  /** Counted in some milliseconds by an index. */
-  private static final int STRETCH_ROWS = 50_000;
+  /** Some 40 KiB of timestamps, which is also what a commit writes of the memo. */
+  private static final int PAGE_ROWS = 10_000;
 
-  /** The pause after a check, by which checks take about a hundredth of the database's time. */
-  private static final int COUNTED_PER_MILLISECOND = 100;
+  /** Older rows are checked in turns, which take a few hundredths of one connection's time. */
+  private static final int ROWS_PER_TURN = 50_000;
 
-  /** The marks after the stretch before it, and up to this one. */
-  private record Stretch(long upTo, long rows) {}
+  private static final long TURN_PAUSE_MILLIS = 1000;
 
   private final Cursor cursor;
-  private final List<Stretch> stretches = new ArrayList<>();
+  private final long rowsAtStart;
+  private final long lastAtStart;
 
-  /** The marks above the last stretch, rising. */
-  private final long[] recent = new long[2 * RECENT_ROWS];
+  /** Those above the last page. */
+  private ReadMarks latest = ReadMarks.none(NONE, NONE);
 
-  private final ReadValues values;
-  private int recentCount;
-  private long last;
-  private int turn;
-  private long dueMillis = Long.MIN_VALUE;
+  /** The rows that have been read up to the end of {@link #latest}, also those that have gone. */
+  private long rows;
 
-  /** Takes stock of the table up to a position. */
-  Audit(Cursor cursor, long rowsRead, long last) throws SQLException {
+  private LongStream.Builder inBatch = LongStream.builder();
+  private boolean changed;
+
+  private @Nullable ReadMarks recalled;
+  private long checkedUpTo = NONE;
+  private long rowsLeftInTurn = ROWS_PER_TURN;
+  private long turnMillis = Long.MIN_VALUE;
+
+  Audit(Cursor cursor, long rowsAtStart, long lastAtStart) {
     this.cursor = cursor;
-    this.last = last;
-    values = new ReadValues(cursor, last);
-    long[] falling = last == NONE ? new long[0] : cursor.lastMarks(NONE, last, RECENT_ROWS);
-    if (falling.length == RECENT_ROWS) {
-      survey(falling[RECENT_ROWS - 1], rowsRead / STRETCH_ROWS + 1);
+    this.rowsAtStart = rowsAtStart;
+    this.lastAtStart = lastAtStart;
+  }
+
+  /** The first turn then takes all pages, or short runs would never come to the last. */
+  void recall(byte[] memo) {
+    ByteBuffer stored = ByteBuffer.wrap(memo);
+    if (stored.get() == FORMAT) {
+      rows = stored.getLong();
+      latest = ReadMarks.decode(stored);
+      rowsLeftInTurn = Long.MAX_VALUE;
     }
-    for (int i = falling.length - 1; i >= 0; i--) {
-      if (falling[i] > top()) {
-        recent[recentCount++] = falling[i];
-      }
-    }
-    long rows = recentCount + stretches.stream().mapToLong(Stretch::rows).sum();
-    if (rows > rowsRead) {
-      throw missed(rows - rowsRead, "up to " + cursor.valueOf(last));
+    if (latest.upTo() > lastAtStart) {
+      latest = latest.endingAt(lastAtStart);
+      rows = rowsAtStart;
     }
   }
 
-  void recall(byte[] memo) throws SQLException {
-    values.recall(memo);
-    refuse(values.findLateInAll());
+  /** A page that has become empty is deleted, and its range goes to the next. */
+  void recallPage(byte @Nullable [] stored) {
+    ReadMarks page = stored == null ? null : ReadMarks.decode(ByteBuffer.wrap(stored));
+    recalled =
+        page == null || page.upTo() > latest.after()
+            ? ReadMarks.none(/* after= */ checkedUpTo, /* upTo= */ latest.after())
+            : page.above(checkedUpTo);
   }
 
-  void storeIn(SourceBatch<?> batch) {
-    values.storeIn(batch);
-  }
-
-  private void refuse(OptionalLong late) {
-    if (late.isPresent()) {
-      throw missed(1, "at " + cursor.valueOf(late.getAsLong()));
+  /**
+   * Learns some of the rows that a reader which kept no marks has passed. Of those, only the number
+   * can be checked. Says whether there were none left.
+   */
+  boolean takeStock(SourceBatch<?> batch) throws SQLException {
+    if (latest.upTo() >= lastAtStart) {
+      return true;
     }
-  }
-
-  /** In parts, since one count of a large table could time out. */
-  private void survey(long upTo, long parts) throws SQLException {
-    long lowest = cursor.lowest();
-    long width = upTo / parts - lowest / parts;
-    for (long part = 1; part < parts && width > 1 && lowest != NONE; part++) {
-      long end = Math.min(lowest + part * width, upTo);
-      extend(end, cursor.count(top(), end));
+    long[] marks = rising(cursor.firstMarks(latest.upTo(), lastAtStart, PAGE_ROWS));
+    boolean ended = marks.length < PAGE_ROWS || marks[PAGE_ROWS - 1] == lastAtStart;
+    rows += marks.length;
+    if (ended && rows > rowsAtStart) {
+      throw missed(rows - rowsAtStart, "up to " + cursor.valueOf(lastAtStart));
     }
-    extend(upTo, cursor.count(top(), upTo));
+    latest = latest.plus(marks, ended ? lastAtStart : marks[PAGE_ROWS - 1]);
+    rows = ended ? rowsAtStart : rows;
+    changed = true;
+    closePage(batch);
+    return ended;
   }
 
   /** Notes a row that has been read, above all others. */
   void read(long mark) {
-    if (recentCount == recent.length) {
-      extend(recent[RECENT_ROWS - 1], RECENT_ROWS);
-      System.arraycopy(recent, RECENT_ROWS, recent, 0, RECENT_ROWS);
-      recentCount = RECENT_ROWS;
-    }
-    recent[recentCount++] = mark;
-    last = mark;
-    values.add(mark);
+    inBatch.add(mark);
   }
 
-  void check(long nowMillis) throws SQLException {
-    if (nowMillis < dueMillis) {
-      return;
-    }
+  /** Call at each poll, before any row is read. */
+  void checkRecent() throws SQLException {
     if (cursor.hasNull()) {
       throw stop(
           "has rows in which %s is null, and polling cannot find them. Give them values, and make the column NOT NULL"
               .formatted(cursor.field().name()));
     }
-    if (last != NONE) {
-      checkRecent();
-      refuse(values.findLateInTurn());
-    }
-    dueMillis = nowMillis + (stretches.isEmpty() ? 0 : checkStretch() / COUNTED_PER_MILLISECOND);
+    checkLatest(latest.belowLast(RECENT_ROWS));
   }
 
-  private void checkRecent() throws SQLException {
-    long[] now = cursor.firstMarks(top(), last, recentCount + 1);
-    int known = 0;
-    for (long mark : now) {
-      if (known > 0 && recent[known - 1] == mark) {
-        throw cursor.repeats();
+  /** Stores what the batch has read, and goes on with the check of older rows. */
+  void endBatch(SourceBatch<?> batch, long nowMillis) throws SQLException {
+    closePage(batch);
+    long[] marks = inBatch.build().toArray();
+    inBatch = LongStream.builder();
+    if (marks.length > 0) {
+      latest = latest.plus(marks, marks[marks.length - 1]);
+      rows += marks.length;
+    }
+    if (changed || marks.length > 0) {
+      byte[] encoded = latest.encode();
+      ByteBuffer memo = ByteBuffer.allocate(1 + Long.BYTES + encoded.length);
+      batch.remember(memo.put(FORMAT).putLong(rows).put(encoded).array());
+      changed = false;
+    }
+    if (recalled != null || nowMillis >= turnMillis) {
+      checkInTurn(batch, nowMillis);
+    }
+  }
+
+  private void closePage(SourceBatch<?> batch) {
+    if (latest.size() >= PAGE_ROWS + RECENT_ROWS) {
+      long end = latest.belowLast(RECENT_ROWS);
+      batch.rememberPage(end, latest.endingAt(end).encode());
+      latest = latest.above(end);
+      changed = true;
+    }
+  }
+
+  private void checkInTurn(SourceBatch<?> batch, long nowMillis) throws SQLException {
+    ReadMarks page = recalled;
+    recalled = null;
+    if (page != null) {
+      long[] left = leftOf(page);
+      if (left.length == 0 || left.length < page.size()) {
+        batch.rememberPage(
+            page.upTo(),
+            left.length == 0 ? null : new ReadMarks(page.after(), page.upTo(), left).encode());
       }
-      known = Arrays.binarySearch(recent, known, recentCount, mark) + 1;
-      if (known <= 0) {
+      checkedUpTo = page.upTo();
+      rowsLeftInTurn -= Math.max(left.length, RECENT_ROWS);
+    }
+    if (checkedUpTo == latest.after()) {
+      checkLatest(latest.after());
+      checkedUpTo = NONE;
+      rowsLeftInTurn = 0;
+    }
+    if (rowsLeftInTurn > 0) {
+      batch.askForPage(checkedUpTo + 1);
+    } else {
+      rowsLeftInTurn = ROWS_PER_TURN;
+      turnMillis = nowMillis + TURN_PAUSE_MILLIS;
+    }
+  }
+
+  private void checkLatest(long after) throws SQLException {
+    if (after < latest.upTo()) {
+      latest = latest.endingAt(after).plus(leftOf(latest.above(after)), latest.upTo());
+    }
+  }
+
+  /** The marks that the table has in a range, all of which must have been read. */
+  private long[] leftOf(ReadMarks read) throws SQLException {
+    long[] marks = rising(cursor.firstMarks(read.after(), read.upTo(), read.size() + 1));
+    for (long mark : marks) {
+      if (!read.contains(mark)) {
         throw missed(1, "at " + cursor.valueOf(mark));
       }
     }
-    System.arraycopy(now, 0, recent, 0, now.length);
-    recentCount = now.length;
+    return marks;
   }
 
-  /** Returns how many rows it has counted. */
-  private long checkStretch() throws SQLException {
-    int index = turn % stretches.size();
-    Stretch stretch = stretches.get(index);
-    Stretch before = index == 0 ? new Stretch(NONE, 0) : stretches.get(index - 1);
-    long rows = cursor.count(before.upTo(), stretch.upTo());
-    if (rows > stretch.rows()) {
-      String from = index == 0 ? "" : "after " + cursor.valueOf(before.upTo()) + " and ";
-      throw missed(rows - stretch.rows(), from + "up to " + cursor.valueOf(stretch.upTo()));
+  private long[] rising(long[] marks) {
+    for (int i = 1; i < marks.length; i++) {
+      if (marks[i] == marks[i - 1]) {
+        throw cursor.repeats();
+      }
     }
-    // What a purge has emptied must not lengthen the round.
-    if (index > 0 && before.rows() + rows == 0) {
-      stretches.remove(--index);
-    }
-    stretches.set(index, new Stretch(stretch.upTo(), rows));
-    turn = index + 1;
-    return rows;
+    return marks;
   }
 
-  private void extend(long upTo, long rows) {
-    int index = stretches.size() - 1;
-    if (index >= 0 && stretches.get(index).rows() + rows <= STRETCH_ROWS) {
-      stretches.set(index, new Stretch(upTo, stretches.get(index).rows() + rows));
-    } else {
-      stretches.add(new Stretch(upTo, rows));
-    }
-  }
-
-  private long top() {
-    return stretches.isEmpty() ? NONE : stretches.get(stretches.size() - 1).upTo();
-  }
-
-  private ConnectorException missed(long rows, String place) {
+  private ConnectorException missed(long count, String place) {
     return stop(
         ("has got %s with %s %s after higher ones had been read. Its writers draw values in blocks"
                 + " (as Hibernate's allocationSize does), or take longer than"
                 + " longestTransaction. Mend that; then give such rows new values, or give the source"
                 + " a new name to read all again")
-            .formatted(rows == 1 ? "a row" : rows + " rows", cursor.field().name(), place));
+            .formatted(count == 1 ? "a row" : count + " rows", cursor.field().name(), place));
   }
 
   private ConnectorException stop(String fault) {

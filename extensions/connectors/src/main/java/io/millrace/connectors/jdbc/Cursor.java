@@ -46,12 +46,11 @@ record Cursor(Session session, Field field) {
     }
   }
 
-  long lowest() throws SQLException {
-    return extreme("MIN");
-  }
-
   long highest() throws SQLException {
-    return extreme("MAX");
+    try (PreparedStatement query =
+        session.prepare("SELECT MAX(%s) FROM %s".formatted(field.quoted(), session.table))) {
+      return markIn(query);
+    }
   }
 
   boolean hasNull() throws SQLException {
@@ -65,28 +64,16 @@ record Cursor(Session session, Field field) {
     }
   }
 
-  long count(long after, long upTo) throws SQLException {
-    try (PreparedStatement query =
-            bound(session.prepare("SELECT COUNT(*)" + from(after)), after, upTo);
-        ResultSet row = query.executeQuery()) {
-      row.next();
-      return row.getLong(1);
-    }
-  }
-
   /** The query for the first rows of a range, with this column and then the others. */
   PreparedStatement rows(String others, long after, long upTo, int limit) throws SQLException {
-    return ordered(others, after, upTo, "", limit);
+    String by = field.quoted();
+    String sql = "SELECT " + by + others + from(after) + " ORDER BY " + by;
+    return bound(session.prepare(sql, limit), after, upTo);
   }
 
   /** The first marks of a range, rising. */
   long[] firstMarks(long after, long upTo, int limit) throws SQLException {
-    return marks(ordered("", after, upTo, "", limit));
-  }
-
-  /** The last marks of a range, falling. */
-  long[] lastMarks(long after, long upTo, int limit) throws SQLException {
-    return marks(ordered("", after, upTo, " DESC", limit));
+    return marks(rows("", after, upTo, limit));
   }
 
   /** The mark in a row's first column. */
@@ -132,14 +119,6 @@ record Cursor(Session session, Field field) {
     return (Long) requireNonNull(Values.convert(number, column, Spelling.STANDARD));
   }
 
-  private long extreme(String function) throws SQLException {
-    try (PreparedStatement query =
-        session.prepare(
-            "SELECT %s(%s) FROM %s".formatted(function, field.quoted(), session.table))) {
-      return markIn(query);
-    }
-  }
-
   private long markIn(PreparedStatement query) throws SQLException {
     try (ResultSet row = query.executeQuery()) {
       row.next();
@@ -156,13 +135,6 @@ record Cursor(Session session, Field field) {
       }
     }
     return marks.build().toArray();
-  }
-
-  private PreparedStatement ordered(
-      String others, long after, long upTo, String direction, int limit) throws SQLException {
-    String by = field.quoted();
-    String sql = "SELECT " + by + others + from(after) + " ORDER BY " + by + direction;
-    return bound(session.prepare(sql, limit), after, upTo);
   }
 
   /** Open at the top, so that a time with digits below microseconds is where its mark is. */

@@ -2,6 +2,7 @@ package io.millrace.connectors.jdbc;
 
 import static io.millrace.connectors.jdbc.Cursor.NONE;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.millrace.connect.ConnectorException;
 import io.millrace.connect.SourceBatch;
@@ -80,18 +81,22 @@ final class TablePoller<T> implements SplitReader<T> {
 
   @Override
   public void recall(byte[] memo) {
-    try {
-      if (audit != null) {
-        audit.recall(memo);
-      }
-    } catch (SQLException e) {
-      throw Database.failure("read the table " + source.table, e);
+    if (audit != null) {
+      audit.recall(memo);
     }
+  }
+
+  @Override
+  public void recallPage(byte @Nullable [] page) {
+    requireNonNull(audit).recallPage(page);
   }
 
   @Override
   public Next read(SourceBatch<T> batch) {
     try {
+      if (audit != null && !audit.takeStock(batch)) {
+        return Next.MORE;
+      }
       if (clock.millis() >= nextPollMillis) {
         sight();
         nextPollMillis = clock.millis() + source.interval.toMillis();
@@ -110,7 +115,7 @@ final class TablePoller<T> implements SplitReader<T> {
         page(batch);
       }
       if (audit != null) {
-        audit.storeIn(batch);
+        audit.endBatch(batch, clock.millis());
       }
       hasCaughtUp |= last >= ceiling;
       return last < ceiling ? Next.MORE : Next.CAUGHT_UP;
@@ -132,7 +137,7 @@ final class TablePoller<T> implements SplitReader<T> {
       if (isBelow) {
         Numbering.refuseRestarted(cursor, last);
       }
-      audit.check(clock.millis());
+      audit.checkRecent();
     }
     hasCeiling |= highest <= last;
     if (highest > last) {

@@ -14,10 +14,17 @@ import java.io.IOException;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.TreeMap;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** Calls readers and writers as the engine does. */
 final class Calls {
+  /** What a split's readers have stored. */
+  static final class Memory {
+    byte[] memo;
+    final TreeMap<Long, byte[]> pages = new TreeMap<>();
+  }
+
   private Calls() {}
 
   static <K, V> SinkWriter<K, V> open(SinkConnector<K, V> sink, long position) throws IOException {
@@ -41,23 +48,49 @@ final class Calls {
   }
 
   static <T> SplitReader.Next readInto(List<T> rows, SplitReader<T> reader) throws IOException {
-    return reader.read(
-        new SourceBatch<>() {
-          @Override
-          public void add(T row, int bytes, long number, long mark) {
-            rows.add(row);
-          }
+    return readInto(rows, reader, new Memory());
+  }
 
-          @Override
-          public void addBad(String why, byte[] original, long number, long mark) {
-            throw new AssertionError(why);
-          }
+  static <T> SplitReader.Next readInto(List<T> rows, SplitReader<T> reader, Memory memory)
+      throws IOException {
+    List<Long> wanted = new ArrayList<>();
+    SplitReader.Next next =
+        reader.read(
+            new SourceBatch<>() {
+              @Override
+              public void remember(byte[] memo) {
+                memory.memo = memo;
+              }
 
-          @Override
-          public boolean isFull() {
-            return false;
-          }
-        });
+              @Override
+              public void rememberPage(long number, byte[] page) {
+                memory.pages.compute(number, (unused, old) -> page);
+              }
+
+              @Override
+              public void askForPage(long from) {
+                wanted.add(from);
+              }
+
+              @Override
+              public void add(T row, int bytes, long number, long mark) {
+                rows.add(row);
+              }
+
+              @Override
+              public void addBad(String why, byte[] original, long number, long mark) {
+                throw new AssertionError(why);
+              }
+
+              @Override
+              public boolean isFull() {
+                return false;
+              }
+            });
+    for (long from : wanted) {
+      reader.recallPage(memory.pages.tailMap(from).values().stream().findFirst().orElse(null));
+    }
+    return wanted.isEmpty() ? next : SplitReader.Next.MORE;
   }
 
   static <T> SplitReader<T> reader(JdbcSource<T> source) {
@@ -70,10 +103,14 @@ final class Calls {
 
   /** Reads until it has caught up. */
   static <T> List<T> rest(SplitReader<T> reader) throws IOException {
+    return rest(reader, new Memory());
+  }
+
+  static <T> List<T> rest(SplitReader<T> reader, Memory memory) throws IOException {
     List<T> rows = new ArrayList<>();
     SplitReader.Next next;
     do {
-      next = readInto(rows, reader);
+      next = readInto(rows, reader, memory);
     } while (next == SplitReader.Next.MORE && !Thread.currentThread().isInterrupted());
     return rows;
   }

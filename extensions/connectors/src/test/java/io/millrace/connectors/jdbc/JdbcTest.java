@@ -404,7 +404,9 @@ class JdbcTest {
           .hasMessageContaining("has got a row with id at 2 after higher ones");
     }
     var position = new Split.Position(2, 51);
-    assertFatal(() -> reader(eagerly(), position), "a row with id up to 51");
+    try (var reader = reader(eagerly(), position)) {
+      assertFatal(() -> rest(reader), "a row with id up to 51");
+    }
     try (var reader = reader(eagerly().allowingMissedRows(), position)) {
       assertThat(rest(reader)).extracting(Order::id).containsExactly(52L);
     }
@@ -468,8 +470,44 @@ class JdbcTest {
     }
   }
 
+  /** No two ids are consecutive, so nothing short of all of them tells which were read. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void norDoesOneFarBehindInATableFullOfGaps(boolean duringAStop) throws Exception {
+    postgres.sql(
+        "INSERT INTO orders SELECT 2 * n, 0 FROM generate_series(1, 26000) n; CREATE INDEX ON orders (id)");
+    var topology = Topology.builder();
+    topology.stream(Source.from("in", orders()))
+        .filter((key, order) -> order.cents() > 0)
+        .mapValues(Order::id)
+        .to(Sink.kafka("out", Codec.string(), Codec.longs()));
+    try (var driver = TestDriver.of(topology.build())) {
+      driver.run();
+      postgres.sql("DELETE FROM orders WHERE id < 23000; INSERT INTO orders VALUES (60000, 1)");
+      driver.advanceClock(Duration.ofSeconds(2));
+      driver.loseLocalState();
+      assertThat(driver.output("out").values()).containsExactly(60000L);
+      if (duringAStop) {
+        driver.stop();
+      }
+      long late = duringAStop ? 30001 : 3;
+      postgres.sql(
+          "DELETE FROM orders WHERE id = 30000; INSERT INTO orders VALUES (" + late + ", 0)");
+      assertThatThrownBy(
+              () -> {
+                if (duringAStop) {
+                  driver.restart();
+                  driver.run();
+                } else {
+                  driver.advanceClock(Duration.ofSeconds(2));
+                }
+              })
+          .hasMessageContaining("has got a row with id at " + late);
+    }
+  }
+
   @Test
-  void gapsThatAreNoLongerKeptAreWatchedAgainOncePurged() throws Exception {
+  void aRowIsLateWhereAllHaveBeenPurged() throws Exception {
     postgres.sql("INSERT INTO orders SELECT 2 * n, 0 FROM generate_series(1, 4200) n");
     try (var driver = TestDriver.of(ids(orders()))) {
       driver.run();
@@ -528,6 +566,24 @@ class JdbcTest {
     }
   }
 
+  @Test
+  void aCrashInMidBatchLosesNoRowAndPurgedRowsAreForgotten() throws Exception {
+    postgres.sql(
+        "INSERT INTO orders SELECT 2 * n, 0 FROM generate_series(1, 12500) n; CREATE INDEX ON orders (id)");
+    var memory = new Calls.Memory();
+    try (var reader = reader(orders())) {
+      rest(reader, memory);
+    }
+    assertThat(memory.pages).hasSize(1);
+
+    postgres.sql("DELETE FROM orders WHERE id < 24000; INSERT INTO orders VALUES (24801, 0)");
+    try (var reader = reader(orders(), new Split.Position(12400, 24800))) {
+      reader.recall(memory.memo);
+      assertThat(rest(reader, memory)).hasSize(101);
+    }
+    assertThat(memory.pages).isEmpty();
+  }
+
   /** Rows have even ids, so an odd one is late wherever it is. */
   @ParameterizedTest
   @ValueSource(ints = {1, 2, 3, 4})
@@ -539,6 +595,7 @@ class JdbcTest {
     Split split = source.splits().get(0);
     int top = 0;
     long count = 0;
+    var memory = new Calls.Memory();
     try (Connection writer = postgres.connect()) {
       Postgres.sql(writer, "CREATE INDEX ON orders (id)");
       var reader = source.open(split, Split.Position.START, clock);
@@ -557,12 +614,13 @@ class JdbcTest {
                     top / 2 + 1,
                     top / 2 + added,
                     top + 2 * added + 2));
-        List<Order> rows = rest(reader);
+        List<Order> rows = rest(reader, memory);
         assertThat(rows.size()).isBetween(added, added + 1);
         count += rows.size();
         top += 2 * added + 2;
         if (round == 3 && seed % 2 == 0) {
           reader.close();
+          // Without a memo, as after a release that kept none.
           reader = source.open(split, new Split.Position(count, top), clock);
         }
       }
@@ -570,11 +628,14 @@ class JdbcTest {
         ThrowingCallable aRound =
             () -> {
               for (int poll = 0; poll < 4; poll++) {
-                rest(last);
+                rest(last, memory);
               }
             };
         assertThatCode(aRound).doesNotThrowAnyException();
-        Postgres.sql(writer, "INSERT INTO orders VALUES (" + (random.nextInt(top) | 1) + ", 0)");
+        Postgres.sql(
+            writer,
+            "DELETE FROM orders WHERE id BETWEEN %d - 20 AND %1$d + 20; INSERT INTO orders VALUES (%1$d, 0)"
+                .formatted(random.nextInt(top) | 1));
         assertFatal(aRound, "has got a row");
       }
     }
