@@ -39,9 +39,10 @@ public final class BatchClock<K, V> implements Operator {
   }
 
   @Override
-  public boolean advance() {
-    tick();
-    return true;
+  public void followClock() {
+    if (end == Watermarks.UNKNOWN) {
+      var unused = tick();
+    }
   }
 
   /** Closes the last batch without waiting for the clock. */

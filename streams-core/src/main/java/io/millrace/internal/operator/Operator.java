@@ -67,13 +67,32 @@ public interface Operator {
 
   /**
    * Does the work that the watermarks have made due, and stops early if the task says to yield. No
-   * more input is read until it has finished, but commits go on, so its place must be in the store.
+   * more input is read until it has finished or {@link #awaitsInput}, but commits go on, so its
+   * place must be in the store.
    *
    * @return whether it has finished
    */
   default boolean advance() {
     return true;
   }
+
+  /**
+   * Whether its unfinished work is waiting for {@link #inputAdmitted}. Only work that the wall
+   * clock brings may do so, since that can come faster than it is done.
+   */
+  default boolean awaitsInput() {
+    return false;
+  }
+
+  default void inputAdmitted() {}
+
+  /** How far it is behind the wall clock, while more than one batch is due. Otherwise 0. */
+  default long overdueMillis() {
+    return 0;
+  }
+
+  /** Lets an operator that starts time follow the wall clock. It comes before {@link #advance}. */
+  default void followClock() {}
 
   /** Emits what it holds back until a commit: the rows that have changed. */
   default void flush() {}

@@ -30,6 +30,9 @@ import org.jspecify.annotations.Nullable;
  * <p>A batch is one segment of the store, with an entry for each value, so that a large batch is
  * never one large record. An entry without a sequence number holds no value, and only asks for a
  * visit. Batch {@code n} covers the times from {@code n} intervals up to {@code n + 1}.
+ *
+ * <p>Batches may take longer than their interval, and then some are always due. So input is read
+ * once for each step in which a batch has ended. More would only move a backlog into the store.
  */
 public final class PerBatch<K, V, R> implements Operator {
   /**
@@ -143,6 +146,7 @@ public final class PerBatch<K, V, R> implements Operator {
   private final StoredLong next;
 
   private final @Nullable Key always;
+  private boolean awaitsInput;
 
   public PerBatch(OperatorContext context, Spec<K, V, R> spec, Receiver<K, R> out) {
     this.context = context;
@@ -175,6 +179,9 @@ public final class PerBatch<K, V, R> implements Operator {
     if (!Watermarks.isTime(context.watermark())) {
       return true;
     }
+    if (awaitsInput) {
+      return false;
+    }
     long open = batchOf(context.watermark());
     while (true) {
       if (always == null || next.get() == NOT_STARTED) {
@@ -182,6 +189,7 @@ public final class PerBatch<K, V, R> implements Operator {
       }
       long batch = next.get();
       if (batch >= open) {
+        awaitsInput = false;
         return true;
       }
       if (always != null) {
@@ -193,10 +201,28 @@ public final class PerBatch<K, V, R> implements Operator {
       batches.drop(batch);
       place.reset();
       next.set(batch + 1);
+      awaitsInput = true;
       if (batch + 1 < open && context.shouldYield()) {
         return false;
       }
     }
+  }
+
+  @Override
+  public boolean awaitsInput() {
+    return awaitsInput;
+  }
+
+  @Override
+  public void inputAdmitted() {
+    awaitsInput = false;
+  }
+
+  @Override
+  public long overdueMillis() {
+    return next.get() != NOT_STARTED && next.get() + 1 < batchOf(context.watermark())
+        ? Math.max(0, context.nowMillis() - (next.get() + 1) * spec.intervalMillis())
+        : 0;
   }
 
   @Override

@@ -9,6 +9,7 @@ import io.millrace.internal.input.Outages;
 import io.millrace.internal.input.PartitionInlet;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.log.Partition;
+import io.millrace.internal.operator.Operator;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.task.RunningTask;
 import io.millrace.internal.task.Tasks;
@@ -43,6 +44,9 @@ public final class Timekeeper {
   /** How often quiet partitions are held against the log's true end. */
   private static final long IDLE_CHECK_MILLIS = 1000;
 
+  /** For how long a run opens no empty batch after it has been behind, so that it can end. */
+  private static final long RUN_REST_MILLIS = 1000;
+
   private final Tasks tasks;
   private final Log log;
   private final WorkerContext worker;
@@ -55,7 +59,9 @@ public final class Timekeeper {
   private long idleCheckMillis = Long.MIN_VALUE;
   private long idleCheckWallMillis;
   private long nextFollowMillis;
+  private long followClockMillis = Long.MIN_VALUE;
   private boolean finished = true;
+  private boolean holdsInput;
 
   public Timekeeper(Tasks tasks, Log log) {
     this.tasks = tasks;
@@ -70,9 +76,27 @@ public final class Timekeeper {
     this.clocks = new Clocks(tasks, log);
   }
 
-  /** Whether an operator has due work left, which comes before any more input. */
+  /** Whether an operator has due work left. */
   public boolean isBehind() {
     return !finished;
+  }
+
+  /** Whether input may be read in this step. Due work comes first, except between two batches. */
+  public boolean admitInput() {
+    if (!finished && !holdsInput) {
+      operators().forEach(Operator::inputAdmitted);
+    }
+    return !holdsInput;
+  }
+
+  /** How far batches are behind the wall clock, while more than one is due. Otherwise 0. */
+  public long batchesBehindMillis() {
+    return finished ? 0 : operators().mapToLong(Operator::overdueMillis).max().orElse(0);
+  }
+
+  private Stream<Operator> operators() {
+    return tasks.exchanges.stream()
+        .flatMap(each -> tasks.running().stream().map(task -> each.host(task.id).operator()));
   }
 
   /** Call before reading. A drain puts it off, since tombstones would refill the exchanges. */
@@ -82,7 +106,10 @@ public final class Timekeeper {
       for (Exchange exchange : tasks.exchanges) {
         clocks.raise(exchange);
         for (RunningTask task : tasks.running()) {
-          finished &= exchange.host(task.id).expire();
+          if (!exchange.host(task.id).expire()) {
+            finished = false;
+            holdsInput = true;
+          }
         }
       }
     }
@@ -91,7 +118,11 @@ public final class Timekeeper {
   /** Lets every operator catch up, upstream first. Says whether a watermark moved. */
   public boolean advance(boolean sealing) {
     boolean moved = false;
+    if (worker.deployment().isRun() && batchesBehindMillis() > 0) {
+      followClockMillis = worker.steadyMillis() + RUN_REST_MILLIS;
+    }
     finished = true;
+    holdsInput = false;
     for (Exchange exchange : tasks.exchanges) {
       if (exchange.planned().tracked()) {
         for (Plan.PlannedInput input : exchange.planned().inputs()) {
@@ -100,7 +131,14 @@ public final class Timekeeper {
       }
       moved |= clocks.raise(exchange);
       for (RunningTask task : tasks.running()) {
-        finished &= exchange.host(task.id).advance(sealing);
+        OperatorHost host = exchange.host(task.id);
+        if (worker.steadyMillis() >= followClockMillis) {
+          host.operator().followClock();
+        }
+        if (!host.advance(sealing)) {
+          finished = false;
+          holdsInput |= !host.operator().awaitsInput();
+        }
       }
     }
     return moved;
@@ -135,6 +173,7 @@ public final class Timekeeper {
 
   public List<Status.Watermark> status() {
     List<Status.Watermark> watermarks = new ArrayList<>();
+    long behindMillis = batchesBehindMillis();
     for (Exchange exchange : tasks.exchanges) {
       if (exchange.planned().node().spec().usesTime() && !tasks.running().isEmpty()) {
         long lowest =
@@ -143,10 +182,12 @@ public final class Timekeeper {
                 .min()
                 .orElseThrow();
         String heldBy =
-            exchange.planned().sources().stream()
-                .map(source -> times[source])
-                .reduce(SourceTime.NO_PARTITIONS, SourceTime::merge)
-                .heldBy();
+            behindMillis > 0
+                ? "batches that are catching up, " + behindMillis + " ms behind the wall clock"
+                : exchange.planned().sources().stream()
+                    .map(source -> times[source])
+                    .reduce(SourceTime.NO_PARTITIONS, SourceTime::merge)
+                    .heldBy();
         watermarks.add(
             new Status.Watermark(
                 exchange.planned().name(),

@@ -168,7 +168,10 @@ final class Attempt implements AutoCloseable {
 
     trigger.beforeReading();
     time.expire();
-    worked |= time.isBehind() || read(worked ? Duration.ZERO : wait, ticket);
+    worked |= time.isBehind();
+    if (time.admitInput()) {
+      worked |= read(worked ? Duration.ZERO : wait, ticket);
+    }
     worked |= upstream.step();
     downstream.step();
     time.observe();
