@@ -135,6 +135,11 @@ public record Requirements(
                     && kafka.topic() == null)) {
       needs.add("WRITE and DESCRIBE_CONFIGS on the topics that a sink chooses for each record");
     }
+    if (plan.sources().stream()
+        .anyMatch(source -> source.usesTime() && source.node().spec().connected() == null)) {
+      needs.add(
+          "DESCRIBE on the group, the input topics and the internal topics of each earlier Millrace application whose output it reads");
+    }
     return List.copyOf(needs);
   }
 }

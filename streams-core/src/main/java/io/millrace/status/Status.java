@@ -57,7 +57,8 @@ public record Status(
    * How far event time has come for an operator, in the slowest of this instance's tasks.
    *
    * @param time empty until every input partition has had a record or gone idle
-   * @param heldBy the input partition that is furthest behind, or a task not yet heard from
+   * @param heldBy the input partition that is furthest behind, with any earlier application that it
+   *     waits for; a task not yet heard from; or batches that are catching up
    */
   public record Watermark(String operator, Optional<Instant> time, String heldBy) {}
 

@@ -28,8 +28,17 @@ final class CatchUp {
   enum Answer {
     CAUGHT_UP,
     BEHIND,
-    /** It is gone, is on another cluster, or may not be described by this client. */
-    UNKNOWN
+    /** It is gone, or is on another cluster. */
+    UNKNOWN,
+    /** The cluster refuses to tell this client. */
+    DENIED,
+    /** It reads a topic that this client may not describe, or that has just been deleted. */
+    PARTLY_HIDDEN;
+
+    /** Whether there is nothing to wait for. */
+    boolean isFinal() {
+      return this == CAUGHT_UP || this == UNKNOWN;
+    }
   }
 
   private final Log log;
@@ -37,6 +46,7 @@ final class CatchUp {
   private final Set<String> met = new HashSet<>();
 
   private Answer answer = Answer.BEHIND;
+  private @Nullable LogException denial;
 
   // These are of the first application that is left.
   private int stage;
@@ -60,7 +70,7 @@ final class CatchUp {
       String application = left.getFirst();
       answer = lookAt(application);
       if (application.equals(left.getFirst())) {
-        if (answer == Answer.BEHIND) {
+        if (!answer.isFinal()) {
           return answer;
         }
         left.removeFirst();
@@ -71,6 +81,17 @@ final class CatchUp {
     return answer;
   }
 
+  /** For a reader that has had no answer but {@code DENIED} or {@code PARTLY_HIDDEN}. */
+  LogException refusal(String topic) {
+    return LogException.fatal(
+        ("The topic '%1$s' has output that comes of the application '%2$s', and time can move on only"
+                + " once that has caught up, which this client may not see. Allow it to Describe the"
+                + " group '%2$s', the topics whose names start with '%2$s-', and that application's"
+                + " input topics. If one of those has been deleted, restart '%2$s' or delete its group.")
+            .formatted(topic, left.getFirst()),
+        denial);
+  }
+
   private Answer lookAt(String application) {
     try {
       Map<Partition, Committed> offsets = log.lastCommitted(application);
@@ -79,22 +100,24 @@ final class CatchUp {
         return isResized(application, offsets) ? Answer.BEHIND : Answer.UNKNOWN;
       }
       if (standing.isPartlyHidden()) {
-        return Answer.UNKNOWN;
+        return Answer.PARTLY_HIDDEN;
       }
       return standing.hasStarted() && !awaitsOthers(standing) && passStages(standing)
           ? Answer.CAUGHT_UP
           : Answer.BEHIND;
     } catch (LogException e) {
-      return e.isRetriable() ? Answer.BEHIND : Answer.UNKNOWN;
+      denial = e.isRetriable() ? null : e;
+      return e.isRetriable() ? Answer.BEHIND : Answer.DENIED;
     }
   }
 
   /** A resize deletes the anchors with the old topics, and the next start makes new ones. */
   private boolean isResized(String application, Map<Partition, Committed> offsets) {
     Topics topics = new Topics(application);
-    return !offsets.isEmpty()
-        && offsets.keySet().stream().noneMatch(each -> topics.isInternal(each.topic()))
-        && !log.describe(List.of(topics.meta())).isEmpty();
+    // Kafka leaves out the offsets of topics that may not be described, but refuses this.
+    return log.describe(List.of(topics.meta(), topics.progress())).containsKey(topics.meta())
+        && !offsets.isEmpty()
+        && offsets.keySet().stream().noneMatch(each -> topics.isInternal(each.topic()));
   }
 
   private boolean awaitsOthers(Standing standing) {

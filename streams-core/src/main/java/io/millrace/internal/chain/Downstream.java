@@ -137,8 +137,15 @@ public final class Downstream {
     CatchUp catchUp = new CatchUp(log, mark.application());
     inquiry.ask(
         Inquiry.PATIENT,
-        () -> Optional.of(catchUp.look()).filter(answer -> answer != CatchUp.Answer.BEHIND),
-        answer -> setMark(mark.round(), round));
+        () ->
+            Optional.of(catchUp.look())
+                .filter(answer -> answer.isFinal() || answer == CatchUp.Answer.DENIED),
+        answer -> {
+          // Otherwise it may not watch an earlier application, and readers must do that themselves.
+          if (answer.isFinal()) {
+            setMark(mark.round(), round);
+          }
+        });
   }
 
   private void setMark(long round, long complete) {

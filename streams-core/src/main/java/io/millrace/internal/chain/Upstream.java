@@ -14,17 +14,19 @@ import io.millrace.internal.wire.Watermarks;
 import io.millrace.status.SafeLog;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 
 /**
  * Ends the {@linkplain Hold holds} on a worker's input partitions, by watching the applications
  * that write them catch up. No later mark would let their last records go. That worker owns it.
+ *
+ * <p>An application that may not be watched ends no hold. That stops a reader which uses time. Any
+ * other keeps the hold in its offsets' notes, where its own readers find it.
  */
 public final class Upstream {
   private static final SafeLog LOG = SafeLog.of(Upstream.class);
@@ -42,7 +44,7 @@ public final class Upstream {
   private final WorkerContext worker;
   private final boolean isRun;
   private final Map<String, Inquiry> inquiries = new TreeMap<>();
-  private final Set<String> unknown = new HashSet<>();
+  private final Map<String, CatchUp.Answer> lastAnswers = new HashMap<>();
 
   public Upstream(Tasks tasks, Log log) {
     this.tasks = tasks;
@@ -83,9 +85,16 @@ public final class Upstream {
 
   /** A run asks once, when it has read its input, and does not wait for a better answer. */
   private boolean isDue(PartitionInlet<?, ?> inlet, String application) {
-    return isRun
-        ? inlet.position >= inlet.limit && inlet.hold.isUnasked()
-        : inlet.hold.needsAnswer() && (!unknown.contains(application) || isSilent(inlet));
+    if (isRun) {
+      return inlet.position >= inlet.limit && inlet.hold.isUnasked();
+    }
+    return inlet.hold.needsAnswer()
+        && switch (lastAnswers.getOrDefault(application, CatchUp.Answer.BEHIND)) {
+          case CAUGHT_UP, BEHIND -> true;
+          case UNKNOWN -> isSilent(inlet);
+          case PARTLY_HIDDEN -> inlet.source().usesTime() && isSilent(inlet);
+          case DENIED -> inlet.source().usesTime();
+        };
   }
 
   private boolean isSilent(PartitionInlet<?, ?> inlet) {
@@ -104,7 +113,7 @@ public final class Upstream {
         .ask(
             isRun ? 0 : asked.stream().anyMatch(this::isOld) ? Inquiry.PATIENT : 1,
             () -> look(catchUp, partitions),
-            reply -> take(application, asked, reply));
+            reply -> take(application, catchUp, asked, reply));
   }
 
   private boolean isOld(Asked asked) {
@@ -127,21 +136,24 @@ public final class Upstream {
     }
   }
 
-  private void take(String application, List<Asked> asked, Reply reply) {
-    boolean known = reply.answer() != CatchUp.Answer.UNKNOWN;
-    if (known) {
-      unknown.remove(application);
-    } else if (unknown.add(application)) {
+  private void take(String application, CatchUp catchUp, List<Asked> asked, Reply reply) {
+    CatchUp.Answer answer = reply.answer();
+    if (lastAnswers.put(application, answer) != answer && answer == CatchUp.Answer.UNKNOWN) {
       LOG.warn(
-          "Cannot tell whether '{}', which writes an input, has caught up: it is gone or on another cluster, or this client may not describe its group and topics. Its output counts as complete after idle.timeout of silence",
+          "Cannot tell whether '{}', which writes an input, has caught up: it is gone or on another cluster. Its output counts as complete after idle.timeout of silence",
           application);
     }
     for (Asked each : asked) {
       PartitionInlet<?, ?> inlet = each.inlet();
       inlet.hold.askedAtLimit = true;
-      if (reply.answer() != CatchUp.Answer.BEHIND && (known || isRun || isSilent(inlet))) {
+      boolean cannotWait = isRun || isSilent(inlet);
+      if (answer == CatchUp.Answer.CAUGHT_UP || (answer == CatchUp.Answer.UNKNOWN && cannotWait)) {
         inlet.hold.releaseAt(each.point(), requireNonNull(reply.ends().get(inlet.partition)));
         inlet.batchEnded(0);
+      } else if (inlet.source().usesTime()
+          && (answer == CatchUp.Answer.DENIED
+              || (answer == CatchUp.Answer.PARTLY_HIDDEN && cannotWait))) {
+        throw catchUp.refusal(inlet.partition.topic());
       }
     }
   }

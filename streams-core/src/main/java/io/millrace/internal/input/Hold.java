@@ -101,6 +101,13 @@ public final class Hold {
     return application;
   }
 
+  /** A partition's name for status, with what it waits for. */
+  String explain(String partition) {
+    return application == null
+        ? partition
+        : partition + ", which waits for the application '" + application + "' to catch up";
+  }
+
   /** Whether it waits for nothing but that application. */
   public boolean needsAnswer() {
     return application != null && due == null;

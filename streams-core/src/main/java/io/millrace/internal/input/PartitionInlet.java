@@ -204,7 +204,11 @@ public final class PartitionInlet<K, V> extends Feed.Committing implements Inlet
         isLoadingTable()
             || (decoder.node().hasEventTime() && !awaitsTrigger() && (waiting || unfetched != 0));
     return new SourceTime(
-        own, name, idle ? Watermarks.NO_INPUT : own, holdsOthers ? own : Watermarks.NO_INPUT, own);
+        own,
+        hold.explain(name),
+        idle ? Watermarks.NO_INPUT : own,
+        holdsOthers ? own : Watermarks.NO_INPUT,
+        own);
   }
 
   @Override

@@ -35,6 +35,11 @@ public record Plan(
     public String name() {
       return node.spec().name();
     }
+
+    /** Whether results depend on its records' event times or write times. */
+    public boolean usesTime() {
+      return clocked || (tracked && node.hasEventTime());
+    }
   }
 
   /**

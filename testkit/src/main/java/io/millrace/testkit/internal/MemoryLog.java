@@ -33,6 +33,7 @@ public final class MemoryLog implements Log {
   private long silentSinceMillis;
   private int callsUntilFailure;
   private boolean slowToSync;
+  private Set<String> hidden = Set.of();
 
   MemoryLog(MemoryCluster cluster) {
     this.cluster = cluster;
@@ -65,6 +66,17 @@ public final class MemoryLog implements Log {
    */
   public void setSlowToSync(boolean slow) {
     slowToSync = slow;
+  }
+
+  /** Names the groups and topics that this client may not describe. */
+  void hide(Set<String> names) {
+    hidden = names;
+  }
+
+  private void requireVisible(String name) {
+    if (hidden.contains(name)) {
+      throw LogException.fatal("Not authorized to describe " + name, null);
+    }
   }
 
   boolean isSlowToSync() {
@@ -115,6 +127,7 @@ public final class MemoryLog implements Log {
   @Override
   public Map<String, TopicInfo> describe(Collection<String> topics) {
     check();
+    topics.forEach(this::requireVisible);
     Map<String, TopicInfo> found = new TreeMap<>();
     topics.stream()
         .filter(cluster.topics()::containsKey)
@@ -185,7 +198,10 @@ public final class MemoryLog implements Log {
   @Override
   public Map<Partition, Committed> lastCommitted(String group) {
     check();
-    return new LinkedHashMap<>(cluster.group(group).offsets);
+    requireVisible(group);
+    Map<Partition, Committed> offsets = new LinkedHashMap<>(cluster.group(group).offsets);
+    offsets.keySet().removeIf(partition -> hidden.contains(partition.topic()));
+    return offsets;
   }
 
   @Override

@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Topics and local state on the heap. The test's thread owns it. */
@@ -23,6 +24,7 @@ public final class MemoryVenue implements Venue {
   private final MemoryCluster cluster;
   private final Map<String, MemoryStorage> disks = new HashMap<>();
   private final Map<Log, MemoryCluster.Step> doomed = new HashMap<>();
+  private final Map<String, Set<String>> hidden = new HashMap<>();
 
   /** With a source of randomness, polls vary in size and order. */
   public MemoryVenue(InstantSource clock, @Nullable Random random) {
@@ -42,7 +44,14 @@ public final class MemoryVenue implements Venue {
 
   @Override
   public Log connect(Config config) {
-    return cluster.connect();
+    MemoryLog log = cluster.connect();
+    log.hide(hidden.getOrDefault(config.applicationId(), Set.of()));
+    return log;
+  }
+
+  /** Names the groups and topics that an application may not describe from its next start on. */
+  public void hideFrom(String application, Set<String> names) {
+    hidden.put(application, names);
   }
 
   @Override

@@ -4,6 +4,7 @@ import static io.millrace.internal.log.RecordBuffer.BY_KEY;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.EventStream;
 import io.millrace.OutputMode;
@@ -25,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -383,6 +385,70 @@ class ChainTest {
       assertThat(counts(cluster)).containsAllEntriesOf(ofBacklog);
 
       cluster.rest(LULL);
+      assertThat(counts(cluster)).isEqualTo(expected(times));
+    }
+  }
+
+  /** The first application writes one partition's records, and is then down. */
+  private static Application halfWritten(Applications cluster, List<Long> times) {
+    times.addAll(backlog(cluster));
+    Application first = cluster.add("a", mixing()).start(2);
+    cluster.rest(0);
+    for (int i = 0; i < 40; i++) {
+      cluster.clock.advance(STEP);
+      times.add(cluster.clock.millis());
+      cluster.send("in", i % 2, cluster.clock.millis(), "k", cluster.clock.millis());
+      first.runOnlyFirst(5);
+    }
+    first.abort();
+    return first;
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"a", "a-meta a-progress", "a-progress", "in"})
+  void aReaderThatMayNotWatchItsWriterStopsUntilItMay(String hidden) {
+    try (var cluster = new Applications(0)) {
+      List<Long> times = new ArrayList<>();
+      Application first = halfWritten(cluster, times);
+      cluster.venue.hideFrom("b", Set.of(hidden.split(" ")));
+      Application second = cluster.add("b", counting(timed("first")));
+
+      assertThatThrownBy(
+              () -> {
+                second.start(1);
+                cluster.rest(LULL);
+              })
+          .hasMessageContainingAll("'first'", "Describe the group 'a'", "start with 'a-'");
+
+      second.abort();
+      cluster.venue.hideFrom("b", Set.of());
+      second.start(1);
+      cluster.rest(LULL);
+      assertThat(second.fleet.status().watermarks().get(0).heldBy())
+          .matches("first-., which waits for the application 'a' to catch up");
+
+      first.start(1);
+      cluster.rest(LULL);
+      assertThat(counts(cluster)).isEqualTo(expected(times));
+    }
+  }
+
+  @Test
+  void aReaderThatUsesNoTimeNeedsNoPermissionAndPassesTheWaitOn() {
+    try (var cluster = new Applications(0)) {
+      List<Long> times = new ArrayList<>();
+      Application first = halfWritten(cluster, times);
+      cluster.topic("middle", 2);
+      cluster.venue.hideFrom("b", Set.of("a"));
+      cluster.add("b", passing(source("first"), "middle", events -> events)).start(1);
+      cluster.rest(LULL);
+      cluster.add("c", counting(timed("middle"))).start(1);
+      cluster.rest(LULL);
+      cluster.rest(LULL);
+
+      first.start(1);
+      cluster.rest(LULL);
+
       assertThat(counts(cluster)).isEqualTo(expected(times));
     }
   }
