@@ -1,5 +1,6 @@
 package io.millrace.joins.internal;
 
+import io.millrace.state.internal.OutOfLine;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.joins.internal.EventBuffer.Place;
@@ -62,15 +63,9 @@ public final class IntervalJoiner {
     resumeLevel = store.number("resume-level", Place.FIRST.level());
   }
 
-  public void addLeft(Key key, BufferedEvent event) {
-    if (!inbox.isEmpty() || !finishes(joinLeft(key, event, Place.FIRST))) {
-      inbox.add(0, key, new Both<>(event, null));
-    }
-  }
-
-  public void addRight(Key key, BufferedEvent event) {
-    if (!inbox.isEmpty() || !finishes(joinRight(key, event, Place.FIRST))) {
-      inbox.add(0, key, new Both<>(null, event));
+  public void add(boolean isLeft, Key key, BufferedEvent event) {
+    if (!inbox.isEmpty() || !finishes(join(isLeft, key, event, Place.FIRST))) {
+      inbox.add(0, key, isLeft ? new Both<>(event, null) : new Both<>(null, event));
     }
   }
 
@@ -114,10 +109,7 @@ public final class IntervalJoiner {
   private boolean takeFromInbox(long unused, Key key, Both<BufferedEvent, BufferedEvent> held) {
     Place resume = new Place(resumeStart.get(), resumeLevel.get());
     BufferedEvent event = held.left();
-    return finishes(
-        event != null
-            ? joinLeft(key, event, resume)
-            : joinRight(key, requireNonNull(held.right()), resume));
+    return finishes(join(event != null, key, event != null ? event : requireNonNull(held.right()), resume));
   }
 
   private boolean finishes(@Nullable Place stop) {
@@ -127,10 +119,12 @@ public final class IntervalJoiner {
     return stop == null;
   }
 
-  private @Nullable Place joinLeft(Key key, BufferedEvent event, Place resume) {
-    if (kind.givesPairs()) {
-      return left.pair(key, event, right, resume);
-    }
+  private @Nullable Place join(boolean isLeft, Key key, BufferedEvent event, Place resume) {
+if (kind.givesPairs()) { return (isLeft ? left : right).pair(key, event, isLeft ? right : left, resume); }
+return isLeft ? filterLeft(key, event) : addFilter(key, event, resume);
+}
+
+private @Nullable Place filterLeft(Key key, BufferedEvent event) {
     if (!left.hasPartner(key, event.time(), right)) {
       left.keep(key, event, right, kind == JoinKind.ANTI);
     } else if (kind == JoinKind.SEMI) {
@@ -139,10 +133,7 @@ public final class IntervalJoiner {
     return null;
   }
 
-  private @Nullable Place joinRight(Key key, BufferedEvent event, Place resume) {
-    if (kind.givesPairs()) {
-      return right.pair(key, event, left, resume);
-    }
+  private @Nullable Place addFilter(Key key, BufferedEvent event, Place resume) {
     Place stop = kind == JoinKind.SEMI ? giveNewlyMatched(key, event.time(), resume) : null;
     if (stop == null) {
       right.events.add(key, event);
@@ -235,9 +226,9 @@ public final class IntervalJoiner {
       } else if (isAlone) {
         requireNonNull(alone).add(event.time(), key, events.add(key, event));
       } else if (isOpen || other.alone != null) {
-        events.add(key, event);
-      }
-    }
+        OutOfLine.call(EventBuffer::add, events, key, event);
+}
+}
 
     boolean hasPartner(Key key, long time, Side other) {
       long from = bounds.earliest(time);

@@ -50,9 +50,9 @@ class IntervalJoinerTest {
     void add(Row row) {
       BufferedEvent event = new BufferedEvent(row.time(), Codec.longs().encode(row.id()), null);
       if (row.isLeft()) {
-        join.addLeft(key(row.key()), event);
+        join.add(true, key(row.key()), event);
       } else {
-        join.addRight(key(row.key()), event);
+        join.add(false, key(row.key()), event);
       }
     }
 

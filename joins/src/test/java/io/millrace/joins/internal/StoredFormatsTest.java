@@ -21,10 +21,10 @@ class StoredFormatsTest {
             () -> true,
             (key, left, right) -> {});
     for (int time = 0; time < 9; time++) {
-      join.addLeft(key("k"), new BufferedEvent(5, TEXT.encode("l"), null));
+      join.add(true, key("k"), new BufferedEvent(5, TEXT.encode("l"), null));
     }
-    join.addRight(key("j"), new BufferedEvent(-1, TEXT.encode("r"), new byte[] {7}));
-    join.addRight(key("k"), new BufferedEvent(5, TEXT.encode("r"), null));
+    join.add(false, key("j"), new BufferedEvent(-1, TEXT.encode("r"), new byte[] {7}));
+    join.add(false, key("k"), new BufferedEvent(5, TEXT.encode("r"), null));
 
     assertStored(
         "02010000 060000010901026b240108010a026c000a026c000a026c000a026c000a026c000a026c000a026c000a026c00",

@@ -162,11 +162,9 @@ public final class StateMap<V> {
       presenceChanged(cell, value);
     }
     cell.value = value;
-    if (value != null
-        && valueGrowth.wantsSample(cell)
-        && valueGrowth.sample(cell, trueWeight(cell), changed.size())) {
-      weighChanged();
-    }
+    if (value != null && valueGrowth.wantsSample(cell)) {
+ OutOfLine.call(StateMap::sampleGrowth, this, cell, valueGrowth);
+}
     dropSnapshot();
     if (!cell.changed) {
       cell.changed = true;
@@ -183,8 +181,12 @@ public final class StateMap<V> {
     }
   }
 
-  private void weighChanged() {
-    long sum = 0;
+  private void sampleGrowth(Cell<V> cell, Growth growth) {
+if (growth.sample(cell, trueWeight(cell), changed.size())) { weighChanged(); }
+}
+
+private void weighChanged() {
+long sum = 0;
     for (Cell<V> cell : changed) {
       account(cell, trueWeight(cell) - cell.weight);
       sum += cell.weight;

@@ -1,5 +1,6 @@
 package io.millrace.internal.exchange;
 
+import io.millrace.state.internal.OutOfLine;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.connect.internal.SourceSpec;
@@ -327,7 +328,7 @@ public final class OperatorHost implements OperatorContext {
     try {
       headroom.require();
       if (sequencer == null) {
-        entrance.port().accept(key, value, stamp);
+        OutOfLine.call(entrance.port(), key, value, stamp);
       } else {
         sequencer.offer(entrance, key, value, stamp);
       }

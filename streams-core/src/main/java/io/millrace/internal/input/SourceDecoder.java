@@ -1,5 +1,6 @@
 package io.millrace.internal.input;
 
+import io.millrace.state.internal.OutOfLine;
 import io.millrace.internal.context.Tally;
 import io.millrace.internal.context.TopicCodec;
 import io.millrace.internal.context.WorkerContext;
@@ -140,7 +141,7 @@ public final class SourceDecoder<K, V> {
 
   /** Sends an event on, and returns the watermark that it vouches for, up to the latest time. */
   long emit(@Nullable K key, @Nullable V value, Stamp stamp, long latest, Receiver<K, V> next) {
-    next.accept(key, value, stamp);
+    OutOfLine.call(next, key, value, stamp);
     // A delete has no field to take the time from, and its Kafka timestamp is another clock's.
     return !timed || (value == null && (timeOf != null || !node.isTable()))
         ? Watermarks.UNKNOWN

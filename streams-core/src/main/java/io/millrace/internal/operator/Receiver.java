@@ -1,5 +1,6 @@
 package io.millrace.internal.operator;
 
+import io.millrace.state.internal.OutOfLine;
 import io.millrace.internal.wire.Stamp;
 import org.jspecify.annotations.Nullable;
 
@@ -7,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  * The next stage of a task's topology. A null value is a tombstone: the delete of a table's row.
  */
 @FunctionalInterface
-public interface Receiver<K, V> {
-  void accept(@Nullable K key, @Nullable V value, Stamp stamp);
+public interface Receiver<K, V> extends OutOfLine.Target<@Nullable K, @Nullable V, Stamp> {
+@Override
+ void accept(@Nullable K key, @Nullable V value, Stamp stamp);
 }

@@ -24,7 +24,7 @@ public final class StreamJoin<K, L, R, O> implements Operator {
   private final Join<K, L, R, O> join;
   private final IntervalJoiner events;
   private final Receiver<K, O> out;
-  private @Nullable LogRecord arriving;
+  private @Nullable Stamp arriving;
   private @Nullable Object arrivingValue;
   private byte @Nullable [] arrivingBytes;
 
@@ -36,11 +36,12 @@ public final class StreamJoin<K, L, R, O> implements Operator {
     this.events =
         new IntervalJoiner(context.store(), join.kind(), bounds, context::shouldYield, this::emit);
 
-    context.bind(
-        join.left(), (key, value, stamp) -> events.addLeft(key, arrive(join.left(), value, stamp)));
-    context.bind(
-        join.right(),
-        (key, value, stamp) -> events.addRight(key, arrive(join.right(), value, stamp)));
+    bind(join.left(), true);
+bind(join.right(), false);
+}
+
+private <V> void bind(Input<V> input, boolean isLeft) {
+context.bind(input, (key, value, stamp) -> events.add(isLeft, key, arrive(input, value, stamp)));
   }
 
   @Override
@@ -71,7 +72,7 @@ public final class StreamJoin<K, L, R, O> implements Operator {
 
   /** Most records have no headers, and their stamps are not stored. */
   private <V> BufferedEvent arrive(Input<V> input, @Nullable V value, Stamp stamp) {
-    arriving = stamp.origin();
+    arriving = stamp;
     byte[] note = null;
     if (!stamp.headers().isEmpty()) {
       ByteWriter bytes = new ByteWriter();
@@ -106,7 +107,7 @@ public final class StreamJoin<K, L, R, O> implements Operator {
   private @Nullable LogRecord originWithHeadersOf(BufferedEvent event) {
     byte[] note = event.note();
     LogRecord stored = note == null ? null : Stamp.read(new ByteReader(note)).origin();
-    LogRecord origin = arriving;
+    LogRecord origin = arriving == null ? null : arriving.origin();
     if (origin == null) {
       return stored;
     }

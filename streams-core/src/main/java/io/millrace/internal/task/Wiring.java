@@ -1,5 +1,6 @@
 package io.millrace.internal.task;
 
+import io.millrace.state.internal.OutOfLine;
 import io.millrace.connect.internal.SinkSpec;
 import io.millrace.connect.internal.SourceSpec;
 import io.millrace.internal.context.Tally;
@@ -133,7 +134,7 @@ final class Wiring {
       Receiver<K, R> next = after(node);
       return (key, value, stamp) -> {
         tally.out++;
-        next.accept(key, value, stamp);
+OutOfLine.call(next, key, value, stamp);
       };
     }
 
