@@ -14,6 +14,7 @@ import io.millrace.internal.maintenance.Survey;
 import io.millrace.internal.worker.Worker;
 import io.millrace.state.internal.backend.Storage;
 import io.millrace.status.Application;
+import io.millrace.status.Lag;
 import io.millrace.status.MaintenanceListener;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -41,6 +42,11 @@ public final class Maintenance {
    */
   public static Optional<Application> describe(Config config) {
     return survey(config, Survey::application);
+  }
+
+  /** How far it is behind in each partition, with inputs named after their topics. Only reads. */
+  public static List<Lag> lags(Config config) {
+    return survey(config, Survey::lags);
   }
 
   /**

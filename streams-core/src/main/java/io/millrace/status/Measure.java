@@ -9,6 +9,7 @@ import java.util.List;
 public enum Measure {
   LIVE("live", Kind.GAUGE, "", "1 unless it has failed or is stuck"),
   READY("ready", Kind.GAUGE, "", "1 while its tasks run"),
+  SYMPTOM("symptom", Kind.GAUGE, "", "1 while its health has this symptom", "symptom"),
   RECORDS_IN("records.in", Kind.COUNTER, "records", "Records read from all sources"),
   RECORDS_OUT("records.out", Kind.COUNTER, "records", "Records written by all sinks but callbacks"),
   RATE_IN("rate.in", Kind.GAUGE, "", "Records read in a second, over the last ten"),
@@ -19,6 +20,27 @@ public enum Measure {
       "records",
       "Records that a source has read",
       "source",
+      "node"),
+  SOURCE_LAG(
+      "source.lag",
+      Kind.GAUGE,
+      "records",
+      "Records of a Kafka source that its tasks have yet to commit",
+      "source",
+      "node"),
+  SOURCE_BEHIND(
+      "source.behind",
+      Kind.GAUGE,
+      "seconds",
+      "The age of the oldest of those records",
+      "source",
+      "node"),
+  STAGE_TIME(
+      "stage.time",
+      Kind.COUNTER,
+      "seconds",
+      "Time that its workers have spent in a stage",
+      "stage",
       "node"),
   OPERATOR_RECORDS_IN(
       "operator.records.in",
@@ -55,7 +77,11 @@ public enum Measure {
       "records",
       "Records written to the dead-letter topic",
       "reason"),
-  LAG("lag", Kind.GAUGE, "offsets", "Offsets that its running tasks have yet to read"),
+  LAG(
+      "lag",
+      Kind.GAUGE,
+      "offsets",
+      "Offsets of inputs and exchanges that its tasks have yet to commit"),
   WATERMARK_DELAY(
       "watermark.delay",
       Kind.GAUGE,

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * A snapshot of one instance, at most a tenth of a second old. Counts are of committed work since
@@ -19,6 +20,7 @@ import java.util.Set;
  * @param late late records, whether they went to the dead-letter topic or to a side stream, and
  *     updates that came behind an as-of join's table
  * @param cachedBytes the estimated heap that cached state holds
+ * @param lags of the whole application, as the brokers told about a second ago
  */
 public record Status(
     RunState state,
@@ -32,7 +34,8 @@ public record Status(
     long late,
     Map<BadRecord, Long> deadLetters,
     long commits,
-    long cachedBytes) {
+    long cachedBytes,
+    List<Lag> lags) {
 
   /**
    * One of this instance's tasks.
@@ -90,8 +93,21 @@ public record Status(
    */
   public record Start(Instant time, boolean restart) {}
 
-  /** The sum of the tasks' lags. */
+  /** The sum of its tasks' lags, also of those that it has closed after a failure. */
   public long lag() {
-    return tasks.stream().mapToLong(Task::lag).sum();
+    Set<Integer> open = tasks.stream().map(Task::id).collect(Collectors.toSet());
+    return tasks.stream().mapToLong(Task::lag).sum()
+        + ownLags().stream()
+            .filter(lag -> !open.contains(lag.task()))
+            .mapToLong(Lag::records)
+            .sum();
+  }
+
+  /** The part of {@link #lags} that this instance's tasks read. */
+  public List<Lag> ownLags() {
+    return instances.stream()
+        .filter(Instance::local)
+        .flatMap(local -> lags.stream().filter(lag -> local.tasks().contains(lag.task())))
+        .toList();
   }
 }

@@ -177,7 +177,7 @@ class DiagnosisTest {
 
   private Reading reading(int second, Map<BadRecord, Long> letters, List<Status.Watermark> marks) {
     Status status =
-        new Status(state, tasks, List.of(), List.of(), marks, 0, 0, 0, 0, letters, 0, 0);
+        new Status(state, tasks, List.of(), List.of(), marks, 0, 0, 0, 0, letters, 0, 0, List.of());
     return new Reading(
         NOON, Duration.ofSeconds(second).toNanos(), health, status, Map.copyOf(rises));
   }

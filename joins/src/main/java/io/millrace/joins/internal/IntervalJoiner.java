@@ -1,11 +1,11 @@
 package io.millrace.joins.internal;
 
-import io.millrace.state.internal.OutOfLine;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.joins.internal.EventBuffer.Place;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.Key;
+import io.millrace.state.internal.OutOfLine;
 import io.millrace.state.internal.Store;
 import io.millrace.state.internal.StoredLong;
 import java.util.function.BooleanSupplier;
@@ -109,7 +109,8 @@ public final class IntervalJoiner {
   private boolean takeFromInbox(long unused, Key key, Both<BufferedEvent, BufferedEvent> held) {
     Place resume = new Place(resumeStart.get(), resumeLevel.get());
     BufferedEvent event = held.left();
-    return finishes(join(event != null, key, event != null ? event : requireNonNull(held.right()), resume));
+    return finishes(
+        join(event != null, key, event != null ? event : requireNonNull(held.right()), resume));
   }
 
   private boolean finishes(@Nullable Place stop) {
@@ -120,11 +121,13 @@ public final class IntervalJoiner {
   }
 
   private @Nullable Place join(boolean isLeft, Key key, BufferedEvent event, Place resume) {
-if (kind.givesPairs()) { return (isLeft ? left : right).pair(key, event, isLeft ? right : left, resume); }
-return isLeft ? filterLeft(key, event) : addFilter(key, event, resume);
-}
+    if (kind.givesPairs()) {
+      return (isLeft ? left : right).pair(key, event, isLeft ? right : left, resume);
+    }
+    return isLeft ? filterLeft(key, event) : addFilter(key, event, resume);
+  }
 
-private @Nullable Place filterLeft(Key key, BufferedEvent event) {
+  private @Nullable Place filterLeft(Key key, BufferedEvent event) {
     if (!left.hasPartner(key, event.time(), right)) {
       left.keep(key, event, right, kind == JoinKind.ANTI);
     } else if (kind == JoinKind.SEMI) {
@@ -227,8 +230,8 @@ private @Nullable Place filterLeft(Key key, BufferedEvent event) {
         requireNonNull(alone).add(event.time(), key, events.add(key, event));
       } else if (isOpen || other.alone != null) {
         OutOfLine.call(EventBuffer::add, events, key, event);
-}
-}
+      }
+    }
 
     boolean hasPartner(Key key, long time, Side other) {
       long from = bounds.earliest(time);

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
  * A call that the JIT compiler does not inline, at a cost of a few nanoseconds.
  *
  * <p>All the methods on a record's way get hot together. Each would be compiled with all that
- * follows it, and again whenever a branch in there is first taken. On two cores, that keeps a worker
- * in slow code for many seconds. So the way is cut at the borders of stages.
+ * follows it, and again whenever a branch in there is first taken. On two cores, that keeps a
+ * worker in slow code for many seconds. So the way is cut at the borders of stages.
  */
 public final class OutOfLine {
   /** What is called. */

@@ -163,8 +163,8 @@ public final class StateMap<V> {
     }
     cell.value = value;
     if (value != null && valueGrowth.wantsSample(cell)) {
- OutOfLine.call(StateMap::sampleGrowth, this, cell, valueGrowth);
-}
+      OutOfLine.call(StateMap::sampleGrowth, this, cell, valueGrowth);
+    }
     dropSnapshot();
     if (!cell.changed) {
       cell.changed = true;
@@ -182,11 +182,13 @@ public final class StateMap<V> {
   }
 
   private void sampleGrowth(Cell<V> cell, Growth growth) {
-if (growth.sample(cell, trueWeight(cell), changed.size())) { weighChanged(); }
-}
+    if (growth.sample(cell, trueWeight(cell), changed.size())) {
+      weighChanged();
+    }
+  }
 
-private void weighChanged() {
-long sum = 0;
+  private void weighChanged() {
+    long sum = 0;
     for (Cell<V> cell : changed) {
       account(cell, trueWeight(cell) - cell.weight);
       sum += cell.weight;

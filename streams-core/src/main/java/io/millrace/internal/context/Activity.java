@@ -1,6 +1,5 @@
 package io.millrace.internal.context;
 
-
 /**
  * Which stage of the topology a worker is in. The worker writes it with plain stores, and another
  * thread samples it, for which a value that is a moment old will do.

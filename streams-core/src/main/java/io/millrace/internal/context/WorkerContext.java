@@ -38,6 +38,7 @@ public final class WorkerContext implements TaskContext {
   private final Deployment deployment;
   private final InstantSource clock;
   private final Blame blame;
+  private final Activity activity;
   private final Globals globals;
   private final Cache cache;
   private final Outgoing outgoing = new Outgoing();
@@ -75,6 +76,7 @@ public final class WorkerContext implements TaskContext {
       Deployment deployment,
       InstantSource clock,
       Blame blame,
+      Activity activity,
       Globals globals,
       Executor adminCalls) {
     this.adminCalls = new AdminCalls(adminCalls);
@@ -86,6 +88,7 @@ public final class WorkerContext implements TaskContext {
             ? new Outgoing()
             : outgoing;
     this.blame = blame;
+    this.activity = activity;
     this.cache = new Cache(deployment.memory().cacheBytesPerWorker());
     this.commitBytes = deployment.memory().commitBytes();
     this.nowMillis = clock.millis();
@@ -305,6 +308,14 @@ public final class WorkerContext implements TaskContext {
 
   public DeadLetters deadLetters() {
     return deadLetters;
+  }
+
+  public Activity activity() {
+    return activity;
+  }
+
+  public int stageOf(Node<?, ?> node) {
+    return deployment.plan().nodes().indexOf(node) + 1;
   }
 
   public Blame blame() {

@@ -1,8 +1,5 @@
 package io.millrace.internal.engine;
 
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
@@ -13,22 +10,16 @@ import java.util.function.Consumer;
  * <p>Questions overlap, so one broker that hangs is not an outage. They are counted, not timed, so
  * a pause of this JVM is not one either.
  */
-final class Contact implements AutoCloseable {
+final class Contact {
   /** About the group's session, after which others may have taken this instance's tasks. */
   static final int MAX_UNANSWERED = 5;
 
   private final Consumer<Runnable> ping;
   private final AtomicInteger unanswered = new AtomicInteger();
-  private final ScheduledExecutorService timer;
 
   /** The ping must not wait, and runs what it is given if a broker answers. */
-  Contact(String threadName, Consumer<Runnable> ping) {
+  Contact(Consumer<Runnable> ping) {
     this.ping = ping;
-    this.timer = Executors.newSingleThreadScheduledExecutor(job -> new Thread(job, threadName));
-  }
-
-  void start() {
-    var unused = timer.scheduleWithFixedDelay(this::ask, 1, 1, TimeUnit.SECONDS);
   }
 
   void ask() {
@@ -39,10 +30,5 @@ final class Contact implements AutoCloseable {
   boolean isLost() {
     // The latest has had no time yet.
     return unanswered.get() > MAX_UNANSWERED;
-  }
-
-  @Override
-  public void close() {
-    timer.shutdownNow();
   }
 }

@@ -38,7 +38,7 @@ public final class Engine {
   private final Lifecycle lifecycle;
   private final List<Thread> threads = new ArrayList<>();
   private final Monitor monitor;
-  private final Contact contact;
+
   private final Beans beans;
   private final AtomicInteger workersLeft;
   private final CountDownLatch ended = new CountDownLatch(1);
@@ -48,14 +48,13 @@ public final class Engine {
       Environment environment,
       ExecutorService background,
       Listener listener,
-      Contact contact,
+      KafkaLog log,
       LongSupplier diskBytes) {
-    this.contact = contact;
     this.environment = environment;
     this.background = background;
     this.lifecycle = new Lifecycle(listener);
     List<Worker> workers = instance.workers();
-    this.monitor = new Monitor(instance, lifecycle, contact, diskBytes);
+    this.monitor = new Monitor(instance, lifecycle, log, diskBytes);
     this.beans = new Beans(instance.deployment().config().applicationId(), monitor::metrics);
     this.workersLeft = new AtomicInteger(workers.size());
     for (Worker worker : workers) {
@@ -88,9 +87,9 @@ public final class Engine {
               environment,
               background,
               listener,
-              new Contact("millrace-" + config.applicationId() + "-contact", log::ping),
+              log,
               storage::diskBytes);
-      engine.contact.start();
+      engine.monitor.start(engine.threads);
       engine.threads.forEach(Thread::start);
       return engine;
     } catch (RuntimeException e) {
@@ -147,7 +146,7 @@ public final class Engine {
     monitor.ended(index);
     // Only the last worker closes what they share, so nothing is closed while in use.
     if (workersLeft.decrementAndGet() == 0) {
-      contact.close();
+      monitor.stop();
       background.shutdown();
       guarded(this::awaitConnectors);
       guarded(environment.log()::close);
@@ -171,12 +170,14 @@ public final class Engine {
 
   private void stepWhile(BooleanSupplier wanted, Worker worker, int index) {
     long snapshotAt = System.nanoTime();
+    int running = worker.runningTasks();
     while (wanted.getAsBoolean()) {
       worker.step(IDLE_WAIT);
       if (worker.hasFinishedRun()) {
         lifecycle.askToStop(Duration.ZERO);
       }
-      if (System.nanoTime() - snapshotAt >= SNAPSHOT_NANOS) {
+      if (System.nanoTime() - snapshotAt >= SNAPSHOT_NANOS || worker.runningTasks() != running) {
+        running = worker.runningTasks();
         snapshotAt = System.nanoTime();
         publish(worker, index);
       }

@@ -12,6 +12,7 @@ import io.millrace.internal.plan.Plan;
 import io.millrace.internal.worker.Worker;
 import io.millrace.status.BadRecord;
 import io.millrace.status.Health;
+import io.millrace.status.Lag;
 import io.millrace.status.Measure;
 import io.millrace.status.Metric;
 import io.millrace.status.Stage;
@@ -23,18 +24,24 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Works out an instance's metrics from its workers' snapshots. One thread uses it, once. */
 final class Metrics {
   private final List<Metric> all = new ArrayList<>();
   private final List<Worker.Snapshot> snapshots;
   private final Status status;
-  private final Counts counts = new Counts();
+  private final Counts counts;
+
+  private final List<Lag> ownLags;
 
   private Metrics(Vitals vitals) {
     this.status = vitals.status();
     this.snapshots = vitals.snapshots();
-    snapshots.forEach(snapshot -> counts.add(snapshot.counts()));
+    this.counts = vitals.counts();
+
+    this.ownLags = status.ownLags();
   }
 
   /** The plan alone decides which there are, and in which order. */
@@ -43,6 +50,10 @@ final class Metrics {
     Metrics metrics = new Metrics(vitals);
     metrics.add(Measure.LIVE, health.live() ? 1 : 0);
     metrics.add(Measure.READY, health.ready() ? 1 : 0);
+    for (Health.Symptom symptom : Health.Symptom.values()) {
+      boolean found = health.findings().stream().anyMatch(finding -> finding.symptom() == symptom);
+      metrics.add(Measure.SYMPTOM, found ? 1 : 0, symptom.name());
+    }
     metrics.add(Measure.RATE_IN, rates.in());
     metrics.add(Measure.RATE_OUT, rates.out());
     metrics.add(Measure.STEP_AGE, vitals.stepAge().toMillis() / 1e3);
@@ -51,6 +62,8 @@ final class Metrics {
     metrics.addTotals();
     metrics.addTasks();
     for (Stage stage : new Drawing(plan).stages()) {
+      metrics.add(
+          Measure.STAGE_TIME, vitals.millisIn(stage.id()) / 1e3, stage.name(), "" + stage.id());
       metrics.addNode(plan.nodes().get(stage.id() - 1), stage.name(), "" + stage.id(), now);
     }
     return List.copyOf(metrics.all);
@@ -83,7 +96,13 @@ final class Metrics {
 
   private void addTasks() {
     List<Status.Task> restoring = status.tasks().stream().filter(Status.Task::restoring).toList();
-    count(Measure.LAG, status.lag() - lag(restoring));
+    Set<Integer> restoringIds = restoring.stream().map(Status.Task::id).collect(Collectors.toSet());
+    long awaitingRestore =
+        ownLags.stream()
+            .filter(lag -> restoringIds.contains(lag.task()))
+            .mapToLong(Lag::records)
+            .sum();
+    count(Measure.LAG, status.lag() - lag(restoring) + awaitingRestore);
     count(Measure.TASKS_RUNNING, status.tasks().size() - restoring.size());
     count(Measure.TASKS_RESTORING, restoring.size());
     count(Measure.TASKS_STANDBY, status.standbys().size());
@@ -96,8 +115,17 @@ final class Metrics {
 
   private void addNode(Node<?, ?> node, String name, String id, Instant now) {
     Tally tally = counts.of(node);
-    if (node instanceof SourceNode) {
+    if (node instanceof SourceNode<?, ?> source) {
       count(Measure.SOURCE_RECORDS, tally.in, name, id);
+      if (source.spec().connected() == null) {
+        List<Lag> lags = Vitals.ofSource(name, ownLags).toList();
+        count(Measure.SOURCE_LAG, lags.stream().mapToLong(Lag::records).sum(), name, id);
+        add(
+            Measure.SOURCE_BEHIND,
+            lags.stream().mapToLong(lag -> lag.behind().toMillis()).max().orElse(0) / 1e3,
+            name,
+            id);
+      }
     } else if (node instanceof SinkNode<?, ?> sink) {
       count(Measure.SINK_RECORDS, tally.in, name, id);
       if (sink.sink() instanceof SinkSpec.Connected<?, ?> connected) {

@@ -1,6 +1,7 @@
 package io.millrace.internal.engine;
 
 import io.millrace.internal.group.Directory;
+import io.millrace.internal.kafka.KafkaLog;
 import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.query.Mirror;
 import io.millrace.internal.query.Mirrors;
@@ -11,17 +12,23 @@ import io.millrace.status.Metric;
 import io.millrace.status.Status;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds what each worker last reported, and answers for the instance from that alone, so that
- * asking never holds a worker up. Thread-safe.
+ * Holds what each worker last reported, and what its own threads see of the workers and the
+ * brokers. It answers for the instance from that alone, so that asking never holds a worker up.
+ * Thread-safe.
  */
 public final class Monitor implements QueryScope {
   /** A scraper asks once for each metric, and one reading serves them all. */
@@ -47,12 +54,25 @@ public final class Monitor implements QueryScope {
   private final AtomicReferenceArray<Timed<Worker.Snapshot>> reports;
   private final Set<Integer> ended = ConcurrentHashMap.newKeySet();
   private final Rates rates = new Rates();
+  private final LagWatch lagWatch;
+  private final Sampler sampler;
+  private final Symptoms symptoms;
+
+  /** Two threads, since measuring the lag may wait for a broker. */
+  private final ScheduledExecutorService timer;
+
+  private volatile List<Health.Finding> findings = List.of();
   private @Nullable Timed<List<Metric>> metrics;
   private @Nullable Timed<Long> disk;
 
-  Monitor(Instance instance, Lifecycle lifecycle, Contact contact, LongSupplier diskBytes) {
-    this.contact = contact;
+  Monitor(Instance instance, Lifecycle lifecycle, KafkaLog log, LongSupplier diskBytes) {
+    this.contact = new Contact(log::ping);
     this.deployment = instance.deployment();
+    this.lagWatch = new LagWatch(log, deployment);
+    this.sampler = new Sampler(instance);
+    this.symptoms = new Symptoms(deployment.plan(), deployment.config().trigger().interval());
+    String name = "millrace-" + deployment.config().applicationId() + "-monitor";
+    this.timer = Executors.newScheduledThreadPool(2, job -> new Thread(job, name));
     this.lifecycle = lifecycle;
     this.mirrors = instance.mirrors();
     this.diskBytes = diskBytes;
@@ -60,6 +80,22 @@ public final class Monitor implements QueryScope {
     for (int i = 0; i < reports.length(); i++) {
       reports.set(i, new Timed<>(instance.workers().get(i).snapshot()));
     }
+  }
+
+  /** Begins to watch the workers, which run on these threads. */
+  void start(List<Thread> threads) {
+    every(1000, contact::ask);
+    every(1000, () -> lagWatch.measure(instances().size()));
+    every(1000, () -> findings = symptoms.look(vitals(), stall(threads)));
+    every(Sampler.PERIOD_MILLIS, sampler::sample);
+  }
+
+  private void every(long millis, Runnable job) {
+    var unused = timer.scheduleWithFixedDelay(job, millis, millis, TimeUnit.MILLISECONDS);
+  }
+
+  void stop() {
+    timer.shutdownNow();
   }
 
   void publish(int worker, Worker.Snapshot snapshot) {
@@ -81,7 +117,7 @@ public final class Monitor implements QueryScope {
   }
 
   public Health health() {
-    return vitals().health(deployment.config().stuckTimeout());
+    return vitals().health(deployment.config().stuckTimeout(), findings);
   }
 
   public synchronized List<Metric> metrics() {
@@ -95,7 +131,7 @@ public final class Monitor implements QueryScope {
               Metrics.of(
                   deployment.plan(),
                   vitals,
-                  vitals.health(deployment.config().stuckTimeout()),
+                  vitals.health(deployment.config().stuckTimeout(), findings),
                   rates(vitals.snapshots()),
                   disk.value(),
                   Instant.now()));
@@ -134,18 +170,31 @@ public final class Monitor implements QueryScope {
   }
 
   private Vitals vitals() {
-    long stepNanos =
-        IntStream.range(0, reports.length())
-            .filter(worker -> !ended.contains(worker))
-            .mapToLong(worker -> reports.get(worker).ageNanos())
-            .max()
-            .orElse(0);
     return new Vitals(
         lifecycle.state(),
         snapshots(),
         lifecycle.failure(),
-        Duration.ofNanos(stepNanos),
-        isCutOff());
+        slowestWorker().map(this::stepAge).orElse(Duration.ZERO),
+        isCutOff(),
+        lagWatch.lags(),
+        sampler.stageMillis());
+  }
+
+  private Optional<Symptoms.Stall> stall(List<Thread> threads) {
+    return slowestWorker()
+        .filter(worker -> stepAge(worker).compareTo(Symptoms.BLOCKED_AFTER) > 0)
+        .map(worker -> sampler.stallOf(worker, threads.get(worker), stepAge(worker)));
+  }
+
+  private Optional<Integer> slowestWorker() {
+    return IntStream.range(0, reports.length())
+        .filter(worker -> !ended.contains(worker))
+        .boxed()
+        .max(Comparator.comparing(this::stepAge));
+  }
+
+  private Duration stepAge(int worker) {
+    return Duration.ofNanos(reports.get(worker).ageNanos());
   }
 
   private List<Worker.Snapshot> snapshots() {

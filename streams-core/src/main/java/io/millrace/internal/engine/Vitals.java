@@ -6,6 +6,7 @@ import io.millrace.internal.worker.Trouble;
 import io.millrace.internal.worker.Worker;
 import io.millrace.status.Health;
 import io.millrace.status.Health.Condition;
+import io.millrace.status.Lag;
 import io.millrace.status.MillraceException;
 import io.millrace.status.RunState;
 import io.millrace.status.Status;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,22 +28,50 @@ import org.jspecify.annotations.Nullable;
  *
  * @param stepAge the time since its slowest worker last reported
  * @param cutOff whether the brokers have stopped answering
+ * @param stageMillis the time that its workers have spent in each stage, by id
  */
 public record Vitals(
     RunState state,
     List<Worker.Snapshot> snapshots,
     @Nullable MillraceException failure,
     Duration stepAge,
-    boolean cutOff) {
+    boolean cutOff,
+    List<Lag> lags,
+    List<Long> stageMillis) {
 
-  public Status status() {
-    return status(state, snapshots);
+  /** Of an instance that no other thread watches. */
+  public Vitals(RunState state, List<Worker.Snapshot> snapshots) {
+    this(state, snapshots, null, Duration.ZERO, false, List.of(), List.of());
   }
 
-  /** The status of an instance whose workers have these snapshots. */
-  public static Status status(RunState state, List<Worker.Snapshot> snapshots) {
+  Counts counts() {
     Counts counts = new Counts();
     snapshots.forEach(snapshot -> counts.add(snapshot.counts()));
+    return counts;
+  }
+
+  long millisIn(int stage) {
+    return stage < stageMillis.size() ? stageMillis.get(stage) : 0;
+  }
+
+  Duration jobAge() {
+    return longest(Worker.Snapshot::jobAge);
+  }
+
+  Duration batchesBehind() {
+    return longest(Worker.Snapshot::batchesBehind);
+  }
+
+  private Duration longest(Function<Worker.Snapshot, Duration> ofWorker) {
+    return snapshots.stream().map(ofWorker).max(Duration::compareTo).orElse(Duration.ZERO);
+  }
+
+  static Stream<Lag> ofSource(String name, List<Lag> lags) {
+    return lags.stream().filter(lag -> lag.kind() == Lag.Kind.INPUT && lag.name().equals(name));
+  }
+
+  public Status status() {
+    Counts counts = counts();
     Map<String, Status.Watermark> lowest = new LinkedHashMap<>();
     BinaryOperator<Status.Watermark> lower =
         BinaryOperator.minBy(
@@ -53,7 +83,7 @@ public record Vitals(
                 .forEach(watermark -> lowest.merge(watermark.operator(), watermark, lower)));
     return new Status(
         state,
-        inOrder(snapshots, Worker.Snapshot::tasks),
+        withMeasuredLag(inOrder(snapshots, Worker.Snapshot::tasks)),
         inOrder(snapshots, Worker.Snapshot::standbys),
         Directory.latest(snapshots.stream().map(Worker.Snapshot::directory)).instances(),
         List.copyOf(lowest.values()),
@@ -63,7 +93,30 @@ public record Vitals(
         counts.late,
         Map.copyOf(counts.deadLetters),
         counts.commits,
-        snapshots.stream().mapToLong(Worker.Snapshot::cachedBytes).sum());
+        snapshots.stream().mapToLong(Worker.Snapshot::cachedBytes).sum(),
+        lags);
+  }
+
+  /** A worker hears of new input sooner than the meter, but only while it fetches. */
+  private List<Status.Task> withMeasuredLag(List<Status.Task> tasks) {
+    Map<Integer, Long> measured =
+        lags.stream()
+            .filter(lag -> lag.kind() != Lag.Kind.SINK)
+            .collect(Collectors.groupingBy(Lag::task, Collectors.summingLong(Lag::records)));
+    return tasks.stream()
+        .map(
+            task ->
+                task.restoring()
+                    ? task
+                    : new Status.Task(
+                        task.id(),
+                        false,
+                        Math.max(task.lag(), measured.getOrDefault(task.id(), 0L)),
+                        task.restored(),
+                        task.timeLeft(),
+                        task.failures(),
+                        task.paused()))
+        .toList();
   }
 
   private static List<Status.Task> inOrder(
@@ -73,6 +126,17 @@ public record Vitals(
         .flatMap(List::stream)
         .sorted(Comparator.comparingInt(Status.Task::id))
         .toList();
+  }
+
+  /** The findings are added unless it has ended, and the first is the reason if it is ready. */
+  public Health health(Duration stuckTimeout, List<Health.Finding> findings) {
+    Health health = health(stuckTimeout);
+    return findings.isEmpty() || failure != null || state == RunState.STOPPED
+        ? health
+        : new Health(
+            health.condition(),
+            health.ready() ? findings.get(0).detail() : health.reason(),
+            findings);
   }
 
   public Health health(Duration stuckTimeout) {
@@ -88,7 +152,7 @@ public record Vitals(
           "A worker has been in one step for %d s. A thread dump shows where"
               .formatted(stepAge.toSeconds()));
     }
-    if (snapshots.stream().anyMatch(worker -> worker.jobAge().compareTo(stuckTimeout) > 0)) {
+    if (jobAge().compareTo(stuckTimeout) > 0) {
       return new Health(
           Condition.STUCK,
           "A commit or a write to disk has taken over %d s. A thread dump shows where"

@@ -63,6 +63,7 @@ public final class Exchange {
   private final WorkerContext worker;
   private final String topic;
   private final String label;
+  private final int stage;
   private final Route[] routes;
   private final KeyPlacement placement;
   private final Map<Integer, Combiner<?, ?>> combiners = new TreeMap<>();
@@ -74,6 +75,7 @@ public final class Exchange {
     this.worker = worker;
     this.topic = worker.deployment().topics().exchange(planned.name());
     this.label = planned.node().label();
+    this.stage = worker.stageOf(planned.node());
     this.routes = new Route[worker.deployment().width()];
     Arrays.setAll(routes, task -> new Route());
     this.placement = new KeyPlacement(planned, worker.deployment().plan(), routes.length);
@@ -81,6 +83,10 @@ public final class Exchange {
 
   public Plan.PlannedOperator planned() {
     return planned;
+  }
+
+  public int stage() {
+    return stage;
   }
 
   public Partition partition(int task) {

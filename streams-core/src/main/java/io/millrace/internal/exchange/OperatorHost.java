@@ -1,6 +1,5 @@
 package io.millrace.internal.exchange;
 
-import io.millrace.state.internal.OutOfLine;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.connect.internal.SourceSpec;
@@ -25,6 +24,7 @@ import io.millrace.internal.wire.Watermarks;
 import io.millrace.joins.internal.GlobalRows;
 import io.millrace.state.internal.CorruptDataException;
 import io.millrace.state.internal.Key;
+import io.millrace.state.internal.OutOfLine;
 import io.millrace.state.internal.Store;
 import io.millrace.state.internal.StoredLong;
 import java.util.Arrays;

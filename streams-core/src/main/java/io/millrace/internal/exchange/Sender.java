@@ -69,6 +69,7 @@ final class Sender<K, V> implements Receiver<K, V> {
       return;
     }
     tally.in++;
+    int outer = worker.activity().enter(exchange.stage());
     try {
       if (key == null) {
         turnAway(BadRecord.NULL_KEY, "it has no key", value, stamp);
@@ -100,6 +101,8 @@ final class Sender<K, V> implements Receiver<K, V> {
       }
     } catch (Throwable e) {
       throw OperatorFailure.of(exchange.label(), stamp, e);
+    } finally {
+      worker.activity().enter(outer);
     }
   }
 

@@ -21,6 +21,11 @@ public class ExchangeFeed extends Feed.Committing {
   }
 
   @Override
+  public int stage() {
+    return exchange.stage();
+  }
+
+  @Override
   public void batchEnded(int records) {
     exchange.readUpTo(partition.number(), position);
   }

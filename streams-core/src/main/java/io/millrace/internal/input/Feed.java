@@ -1,5 +1,6 @@
 package io.millrace.internal.input;
 
+import io.millrace.internal.context.Activity;
 import io.millrace.internal.log.Committed;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.log.RecordCursor;
@@ -35,6 +36,11 @@ public abstract class Feed implements Pausable {
   public Feed(Partition partition, long position) {
     this.partition = partition;
     this.position = position;
+  }
+
+  /** The id of the stage that takes its records. */
+  public int stage() {
+    return Activity.NO_STAGE;
   }
 
   /** Takes the record that the cursor is on, and does not keep the cursor. */

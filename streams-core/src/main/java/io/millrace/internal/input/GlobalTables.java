@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.connect.internal.SourceSpec;
 import io.millrace.internal.connector.ConnectorThreads;
+import io.millrace.internal.context.Activity;
 import io.millrace.internal.context.Blame;
 import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.exchange.ProgressBoard;
@@ -155,7 +156,8 @@ public final class GlobalTables implements WorkerContext.Globals {
     this.threads = threads;
     this.board = new ProgressBoard(deployment);
     this.maxBytes = maxBytes;
-    this.context = new WorkerContext(deployment, threads.clock, new Blame(), this, adminCalls);
+    this.context =
+        new WorkerContext(deployment, threads.clock, new Blame(), new Activity(), this, adminCalls);
     deployment.plan().globalTables().forEach(node -> tables.add(new Table<>(node)));
 
     loaded = tables.isEmpty();

@@ -2,6 +2,7 @@ package io.millrace.internal.input;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.internal.context.Activity;
 import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.log.Fetched;
 import io.millrace.internal.log.LogException;
@@ -54,6 +55,7 @@ public final class Intake implements AutoCloseable {
     while (!fetched.isEmpty() && processFirst()) {
       fetched.removeFirst();
     }
+    worker.activity().enter(Activity.NO_STAGE);
     return moved;
   }
 
@@ -120,6 +122,7 @@ public final class Intake implements AutoCloseable {
     RecordCursor record = fetched.getFirst();
     Fetched batch = record.batch();
     Feed feed = feedOf(batch);
+    worker.activity().enter(feed.stage());
     while (record.nextBefore(feed.limit)) {
       feed.process(record);
       feed.position = record.offset() + 1;

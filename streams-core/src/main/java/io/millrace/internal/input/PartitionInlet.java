@@ -90,6 +90,11 @@ public final class PartitionInlet<K, V> extends Feed.Committing implements Inlet
   }
 
   @Override
+  public int stage() {
+    return worker.stageOf(source.node());
+  }
+
+  @Override
   public void batchEnded(int records) {
     lead.count(records, this);
     raiseWatermark(hold.readUpTo(position));

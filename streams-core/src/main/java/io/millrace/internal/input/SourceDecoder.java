@@ -1,6 +1,5 @@
 package io.millrace.internal.input;
 
-import io.millrace.state.internal.OutOfLine;
 import io.millrace.internal.context.Tally;
 import io.millrace.internal.context.TopicCodec;
 import io.millrace.internal.context.WorkerContext;
@@ -13,6 +12,7 @@ import io.millrace.internal.wire.Stamp;
 import io.millrace.internal.wire.TimeHeader;
 import io.millrace.internal.wire.Watermarks;
 import io.millrace.state.CodecUnavailableException;
+import io.millrace.state.internal.OutOfLine;
 import io.millrace.status.BadRecord;
 import io.millrace.status.MillraceException;
 import java.time.Duration;

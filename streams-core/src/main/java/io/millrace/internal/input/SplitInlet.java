@@ -174,7 +174,9 @@ public final class SplitInlet<R, K, V> implements Inlet {
           || (worked && worker.shouldYield())) {
         break;
       }
+      int outer = worker.activity().enter(worker.stageOf(node));
       worked |= process(batch);
+      worker.activity().enter(outer);
     }
     if (readers.dropFailed()) {
       // The failure may be that the split has gone or changed.

@@ -30,6 +30,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
@@ -187,27 +188,29 @@ public final class KafkaLog implements Log {
 
   @Override
   public Map<Partition, Long> startOffsets(Collection<Partition> partitions) {
-    return offsets(partitions, OffsetSpec.earliest());
+    return offsets(partitions, partition -> OffsetSpec.earliest());
   }
 
   @Override
   public Map<Partition, Long> endOffsets(Collection<Partition> partitions) {
-    return offsets(partitions, OffsetSpec.latest());
+    return offsets(partitions, partition -> OffsetSpec.latest());
   }
 
   @Override
-  public Map<Partition, Long> offsetsAt(Collection<Partition> partitions, long timestampMillis) {
-    // The ends come first, or a record written between the two calls would be skipped.
-    Map<Partition, Long> offsets = endOffsets(partitions);
+  public Map<Partition, Long> firstAtOrAfter(Map<Partition, Long> timestampsMillis) {
     // Kafka gives negative timestamps special meanings.
-    offsets.putAll(offsets(partitions, OffsetSpec.forTimestamp(Math.max(0, timestampMillis))));
-    return offsets;
+    return offsets(
+        timestampsMillis.keySet(),
+        partition ->
+            OffsetSpec.forTimestamp(Math.max(0, requireNonNull(timestampsMillis.get(partition)))));
   }
 
   /** Read uncommitted, which is the admin client's default. Leaves out those with no answer. */
-  private Map<Partition, Long> offsets(Collection<Partition> partitions, OffsetSpec spec) {
+  private Map<Partition, Long> offsets(
+      Collection<Partition> partitions, Function<Partition, OffsetSpec> spec) {
     Map<TopicPartition, OffsetSpec> request = new HashMap<>();
-    partitions.forEach(partition -> request.put(Partitions.toKafka(partition), spec));
+    partitions.forEach(
+        partition -> request.put(Partitions.toKafka(partition), spec.apply(partition)));
     Map<Partition, Long> offsets = new HashMap<>();
     attempt(
             "look up offsets in " + topicsOf(partitions),

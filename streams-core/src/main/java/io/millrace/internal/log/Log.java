@@ -2,6 +2,7 @@ package io.millrace.internal.log;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -37,7 +38,17 @@ public interface Log extends AutoCloseable {
   Map<Partition, Long> endOffsets(Collection<Partition> partitions);
 
   /** The first offset with a timestamp at or after the given one, or else the partition's end. */
-  Map<Partition, Long> offsetsAt(Collection<Partition> partitions, long timestampMillis);
+  default Map<Partition, Long> offsetsAt(Collection<Partition> partitions, long timestampMillis) {
+    // The ends come first, or a record written between the two calls would be skipped.
+    Map<Partition, Long> offsets = new HashMap<>(endOffsets(partitions));
+    Map<Partition, Long> timestamps = new HashMap<>();
+    partitions.forEach(partition -> timestamps.put(partition, timestampMillis));
+    offsets.putAll(firstAtOrAfter(timestamps));
+    return offsets;
+  }
+
+  /** The first offset at or after each partition's own timestamp, for those that have one. */
+  Map<Partition, Long> firstAtOrAfter(Map<Partition, Long> timestampsMillis);
 
   /**
    * The group's offsets, for those partitions that have one. While an open transaction holds an

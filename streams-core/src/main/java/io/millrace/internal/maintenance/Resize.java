@@ -2,6 +2,7 @@ package io.millrace.internal.maintenance;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.internal.context.Activity;
 import io.millrace.internal.context.Blame;
 import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.engine.ClusterSetup;
@@ -204,6 +205,7 @@ public final class Resize {
             old,
             clock,
             new Blame(),
+            new Activity(),
             new GlobalTables(old, log, offline.environment.connectorThreads(), Runnable::run, 0),
             Runnable::run);
     Store store = new Store(operator.name(), backend, context.cache());

@@ -2,13 +2,16 @@ package io.millrace.internal.maintenance;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.internal.engine.LagMeter;
 import io.millrace.internal.log.Log;
+import io.millrace.internal.log.Partition;
 import io.millrace.internal.log.TopicSpec;
 import io.millrace.internal.plan.Manifest;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.upgrade.MetaTopic;
 import io.millrace.internal.wire.Topics;
 import io.millrace.status.Application;
+import io.millrace.status.Lag;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -16,7 +19,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 
 /** Reads what a cluster holds of an application, and changes nothing. One thread owns it. */
 public final class Survey {
@@ -44,6 +49,31 @@ public final class Survey {
                     topics(),
                     Optional.ofNullable(meta.work()).map(MetaTopic.Work::job),
                     versions()));
+  }
+
+  /** Its inputs are known from its offsets, and from where it started. */
+  public List<Lag> lags() {
+    meta.read();
+    Manifest manifest = meta.active() != null ? meta.active() : meta.latest();
+    if (manifest == null) {
+      return List.of();
+    }
+    Map<String, Map<Integer, Long>> starts = starts();
+    Set<String> inputs = new TreeSet<>(starts.keySet());
+    log.lastCommitted(id).keySet().forEach(partition -> inputs.add(partition.topic()));
+    topics().forEach(internal -> inputs.remove(internal.name()));
+    List<LagMeter.Watched> watched = new ArrayList<>();
+    new TreeMap<>(log.describe(inputs))
+        .forEach(
+            (name, topic) -> {
+              for (int number = 0; number < topic.partitions(); number++) {
+                long start = starts.getOrDefault(name, Map.of()).getOrDefault(number, 0L);
+                watched.add(
+                    new LagMeter.Watched(Lag.Kind.INPUT, name, new Partition(name, number), start));
+              }
+            });
+    watched.addAll(LagMeter.exchangesOf(manifest, id));
+    return new LagMeter(log, id, manifest.width()).measure(watched, System.currentTimeMillis());
   }
 
   /** The topics that exist, and that this plan has no use for. */

@@ -1,7 +1,7 @@
 package io.millrace.internal.operator;
 
-import io.millrace.state.internal.OutOfLine;
 import io.millrace.internal.wire.Stamp;
+import io.millrace.state.internal.OutOfLine;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,6 +9,6 @@ import org.jspecify.annotations.Nullable;
  */
 @FunctionalInterface
 public interface Receiver<K, V> extends OutOfLine.Target<@Nullable K, @Nullable V, Stamp> {
-@Override
- void accept(@Nullable K key, @Nullable V value, Stamp stamp);
+  @Override
+  void accept(@Nullable K key, @Nullable V value, Stamp stamp);
 }

@@ -37,11 +37,12 @@ public final class StreamJoin<K, L, R, O> implements Operator {
         new IntervalJoiner(context.store(), join.kind(), bounds, context::shouldYield, this::emit);
 
     bind(join.left(), true);
-bind(join.right(), false);
-}
+    bind(join.right(), false);
+  }
 
-private <V> void bind(Input<V> input, boolean isLeft) {
-context.bind(input, (key, value, stamp) -> events.add(isLeft, key, arrive(input, value, stamp)));
+  private <V> void bind(Input<V> input, boolean isLeft) {
+    context.bind(
+        input, (key, value, stamp) -> events.add(isLeft, key, arrive(input, value, stamp)));
   }
 
   @Override

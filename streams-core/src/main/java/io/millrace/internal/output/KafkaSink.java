@@ -13,6 +13,7 @@ import io.millrace.internal.log.Partition;
 import io.millrace.internal.log.RecordBuffer;
 import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.operator.Receiver;
+import io.millrace.internal.plan.EventPaths;
 import io.millrace.internal.wire.ChainMark;
 import io.millrace.internal.wire.Stamp;
 import io.millrace.internal.wire.TimeHeader;
@@ -45,6 +46,7 @@ public final class KafkaSink<K, V> implements Receiver<K, V> {
   private final Log log;
   private final WorkerContext worker;
   private final Tally tally;
+  private final int stage;
   private final TopicCodec<K> keys;
   private final TopicCodec<V> values;
   private final boolean writesHeaders;
@@ -52,10 +54,10 @@ public final class KafkaSink<K, V> implements Receiver<K, V> {
   private final Map<String, Target> targets = new HashMap<>();
   private final @Nullable Target fixed;
 
-  public KafkaSink(
-      SinkSpec.Kafka<K, V> sink, boolean writesEvents, Log log, WorkerContext worker, Tally tally) {
-    this.writesEvents = writesEvents;
-    this.tally = tally;
+  public KafkaSink(SinkSpec.Kafka<K, V> sink, SinkNode<K, V> node, Log log, WorkerContext worker) {
+    this.writesEvents = EventPaths.isKafkaSinkOfEvents(node);
+    this.tally = worker.tally(node);
+    this.stage = worker.stageOf(node);
     this.label = SinkNode.label(sink);
     this.sink = sink;
     this.log = log;
@@ -68,6 +70,7 @@ public final class KafkaSink<K, V> implements Receiver<K, V> {
 
   @Override
   public void accept(@Nullable K key, @Nullable V value, Stamp stamp) {
+    int outer = worker.activity().enter(stage);
     try {
       Target target =
           fixed != null
@@ -99,6 +102,7 @@ public final class KafkaSink<K, V> implements Receiver<K, V> {
     } catch (Throwable e) {
       throw OperatorFailure.of(label, stamp, e);
     }
+    worker.activity().enter(outer);
   }
 
   private static boolean hasNoTime(Stamp stamp) {

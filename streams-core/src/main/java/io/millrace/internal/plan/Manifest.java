@@ -84,6 +84,11 @@ public record Manifest(
       return exchanges.stream().anyMatch(format -> !format.equals(NO_EXCHANGE));
     }
 
+    /** Whether its exchange holds a sink connector's output. */
+    public boolean isOutbox() {
+      return kind.equals("outbox");
+    }
+
     public boolean aggregates() {
       return AGGREGATES.contains(kind);
     }

@@ -1,5 +1,6 @@
 package io.millrace.internal.task;
 
+import io.millrace.internal.context.Activity;
 import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.exchange.Exchange;
 import io.millrace.internal.exchange.OperatorHost;
@@ -204,8 +205,10 @@ public final class RunningTask implements Task.State {
     boolean active = all || !hasSealed;
     hasSealed = true;
     for (Shard shard : task.shards) {
+      worker.activity().enter(shard.stage());
       active |= shard.seal();
     }
+    worker.activity().enter(Activity.NO_STAGE);
     for (Feed.Committing feed : committing) {
       if (all || feed.hasMoved()) {
         offsets.put(feed.partition, feed.seal());

@@ -239,4 +239,9 @@ public final class Shard extends Feed {
       store.release();
     }
   }
+
+  @Override
+  public int stage() {
+    return worker.stageOf(operator.node());
+  }
 }

@@ -205,19 +205,15 @@ public final class Tasks {
     return !moving.isEmpty();
   }
 
-  /**
-   * Runs the tasks that have restored, and now and then looks for new inputs. Says whether any
-   * began.
-   */
-  public boolean maintain() {
+  /** Runs the tasks that have restored, and now and then looks for new inputs. */
+  public void maintain() {
     closeRetired();
     all.values().forEach(task -> task.backend.rethrowFailedRead());
-    int before = running.size();
+
     List<Task> ready = replaying().stream().filter(this::isReadyToRun).toList();
-    if (!ready.isEmpty() || (before > 0 && worker.steadyMillis() >= nextDiscoveryMillis)) {
+    if (!ready.isEmpty() || (!running.isEmpty() && worker.steadyMillis() >= nextDiscoveryMillis)) {
       worker.adminCalls().ask(Question.INPUTS, new InputSearch(log, this, ready), this::takeInputs);
     }
-    return running.size() > before;
   }
 
   /**

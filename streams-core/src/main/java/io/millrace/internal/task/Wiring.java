@@ -1,6 +1,5 @@
 package io.millrace.internal.task;
 
-import io.millrace.state.internal.OutOfLine;
 import io.millrace.connect.internal.SinkSpec;
 import io.millrace.connect.internal.SourceSpec;
 import io.millrace.internal.context.Tally;
@@ -24,11 +23,11 @@ import io.millrace.internal.operator.SplitPositions;
 import io.millrace.internal.operator.Step;
 import io.millrace.internal.output.KafkaSink;
 import io.millrace.internal.output.Outboxes;
-import io.millrace.internal.plan.EventPaths;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.ClockNote;
 import io.millrace.internal.wire.Stamp;
 import io.millrace.internal.wire.Watermarks;
+import io.millrace.state.internal.OutOfLine;
 import io.millrace.state.internal.Store;
 import io.millrace.status.BadRecordException;
 import java.util.ArrayList;
@@ -41,10 +40,11 @@ import org.jspecify.annotations.Nullable;
 final class Wiring {
   /** Calls a step, and says which one it was if it throws. */
   private record Stage<K, V, K2, V2>(
-      String label, Step<K, V, K2, V2> step, Receiver<K2, V2> next, WorkerContext worker)
+      String label, int id, Step<K, V, K2, V2> step, Receiver<K2, V2> next, WorkerContext worker)
       implements Receiver<K, V> {
     @Override
     public void accept(@Nullable K key, @Nullable V value, Stamp stamp) {
+      int outer = worker.activity().enter(id);
       try {
         step.apply(key, value, stamp, next);
       } catch (BadRecordException e) {
@@ -52,6 +52,7 @@ final class Wiring {
       } catch (Throwable e) {
         throw OperatorFailure.of(label, stamp, e);
       }
+      worker.activity().enter(outer);
     }
   }
 
@@ -134,7 +135,7 @@ final class Wiring {
       Receiver<K, R> next = after(node);
       return (key, value, stamp) -> {
         tally.out++;
-OutOfLine.call(next, key, value, stamp);
+        OutOfLine.call(next, key, value, stamp);
       };
     }
 
@@ -194,7 +195,8 @@ OutOfLine.call(next, key, value, stamp);
     }
 
     private <K, V, K2, V2> Receiver<K, V> stage(StepNode<K, V, K2, V2> node) {
-      return new Stage<>(node.label(), node.factory().create(worker), after(node), worker);
+      return new Stage<>(
+          node.label(), worker.stageOf(node), node.factory().create(worker), after(node), worker);
     }
 
     private void feed(Node<?, ?> parent, Receiver<?, ?> consumer, boolean takesDeletes) {
@@ -240,11 +242,12 @@ OutOfLine.call(next, key, value, stamp);
   private <K, V> Receiver<K, V> sink(SinkNode<K, V> node) {
     Tally tally = worker.tally(node);
     if (node.sink() instanceof SinkSpec.Kafka<K, V> kafka) {
-      return new KafkaSink<>(kafka, EventPaths.isKafkaSinkOfEvents(node), log, worker, tally);
+      return new KafkaSink<>(kafka, node, log, worker);
     }
     SinkSpec.Callback<K, V> callback = (SinkSpec.Callback<K, V>) node.sink();
     return new Stage<K, V, K, V>(
         node.label(),
+        worker.stageOf(node),
         (key, value, stamp, next) -> {
           tally.in++;
           callback.action().accept(key, value);

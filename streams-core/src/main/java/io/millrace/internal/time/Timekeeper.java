@@ -2,6 +2,7 @@ package io.millrace.internal.time;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.internal.context.Activity;
 import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.exchange.Exchange;
 import io.millrace.internal.exchange.OperatorHost;
@@ -104,6 +105,7 @@ public final class Timekeeper {
     if (!worker.isDraining()) {
       clocks.lookAtEnds();
       for (Exchange exchange : tasks.exchanges) {
+        worker.activity().enter(exchange.stage());
         clocks.raise(exchange);
         for (RunningTask task : tasks.running()) {
           if (!exchange.host(task.id).expire()) {
@@ -112,6 +114,7 @@ public final class Timekeeper {
           }
         }
       }
+      worker.activity().enter(Activity.NO_STAGE);
     }
   }
 
@@ -124,6 +127,7 @@ public final class Timekeeper {
     finished = true;
     holdsInput = false;
     for (Exchange exchange : tasks.exchanges) {
+      worker.activity().enter(exchange.stage());
       if (exchange.planned().tracked()) {
         for (Plan.PlannedInput input : exchange.planned().inputs()) {
           moved |= raiseWatermarks(exchange, input);
@@ -141,6 +145,7 @@ public final class Timekeeper {
         }
       }
     }
+    worker.activity().enter(Activity.NO_STAGE);
     return moved;
   }
 

@@ -6,6 +6,7 @@ import io.millrace.internal.commit.CommitLimit;
 import io.millrace.internal.commit.CommitPipeline;
 import io.millrace.internal.commit.Publisher;
 import io.millrace.internal.connector.ConnectorThreads;
+import io.millrace.internal.context.Activity;
 import io.millrace.internal.context.Background;
 import io.millrace.internal.context.Blame;
 import io.millrace.internal.context.WorkerContext;
@@ -60,7 +61,7 @@ final class Attempt implements AutoCloseable {
   private static final Duration MARKER_WAIT = Duration.ofMillis(1);
 
   /** What outlasts a worker's attempts. */
-  record Memory(Blame blame, CommitLimit limit, RunParticipation run) {}
+  record Memory(Blame blame, CommitLimit limit, RunParticipation run, Activity activity) {}
 
   final Tasks tasks;
   final Timekeeper time;
@@ -87,7 +88,12 @@ final class Attempt implements AutoCloseable {
     Log log = environment.log();
     this.context =
         new WorkerContext(
-            deployment, environment.clock(), memory.blame(), globals, environment.adminCalls());
+            deployment,
+            environment.clock(),
+            memory.blame(),
+            memory.activity(),
+            globals,
+            environment.adminCalls());
     this.connectors = environment.connectorThreads();
     // This settles whatever the last attempt left open, so it comes before any offset is read.
     this.writer = log.writer(writerId, memory.limit().patience());
@@ -132,7 +138,12 @@ final class Attempt implements AutoCloseable {
   boolean step(Duration wait, Membership.@Nullable Ticket ticket, boolean draining) {
     context.startTiming();
     context.setDraining(draining);
+    int running = tasks.running().size();
     boolean worked = finishJobs();
+    if (tasks.running().size() > running) {
+      // Status must show a new task before its first record, on which user code may block.
+      return true;
+    }
     worked |=
         mustSeal()
             ? commits.sealIfDue(ticket, false) || waitForRoom(wait)
@@ -144,7 +155,7 @@ final class Attempt implements AutoCloseable {
     boolean worked = commits.settle(Duration.ZERO);
     worked |= checkpoints.writes.settle(Duration.ZERO);
     context.adminCalls().settle();
-    worked |= tasks.maintain();
+    tasks.maintain();
     publisher.step();
     context.cache().trim();
     commits.purge();

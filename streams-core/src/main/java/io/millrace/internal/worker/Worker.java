@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.internal.commit.CommitLimit;
 import io.millrace.internal.commit.CommitPipeline;
+import io.millrace.internal.context.Activity;
 import io.millrace.internal.context.Blame;
 import io.millrace.internal.context.Counts;
 import io.millrace.internal.group.Directory;
@@ -51,6 +52,7 @@ public final class Worker {
       Counts counts,
       long cachedBytes,
       Duration jobAge,
+      Duration batchesBehind,
       Directory directory,
       @Nullable Trouble trouble) {}
 
@@ -76,7 +78,10 @@ public final class Worker {
       int index) {
     this.memory =
         new Attempt.Memory(
-            new Blame(), new CommitLimit(deployment.memory()), new RunParticipation());
+            new Blame(),
+            new CommitLimit(deployment.memory()),
+            new RunParticipation(),
+            new Activity());
     this.mirrors = mirrors;
     this.globals = globals;
     this.deployment = deployment;
@@ -208,6 +213,15 @@ public final class Worker {
     }
   }
 
+  /** Any thread may look at it. */
+  public Activity activity() {
+    return memory.activity();
+  }
+
+  public int runningTasks() {
+    return attempt == null ? 0 : attempt.tasks.running().size();
+  }
+
   public Snapshot snapshot() {
     Counts counts = new Counts().add(committed);
     boolean inPlace = member.ticket() != null && member.orders().warming().isEmpty();
@@ -229,6 +243,7 @@ public final class Worker {
           counts,
           0,
           Duration.ZERO,
+          Duration.ZERO,
           member.directory(),
           recovery.trouble());
     }
@@ -241,6 +256,7 @@ public final class Worker {
         counts,
         attempt.tasks.worker.cache().bytes(),
         attempt.jobAge(),
+        Duration.ofMillis(attempt.time.batchesBehindMillis()),
         member.directory(),
         recovery.trouble());
   }
@@ -285,6 +301,7 @@ public final class Worker {
   }
 
   private void recover(RuntimeException failure) {
+    memory.activity().enter(Activity.NO_STAGE);
     boolean onData =
         failure instanceof OperatorFailure || failure.getCause() instanceof CorruptDataException;
     RuntimeException cause = onData ? unlessDropped(failure) : failure;

@@ -56,6 +56,7 @@ class MetricsTest {
         new Counts(),
         0,
         jobAge,
+        Duration.ZERO,
         Directory.NONE,
         trouble);
   }
@@ -68,7 +69,7 @@ class MetricsTest {
         .toStream(OutputMode.APPEND)
         .to(Sink.into("db", new Nowhere<>()));
     var workers = List.of(worker(List.of(RUNNING, RESTORING), watermark, Duration.ZERO, null));
-    Vitals vitals = new Vitals(RunState.REBALANCING, workers, null, Duration.ZERO, false);
+    Vitals vitals = new Vitals(RunState.REBALANCING, workers);
     return Metrics.of(
         TopologyPlan.of(topology.build()),
         vitals,
@@ -127,7 +128,7 @@ class MetricsTest {
 
   private static Health health(RunState state, Duration stepAge, Duration jobAge, Trouble trouble) {
     var workers = List.of(worker(List.of(RUNNING), Optional.empty(), jobAge, trouble));
-    return new Vitals(state, workers, null, stepAge, false).health(STUCK);
+    return new Vitals(state, workers, null, stepAge, false, List.of(), List.of()).health(STUCK);
   }
 
   @Test
@@ -170,18 +171,17 @@ class MetricsTest {
   @Test
   void silentBrokersEndReadinessUntilAnyQuestionIsAnswered() {
     List<Runnable> questions = new ArrayList<>();
-    try (var contact = new Contact("contact", questions::add)) {
-      for (int i = 0; i <= Contact.MAX_UNANSWERED; i++) {
-        assertThat(contact.isLost()).isFalse();
-        contact.ask();
-      }
-      assertThat(contact.isLost()).isTrue();
-      questions.get(3).run();
+    var contact = new Contact(questions::add);
+    for (int i = 0; i <= Contact.MAX_UNANSWERED; i++) {
       assertThat(contact.isLost()).isFalse();
+      contact.ask();
     }
+    assertThat(contact.isLost()).isTrue();
+    questions.get(3).run();
+    assertThat(contact.isLost()).isFalse();
     var workers = List.of(worker(List.of(RUNNING), Optional.empty(), Duration.ZERO, null));
     assertThat(
-            new Vitals(RunState.RUNNING, workers, null, Duration.ZERO, true)
+            new Vitals(RunState.RUNNING, workers, null, Duration.ZERO, true, List.of(), List.of())
                 .health(STUCK)
                 .condition())
         .isEqualTo(Condition.UNREACHABLE);
@@ -191,10 +191,7 @@ class MetricsTest {
   void aTaskThatHasReadAllIsNotCalledRestoredBeforeItRuns() {
     var writing = new Status.Task(0, true, 0, 1, Optional.empty(), List.of(), Map.of());
     var workers = List.of(worker(List.of(writing), Optional.empty(), Duration.ZERO, null));
-    assertThat(
-            new Vitals(RunState.STARTING, workers, null, Duration.ZERO, false)
-                .health(STUCK)
-                .reason())
+    assertThat(new Vitals(RunState.STARTING, workers).health(STUCK).reason())
         .isEqualTo("Task 0 has read its changelogs, and is getting ready to run");
   }
 

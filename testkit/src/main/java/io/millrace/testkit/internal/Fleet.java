@@ -226,9 +226,10 @@ public final class Fleet {
   }
 
   public Status status() {
-    return Vitals.status(
-        isEmpty() || hasFinishedRun() ? RunState.STOPPED : RunState.RUNNING,
-        SteppedInstance.snapshots(List.copyOf(running.values())));
+    return new Vitals(
+            isEmpty() || hasFinishedRun() ? RunState.STOPPED : RunState.RUNNING,
+            SteppedInstance.snapshots(List.copyOf(running.values())))
+        .status();
   }
 
   private boolean round(Duration wait) {

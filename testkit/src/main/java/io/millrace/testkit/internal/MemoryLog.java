@@ -165,8 +165,13 @@ public final class MemoryLog implements Log {
   }
 
   @Override
-  public Map<Partition, Long> offsetsAt(Collection<Partition> partitions, long timestampMillis) {
-    return offsets(partitions, partition -> partition.offsetAt(timestampMillis));
+  public Map<Partition, Long> firstAtOrAfter(Map<Partition, Long> timestampsMillis) {
+    check();
+    Map<Partition, Long> offsets = new HashMap<>();
+    timestampsMillis.forEach(
+        (name, millis) -> offsets.put(name, cluster.partition(name).offsetAt(millis)));
+    offsets.entrySet().removeAll(endOffsets(offsets.keySet()).entrySet());
+    return offsets;
   }
 
   private Map<Partition, Long> offsets(

@@ -318,6 +318,8 @@ abstract class LogContract extends LogFixture {
         .isEqualTo(Map.of(first, 1L, second, 0L));
     assertThat(log.offsetsAt(List.of(first), -1)).containsEntry(first, 0L);
     assertThat(log.offsetsAt(List.of(first), now() + 60_000)).containsEntry(first, 4L);
+    assertThat(log.firstAtOrAfter(Map.of(first, now() - 25_000, second, 0L)))
+        .isEqualTo(Map.of(first, 1L));
   }
 
   @Test

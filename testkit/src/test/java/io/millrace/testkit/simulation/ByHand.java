@@ -122,7 +122,8 @@ abstract class ByHand {
   }
 
   Status status(Machine machine) {
-    return Vitals.status(RunState.RUNNING, SteppedInstance.snapshots(List.of(machine.instance)));
+    return new Vitals(RunState.RUNNING, SteppedInstance.snapshots(List.of(machine.instance)))
+        .status();
   }
 
   Set<Integer> running(Machine machine) {

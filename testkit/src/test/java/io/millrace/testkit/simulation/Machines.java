@@ -108,7 +108,7 @@ final class Machines {
     }
     throw new AssertionError(
         "It does not finish, although the faults have stopped: "
-            + Vitals.status(RunState.RUNNING, SteppedInstance.snapshots(instances())));
+            + new Vitals(RunState.RUNNING, SteppedInstance.snapshots(instances())).status());
   }
 
   /** At rest, each task has as many standbys as there is room for, and none is behind. */

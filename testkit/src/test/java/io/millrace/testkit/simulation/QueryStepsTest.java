@@ -42,12 +42,7 @@ class QueryStepsTest extends ByHand {
   }
 
   private Health health(Machine machine) {
-    return new Vitals(
-            RunState.RUNNING,
-            SteppedInstance.snapshots(List.of(machine.instance)),
-            null,
-            Duration.ZERO,
-            false)
+    return new Vitals(RunState.RUNNING, SteppedInstance.snapshots(List.of(machine.instance)))
         .health(Duration.ofMinutes(1));
   }
 

@@ -2,21 +2,19 @@ package io.millrace.ops.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import io.millrace.Maintenance;
 import io.millrace.ops.internal.Text;
-import io.millrace.status.Application;
-import java.util.ArrayList;
-import java.util.HashMap;
+import io.millrace.status.Lag;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 import picocli.CommandLine.Command;
 
 /** Compares the group's committed offsets with the ends of its inputs and exchanges. */
-@Command(name = "lag", description = "Show the offsets left to read, by partition.")
+@Command(name = "lag", description = "Show how far it is behind, by input and by partition.")
 final class LagCommand extends ApplicationCommand {
 
   LagCommand(Terminal terminal) {
@@ -26,16 +24,8 @@ final class LagCommand extends ApplicationCommand {
   @Override
   void run() {
     try (Cluster cluster = connect()) {
-      Map<TopicPartition, Long> positions = positions(cluster);
-      List<TopicPartition> partitions =
-          positions.keySet().stream()
-              .map(TopicPartition::topic)
-              .distinct()
-              .sorted()
-              .flatMap(name -> cluster.topic(name).stream())
-              .flatMap(topic -> Cluster.partitions(topic).stream())
-              .toList();
-      if (partitions.isEmpty()) {
+      List<Lag> lags = Maintenance.lags(cluster.config);
+      if (lags.stream().noneMatch(lag -> lag.kind() == Lag.Kind.INPUT || lag.end() > 0)) {
         terminal.put("partitions", List.of());
         terminal.say(
             "'"
@@ -43,80 +33,84 @@ final class LagCommand extends ApplicationCommand {
                 + "' has committed no offsets yet, so the cluster does not know its inputs");
         return;
       }
-      Map<TopicPartition, Long> starts = cluster.offsets(partitions, OffsetSpec.earliest());
-      Map<TopicPartition, Long> ends = cluster.offsets(partitions, OffsetSpec.latest());
-      List<List<?>> rows = new ArrayList<>();
-      List<TopicPartition> gone = new ArrayList<>();
-      Map<String, Long> bySink = new TreeMap<>();
-      long total = 0;
-      for (TopicPartition partition : partitions) {
-        long start = requireNonNull(starts.get(partition));
-        long end = requireNonNull(ends.get(partition));
-        long position = positions.getOrDefault(partition, start);
-        long lag = Math.max(0, end - Math.max(start, position));
-        total += lag;
-        sinkOf(cluster, partition).ifPresent(sink -> bySink.merge(sink, lag, Long::sum));
-        rows.add(List.of(partition.topic(), partition.partition(), position, end, lag));
-        if ((position < start || position > end)
-            && !is(cluster, partition, Application.Role.EXCHANGE)) {
-          gone.add(partition);
-        }
-      }
+      long total = lags.stream().mapToLong(Lag::records).sum();
       terminal.say("'" + cluster.id() + "' has " + Text.count(total, "offset") + " left to read");
-      bySink.forEach(
-          (sink, lag) ->
-              terminal.say(
-                  "Of those, the sink '%s' has yet to publish %s"
-                      .formatted(sink, Text.count(lag, "offset"))));
       terminal.put("lag", total);
-      terminal.put("sinks", bySink);
-      terminal.put("gone", gone.stream().map(TopicPartition::toString).toList());
-      terminal.table("partitions", List.of("topic", "partition", "position", "end", "lag"), rows);
-      gone.forEach(
-          partition ->
-              terminal.note(
-                  "The position in "
-                      + partition
-                      + " is no longer in the log, which stops the application"));
+      tellSinks(lags);
+      terminal.table(
+          "inputs",
+          List.of("topic", "lag", "seconds"),
+          byName(lags, Lag.Kind.INPUT).entrySet().stream()
+              .<List<?>>map(
+                  input ->
+                      List.of(input.getKey(), records(input.getValue()), seconds(input.getValue())))
+              .toList());
+      terminal.table(
+          "partitions",
+          List.of("topic", "partition", "position", "end", "lag", "seconds"),
+          lags.stream()
+              .<List<?>>map(
+                  lag ->
+                      List.of(
+                          lag.topic(),
+                          lag.partition(),
+                          lag.position(),
+                          lag.end(),
+                          lag.records(),
+                          lag.behind().toSeconds()))
+              .toList());
+      tellGone(
+          cluster, byName(lags, Lag.Kind.INPUT).values().stream().flatMap(List::stream).toList());
     }
   }
 
-  private static Map<TopicPartition, Long> positions(Cluster cluster) {
-    Map<TopicPartition, Long> positions = new HashMap<>();
-    cluster
-        .application
-        .starts()
-        .forEach(
-            (topic, offsets) ->
-                offsets.forEach(
-                    (number, offset) -> positions.put(new TopicPartition(topic, number), offset)));
-    Cluster.await(
-            cluster.admin.listConsumerGroupOffsets(cluster.id()).partitionsToOffsetAndMetadata())
-        .forEach(
-            (partition, committed) -> {
-              // An offset in the progress topic only fences: it says nothing of reading.
-              if (committed != null && !is(cluster, partition, Application.Role.PROGRESS)) {
-                positions.put(partition, committed.offset());
-              }
-            });
-    return positions;
+  private void tellSinks(List<Lag> lags) {
+    Map<String, Long> bySink = new TreeMap<>();
+    byName(lags, Lag.Kind.SINK).forEach((sink, own) -> bySink.put(sink, records(own)));
+    bySink.forEach(
+        (sink, lag) ->
+            terminal.say(
+                "Of those, the sink '%s' has yet to publish %s"
+                    .formatted(sink, Text.count(lag, "offset"))));
+    terminal.put("sinks", bySink);
   }
 
-  /** The sink connector whose output waits in this partition, if any. */
-  private static Optional<String> sinkOf(Cluster cluster, TopicPartition partition) {
-    return cluster.application.operators().stream()
-        .filter(operator -> operator.kind().equals("outbox"))
-        .map(Application.Operator::name)
-        .filter(
-            name ->
-                partition
-                    .topic()
-                    .matches(Pattern.quote(cluster.id() + "-" + name) + "-exchange(-\\d+)?"))
-        .findAny();
+  private void tellGone(Cluster cluster, List<Lag> inputs) {
+    Map<TopicPartition, Long> starts =
+        cluster.offsets(
+            inputs.stream().map(LagCommand::partitionOf).toList(), OffsetSpec.earliest());
+    List<String> gone =
+        inputs.stream()
+            .filter(
+                lag ->
+                    lag.position() < requireNonNull(starts.get(partitionOf(lag)))
+                        || lag.position() > lag.end())
+            .map(lag -> partitionOf(lag).toString())
+            .toList();
+    terminal.put("gone", gone);
+    gone.forEach(
+        partition ->
+            terminal.note(
+                "The position in "
+                    + partition
+                    + " is no longer in the log, which stops the application"));
   }
 
-  private static boolean is(Cluster cluster, TopicPartition partition, Application.Role role) {
-    return cluster.application.topics().stream()
-        .anyMatch(topic -> topic.role() == role && topic.name().equals(partition.topic()));
+  private static Map<String, List<Lag>> byName(List<Lag> lags, Lag.Kind kind) {
+    return lags.stream()
+        .filter(lag -> lag.kind() == kind)
+        .collect(Collectors.groupingBy(Lag::name, TreeMap::new, Collectors.toList()));
+  }
+
+  private static long records(List<Lag> lags) {
+    return lags.stream().mapToLong(Lag::records).sum();
+  }
+
+  private static long seconds(List<Lag> lags) {
+    return lags.stream().mapToLong(lag -> lag.behind().toSeconds()).max().orElse(0);
+  }
+
+  private static TopicPartition partitionOf(Lag lag) {
+    return new TopicPartition(lag.topic(), lag.partition());
   }
 }
