@@ -223,7 +223,8 @@ public final class TestDriver implements AutoCloseable {
         .sorted(
             Comparator.comparing(
                 source -> plan.sinkTopics().stream().anyMatch(source.node().spec()::reads)))
-        .forEach(source -> whileRunning(() -> fleet.promise(source.index(), to.toEpochMilli())));
+        .forEach(
+            source -> whileRunning(() -> fleet.raiseWatermark(source.index(), to.toEpochMilli())));
   }
 
   /** Ends event time: every window closes and every join resolves. Later events are late. */

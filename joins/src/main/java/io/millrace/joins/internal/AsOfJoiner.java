@@ -50,11 +50,11 @@ public final class AsOfJoiner<E, R> implements TableLookup<E, R> {
   public boolean advance(long streamWatermark, long tableWatermark) {
     this.tableWatermark = tableWatermark;
     return waiting.drain(time -> time < tableWatermark, this::join)
-        && versions.forgetBefore(promise(streamWatermark), shouldYield);
+        && versions.forgetBefore(outputWatermark(streamWatermark), shouldYield);
   }
 
   @Override
-  public long promise(long streamWatermark) {
+  public long outputWatermark(long streamWatermark) {
     return Math.min(streamWatermark, waiting.earliest());
   }
 

@@ -89,7 +89,7 @@ public final class IntervalJoiner {
   }
 
   /** No later result is older. A pair has the later of its two times, a lone event its own. */
-  public long promise() {
+  public long outputWatermark() {
     return Math.min(earliestOpenLeft(), right.earliestOpen());
   }
 

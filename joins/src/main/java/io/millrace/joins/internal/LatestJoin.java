@@ -63,7 +63,7 @@ public final class LatestJoin<E, R> implements TableLookup<E, R> {
   }
 
   @Override
-  public long promise(long streamWatermark) {
+  public long outputWatermark(long streamWatermark) {
     return waiting.isEmpty() ? streamWatermark : LOADING;
   }
 

@@ -21,7 +21,7 @@ public interface TableLookup<E, R> {
   boolean advance(long streamWatermark, long tableWatermark);
 
   /** No later result is older. */
-  long promise(long streamWatermark);
+  long outputWatermark(long streamWatermark);
 
   /** The map that events and updates read, by their keys. */
   StateMap<?> rows();

@@ -25,7 +25,7 @@ class IntervalJoinerTest {
     final List<String> results = new ArrayList<>();
     final Supplier<IntervalJoiner> create;
     IntervalJoiner join;
-    long promised = Long.MIN_VALUE;
+    long sent = Long.MIN_VALUE;
 
     Run(JoinKind kind, Bounds bounds, long cacheBytes, BooleanSupplier shouldYield) {
       disk = new Disk(cacheBytes);
@@ -38,8 +38,8 @@ class IntervalJoinerTest {
           Math.max(
               left == null ? Long.MIN_VALUE : left.time(),
               right == null ? Long.MIN_VALUE : right.time());
-      if (time < promised) {
-        throw new AssertionError("a result at " + time + " after a promise of " + promised);
+      if (time < sent) {
+        throw new AssertionError("a result at " + time + " after a watermark of " + sent);
       }
       results.add(
           (left == null ? null : Codec.longs().decode(left.value()))
@@ -58,7 +58,7 @@ class IntervalJoinerTest {
 
     boolean advance(long left, long right) {
       boolean finished = join.advance(left, right);
-      promised = Math.max(promised, join.promise());
+      sent = Math.max(sent, join.outputWatermark());
       return finished;
     }
 
@@ -128,11 +128,11 @@ class IntervalJoinerTest {
 
     run.advance(1_000, 130);
     assertThat(run.results).isEmpty();
-    assertThat(run.join.promise()).isEqualTo(100);
+    assertThat(run.join.outputWatermark()).isEqualTo(100);
 
     run.advance(1_000, 131);
     assertThat(run.results).containsExactly("1+null");
-    assertThat(run.join.promise()).isEqualTo(131);
+    assertThat(run.join.outputWatermark()).isEqualTo(131);
   }
 
   @ParameterizedTest

@@ -137,8 +137,8 @@ final class CatchUp {
         behind.set(0, standing.width());
         callsUntil.clear();
       }
-      // A task that gains a partition takes its promise back.
-      watermarks = standing.promised(watermarks);
+      // A task that gains a partition takes its watermark back.
+      watermarks = standing.sent(watermarks);
       BitSet still = new BitSet();
       standing.behind(ends, trigger, watermarks).forEach(still::set);
       behind.stream()

@@ -83,7 +83,7 @@ public final class Downstream {
       return null;
     }
     List<Integer> feeds = new ArrayList<>();
-    List<Long> promised = new ArrayList<>();
+    List<Long> sent = new ArrayList<>();
     List<Long> reached = new ArrayList<>();
     for (Exchange exchange : exchanges) {
       for (Plan.PlannedInput input : exchange.planned().inputs()) {
@@ -91,7 +91,7 @@ public final class Downstream {
           feeds.add(CatchUpNote.fingerprint(exchange.partition(task.id).topic()));
         }
         if (input.exchanged() && exchange.planned().tracked()) {
-          promised.add(task.promiseTo(input));
+          sent.add(task.watermarkTo(input));
           reached.add(exchange.host(task.id).watermark(input.edge().input()));
         }
       }
@@ -114,7 +114,7 @@ public final class Downstream {
             .reduce(CatchUpNote.NO_CALLS, Math::min),
         schedule.current(),
         inputs.stream().allMatch(PartitionInlet::awaitsTrigger),
-        promised,
+        sent,
         reached);
   }
 

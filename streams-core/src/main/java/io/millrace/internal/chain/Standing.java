@@ -104,12 +104,12 @@ final class Standing {
   }
 
   /** For each exchanged input, the watermark that all tasks are bound to reach, up to a cap. */
-  List<Long> promised(List<Long> cap) {
-    return IntStream.range(0, any.promised().size())
+  List<Long> sent(List<Long> cap) {
+    return IntStream.range(0, any.sent().size())
         .mapToObj(
             input ->
                 notes.values().stream()
-                    .map(note -> at(note.promised(), input))
+                    .map(note -> at(note.sent(), input))
                     .reduce(at(cap, input), Math::min))
         .toList();
   }

@@ -42,9 +42,9 @@ public record Commit(
     // are tried again in a millisecond, while the broker would sit on records for twenty.
     writer.sendOffsets(offsets, ticket);
     records.forEach(writer::send);
-    // A promise names the exchange offsets that it covers, and those are known only once written.
+    // A watermark names the exchange offsets that it covers, and those are known only once written.
     Map<Partition, Long> exchanged =
-        wroteAhead || promisesCoverRecords() ? writer.flush() : Map.of();
+        wroteAhead || watermarksCoverRecords() ? writer.flush() : Map.of();
     progress.forEach(
         (partition, report) -> writer.send(bufferOf(partition, report.withWritten(exchanged))));
     Map<Partition, Long> ends = writer.flush();
@@ -52,7 +52,7 @@ public record Commit(
     return ends;
   }
 
-  private boolean promisesCoverRecords() {
+  private boolean watermarksCoverRecords() {
     return progress.values().stream()
         .limit(1)
         .anyMatch(

@@ -144,7 +144,7 @@ public final class Sealer {
       return null;
     }
     return last != null
-            && last.promises().equals(now.promises())
+            && last.watermarks().equals(now.watermarks())
             && last.sources().equals(now.sources())
         ? null
         : now;

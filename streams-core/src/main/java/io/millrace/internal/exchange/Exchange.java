@@ -190,17 +190,17 @@ public final class Exchange {
   }
 
   /**
-   * The lowest promise that holds for one input of a task on this worker.
+   * The lowest watermark that holds for one input of a task on this worker.
    *
-   * @param lowestHere the lowest promise that the tasks on this worker make at this moment
+   * @param lowestHere the lowest watermark of the tasks on this worker at this moment
    */
-  public long lowestPromise(int task, int input, long lowestHere, ProgressBoard board) {
+  public long lowestWatermark(int task, int input, long lowestHere, ProgressBoard board) {
     return lowest(
         task,
-        host(task).promises(input),
+        host(task).senders(input),
         lowestHere,
         board,
-        report -> report.promise(planned.index(), input));
+        report -> report.watermark(planned.index(), input));
   }
 
   /** The same for write time. */
@@ -215,10 +215,10 @@ public final class Exchange {
 
   private long lowest(
       int task,
-      Promises promises,
+      SenderWatermarks watermarks,
       long lowestHere,
       ProgressBoard board,
-      ToLongFunction<ProgressBoard.Report> promiseIn) {
+      ToLongFunction<ProgressBoard.Report> timeIn) {
     Route route = routes[task];
     long lowest = route.direct ? lowestHere : Watermarks.NO_INPUT;
     for (int sender = 0; sender < routes.length; sender++) {
@@ -227,9 +227,9 @@ public final class Exchange {
         lowest =
             Math.min(
                 lowest,
-                promises.update(
+                watermarks.update(
                     sender,
-                    promiseIn.applyAsLong(report),
+                    timeIn.applyAsLong(report),
                     report.written(planned.index(), task),
                     route.read));
       }

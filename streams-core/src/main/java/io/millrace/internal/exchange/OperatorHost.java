@@ -48,8 +48,8 @@ public final class OperatorHost implements OperatorContext {
     final Plan.PlannedInput planned;
     final Input<?> input;
     final StoredLong watermark;
-    final Promises promises;
-    final Promises clocks;
+    final SenderWatermarks senders;
+    final SenderWatermarks clocks;
     final Weigher<Object> recordWeigher;
     final Weigher<Object> partialWeigher;
     long arrivalBytes;
@@ -60,8 +60,8 @@ public final class OperatorHost implements OperatorContext {
       this.planned = planned;
       this.input = planned.edge().input();
       this.watermark = watermark;
-      this.promises = new Promises(width);
-      this.clocks = new Promises(width);
+      this.senders = new SenderWatermarks(width);
+      this.clocks = new SenderWatermarks(width);
       this.recordWeigher = new Weigher<>(Payload.codec(input, false));
       this.partialWeigher =
           new Weigher<>(input.partials() == null ? null : Payload.codec(input, true));
@@ -80,9 +80,9 @@ public final class OperatorHost implements OperatorContext {
   /** Null unless it, or a later operator, uses write time. */
   private final @Nullable Sequencer sequencer;
 
-  private long clockPromise = Watermarks.UNKNOWN;
+  private long outputClock = Watermarks.UNKNOWN;
   private @Nullable Arrivals waiting;
-  private long promise = Watermarks.UNKNOWN;
+  private long outputWatermark = Watermarks.UNKNOWN;
   private int batchRecords = 1;
 
   public <K, R> OperatorHost(
@@ -197,9 +197,9 @@ public final class OperatorHost implements OperatorContext {
       // Results that are held back until a seal belong to the time before this clock.
       if (finished && sequencer != null && (sealing || !worker.cache().hasUnsealed())) {
         Operator.Arrival oldest = operator.oldestUnfinished();
-        clockPromise = oldest == null ? sequencer.clock() : oldest.clock();
+        outputClock = oldest == null ? sequencer.clock() : oldest.clock();
       }
-      promise = Math.max(promise, operator.promise());
+      outputWatermark = Math.max(outputWatermark, operator.outputWatermark());
       return finished;
     } catch (Throwable e) {
       throw OperatorFailure.of(label, null, e);
@@ -249,21 +249,21 @@ public final class OperatorHost implements OperatorContext {
   }
 
   /** It has emitted all that came of input that was written before this. */
-  public long clockPromise() {
-    return clockPromise;
+  public long outputClock() {
+    return outputClock;
   }
 
-  /** Takes the lowest of an input's senders' promises. Says whether its watermark moved. */
-  public boolean raiseWatermark(int number, long lowestPromise) {
+  /** Takes the lowest of an input's senders' watermarks. Says whether its watermark moved. */
+  public boolean raiseWatermark(int number, long lowestWatermark) {
     StoredLong watermark = inputs[number].watermark;
     if (inputs[number].input.startsTime()
-        || lowestPromise == Watermarks.NO_INPUT
-        || lowestPromise <= watermark.get()) {
+        || lowestWatermark == Watermarks.NO_INPUT
+        || lowestWatermark <= watermark.get()) {
       return false;
     }
-    // Records that came before the promise must not see it.
+    // Records that came before the watermark must not see it.
     applyWaiting();
-    long admitted = sequencer == null ? lowestPromise : sequencer.admit(number, lowestPromise);
+    long admitted = sequencer == null ? lowestWatermark : sequencer.admit(number, lowestWatermark);
     boolean moves = admitted > watermark.get();
     if (moves) {
       watermark.set(admitted);
@@ -275,11 +275,11 @@ public final class OperatorHost implements OperatorContext {
     return operator;
   }
 
-  Promises promises(int number) {
-    return inputs[number].promises;
+  SenderWatermarks senders(int number) {
+    return inputs[number].senders;
   }
 
-  Promises clocks(int number) {
+  SenderWatermarks clocks(int number) {
     return inputs[number].clocks;
   }
 
@@ -291,8 +291,8 @@ public final class OperatorHost implements OperatorContext {
     return partial ? inputs[number].partials : inputs[number].records;
   }
 
-  public long promise() {
-    return promise;
+  public long outputWatermark() {
+    return outputWatermark;
   }
 
   private int batchCapacity() {
@@ -407,7 +407,7 @@ public final class OperatorHost implements OperatorContext {
 
   @Override
   public Stamp stampAt(long time) {
-    return new Stamp(time, promise, null);
+    return new Stamp(time, outputWatermark, null);
   }
 
   @Override

@@ -22,7 +22,7 @@ public final class ProgressBoard {
    */
   public static final class Report {
     private final Progress progress;
-    private final long[][] promises;
+    private final long[][] watermarks;
     private final long[][] clocks;
     private final long[][] written;
     private final List<SourceTime> sources;
@@ -30,19 +30,19 @@ public final class ProgressBoard {
     private Report(int task, Progress progress, boolean heard, Deployment deployment) {
       this.progress = progress;
       List<Plan.PlannedOperator> operators = deployment.plan().operators();
-      promises = new long[operators.size()][];
+      watermarks = new long[operators.size()][];
       clocks = new long[operators.size()][];
       written = new long[operators.size()][];
       for (Plan.PlannedOperator operator : operators) {
-        promises[operator.index()] =
+        watermarks[operator.index()] =
             operator.inputs().stream()
                 .mapToLong(
-                    input -> progress.promises().getOrDefault(input.name(), Watermarks.UNKNOWN))
+                    input -> progress.watermarks().getOrDefault(input.name(), Watermarks.UNKNOWN))
                 .toArray();
         clocks[operator.index()] =
             operator.inputs().stream()
                 .mapToLong(
-                    input -> heard ? ClockNote.promise(progress, input.name()) : Watermarks.UNKNOWN)
+                    input -> heard ? ClockNote.clock(progress, input.name()) : Watermarks.UNKNOWN)
                 .toArray();
         written[operator.index()] =
             progress
@@ -64,8 +64,8 @@ public final class ProgressBoard {
       return progress;
     }
 
-    long promise(int operator, int input) {
-      return promises[operator][input];
+    long watermark(int operator, int input) {
+      return watermarks[operator][input];
     }
 
     long clock(int operator, int input) {

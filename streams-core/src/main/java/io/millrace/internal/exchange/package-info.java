@@ -1,4 +1,4 @@
-/** How records and promises reach the task that owns a key, or the dead-letter topic. */
+/** How records and watermarks reach the task that owns a key, or the dead-letter topic. */
 @NullMarked
 package io.millrace.internal.exchange;
 

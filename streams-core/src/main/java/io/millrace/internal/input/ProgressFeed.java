@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One task's progress records. Those that had been replaced when reading began are passed over: a
- * task that has gained a partition since has taken their promises back.
+ * task that has gained a partition since has taken their watermarks back.
  */
 public final class ProgressFeed extends Feed {
   private final ProgressBoard board;

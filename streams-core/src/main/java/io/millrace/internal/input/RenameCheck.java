@@ -10,7 +10,7 @@ import java.util.Map;
  * task that read the old id knows it, and that one may run elsewhere, or not yet. One worker's, for
  * one source.
  *
- * <p>The worker asks with a number above all that it has seen, among its tasks' promises. A task
+ * <p>The worker asks with a number above all that it has seen, among its tasks' watermarks. A task
  * answers with that number or a higher one, once a listing that began later shows it no rename. A
  * task that finds one stops instead, so no answer comes.
  */
@@ -74,7 +74,7 @@ final class RenameCheck {
         && feeds.stream().allMatch(feed -> feed.answered >= asked)
         // A task of a release that does not answer keeps no identities either.
         && elsewhere.stream()
-            .allMatch(task -> promises(board, task).getOrDefault(answeredName, asked) >= asked)) {
+            .allMatch(task -> watermarks(board, task).getOrDefault(answeredName, asked) >= asked)) {
       feeds.forEach(feed -> feed.suspects.clear());
       pending = false;
       changed = true;
@@ -82,20 +82,20 @@ final class RenameCheck {
     return changed;
   }
 
-  void annotate(SplitInlet<?, ?, ?> feed, Map<String, Long> promises) {
-    promises.put(askedName, asked);
-    promises.put(answeredName, feed.answered);
+  void annotate(SplitInlet<?, ?, ?> feed, Map<String, Long> watermarks) {
+    watermarks.put(askedName, asked);
+    watermarks.put(answeredName, feed.answered);
   }
 
   private long highest(ProgressBoard board, String name) {
     long highest = 0;
     for (int task = 0; task < width; task++) {
-      highest = Math.max(highest, promises(board, task).getOrDefault(name, 0L));
+      highest = Math.max(highest, watermarks(board, task).getOrDefault(name, 0L));
     }
     return highest;
   }
 
-  private static Map<String, Long> promises(ProgressBoard board, int task) {
-    return board.report(task).progress().promises();
+  private static Map<String, Long> watermarks(ProgressBoard board, int task) {
+    return board.report(task).progress().watermarks();
   }
 }

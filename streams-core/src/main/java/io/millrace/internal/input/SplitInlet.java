@@ -192,7 +192,7 @@ public final class SplitInlet<R, K, V> implements Inlet {
       loaded = true;
       reading = !paced;
     }
-    return raisePromise() || worked;
+    return advanceWatermark() || worked;
   }
 
   /** Not while splits are left to read, since a row may have moved to one of them. */
@@ -200,7 +200,7 @@ public final class SplitInlet<R, K, V> implements Inlet {
     if (lostRows == null || !lostRows.isInDoubt() || !reading || pause != null || isBehind()) {
       return false;
     }
-    boolean worked = lostRows.step(requireNonNull(listing), positions.promised.get());
+    boolean worked = lostRows.step(requireNonNull(listing), positions.watermark.get());
     if (lostRows.awaits(listing)) {
       awaited = source.lister.request();
     }
@@ -246,12 +246,12 @@ public final class SplitInlet<R, K, V> implements Inlet {
 
   @Override
   public long watermark() {
-    return hasNoPart() ? Watermarks.NO_INPUT : positions.promised.get();
+    return hasNoPart() ? Watermarks.NO_INPUT : positions.watermark.get();
   }
 
   @Override
   public void raiseWatermark(long to) {
-    positions.promised.set(Math.max(positions.promised.get(), to));
+    positions.watermark.set(Math.max(positions.watermark.get(), to));
   }
 
   @Override
@@ -299,7 +299,7 @@ public final class SplitInlet<R, K, V> implements Inlet {
   /** Adds to what its task tells the others. */
   public void annotate(Progress progress) {
     if (source.renames != null) {
-      source.renames.annotate(this, progress.promises());
+      source.renames.annotate(this, progress.watermarks());
     }
   }
 
@@ -365,7 +365,7 @@ public final class SplitInlet<R, K, V> implements Inlet {
   /** Says whether the batch held anything new. */
   private boolean process(RawBatch<R> batch) {
     SplitReading<R> split = batch.reading;
-    long watermark = Math.max(split.watermark, positions.promised.get());
+    long watermark = Math.max(split.watermark, positions.watermark.get());
     int first = batch.done;
     int index = first;
     boolean heard = false;
@@ -421,8 +421,8 @@ public final class SplitInlet<R, K, V> implements Inlet {
     return index > first || ended;
   }
 
-  private boolean raisePromise() {
-    long before = positions.promised.get();
+  private boolean advanceWatermark() {
+    long before = positions.watermark.get();
     if (listing == null || (isLoadingTable() && before == Watermarks.UNKNOWN)) {
       return false;
     }
@@ -436,7 +436,7 @@ public final class SplitInlet<R, K, V> implements Inlet {
       SplitReading<R> lowest = readers.open().lowest();
       raiseWatermark(lowest == null ? timeWithoutSplits() : lowest.watermark);
     }
-    return positions.promised.get() != before;
+    return positions.watermark.get() != before;
   }
 
   private long timeWithoutSplits() {

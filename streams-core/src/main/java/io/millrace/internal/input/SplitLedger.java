@@ -57,7 +57,7 @@ record SplitLedger(SourceNode<?, ?> node, SplitPositions positions, WorkerContex
                   name(),
                   split,
                   state == null ? Split.Position.START : state.position(),
-                  state == null ? positions.promised.get() : state.watermark(),
+                  state == null ? positions.watermark.get() : state.watermark(),
                   worker.steadyMillis());
           reading.memo = state == null ? null : positions.memo(split.id());
           unread.add(reading);

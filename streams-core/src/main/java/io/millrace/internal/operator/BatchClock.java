@@ -57,7 +57,7 @@ public final class BatchClock<K, V> implements Operator {
   }
 
   @Override
-  public long promise() {
+  public long outputWatermark() {
     return committed;
   }
 

@@ -10,7 +10,7 @@ import io.millrace.windowing.internal.Span;
 public final class CompleteTable<K, V> implements Operator {
   private final OperatorContext context;
   private final CompleteRows<Span<V>> rows;
-  private long promise = Watermarks.UNKNOWN;
+  private long outputWatermark = Watermarks.UNKNOWN;
 
   public CompleteTable(
       OperatorContext context,
@@ -50,10 +50,10 @@ public final class CompleteTable<K, V> implements Operator {
   }
 
   @Override
-  public long promise() {
+  public long outputWatermark() {
     if (!rows.hasUnsent()) {
-      promise = context.watermark();
+      outputWatermark = context.watermark();
     }
-    return promise;
+    return outputWatermark;
   }
 }

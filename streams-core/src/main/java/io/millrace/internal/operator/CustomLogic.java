@@ -108,7 +108,7 @@ public final class CustomLogic<K, V, R> implements Operator {
   /** Whether it has set a timer that depends on the order of records across partitions. */
   private boolean needsOrder;
 
-  private long promiseAtFirstDeferral;
+  private long watermarkAtFirstDeferral;
 
   public CustomLogic(OperatorContext context, Setup<K, V, R> setup, Receiver<K, Object> out) {
     this.context = context;
@@ -274,8 +274,8 @@ public final class CustomLogic<K, V, R> implements Operator {
   }
 
   @Override
-  public long promise() {
-    return deferred.isEmpty() ? firedBefore.get() : promiseAtFirstDeferral;
+  public long outputWatermark() {
+    return deferred.isEmpty() ? firedBefore.get() : watermarkAtFirstDeferral;
   }
 
   /** One call of user code. */
@@ -383,7 +383,7 @@ public final class CustomLogic<K, V, R> implements Operator {
             "a deferred action cannot defer another, since the commit waits for them all. Set a timer");
       }
       if (deferred.isEmpty()) {
-        promiseAtFirstDeferral = firedBefore.get();
+        watermarkAtFirstDeferral = firedBefore.get();
         context.store().markUnsealed();
       }
       Deferred<R> waiting =

@@ -113,7 +113,7 @@ public final class Deduplicate<K, V> implements Operator {
   }
 
   @Override
-  public long promise() {
+  public long outputWatermark() {
     return context.watermark();
   }
 }

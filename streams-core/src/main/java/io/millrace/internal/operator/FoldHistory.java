@@ -58,7 +58,7 @@ public final class FoldHistory<K, V, S, R> implements Operator {
   }
 
   @Override
-  public long promise() {
+  public long outputWatermark() {
     return Math.min(context.watermark(), waiting.earliest());
   }
 

@@ -98,7 +98,7 @@ public final class ForeignKeyJoin {
     }
 
     @Override
-    public long promise() {
+    public long outputWatermark() {
       return answerer.hasFanOuts() ? Watermarks.UNKNOWN : context.watermark();
     }
 

@@ -210,7 +210,7 @@ public final class MapAsync<K, V, R> implements Operator {
   }
 
   @Override
-  public long promise() {
+  public long outputWatermark() {
     Arrival oldest = oldestUnfinished();
     return oldest == null ? context.watermark() : oldest.watermark();
   }

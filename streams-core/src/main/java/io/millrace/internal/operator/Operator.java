@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  * commit belongs in its store: after any failure it is thrown away and made anew from there.
  *
  * <p>Each step of the worker passes records to the ports, then, upstream operators first, calls
- * {@link #endOfBatch}, {@link #advance}, before a seal {@link #flush}, and {@link #promise}.
+ * {@link #endOfBatch}, {@link #advance}, before a seal {@link #flush}, and {@link
+ * #outputWatermark}.
  */
 public interface Operator {
   /** An operator's watermark, its write time and the wall clock when a record reached it. */
@@ -121,5 +122,5 @@ public interface Operator {
   default void close() {}
 
   /** The earliest time of anything that it may still emit on time, as a watermark. */
-  long promise();
+  long outputWatermark();
 }

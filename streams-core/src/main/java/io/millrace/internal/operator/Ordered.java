@@ -59,7 +59,7 @@ public final class Ordered<K, V> implements Operator {
   }
 
   @Override
-  public long promise() {
+  public long outputWatermark() {
     return releasedUpTo;
   }
 

@@ -101,7 +101,7 @@ public final class Outbox implements Operator {
   }
 
   @Override
-  public long promise() {
+  public long outputWatermark() {
     return Watermarks.NO_INPUT;
   }
 }

@@ -226,7 +226,7 @@ public final class PerBatch<K, V, R> implements Operator {
   }
 
   @Override
-  public long promise() {
+  public long outputWatermark() {
     return next.get() == NOT_STARTED ? Watermarks.UNKNOWN : next.get() * spec.intervalMillis();
   }
 

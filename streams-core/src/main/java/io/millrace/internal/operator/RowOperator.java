@@ -24,7 +24,7 @@ abstract class RowOperator implements Operator {
 
   /** Right for one that holds nothing back. */
   @Override
-  public long promise() {
+  public long outputWatermark() {
     return context.watermark();
   }
 }

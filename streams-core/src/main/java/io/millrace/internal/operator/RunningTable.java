@@ -151,7 +151,7 @@ abstract class RunningTable<K, S, R> implements Expiring {
   }
 
   @Override
-  public final long promise() {
+  public final long outputWatermark() {
     if (rows.changed().isEmpty()) {
       watermarkAtFlush = context.watermark();
     }

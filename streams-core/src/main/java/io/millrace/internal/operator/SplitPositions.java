@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SplitPositions implements Operator {
   /** The watermark that the task has promised. A new split starts from it. */
-  public final StoredLong promised;
+  public final StoredLong watermark;
 
   /** The highest watermark of a finished split, or of other tasks that it has followed. */
   public final StoredLong highest;
@@ -46,7 +46,7 @@ public final class SplitPositions implements Operator {
   private final StateMap<byte[]> pages;
 
   public SplitPositions(Store store) {
-    promised = store.number("promised", Watermarks.UNKNOWN, StoredLong.OnResize.LOWEST);
+    watermark = store.number("promised", Watermarks.UNKNOWN, StoredLong.OnResize.LOWEST);
     highest = store.number("highest", Watermarks.UNKNOWN, StoredLong.OnResize.HIGHEST);
     stored = store.map(1, SplitState.CODEC);
     for (StateCursor<SplitState> cursor = stored.scan(Key.EMPTY, null); cursor.next(); ) {
@@ -138,7 +138,7 @@ public final class SplitPositions implements Operator {
   }
 
   @Override
-  public long promise() {
+  public long outputWatermark() {
     return Watermarks.NO_INPUT;
   }
 }

@@ -67,8 +67,8 @@ public final class StreamJoin<K, L, R, O> implements Operator {
   }
 
   @Override
-  public long promise() {
-    return events.promise();
+  public long outputWatermark() {
+    return events.outputWatermark();
   }
 
   /** Most records have no headers, and their stamps are not stored. */

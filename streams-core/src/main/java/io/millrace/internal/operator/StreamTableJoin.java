@@ -60,8 +60,8 @@ public final class StreamTableJoin<K, V, R, O> extends RowOperator {
   }
 
   @Override
-  public long promise() {
-    return lookup.promise(context.watermark(join.left()));
+  public long outputWatermark() {
+    return lookup.outputWatermark(context.watermark(join.left()));
   }
 
   @Override

@@ -33,7 +33,7 @@ public final class TableJoin<K, L, R, O> extends RowOperator {
   }
 
   @Override
-  public long promise() {
+  public long outputWatermark() {
     if (rows().changed().isEmpty()) {
       watermarkAtFlush = context.watermark();
     }

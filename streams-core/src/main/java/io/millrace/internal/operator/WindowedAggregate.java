@@ -45,7 +45,7 @@ public final class WindowedAggregate<K, V, A, R> implements Operator {
   /** The watermark by which every window has been closed. */
   private long closedUpTo = Watermarks.UNKNOWN;
 
-  private long promise = Watermarks.UNKNOWN;
+  private long outputWatermark = Watermarks.UNKNOWN;
 
   /** The record that is being added to count windows, while it is. */
   private @Nullable Stamp filling;
@@ -111,16 +111,16 @@ public final class WindowedAggregate<K, V, A, R> implements Operator {
   }
 
   @Override
-  public long promise() {
+  public long outputWatermark() {
     if (allRows == null || !allRows.hasUnsent()) {
-      promise = Math.min(closedUpTo, windows.earliestUnsent());
+      outputWatermark = Math.min(closedUpTo, windows.earliestUnsent());
     }
-    return promise;
+    return outputWatermark;
   }
 
   /**
    * Count windows take records of any age, so a result can be late further on. That is judged by
-   * the watermark of the record that filled it, since the promise depends on when commits fell.
+   * the watermark of the record that filled it, since the watermark depends on when commits fell.
    */
   private void fill(Key key, @Nullable V value, Stamp stamp) {
     filling = stamp;

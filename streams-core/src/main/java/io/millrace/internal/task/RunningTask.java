@@ -145,16 +145,16 @@ public final class RunningTask implements Task.State {
   }
 
   /** What it can promise to an operator's input: the lowest of all that feeds it in this task. */
-  public long promiseTo(Plan.PlannedInput input) {
+  public long watermarkTo(Plan.PlannedInput input) {
     return lowest(
         input,
         inlet -> input.awaitsLoad() && inlet.isLoading() ? Watermarks.UNKNOWN : inlet.watermark(),
-        OperatorHost::promise);
+        OperatorHost::outputWatermark);
   }
 
   /** The write time before which it has sent an operator's input all that it will. */
   public long clockTo(Plan.PlannedInput input) {
-    return lowest(input, inlet -> inlet.clock(input.awaitsLoad()), OperatorHost::clockPromise);
+    return lowest(input, inlet -> inlet.clock(input.awaitsLoad()), OperatorHost::outputClock);
   }
 
   private long lowest(

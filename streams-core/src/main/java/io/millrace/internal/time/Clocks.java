@@ -108,14 +108,14 @@ final class Clocks {
       long lowest = worker.latestWriteTime();
       long lowestOfTables = lowest;
       for (Plan.PlannedInput input : inputs) {
-        long promised =
+        long sent =
             input.exchanged()
                 ? exchange.lowestClock(
                     task.id, input.number(), lowestHere[input.number()], tasks.board)
                 : task.clockTo(input);
-        lowest = Math.min(lowest, promised);
+        lowest = Math.min(lowest, sent);
         if (input.edge().input().awaitsLoad()) {
-          lowestOfTables = Math.min(lowestOfTables, promised);
+          lowestOfTables = Math.min(lowestOfTables, sent);
         }
       }
       due |= exchange.host(task.id).raiseClock(lowest, lowestOfTables);
@@ -127,12 +127,12 @@ final class Clocks {
   void annotate(RunningTask task, Progress progress) {
     if (!usesClock) {
       if (holdsRecords) {
-        progress.promises().put(ClockNote.STORES_CALLS, 1L);
+        progress.watermarks().put(ClockNote.STORES_CALLS, 1L);
       }
       return;
     }
-    Map<String, Long> promises = progress.promises();
-    promises.put(
+    Map<String, Long> watermarks = progress.watermarks();
+    watermarks.put(
         ClockNote.CAUGHT_UP,
         task.partitions().stream()
             .mapToLong(feed -> feed.writes.caughtUpMillis())
@@ -140,21 +140,21 @@ final class Clocks {
             .orElse(Watermarks.UNKNOWN));
     task.partitions().stream()
         .filter(feed -> feed.writes.lagMillis() > 0)
-        .forEach(feed -> promises.put(ClockNote.lagOf(feed.partition), feed.writes.lagMillis()));
+        .forEach(feed -> watermarks.put(ClockNote.lagOf(feed.partition), feed.writes.lagMillis()));
     tasks.exchanges.stream()
         .filter(exchange -> exchange.planned().clocked())
         .flatMap(exchange -> exchange.planned().inputs().stream())
         .filter(Plan.PlannedInput::exchanged)
-        .forEach(input -> promises.put(ClockNote.nameOf(input.name()), task.clockTo(input)));
+        .forEach(input -> watermarks.put(ClockNote.nameOf(input.name()), task.clockTo(input)));
     if (awaitsClock(task)) {
-      promises.put(ClockNote.AWAITED, 1L);
+      watermarks.put(ClockNote.AWAITED, 1L);
     }
     Progress last = task.lastProgress();
     if (last != null && !worker.deployment().isRun() && !isAwaited()) {
-      promises.replaceAll(
+      watermarks.replaceAll(
           (name, time) ->
               ClockNote.isTime(name)
-                  ? Math.min(time, last.promises().getOrDefault(name, time))
+                  ? Math.min(time, last.watermarks().getOrDefault(name, time))
                   : time);
     }
   }
@@ -163,7 +163,7 @@ final class Clocks {
   private boolean isAnyTaskWithout(String note) {
     for (int task = 0; task < worker.deployment().width(); task++) {
       if (tasks.board.hasHeardFrom(task)
-          && !tasks.board.report(task).progress().promises().containsKey(note)
+          && !tasks.board.report(task).progress().watermarks().containsKey(note)
           && !tasks.owns(task)) {
         return true;
       }
@@ -175,7 +175,7 @@ final class Clocks {
     return tasks.running().stream().anyMatch(this::awaitsClock)
         || tasks
             .reportsOfOthers()
-            .anyMatch(report -> report.progress().promises().containsKey(ClockNote.AWAITED));
+            .anyMatch(report -> report.progress().watermarks().containsKey(ClockNote.AWAITED));
   }
 
   private boolean awaitsClock(RunningTask task) {

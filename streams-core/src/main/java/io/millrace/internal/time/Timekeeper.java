@@ -169,7 +169,7 @@ public final class Timekeeper {
   }
 
   /** Promises, for each of a source's partitions here, that nothing older than this will come. */
-  public void promise(int source, long watermark) {
+  public void raiseWatermark(int source, long watermark) {
     tasks
         .inlets()
         .filter(inlet -> inlet.source().index() == source)
@@ -214,7 +214,7 @@ public final class Timekeeper {
         progress.written().put(exchange.partition(0).topic(), exchange.written());
         exchange.planned().inputs().stream()
             .filter(input -> input.exchanged() && exchange.planned().tracked())
-            .forEach(input -> progress.promises().put(input.name(), task.promiseTo(input)));
+            .forEach(input -> progress.watermarks().put(input.name(), task.watermarkTo(input)));
       }
     }
     plan.sources().stream()
@@ -227,14 +227,14 @@ public final class Timekeeper {
   private boolean raiseWatermarks(Exchange exchange, Plan.PlannedInput input) {
     long lowestHere = Watermarks.NO_INPUT;
     for (RunningTask task : tasks.running()) {
-      lowestHere = Math.min(lowestHere, task.promiseTo(input));
+      lowestHere = Math.min(lowestHere, task.watermarkTo(input));
     }
     boolean moved = worker.isDraining() && input.exchanged() && level(exchange, input);
     for (RunningTask task : tasks.running()) {
       long lowest =
           input.exchanged()
-              ? exchange.lowestPromise(task.id, input.number(), lowestHere, tasks.board)
-              : task.promiseTo(input);
+              ? exchange.lowestWatermark(task.id, input.number(), lowestHere, tasks.board)
+              : task.watermarkTo(input);
       moved |= exchange.host(task.id).raiseWatermark(input.number(), lowest);
     }
     return moved;

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param callsSinceMillis when its oldest unfinished call came, or {@link #NO_CALLS}
  * @param trigger the trigger that it is in, or 0 if it reads without any
  * @param triggerRead whether it has read all that this trigger lets it
- * @param promised for each exchanged input on the way to a sink, the watermark that it has sent
+ * @param sent for each exchanged input on the way to a sink, the watermark that it has sent
  * @param reached and the one that it has taken
  */
 public record CatchUpNote(
@@ -34,7 +34,7 @@ public record CatchUpNote(
     long callsSinceMillis,
     long trigger,
     boolean triggerRead,
-    List<Long> promised,
+    List<Long> sent,
     List<Long> reached) {
   /** In neither this note's text nor that of an anchor note. */
   static final char SEPARATOR = '|';
@@ -50,7 +50,7 @@ public record CatchUpNote(
 
   public CatchUpNote {
     feeds = feeds.stream().distinct().limit(MAX_FEEDS).toList();
-    promised = promised.stream().limit(MAX_INPUTS).toList();
+    sent = sent.stream().limit(MAX_INPUTS).toList();
     reached = reached.stream().limit(MAX_INPUTS).toList();
   }
 
@@ -69,8 +69,8 @@ public record CatchUpNote(
     out.writeUnsigned(feeds.size());
     feeds.forEach(out::writeSigned);
     out.writeByte(busy ? 1 : 0).writeSigned(trigger).writeByte(triggerRead ? 1 : 0);
-    out.writeUnsigned(promised.size());
-    promised.forEach(out::writeSigned);
+    out.writeUnsigned(sent.size());
+    sent.forEach(out::writeSigned);
     reached.forEach(out::writeSigned);
     if (callsSinceMillis != NO_CALLS) {
       out.writeSigned(sealedMillis).writeSigned(callsSinceMillis);
@@ -101,7 +101,7 @@ public record CatchUpNote(
     long trigger = in.readSigned();
     boolean triggerRead = in.readBelow(2) == 1;
     int inputs = in.readCount();
-    List<Long> promised = readAll(in, inputs);
+    List<Long> sent = readAll(in, inputs);
     List<Long> reached = readAll(in, inputs);
     boolean hasCalls = in.hasMore();
     return new CatchUpNote(
@@ -114,7 +114,7 @@ public record CatchUpNote(
         hasCalls ? in.readSigned() : NO_CALLS,
         trigger,
         triggerRead,
-        promised,
+        sent,
         reached);
   }
 

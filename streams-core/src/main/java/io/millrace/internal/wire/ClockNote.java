@@ -3,7 +3,7 @@ package io.millrace.internal.wire;
 import io.millrace.internal.log.Partition;
 
 /**
- * What a task says of write time, among the promises of its progress record. No operator's input
+ * What a task says of write time, among the watermarks of its progress record. No operator's input
  * has one of these names.
  */
 public final class ClockNote {
@@ -43,19 +43,19 @@ public final class ClockNote {
 
   public static Seen seen(Progress progress, Partition partition) {
     return new Seen(
-        progress.promises().getOrDefault(CAUGHT_UP, Watermarks.UNKNOWN),
-        progress.promises().getOrDefault(lagOf(partition), 0L));
+        progress.watermarks().getOrDefault(CAUGHT_UP, Watermarks.UNKNOWN),
+        progress.watermarks().getOrDefault(lagOf(partition), 0L));
   }
 
   /** Whether the task's topology and release know write time. */
   public static boolean isIn(Progress progress) {
-    return progress.promises().containsKey(CAUGHT_UP);
+    return progress.watermarks().containsKey(CAUGHT_UP);
   }
 
   /** A task whose topology or release knows no write time will never report it, so none waits. */
-  public static long promise(Progress progress, String input) {
+  public static long clock(Progress progress, String input) {
     return isIn(progress)
-        ? progress.promises().getOrDefault(nameOf(input), Watermarks.UNKNOWN)
+        ? progress.watermarks().getOrDefault(nameOf(input), Watermarks.UNKNOWN)
         : Watermarks.NO_INPUT;
   }
 }

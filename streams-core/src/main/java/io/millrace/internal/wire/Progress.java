@@ -15,12 +15,15 @@ import java.util.stream.IntStream;
  * What a task tells all others through the progress topic. Everything goes by name, so that it
  * outlasts a change to the topology.
  *
- * @param promises by operator input: nothing on time that the task sends there later will be older
- * @param written by exchange topic, for each partition: a promise holds once it is read this far
+ * @param watermarks by operator input: nothing on time that the task sends there later will be
+ *     older
+ * @param written by exchange topic, for each partition: a watermark holds once it is read this far
  * @param sources the watermarks of the task's own input partitions, by source
  */
 public record Progress(
-    Map<String, Long> promises, Map<String, List<Long>> written, Map<String, SourceTime> sources) {
+    Map<String, Long> watermarks,
+    Map<String, List<Long>> written,
+    Map<String, SourceTime> sources) {
   private static final int VERSION = 1;
 
   /** Stored among the named numbers. No operator's input has this name. */
@@ -28,11 +31,11 @@ public record Progress(
 
   /** Whether one of the task's sink connectors is so far behind that all inputs should wait. */
   public boolean isSinkBehind() {
-    return promises.containsKey(SINK_BEHIND);
+    return watermarks.containsKey(SINK_BEHIND);
   }
 
   public void markSinkBehind() {
-    promises.put(SINK_BEHIND, 1L);
+    watermarks.put(SINK_BEHIND, 1L);
   }
 
   /** The same, with what a commit has now written to the exchanges. */
@@ -46,12 +49,12 @@ public record Progress(
                     .mapToObj(
                         task -> ends.getOrDefault(new Partition(topic, task), offsets.get(task)))
                     .toList()));
-    return new Progress(promises, raised, sources);
+    return new Progress(watermarks, raised, sources);
   }
 
   public byte[] encode() {
     ByteWriter out = new ByteWriter().writeByte(VERSION);
-    write(out, promises, out::writeSigned);
+    write(out, watermarks, out::writeSigned);
     write(
         out,
         written,

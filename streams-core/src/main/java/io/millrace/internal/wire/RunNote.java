@@ -23,7 +23,7 @@ public record RunNote(long id, Map<String, Long> ends, boolean finished) {
   }
 
   public static RunNote of(Progress progress) {
-    Map<String, Long> ends = new HashMap<>(progress.promises());
+    Map<String, Long> ends = new HashMap<>(progress.watermarks());
     Long id = ends.get(ID);
     boolean finished = ends.containsKey(FINISHED);
     ends.keySet().removeIf(name -> !name.startsWith(END));
@@ -31,19 +31,19 @@ public record RunNote(long id, Map<String, Long> ends, boolean finished) {
   }
 
   public void addTo(Progress progress) {
-    progress.promises().putAll(ends);
-    progress.promises().put(ID, id);
+    progress.watermarks().putAll(ends);
+    progress.watermarks().put(ID, id);
     if (finished) {
-      progress.promises().put(FINISHED, 1L);
+      progress.watermarks().put(FINISHED, 1L);
     }
   }
 
   /** How far the task that wrote this progress has come in this run. */
   public long stageIn(Progress progress) {
-    return progress.promises().getOrDefault(STAGE + id, 0L);
+    return progress.watermarks().getOrDefault(STAGE + id, 0L);
   }
 
   public void addStageTo(Progress progress, long stage) {
-    progress.promises().put(STAGE + id, stage);
+    progress.watermarks().put(STAGE + id, stage);
   }
 }

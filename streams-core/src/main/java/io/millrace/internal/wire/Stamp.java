@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * #detached} or {@link #withoutContent} instead.
  *
  * @param time its event time
- * @param watermark that of its source partition when it was read, or the promise of the operator
+ * @param watermark that of its source partition when it was read, or the watermark of the operator
  *     that made it. Lateness is judged against this, so it does not depend on other partitions.
  * @param written its write time: when a run that kept up would have processed it. It is not stored,
  *     and if it is unknown, it is now.

@@ -12,7 +12,7 @@ public final class Watermarks {
   /** All that the sources held at the start has come through, but no time is promised. */
   public static final long LOADED = Long.MIN_VALUE + 1;
 
-  /** The promise of a sender that has no input. An operator's own watermark is never this. */
+  /** The watermark of a sender that has no input. An operator's own watermark is never this. */
   public static final long NO_INPUT = Long.MAX_VALUE;
 
   /** About 35,000 years. */

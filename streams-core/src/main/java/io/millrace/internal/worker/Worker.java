@@ -190,9 +190,9 @@ public final class Worker {
    * Raises the watermark of a source's partitions in the running tasks, for a test that moves event
    * time itself. Like all else it is lost unless a commit follows.
    */
-  public void promise(int source, long watermark) {
+  public void raiseWatermark(int source, long watermark) {
     if (attempt != null) {
-      attempt.time.promise(source, watermark);
+      attempt.time.raiseWatermark(source, watermark);
     }
   }
 

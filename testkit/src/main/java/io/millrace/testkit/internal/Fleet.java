@@ -178,12 +178,12 @@ public final class Fleet {
   }
 
   /** Raises the watermark of all of a source's partitions, and settles. Call it when settled. */
-  public void promise(int source, long watermark) {
+  public void raiseWatermark(int source, long watermark) {
     // Again at each step, since a failure takes a worker back to its last commit.
     settleWith(
         worker -> {
           worker.fire();
-          worker.promise(source, watermark);
+          worker.raiseWatermark(source, watermark);
         });
   }
 

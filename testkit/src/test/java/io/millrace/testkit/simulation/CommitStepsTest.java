@@ -31,7 +31,7 @@ class CommitStepsTest {
 
   private static String strikeEachMoment(Fault fault, int moments) {
     List<String> stories = new ArrayList<>();
-    // This scenario's commits hold output, state, exchange records and promises.
+    // This scenario's commits hold output, state, exchange records and watermarks.
     Scenarios.Kind kind = Scenarios.named("window-chain");
     long seed = 0;
     for (int moment = 0; moment < moments; ) {

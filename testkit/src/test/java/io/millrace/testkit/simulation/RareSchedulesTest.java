@@ -126,7 +126,7 @@ class RareSchedulesTest extends ByHand {
   }
 
   @Test
-  void aPromiseThatWasTakenBackIsNotBelievedAfterARestart() {
+  void aWatermarkThatWasTakenBackIsNotBelievedAfterARestart() {
     countByWindow(CONFIG.withWidth(3), OutputMode.APPEND);
     List.of("a", "b", "c").forEach(this::start);
     machines.settle();

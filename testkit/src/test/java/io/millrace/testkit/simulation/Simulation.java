@@ -170,7 +170,7 @@ final class Simulation {
         worker ->
             world.plan.sources().stream()
                 .filter(source -> source.node().hasEventTime())
-                .forEach(source -> worker.promise(source.index(), Watermarks.TIME_LIMIT));
+                .forEach(source -> worker.raiseWatermark(source.index(), Watermarks.TIME_LIMIT));
     storm(world.random.nextInt(100));
     calm();
     audit(() -> audit.expectClosed(width));

@@ -77,7 +77,7 @@ class ExpiryTest {
       fleet.settle();
       sizes.add(measure());
     }
-    fleet.promise(0, Watermarks.TIME_LIMIT);
+    fleet.raiseWatermark(0, Watermarks.TIME_LIMIT);
     Sizes atEnd = measure();
     fleet.abortAll();
 

@@ -159,7 +159,7 @@ class TimeToLiveTest {
     waitFor(Duration.ZERO);
     assertThat(disk.size()).isGreaterThan(keys * count);
 
-    fleet.promise(0, Watermarks.TIME_LIMIT);
+    fleet.raiseWatermark(0, Watermarks.TIME_LIMIT);
     waitFor(HOUR);
     // An operator keeps its watermark, and its place in the changelog.
     assertThat(disk.size()).isLessThanOrEqualTo(2 * count);

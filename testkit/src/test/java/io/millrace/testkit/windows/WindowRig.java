@@ -40,8 +40,8 @@ final class WindowRig<V, A, R> {
   private Store store;
   private Windower<V, A> windower;
   private long closedUpTo;
-  private long promise;
-  private long committedPromise = Long.MIN_VALUE;
+  private long outputWatermark;
+  private long committedWatermark = Long.MIN_VALUE;
 
   WindowRig(Recipe<V, A, R> recipe, boolean updates, long cacheBytes) {
     this.recipe = recipe;
@@ -61,7 +61,7 @@ final class WindowRig<V, A, R> {
   boolean advance(long watermark) {
     boolean finished = windower.advance(watermark);
     closedUpTo = finished ? watermark : closedUpTo;
-    promise = Math.max(promise, Math.min(closedUpTo, windower.earliestUnsent()));
+    outputWatermark = Math.max(outputWatermark, Math.min(closedUpTo, windower.earliestUnsent()));
     peakCachedBytes = Math.max(peakCachedBytes, cache.bytes());
     cache.trim();
     return finished;
@@ -74,7 +74,7 @@ final class WindowRig<V, A, R> {
     cache.sealed();
     committed.addAll(uncommitted);
     uncommitted.clear();
-    committedPromise = promise;
+    committedWatermark = outputWatermark;
     if (withCheckpoint) {
       StateBatch batch = new StateBatch();
       store.checkpoint(batch);
@@ -89,7 +89,7 @@ final class WindowRig<V, A, R> {
   void crash() {
     uncommitted.clear();
     closedUpTo = Long.MIN_VALUE;
-    promise = committedPromise;
+    outputWatermark = committedWatermark;
     disk = new MemoryStorage("rig");
     backend = disk.open(0);
     StateBatch batch = new StateBatch();
@@ -110,8 +110,9 @@ final class WindowRig<V, A, R> {
   }
 
   private void take(Key key, long start, long end, A accumulator) {
-    if (end - 1 < promise && !(recipe.windows() instanceof Windows.Count)) {
-      throw new AssertionError("a window that ends at " + end + " breaks the promise " + promise);
+    if (end - 1 < outputWatermark && !(recipe.windows() instanceof Windows.Count)) {
+      throw new AssertionError(
+          "a window that ends at " + end + " breaks the watermark " + outputWatermark);
     }
     R value = accumulator == null ? null : recipe.aggregator().finish(accumulator);
     uncommitted.add(new Emitted<>(new String(key.bytes(), UTF_8), start, end, value));

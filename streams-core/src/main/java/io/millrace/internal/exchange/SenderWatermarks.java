@@ -4,10 +4,10 @@ import io.millrace.internal.wire.Watermarks;
 import java.util.Arrays;
 
 /**
- * The promises that one input of one task has from each sender. A promise holds only once the task
- * has read what the sender wrote before it. Its worker owns it.
+ * The watermarks that one input of one task has from each sender. A watermark holds only once the
+ * task has read what the sender wrote before it. Its worker owns it.
  */
-final class Promises {
+final class SenderWatermarks {
   private static final long NOTHING_WAITING = -1;
 
   private final long[] holding;
@@ -17,7 +17,7 @@ final class Promises {
   private final long[] waiting;
   private final long[] waitingFor;
 
-  Promises(int senders) {
+  SenderWatermarks(int senders) {
     holding = new long[senders];
     waiting = new long[senders];
     waitingFor = new long[senders];
@@ -25,19 +25,19 @@ final class Promises {
     Arrays.fill(waitingFor, NOTHING_WAITING);
   }
 
-  /** Takes a sender's newest promise and the offset that it needs. Returns the one that holds. */
-  long update(int sender, long promise, long written, long read) {
+  /** Takes a sender's newest watermark and the offset that it needs. Returns the one that holds. */
+  long update(int sender, long watermark, long written, long read) {
     // A sender that has gained a partition takes back what it promised, and that holds at once.
-    holding[sender] = Math.min(holding[sender], promise);
-    waiting[sender] = Math.min(waiting[sender], promise);
+    holding[sender] = Math.min(holding[sender], watermark);
+    waiting[sender] = Math.min(waiting[sender], watermark);
     if (written <= read) {
-      holding[sender] = promise;
+      holding[sender] = watermark;
       waitingFor[sender] = NOTHING_WAITING;
     } else if (waitingFor[sender] <= read) {
       if (waitingFor[sender] != NOTHING_WAITING) {
         holding[sender] = waiting[sender];
       }
-      waiting[sender] = promise;
+      waiting[sender] = watermark;
       waitingFor[sender] = written;
     }
     return holding[sender];
