@@ -5,6 +5,7 @@ import io.millrace.Topology;
 import io.millrace.config.Config;
 import io.millrace.ops.ServerOptions;
 import io.millrace.ops.StatusServer;
+import java.time.Duration;
 
 /** The code of docs/status-page.md. */
 final class StatusPage {
@@ -15,6 +16,12 @@ final class StatusPage {
         var server = StatusServer.start(app, ServerOptions.onPort(8080))) {
       app.awaitTermination();
     }
+  }
+
+  static ServerOptions forDebugging() {
+    var options =
+        ServerOptions.onPort(8080).showContents().stayUpAfterFailure(Duration.ofMinutes(10));
+    return options;
   }
 
   static ServerOptions beyondLoopback() {

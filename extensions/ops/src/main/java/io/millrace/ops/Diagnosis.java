@@ -1,63 +1,152 @@
 package io.millrace.ops;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.millrace.config.Trigger;
 import io.millrace.status.BadRecord;
 import io.millrace.status.Health;
+import io.millrace.status.Lag;
 import io.millrace.status.Measure;
 import io.millrace.status.RunState;
 import io.millrace.status.Stage;
 import io.millrace.status.Status;
 import java.util.Comparator;
-import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
- * The answer to "why is there no output?", as a pure function of one instance's recent past.
+ * The answer to "is it well, and if there is no output, why?", as a pure function of one instance's
+ * recent past.
  *
+ * @param alsoFound lesser troubles beside the cause
  * @param silentSinks why each sink got nothing, where others did or the reasons differ
  */
-record Diagnosis(Cause cause, String summary, String detail, List<String> silentSinks) {
-  private static final int SLOW_SINK_SECONDS = 10;
+record Diagnosis(
+    Cause cause, String summary, String detail, List<String> alsoFound, List<String> silentSinks) {
+  private static final int BEHIND_SECONDS = 10;
+
+  /** How much a cause should worry an operator: the page shows grey, green, amber or red. */
+  enum Level {
+    QUIET,
+    GOOD,
+    WARNING,
+    BAD
+  }
 
   /** What decides. Of the causes that may hold for one sink, the earlier is the more telling. */
   enum Cause {
-    FAILED,
-    STUCK,
-    STOPPED,
-    UNREACHABLE,
-    RETRYING,
-    STARTING,
-    RESTORING,
-    REBALANCING,
-    NO_TASKS,
-    SINK_BEHIND,
-    FLOWING,
-    LATE,
-    DEAD_LETTERED,
-    NULL_VALUES,
-    AWAITING_TRIGGER,
-    BUSY,
-    WATERMARK_HELD,
-    WINDOWS_OPEN,
-    ABSORBED,
-    FILTERED,
-    NO_INPUT
+    FAILED(Level.BAD),
+    STUCK(Level.BAD),
+    STOPPED(Level.WARNING),
+    UNREACHABLE(Level.BAD),
+    RETRYING(Level.BAD),
+    STARTING(Level.WARNING),
+    RESTORING(Level.WARNING),
+    BLOCKED(Level.BAD),
+    MOSTLY_REJECTED(Level.BAD),
+    FALLING_BEHIND(Level.WARNING),
+    SLOW(Level.WARNING),
+    CATCHING_UP(Level.WARNING),
+    SOURCE_SILENT(Level.WARNING),
+    BEHIND(Level.WARNING),
+    REBALANCING(Level.WARNING),
+    NO_TASKS(Level.QUIET),
+    SINK_BEHIND(Level.WARNING),
+    FLOWING(Level.GOOD),
+    TURNED_AWAY(Level.WARNING),
+    AWAITING_TRIGGER(Level.QUIET),
+    BUSY(Level.WARNING),
+    WATERMARK_HELD(Level.WARNING),
+    WINDOWS_OPEN(Level.QUIET),
+    ABSORBED(Level.QUIET),
+    FILTERED(Level.QUIET),
+    NO_INPUT(Level.QUIET);
+
+    private final Level level;
+
+    Cause(Level level) {
+      this.level = level;
+    }
   }
 
   Diagnosis(Cause cause, String summary, String detail) {
-    this(cause, summary, detail, List.of());
+    this(cause, summary, detail, List.of(), List.of());
+  }
+
+  @JsonProperty
+  Level level() {
+    return cause.level;
   }
 
   static Diagnosis of(Interval recent, List<Stage> stages, Trigger trigger) {
-    return ofHealth(recent.now().health())
-        .or(() -> ofSlowSinks(recent.now(), stages))
-        .orElseGet(() -> ofFlow(recent, stages, trigger));
+    Health health = recent.now().health();
+    List<Diagnosis> troubles =
+        Stream.of(
+                ofCondition(health).stream(),
+                health.findings().stream().map(Diagnosis::ofFinding),
+                ofSlowSinks(recent.now(), stages).stream())
+            .flatMap(some -> some)
+            .toList();
+    if (troubles.isEmpty()) {
+      return ofFlow(recent, stages, trigger);
+    }
+    Diagnosis first = troubles.get(0);
+    return new Diagnosis(
+        first.cause,
+        first.summary,
+        first.detail,
+        troubles.stream().skip(1).map(Diagnosis::detail).toList(),
+        List.of());
+  }
+
+  /** All that the brokers can tell of an instance that cannot be asked. */
+  static Optional<Diagnosis> fromOutside(
+      Status.Instance instance, Interval recent, Trigger trigger) {
+    return recent.waitingThroughout().stream()
+        .filter(lag -> instance.tasks().contains(lag.task()))
+        .max(Comparator.comparing(Lag::behind))
+        .filter(
+            lag ->
+                lag.behind().minus(trigger.interval().multipliedBy(2)).toSeconds()
+                    >= BEHIND_SECONDS)
+        .map(
+            lag ->
+                new Diagnosis(
+                    Cause.BEHIND,
+                    "This instance is behind",
+                    "It has yet to process %s of %s-%d, and is %d s behind there. Its own page says why."
+                        .formatted(
+                            records((double) lag.records()),
+                            lag.topic(),
+                            lag.partition(),
+                            lag.behind().toSeconds())));
+  }
+
+  private static Diagnosis ofFinding(Health.Finding finding) {
+    String detail = sentence(finding.detail());
+    return switch (finding.symptom()) {
+      case BLOCKED -> new Diagnosis(Cause.BLOCKED, "Processing is blocked", detail);
+      case MOSTLY_REJECTED ->
+          new Diagnosis(Cause.MOSTLY_REJECTED, "Most of the input is rejected", detail);
+      case FALLING_BEHIND ->
+          new Diagnosis(Cause.FALLING_BEHIND, "Processing is falling behind", detail);
+      case SLOW -> new Diagnosis(Cause.SLOW, "Processing is slow", detail);
+      case CATCHING_UP -> new Diagnosis(Cause.CATCHING_UP, "Processing is catching up", detail);
+      case SOURCE_SILENT ->
+          new Diagnosis(Cause.SOURCE_SILENT, "Results wait for a silent source", detail);
+    };
+  }
+
+  private String sentences() {
+    return summary + ". " + detail;
+  }
+
+  private static String sentence(String text) {
+    return text.endsWith(".") ? text : text + ".";
   }
 
   private static Diagnosis ofFlow(Interval recent, List<Stage> stages, Trigger trigger) {
@@ -69,7 +158,7 @@ record Diagnosis(Cause cause, String summary, String detail, List<String> silent
       return flowing(recent, stages).besides(silent);
     }
     return ofInstance(recent, trigger)
-        .or(() -> ofRejects(recent))
+        .or(() -> ofTurnedAway(recent))
         .orElseGet(
             () -> {
               Diagnosis first =
@@ -86,14 +175,14 @@ record Diagnosis(Cause cause, String summary, String detail, List<String> silent
     ToDoubleFunction<Stage> delay = stage -> now.get(Measure.SINK_DELAY, stage.id());
     return stages.stream()
         .max(Comparator.comparingDouble(delay))
-        .filter(sink -> delay.applyAsDouble(sink) >= SLOW_SINK_SECONDS)
+        .filter(sink -> delay.applyAsDouble(sink) >= BEHIND_SECONDS)
         .map(
             sink ->
                 new Diagnosis(
                     Cause.SINK_BEHIND,
                     "The " + sink.label() + " is behind",
-                    "Its destination is slow, and lacks up to %d s of output. That waits in Kafka, and input is held back once there is much of it."
-                        .formatted(Math.round(delay.applyAsDouble(sink)))));
+                    "The destination of %s is slow, and lacks up to %d s of output. That waits in Kafka, and input is held back once there is much of it."
+                        .formatted(sink.name(), Math.round(delay.applyAsDouble(sink)))));
   }
 
   private Diagnosis besides(Map<Stage, Diagnosis> silent) {
@@ -101,20 +190,14 @@ record Diagnosis(Cause cause, String summary, String detail, List<String> silent
         cause,
         summary,
         detail,
+        alsoFound,
         silent.entrySet().stream()
-            .map(
-                sink ->
-                    "Nothing for "
-                        + sink.getKey().name()
-                        + ". "
-                        + sink.getValue().summary
-                        + ". "
-                        + sink.getValue().detail)
+            .map(sink -> "Nothing for " + sink.getKey().name() + ". " + sink.getValue().sentences())
             .toList());
   }
 
-  private static Optional<Diagnosis> ofHealth(Health health) {
-    String reason = health.reason().endsWith(".") ? health.reason() : health.reason() + ".";
+  private static Optional<Diagnosis> ofCondition(Health health) {
+    String reason = sentence(health.reason());
     return Optional.ofNullable(
         switch (health.condition()) {
           case FAILED -> new Diagnosis(Cause.FAILED, "This instance has failed", reason);
@@ -185,51 +268,31 @@ record Diagnosis(Cause cause, String summary, String detail, List<String> silent
                     + " The application's code may be slow, or a producer's open transaction may hold the input back."));
   }
 
-  private static Optional<Diagnosis> ofRejects(Interval recent) {
+  /**
+   * For what health does not count as rejected: a trickle, nulls, and late records that are kept.
+   */
+  private static Optional<Diagnosis> ofTurnedAway(Interval recent) {
+    ToDoubleFunction<Reading> lateLetters =
+        reading -> reading.status().deadLetters().getOrDefault(BadRecord.LATE, 0L);
     double read = recent.rise(Measure.RECORDS_IN);
     double late = recent.rise(Measure.LATE);
     double nulls = recent.rise(Measure.SKIPPED_NULLS);
-    Map<BadRecord, Long> bad = new EnumMap<>(BadRecord.class);
-    recent
-        .now()
-        .status()
-        .deadLetters()
-        .forEach(
-            (reason, count) ->
-                bad.put(
-                    reason,
-                    count - recent.before().status().deadLetters().getOrDefault(reason, 0L)));
-    bad.entrySet().removeIf(entry -> entry.getKey() == BadRecord.LATE || entry.getValue() == 0);
-    double letters = bad.values().stream().mapToDouble(Long::doubleValue).sum();
-    if (read == 0 || late + nulls + letters < read) {
+    double bad =
+        recent.rise(Measure.DEAD_LETTERS)
+            - (lateLetters.applyAsDouble(recent.now())
+                - lateLetters.applyAsDouble(recent.before()));
+    if (read == 0 || late + nulls + bad < read) {
       return Optional.empty();
     }
-    if (late >= Math.max(nulls, letters)) {
-      return Optional.of(
-          new Diagnosis(
-              Cause.LATE,
-              "The input is late",
-              "%s came behind the watermark. Raise the source's delay, or look for a record whose time was far ahead."
-                  .formatted(records(late))));
-    }
-    return Optional.of(
-        letters >= nulls
-            ? new Diagnosis(
-                Cause.DEAD_LETTERED,
-                "The input goes to the dead-letter topic",
-                bad.entrySet().stream()
-                        .map(
-                            entry ->
-                                entry.getKey()
-                                    + ": "
-                                    + records(entry.getValue().doubleValue())
-                                    + ". ")
-                        .collect(Collectors.joining())
-                    + "The command 'millrace dead-letters' lists them.")
-            : new Diagnosis(
-                Cause.NULL_VALUES,
-                "The input has only null values",
-                "A stream skips those, unless its codec is optional()."));
+    String why =
+        late >= Math.max(nulls, bad)
+            ? records(late)
+                + " came behind the watermark. Raise the source's delay, or look for a record whose time was far ahead."
+            : bad >= nulls
+                ? records(bad) + " went to the dead-letter topic."
+                : records(nulls)
+                    + " had a null value. A stream skips those, unless its codec is optional().";
+    return Optional.of(new Diagnosis(Cause.TURNED_AWAY, "All input is turned away", why));
   }
 
   static String records(double count) {

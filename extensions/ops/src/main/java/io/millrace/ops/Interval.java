@@ -1,8 +1,12 @@
 package io.millrace.ops;
 
+import io.millrace.status.Lag;
 import io.millrace.status.Measure;
 import io.millrace.status.Stage;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What happened between two readings. */
@@ -37,6 +41,16 @@ record Interval(Reading before, Reading now) {
   /** The records that reached any sink, exactly once or not. */
   double written(List<Stage> stages) {
     return stages.stream().mapToDouble(stage -> rise(Measure.SINK_RECORDS, stage.id())).sum();
+  }
+
+  /** The partitions in which a record has waited all this time, whatever its timestamp says. */
+  List<Lag> waitingThroughout() {
+    Function<Lag, String> partition = lag -> lag.topic() + ":" + lag.partition();
+    Map<String, Long> ends =
+        before.status().lags().stream().collect(Collectors.toMap(partition, Lag::end, Math::min));
+    return now.status().lags().stream()
+        .filter(lag -> lag.position() < ends.getOrDefault(partition.apply(lag), 0L))
+        .toList();
   }
 
   /** The mean; null if there was no commit. */

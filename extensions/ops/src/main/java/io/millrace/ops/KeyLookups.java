@@ -1,8 +1,8 @@
 package io.millrace.ops;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import com.sun.net.httpserver.Headers;
 import io.millrace.Millrace;
@@ -12,7 +12,8 @@ import io.millrace.status.MillraceException;
 import io.millrace.status.Status;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
-import java.time.Duration;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.HashMap;
@@ -27,21 +28,17 @@ import org.jspecify.annotations.Nullable;
 /** Answers for a key from this instance's state, or else asks its owner, once. Thread-safe. */
 final class KeyLookups {
   static final String PATH = "/api/state/";
-  private static final Duration FORWARD_TIMEOUT = Duration.ofSeconds(3);
   private static final Set<String> PARAMETERS = Set.of("key", "from", "to");
 
   private final Millrace app;
   private final Map<String, ServedState<?, ?>> served = new TreeMap<>();
-  private final @Nullable Forwarder forwarder;
+  private final Forwarder forwarder;
 
-  KeyLookups(Millrace app, Map<String, Optional<Function<String, ?>>> listed, Guard guard) {
+  KeyLookups(Millrace app, Map<String, Optional<Function<String, ?>>> listed, Forwarder forwarder) {
     this.app = app;
     listed.forEach(
         (name, keyOf) -> served.put(name, new ServedState<>(name, view(app, name), keyOf)));
-    this.forwarder =
-        listed.isEmpty()
-            ? null
-            : new Forwarder(app.config().applicationId(), guard, FORWARD_TIMEOUT);
+    this.forwarder = forwarder;
   }
 
   private static StateView<?, ?> view(Millrace app, String name) {
@@ -60,9 +57,6 @@ final class KeyLookups {
 
   Reply answer(String name, @Nullable String rawQuery, Headers headers) {
     String forwardedFor = headers.getFirst(Forwarder.HEADER);
-    if (forwardedFor != null && !forwardedFor.equals(app.config().applicationId())) {
-      throw new Reply.Refusal(421, "This server belongs to another application");
-    }
     ServedState<?, ?> state = served.get(name);
     if (state == null) {
       // Not 404, which would pass for a key without state.
@@ -96,10 +90,8 @@ final class KeyLookups {
       if (forwardedFor != null || owner.isEmpty()) {
         throw new Reply.Refusal(503, String.valueOf(e.getMessage()));
       }
-      return requireNonNull(forwarder)
-          .ask(
-              owner.get(),
-              PATH + URLEncoder.encode(name, UTF_8).replace("+", "%20") + "?" + rawQuery);
+      return forwarder.ask(
+          owner.get(), PATH + URLEncoder.encode(name, UTF_8).replace("+", "%20") + "?" + rawQuery);
     }
   }
 
@@ -116,12 +108,22 @@ final class KeyLookups {
       String[] parts = pair.split("=", 2);
       if (parts.length < 2
           || !PARAMETERS.contains(parts[0])
-          || query.put(parts[0], URLDecoder.decode(parts[1], UTF_8)) != null) {
+          || query.put(parts[0], decode(parts[1])) != null) {
         throw new Reply.Refusal(
             400, "The parameters are key, from and to, each at most once and percent-encoded");
       }
     }
     return query;
+  }
+
+  /** Bytes that are not UTF-8 would otherwise be replaced, and so give another key. */
+  private static String decode(String encoded) {
+    byte[] bytes = URLDecoder.decode(encoded, ISO_8859_1).getBytes(ISO_8859_1);
+    try {
+      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+    } catch (CharacterCodingException e) {
+      throw new Reply.Refusal(400, "Percent-encode the key as UTF-8");
+    }
   }
 
   private static Instant time(@Nullable String text, long otherwiseMillis) {

@@ -28,6 +28,9 @@ final class Routes implements HttpHandler {
           "/page.css", Reply.resource("page.css", "text/css"),
           "/icon.svg", Reply.resource("icon.svg", "image/svg+xml"),
           "/page.js", Reply.resource("page.js", "text/javascript"),
+          "/application.js", Reply.resource("application.js", "text/javascript"),
+          "/lookup.js", Reply.resource("lookup.js", "text/javascript"),
+          "/server.js", Reply.resource("server.js", "text/javascript"),
           "/dom.js", Reply.resource("dom.js", "text/javascript"),
           "/chart.js", Reply.resource("chart.js", "text/javascript"),
           "/graph.js", Reply.resource("graph.js", "text/javascript"));
@@ -96,6 +99,10 @@ final class Routes implements HttpHandler {
     if (now == null) {
       throw new Reply.Refusal(503, NOT_STARTED.reason());
     }
+    String forwardedFor = headers.getFirst(Forwarder.HEADER);
+    if (forwardedFor != null && !forwardedFor.equals(now.app.config().applicationId())) {
+      throw new Reply.Refusal(421, "This server belongs to another application");
+    }
     if (path.startsWith(KeyLookups.PATH)) {
       return now.lookups.answer(
           path.substring(KeyLookups.PATH.length()), uri.getRawQuery(), headers);
@@ -103,6 +110,8 @@ final class Routes implements HttpHandler {
     return switch (path) {
       case "/api/status" -> Reply.json(200, now.report());
       case "/api/history" -> Reply.json(200, now.history.points());
+      case "/api/dead-letters" -> Reply.json(200, now.deadLetters.tally());
+      case SelfReport.PATH -> Reply.json(200, now.selfReport());
       default ->
           throw new Reply.Refusal(
               404, "There is no such path. Try /, /api/status or /health/ready");

@@ -8,13 +8,17 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Serves one instance's status page, the same as JSON, health probes and key lookups. Thread-safe.
+ * Serves an application's status page from one of its instances, the same as JSON, health probes
+ * and key lookups. Thread-safe.
  *
  * <pre>{@code
  * try (var app = Millrace.start(topology, config);
@@ -26,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class StatusServer implements AutoCloseable {
   private static final SafeLog LOG = SafeLog.of(StatusServer.class);
   private static final long WATCH_MILLIS = 50;
+  private static final long GROUP_MILLIS = 200;
   private static final int BACKLOG = 256;
 
   private final ServerOptions options;
@@ -33,9 +38,11 @@ public final class StatusServer implements AutoCloseable {
   private final HttpServer http;
   private final URI address;
   private final RequestThreads requests = new RequestThreads(StatusServer::thread);
-  // Two, so that a slow reading never delays a deadline.
+  // One for each job, so that a slow reading never delays a deadline.
   private final ScheduledExecutorService timers =
-      Executors.newScheduledThreadPool(2, StatusServer::thread);
+      Executors.newScheduledThreadPool(3, StatusServer::thread);
+  private final AtomicBoolean closing = new AtomicBoolean();
+  private final CountDownLatch closed = new CountDownLatch(1);
   private volatile @Nullable Watched shown;
 
   private StatusServer(ServerOptions options) throws IOException {
@@ -95,9 +102,10 @@ public final class StatusServer implements AutoCloseable {
       throw new IllegalStateException(
           "A status server shows one instance. Open another for this one");
     }
-    Watched watched = new Watched(app, new KeyLookups(app, options.state, guard));
+    Watched watched = new Watched(app, options, guard, StatusServer::thread);
     shown = watched;
     every(RateHistory.PERIOD.toMillis(), watched::sample);
+    every(GROUP_MILLIS, watched::watchGroup);
   }
 
   /** Where this machine reaches it, such as {@code http://127.0.0.1:8080}. */
@@ -105,12 +113,48 @@ public final class StatusServer implements AutoCloseable {
     return address;
   }
 
-  /** Stops at once. The instance goes on. */
+  /**
+   * Stops serving. The instance goes on.
+   *
+   * <p>If the instance has failed, this first waits until the page has given the reason for {@link
+   * ServerOptions#stayUpAfterFailure a minute}. An interrupt, a second call or the JVM's shutdown
+   * ends that wait.
+   */
   @Override
   public void close() {
+    Watched watched = shown;
+    if (watched != null && closing.compareAndSet(false, true)) {
+      watched.failedFor().map(options.afterFailure::minus).ifPresent(this::stayUp);
+    }
+    closed.countDown();
     timers.shutdownNow();
     requests.close();
     http.stop(0);
+    if (watched != null) {
+      watched.close();
+    }
+  }
+
+  private void stayUp(Duration left) {
+    if (left.isNegative() || isShuttingDown()) {
+      return;
+    }
+    LOG.warn("The status page at {} shows the failure for {} s more", address, left.toSeconds());
+    try {
+      var unused = closed.await(TimeUnit.NANOSECONDS.convert(left), TimeUnit.NANOSECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** The JVM tells that only by refusing changes to its hooks. */
+  private static boolean isShuttingDown() {
+    try {
+      Runtime.getRuntime().removeShutdownHook(Thread.currentThread());
+      return false;
+    } catch (IllegalStateException e) {
+      return true;
+    }
   }
 
   private void listen() {

@@ -7,6 +7,7 @@ import io.millrace.ops.Diagnosis.Cause;
 import io.millrace.status.BadRecord;
 import io.millrace.status.Health;
 import io.millrace.status.Health.Condition;
+import io.millrace.status.Lag;
 import io.millrace.status.Measure;
 import io.millrace.status.RunState;
 import io.millrace.status.Stage;
@@ -17,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -40,6 +42,7 @@ class DiagnosisTest {
   private RunState state = RunState.RUNNING;
   private List<Status.Task> tasks = withLag(0);
   private List<Status.Watermark> watermarks = watermarkAt(NOON);
+  private List<Lag> lags = List.of();
   private Trigger trigger = Trigger.everyCommit();
 
   @Test
@@ -65,6 +68,45 @@ class DiagnosisTest {
               health = new Health(condition, "Its own words");
               check(cause, "Its own words.");
             });
+  }
+
+  @Test
+  void everySymptomIsAmberOrRedAlthoughOutputFlows() {
+    rise(Measure.SINK_RECORDS, 3, 10);
+    var lesser = new Health.Finding(Health.Symptom.SLOW, "Something lesser");
+    for (Health.Symptom symptom : Health.Symptom.values()) {
+      health =
+          new Health(
+              Condition.READY, "", List.of(new Health.Finding(symptom, "Its own words"), lesser));
+      check(Cause.valueOf(symptom.name()), "Its own words.");
+      assertThat(diagnose().level()).isIn(Diagnosis.Level.WARNING, Diagnosis.Level.BAD);
+      assertThat(diagnose().alsoFound()).singleElement().asString().contains("Something lesser");
+    }
+  }
+
+  @Test
+  void anInstanceThatCannotBeAskedIsBehindOnlyIfItsOwnInputHasTrulyWaited() {
+    assertThat(fromOutside(1, 99))
+        .get()
+        .extracting(Diagnosis::detail)
+        .asString()
+        .contains("401 records of clicks-1");
+    assertThat(fromOutside(1, 100)).as("only its timestamps are old").isEmpty();
+    assertThat(fromOutside(0, 99)).as("another instance's task").isEmpty();
+    trigger = Trigger.processingTime(Duration.ofMinutes(1));
+    assertThat(fromOutside(1, 99)).as("it waits for the trigger").isEmpty();
+  }
+
+  private Optional<Diagnosis> fromOutside(int task, long position) {
+    Duration behind = Duration.ofSeconds(40);
+    lags = List.of(new Lag(Lag.Kind.INPUT, "clicks", "clicks", 1, 1, 0, 100, behind));
+    Reading before = reading(0, deadLetters, watermarks);
+    lags = List.of(new Lag(Lag.Kind.INPUT, "clicks", "clicks", 1, 1, position, 500, behind));
+    return Diagnosis.fromOutside(
+        new Status.Instance(
+            "b", Optional.empty(), "", false, Set.of(task), Set.of(), Optional.empty()),
+        new Interval(before, reading(10, deadLetters, watermarks)),
+        trigger);
   }
 
   @Test
@@ -103,20 +145,21 @@ class DiagnosisTest {
   @Test
   void inputThatIsAllTurnedAwayIsBlamedOnTheCommonestReason() {
     read(100);
-    deadLetters.put(BadRecord.UNDECODABLE, 60L);
+    rise(Measure.DEAD_LETTERS, 0, 60);
     assertThat(diagnose().cause()).isEqualTo(Cause.WATERMARK_HELD);
     rise(Measure.SKIPPED_NULLS, 0, 40);
-    check(Cause.DEAD_LETTERED, "UNDECODABLE: 60 records");
+    check(Cause.TURNED_AWAY, "60 records went to the dead-letter topic");
     rise(Measure.SKIPPED_NULLS, 0, 61);
-    check(Cause.NULL_VALUES);
+    check(Cause.TURNED_AWAY, "61 records had a null value");
     rise(Measure.LATE, 0, 70);
-    check(Cause.LATE, "70 records");
+    check(Cause.TURNED_AWAY, "70 records came behind the watermark");
   }
 
   @Test
   void aLateDeadLetterCountsOnce() {
     read(100);
     rise(Measure.LATE, 0, 50);
+    rise(Measure.DEAD_LETTERS, 0, 50);
     deadLetters.put(BadRecord.LATE, 50L);
     check(Cause.WATERMARK_HELD);
   }
@@ -177,7 +220,7 @@ class DiagnosisTest {
 
   private Reading reading(int second, Map<BadRecord, Long> letters, List<Status.Watermark> marks) {
     Status status =
-        new Status(state, tasks, List.of(), List.of(), marks, 0, 0, 0, 0, letters, 0, 0, List.of());
+        new Status(state, tasks, List.of(), List.of(), marks, 0, 0, 0, 0, letters, 0, 0, lags);
     return new Reading(
         NOON, Duration.ofSeconds(second).toNanos(), health, status, Map.copyOf(rises));
   }

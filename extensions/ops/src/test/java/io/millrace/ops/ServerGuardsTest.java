@@ -83,6 +83,8 @@ class ServerGuardsTest {
           List.of(
               "/api/status",
               "/api/history",
+              "/api/dead-letters",
+              "/api/instance",
               "/api/state/n?key=a",
               "/health/live/../../api/status",
               "/api/status?token=" + TOKEN)) {

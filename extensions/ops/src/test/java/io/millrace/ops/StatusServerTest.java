@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
-import com.sun.net.httpserver.HttpServer;
 import io.millrace.Millrace;
 import io.millrace.OutputMode;
 import io.millrace.Topology;
@@ -16,8 +15,7 @@ import io.millrace.process.KeyedState;
 import io.millrace.state.Codec;
 import io.millrace.status.RunState;
 import io.millrace.windowing.Windows;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
+import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -27,7 +25,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -43,7 +40,12 @@ class StatusServerTest {
   private static final String TOKEN = "0123456789abcdef";
   private static final String BEARER = "Authorization: Bearer " + TOKEN;
   private static final String HOSTILE = "<img/src=x/onerror=alert(1)>";
-  private static final String HOSTILE_AS_TEXT = "&lt;img/src=x/onerror=alert(1)&gt;";
+  private static final List<String> LONG_NAMES =
+      List.of(
+          "orders-per-customer-north-of-the-last-year",
+          "orders-per-customer-south-of-the-last-year");
+  private static final String TEXTS_THAT_OVERFLOW =
+      "[...document.querySelectorAll('#graph text')].filter(text => text.getBBox().width > text.parentNode.querySelector('rect').getBBox().width).map(text => text.textContent)";
   private static final List<String> KEYS =
       List.of("a", "b", "c", "d", "", "a b+c&d=/é?#%", HOSTILE);
 
@@ -63,8 +65,11 @@ class StatusServerTest {
   private static final List<Millrace> apps = new ArrayList<>();
   private static final List<StatusServer> servers = new ArrayList<>();
 
+  private static Relay beforeSecond;
+  private static Browser browser;
+
   @BeforeAll
-  static void start() {
+  static void start() throws IOException {
     broker = new OnBroker(folder);
     var topology = Topology.builder();
     var in =
@@ -74,6 +79,7 @@ class StatusServerTest {
                 .eventTime(Duration.ZERO));
     in.count("counts").to(Sink.kafka(broker.out));
     in.count("unlisted").to(Sink.foreach((key, value) -> {}));
+    LONG_NAMES.forEach(name -> in.count(name).to(Sink.foreach((key, value) -> {})));
     in.window(Windows.tumbling(Duration.ofDays(3650)))
         .count("decades")
         .toStream(OutputMode.APPEND)
@@ -110,13 +116,17 @@ class StatusServerTest {
                   .serveState(
                       "places/shown", tag -> new Locale.Builder().setLanguageTag(tag).build()));
       servers.add(server);
+      if (name.equals("b")) {
+        beforeSecond = new Relay(server, BEARER, Forwarder.HEADER + ": " + broker.id);
+      }
       apps.add(
           broker.start(
               built,
               broker
                   .config(name)
                   .withZone(HOSTILE)
-                  .withAdvertisedAddress(server.address().toString())));
+                  .withAdvertisedAddress(
+                      name.equals("a") ? server.address().toString() : beforeSecond.address())));
       server.show(apps.get(apps.size() - 1));
     }
     await(
@@ -145,6 +155,8 @@ class StatusServerTest {
 
   @AfterAll
   static void stop() {
+    Stream.ofNullable(browser).forEach(Browser::close);
+    beforeSecond.close();
     servers.forEach(StatusServer::close);
     apps.forEach(app -> app.close(Duration.ZERO));
     broker.close();
@@ -227,6 +239,7 @@ class StatusServerTest {
             "counts?key=a&key=b",
             "counts?key=a&kye=b",
             "counts?key=é",
+            "counts?key=%FF",
             "tags?key=x",
             "decades?key=a&from=noon")) {
       assertThat(Answer.get(servers.get(0), "/api/state/" + path, BEARER).code())
@@ -264,7 +277,8 @@ class StatusServerTest {
       other.send(List.of(other.record(0, "k", "private")));
       try (var server =
           StatusServer.start(
-              other.start(topology.build(), other.config("a")), ServerOptions.onPort(0))) {
+              other.start(topology.build(), other.config("a")),
+              ServerOptions.onPort(0).stayUpAfterFailure(Duration.ofMillis(200)))) {
         await(() -> Answer.get(server, "/health/live").code() == 503);
         assertThat(Answer.get(server, "/api/status").body())
             .contains("\"cause\":\"FAILED\"", "NumberFormatException")
@@ -274,56 +288,150 @@ class StatusServerTest {
   }
 
   @Test
-  void thePageShowsAllAsTextAndSaysWhenItHasLostContact() throws Exception {
-    // Stands in for a proxy that adds the token, and whose instance then goes away.
-    AtomicInteger reports = new AtomicInteger();
-    HttpServer proxy =
-        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-    proxy.createContext(
-        "/",
-        exchange -> {
-          try (exchange) {
-            String path = exchange.getRequestURI().toString();
-            if (!path.equals("/api/status") || reports.incrementAndGet() == 1) {
-              Answer answer = Answer.get(servers.get(0), path, BEARER);
-              String type = answer.headers().replaceAll("(?is).*\ncontent-type: ([^\r]*).*", "$1");
-              new Reply(answer.code(), type, answer.body().getBytes(UTF_8)).send(exchange);
-            }
-          }
-        });
-    proxy.start();
-    try {
-      String page =
-          Browser.render(
-              "http://127.0.0.1:"
-                  + proxy.getAddress().getPort()
-                  + "/#operator=tags&key="
-                  + HOSTILE.length(),
-              folder);
-      assertThat(page)
-          .contains(
-              broker.id + "</h1>",
-              ">counts</text>",
-              "class=\"task\"",
-              "now</text>",
-              "<option>tags</option>")
-          .contains(
-              "zone " + HOSTILE_AS_TEXT,
-              "|" + HOSTILE_AS_TEXT,
-              "\"text\": \"" + HOSTILE_AS_TEXT,
-              "" + Long.MAX_VALUE)
-          .contains("Lost contact", "class=\"stale\"")
-          .doesNotContain("<img/", "<img src=\"x", "undefined", "NaN");
-    } finally {
-      proxy.stop(0);
+  void thePageShowsAllAsTextAndSaysWhenItHasLostContact() throws IOException {
+    // Stands in for a proxy that adds the token, and then goes away.
+    Relay proxy = new Relay(servers.get(0), BEARER);
+    try (Tab page = browser().open(proxy.address() + "/#operator=tags&key=" + HOSTILE.length())) {
+      try (proxy) {
+        page.await("#found", "\"text\": \"" + HOSTILE, "" + Long.MAX_VALUE);
+        assertThat(page.text("h1")).isEqualTo(broker.id);
+        assertThat(page.text("#instances")).contains("zone " + HOSTILE);
+        assertThat(page.text("#instances .task")).contains("0", "1");
+        assertThat(page.text("#throughput text")).contains("now");
+        assertThat(namesInGraph(page)).anyMatch(name -> name.contains("|" + HOSTILE));
+        assertThat(page.evaluate("document.images.length").asInt()).as("the icon alone").isOne();
+      }
+      page.await(".stale #contact", "Lost contact");
     }
   }
 
   @Test
-  void thePageAsksForTheToken() throws Exception {
-    assertThat(Browser.render(servers.get(0).address().toString(), folder))
-        .contains("<form id=\"sign-in\" class=\"card\">", "<main hidden")
-        .doesNotContain(broker.id);
+  void thePageAsksForTheToken() throws IOException {
+    try (Tab page = browser().open(servers.get(0).address())) {
+      assertThat(page.await("body", "needs its token")).doesNotContain(broker.id);
+      signIn(page);
+    }
+  }
+
+  @Test
+  void thePageNeverShowsAnotherKeysValue() throws IOException {
+    String address = servers.get(0).address() + "/#operator=counts&key=";
+    String near = keyOf(true);
+    String far = keyOf(false);
+    Relay owner = beforeSecond;
+    try (Tab page = browser().open(address + near)) {
+      signIn(page);
+      assertThat(page.await("#found", countOf(near))).isEqualTo(countOf(near));
+
+      owner.holdLookups();
+      page.type("#key", far);
+      assertThat(page.text("#state")).isEmpty();
+      page.click("#lookup button");
+      await(() -> owner.lookupsHeld() == 1);
+      assertThat(page.text("#state")).contains('"' + far + "\" in counts", "Looking up");
+      assertThat(page.text("#found")).isEmpty();
+      assertThat(page.evaluate("location.href").asString()).isEqualTo(address + far);
+
+      // The slow answer comes after that for the key which the address has by then.
+      page.goTo(address + near);
+      page.await("#state", '"' + near + "\" in counts", "From instance");
+      owner.release();
+      String answers =
+          "performance.getEntriesByType('resource').filter(it => it.name.includes('/state/')).length";
+      await(() -> page.evaluate(answers).asInt() == 3);
+      assertThat(page.text("#found")).isEqualTo(countOf(near));
+      assertThat(page.evaluate("document.querySelector('#key').value").asString()).isEqualTo(near);
+
+      page.goTo(address + far);
+      page.await("#state", '"' + far + "\" in counts", "From instance");
+      assertThat(page.text("#found")).isEqualTo(countOf(far));
+      page.goTo(address.replace("counts", "unlisted") + far);
+      page.await("#state", "is not served");
+      assertThat(page.text("#found")).isEmpty();
+    } finally {
+      owner.release();
+    }
+  }
+
+  @Test
+  void anAnswerIsInViewAndLongNamesAreWhole() throws IOException {
+    try (Tab page = browser().open(servers.get(0).address())) {
+      signIn(page);
+      assertThat(namesInGraph(page)).containsAll(LONG_NAMES);
+      assertThat(page.evaluate(TEXTS_THAT_OVERFLOW)).isEmpty();
+      assertThat(page.isInView("#lookup")).isTrue();
+      for (int width : List.of(1280, 360)) {
+        page.resize(width, width == 360 ? 640 : 800);
+        page.evaluate("scrollTo(0, 9999)");
+        page.goTo(
+            servers.get(0).address() + "/#operator=decades&key=" + (width == 360 ? "a" : "b"));
+        page.await("#found", "\"value\": " + (width == 360 ? 1 : 2));
+        assertThat(page.isInView("#found")).as("in view at %d pixels", width).isTrue();
+        assertThat(page.evaluate("document.documentElement.scrollWidth").asInt())
+            .isLessThanOrEqualTo(width);
+      }
+    }
+  }
+
+  @Test
+  void theStatusTellsOfEveryInstance() {
+    await(
+        () ->
+            Answer.get(servers.get(0), "/api/status", BEARER).json().at("/load/instances").asInt()
+                == 2);
+    JsonNode report = Answer.get(servers.get(0), "/api/status", BEARER).json();
+    assertThat(
+            report.get("instances").valueStream().map(it -> it.at("/health/condition").asString()))
+        .containsExactly("READY", "READY");
+    assertThat(
+            report
+                .get("events")
+                .valueStream()
+                .filter(it -> it.get("kind").asString().equals("START")))
+        .hasSize(2);
+  }
+
+  private static Browser browser() throws IOException {
+    if (browser == null) {
+      browser = new Browser(folder);
+    }
+    return browser;
+  }
+
+  private static void signIn(Tab page) {
+    page.await("#sign-in", "needs its token");
+    page.type("#token", TOKEN);
+    page.click("#sign-in button");
+    page.await("h1", broker.id);
+  }
+
+  private static List<String> namesInGraph(Tab page) {
+    return page.evaluate(
+            "[...document.querySelectorAll('#graph g')].map(box => [...box.querySelectorAll('.name')].map(line => line.textContent).join(''))")
+        .valueStream()
+        .map(JsonNode::asString)
+        .toList();
+  }
+
+  /** A one-letter key that the first instance has, or that it has not. */
+  private static String keyOf(boolean first) {
+    return KEYS.subList(0, 4).stream()
+        .filter(
+            key ->
+                first
+                    == (Answer.get(
+                                servers.get(0),
+                                "/api/state/counts?key=" + key,
+                                BEARER,
+                                Forwarder.HEADER + ": " + broker.id)
+                            .code()
+                        == 200))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private static String countOf(String key) {
+    return String.valueOf(KEYS.indexOf(key) + 1);
   }
 
   private static Answer lookUp(int server, String operator, String key) {

@@ -1,4 +1,4 @@
-import { short, show, svg } from './dom.js';
+import { duration, short, show, svg } from './dom.js';
 
 const LEFT = 40;
 const TOP = 10;
@@ -33,6 +33,20 @@ export function drawChart(chart, points, ...fields) {
     svg('text', { x: LEFT, y: height - 2 }, `${minutes} min ago`),
     svg('text', { x: width, y: height - 2, 'text-anchor': 'end' }, 'now'),
     ...fields.map((field, i) => svg('path', { class: SERIES[i], d: line(field) })).reverse(),
+  );
+}
+
+/** A small line from zero to its highest value. Under a hundred, it stays low. */
+export function sparkline(values, seconds) {
+  const [width, height] = [88, 22];
+  const highest = Math.max(0, ...values);
+  const x = (i) => 1 + (i / Math.max(1, values.length - 1)) * (width - 2);
+  const y = (value) => 1 + (1 - value / Math.max(100, highest)) * (height - 2);
+  return svg(
+    'svg',
+    { class: 'sparkline', width, height, role: 'img' },
+    svg('title', {}, `At most ${short(highest)} in the last ${duration(seconds)}`),
+    svg('polyline', { points: values.map((value, i) => `${x(i).toFixed(1)},${y(value).toFixed(1)}`).join(' ') }),
   );
 }
 

@@ -1,9 +1,15 @@
 import { short, show, svg } from './dom.js';
 
 const GAP = 40;
-const LANE = 74;
-const BOX = { width: 160, height: 60, chars: 19 };
-const STEP = { width: 92, height: 26, chars: 13 };
+const LINE = 16;
+const LANE_GAP = 14;
+const BOX_WIDTH = 160;
+const STEP_WIDTH = 92;
+
+// As in page.css.
+const SMALL = '11.5px system-ui, sans-serif';
+const FONTS = { name: '600 13px system-ui, sans-serif', kind: SMALL, step: SMALL };
+const ruler = document.createElement('canvas').getContext('2d');
 
 /** Draws the stages from left to right. They come upstream first. */
 export function drawGraph(graph, stages) {
@@ -11,7 +17,7 @@ export function drawGraph(graph, stages) {
   const boxes = layOut(stages.filter((stage) => stage.kind !== 'OPERATOR' || stage.inputs.length > 0));
   const all = [...boxes.values()];
   const width = Math.max(...all.map((box) => box.x + box.width)) + 1;
-  const height = (Math.max(...all.map((box) => box.lane)) + 1) * LANE;
+  const height = Math.max(...all.map((box) => box.y + box.laneHeight / 2));
   // It may shrink a little to fit. Past that, it scrolls.
   const scale = Math.min(1, Math.max(0.8, graph.parentElement.clientWidth / width));
   graph.setAttribute('viewBox', `0 0 ${width} ${height}`);
@@ -34,8 +40,13 @@ function layOut(stages) {
     const x = Math.max(1, ...parents.map((parent) => parent.x + parent.width + GAP));
     const lane = before ? before.lane : lanes++;
     const busy = stage.out === null ? parents.some((parent) => parent.busy) : stage.out > 0;
-    const size = stage.kind === 'STEP' ? STEP : BOX;
-    boxes.set(stage.id, { ...size, stage, x, lane, y: (lane + 0.5) * LANE, busy, opensLane: !before });
+    boxes.set(stage.id, { ...sized(stage), stage, x, lane, busy, opensLane: !before });
+  }
+  for (let lane = 0, top = 0; lane < lanes; lane++) {
+    const inLane = [...boxes.values()].filter((box) => box.lane === lane);
+    const laneHeight = Math.max(...inLane.map((box) => box.height)) + LANE_GAP;
+    inLane.forEach((box) => Object.assign(box, { laneHeight, y: top + laneHeight / 2 }));
+    top += laneHeight;
   }
   const sinks = [...boxes.values()].filter((box) => box.stage.kind === 'SINK');
   const last = Math.max(...sinks.map((sink) => sink.x));
@@ -55,7 +66,7 @@ function edge(from, to, exchanged) {
   } else if (!from.continued || from.lane === to.lane) {
     course = bend(end - turn, from.y, end, to.y);
   } else {
-    const between = to.y + (Math.sign(from.y - to.y) * LANE) / 2;
+    const between = to.y + (Math.sign(from.y - to.y) * to.laneHeight) / 2;
     course = bend(start, from.y, start + turn, between) + bend(end - turn, between, end, to.y);
   }
   const busy = from.busy && to.stage.in !== 0;
@@ -67,20 +78,43 @@ function edge(from, to, exchanged) {
   );
 }
 
-function node({ stage, x, y, width, height, chars }) {
-  const text = (type, dy, words) => svg('text', { class: type, x: x + width / 2, y: y + dy }, words);
-  const cut = (words) => ([...words].length > chars ? `${[...words].slice(0, chars - 1).join('')}…` : words);
-  const name = cut(stage.name.replace(/ at \S+:\d+$/, ''));
-  const kind = stage.kind === 'OPERATOR' ? stage.label.replace(/ '.*/, '') : stage.kind.toLowerCase();
-  const rates = ['in', 'out'].filter((way) => stage[way] !== null);
-  const rate = rates.map((way) => short(stage[way]) + (rates.length > 1 ? ` ${way}` : '/s')).join(' · ');
+function node({ stage, x, y, width, height, lines }) {
+  const top = y - height / 2;
+  const first = y - ((lines.length - 1) * LINE) / 2 + 4;
   return svg(
     'g',
     { class: stage.kind },
     svg('title', {}, `${stage.label}\n${stage.detail}`.trim()),
-    svg('rect', { x, y: y - height / 2, width, height, rx: stage.kind === 'OPERATOR' ? 5 : 13 }),
-    ...(stage.kind === 'STEP'
-      ? [text('step', 4, name)]
-      : [text('kind', -13, cut(kind.replace('_', ' '))), text('name', 3, name), text('rate', 19, rate)]),
+    svg('rect', { x, y: top, width, height, rx: stage.kind === 'OPERATOR' ? 5 : 13 }),
+    ...lines.map(([type, words], i) => svg('text', { class: type, x: x + width / 2, y: first + i * LINE }, words)),
   );
+}
+
+/** A stage's lines of text, and the box that holds them. */
+function sized(stage) {
+  const width = stage.kind === 'STEP' ? STEP_WIDTH : BOX_WIDTH;
+  const wrapped = (type, words) => wrap(words, FONTS[type], width - 12).map((line) => [type, line]);
+  const name = stage.name.replace(/ at \S+:\d+$/, '');
+  const kind = stage.kind === 'OPERATOR' ? stage.label.replace(/ '.*/s, '') : stage.kind.toLowerCase();
+  const rates = ['in', 'out'].filter((way) => stage[way] !== null);
+  const rate = rates.map((way) => short(stage[way]) + (rates.length > 1 ? ` ${way}` : '/s')).join(' · ');
+  const lines =
+    stage.kind === 'STEP'
+      ? wrapped('step', name)
+      : [...wrapped('kind', kind.replace('_', ' ')), ...wrapped('name', name), ['rate', rate]];
+  return { width, height: lines.length * LINE + 10, lines };
+}
+
+/** Two names may differ anywhere, so none is cut. A line ends after a separator where one fits. */
+function wrap(text, font, width) {
+  ruler.font = font;
+  const fits = (line) => ruler.measureText(line).width <= width;
+  const lines = [''];
+  for (const word of text.split(/(?<=[-_.,| ])/)) {
+    for (const piece of fits(word) ? [word] : [...word]) {
+      if (fits(lines.at(-1) + piece)) lines[lines.length - 1] += piece;
+      else lines.push(piece);
+    }
+  }
+  return lines;
 }

@@ -1,91 +1,77 @@
+import { renderBacklogs, renderBusiest, renderDeadLetters, renderEvents, renderInstances, renderVerdict, scopeOf } from './application.js';
 import { drawChart } from './chart.js';
-import { byId, html, short, show, whole } from './dom.js';
+import { byId, clock, html, short, show, whole } from './dom.js';
 import { drawGraph } from './graph.js';
+import { offerLookups } from './lookup.js';
+import { get } from './server.js';
 
 const REFRESH_MILLIS = 1000;
-const PATIENCE_MILLIS = 6000;
-const BAD = ['FAILED', 'STUCK', 'UNREACHABLE', 'RETRYING', 'LATE', 'DEAD_LETTERED'];
-const GOOD = ['READY', 'FLOWING'];
 
 const main = document.querySelector('main');
-let lastContact = null;
-let lookups = 0;
 
-async function get(path) {
-  const token = sessionStorage.getItem('token');
-  const abort = new AbortController();
-  const timer = setTimeout(() => abort.abort(), PATIENCE_MILLIS);
-  try {
-    const headers = token ? { Authorization: `Bearer ${token}` } : {};
-    const response = await fetch(path, { headers, signal: abort.signal });
-    const body = JSON.parse(await response.text(), path.startsWith('api/state') ? keepDigits : null);
-    return { code: response.status, body };
-  } catch {
-    return { code: 0, body: { error: 'The server does not answer' } };
-  } finally {
-    clearTimeout(timer);
-  }
-}
-
-/** A long in someone's state must not be rounded to a double on its way to the screen. */
-const keepDigits = (name, value, context) =>
-  typeof value === 'number' && context ? JSON.rawJSON(context.source) : value;
+/** When the server last answered, and whether its instance had failed by then. */
+let last = null;
 
 async function refresh() {
   const [report, history] = await Promise.all([get('api/status'), get('api/history')]);
-  const failed = [report, history].find((answer) => answer.code !== 200);
-  const locked = failed?.code === 401;
+  const refused = [report, history].find((answer) => answer.code !== 200);
+  const locked = refused?.code === 401;
   byId('sign-in').hidden = !locked;
-  byId('json').hidden = locked || sessionStorage.getItem('token') !== null;
-  byId('contact').hidden = !failed || locked;
-  document.body.classList.toggle('stale', Boolean(failed));
+  byId('json').hidden = sessionStorage.getItem('token') !== null;
+  byId('contact').hidden = !refused || locked;
+  document.body.classList.toggle('stale', Boolean(refused));
+  document.body.classList.toggle('failed', Boolean(refused && last?.failed));
   if (locked) {
     show(byId('token-note'), sessionStorage.getItem('token') ? 'That token was refused.' : '');
-  } else if (failed) {
-    const since = lastContact ? `Lost contact at ${lastContact.toLocaleTimeString()}, so this page is out of date. ` : '';
-    show(byId('contact'), `${since}${failed.body.error}. Trying again…`);
+  } else if (refused) {
+    show(byId('contact'), `${sinceLastAnswer()}${refused.body.error}. Trying again…`);
   } else {
-    const first = !lastContact;
-    lastContact = new Date();
+    last = { time: new Date(), failed: report.body.health.condition === 'FAILED' };
     main.hidden = false;
     render(report.body, history.body);
-    if (first) lookUpFromAddress();
   }
+}
+
+function sinceLastAnswer() {
+  if (!last) return '';
+  const time = clock(last.time);
+  return last.failed
+    ? `This instance failed, and its page ended at ${time}. `
+    : `Lost contact at ${time}, so this page is out of date. `;
+}
+
+/** Apart from the rest, since it waits for the brokers. */
+async function refreshDeadLetters() {
+  const { code, body } = await get('api/dead-letters');
+  if (code === 200) renderDeadLetters(body);
 }
 
 function render(report, history) {
-  const { status, diagnosis, health } = report;
-  const own = status.instances.find((instance) => instance.local);
+  const { status, load } = report;
   document.title = `${report.application} · Millrace`;
   show(byId('application'), report.application);
-  show(byId('instance'), own ? `instance ${own.id}` : '');
-  show(byId('condition'), health.condition.toLowerCase());
-  Object.assign(byId('condition'), { hidden: false, className: `pill ${tone(health.condition)}` });
-
-  byId('answer').className = `card wide ${tone(diagnosis.cause)}`;
-  show(byId('summary'), diagnosis.summary);
-  show(byId('detail'), diagnosis.detail);
-  show(byId('silent-sinks'), ...diagnosis.silentSinks.map((why) => html('li', {}, why)));
-
+  offerLookups(report.served);
+  renderVerdict(report);
   renderRestores(status);
-  renderCharts(history);
-  drawGraph(byId('graph'), report.stages);
-  renderInstances(status.instances);
-  renderTime(status);
-  byId('state').hidden = report.served.length === 0;
-  show(byId('operator'), ...report.served.map((name) => html('option', {}, name)));
-}
+  renderBacklogs(report);
+  renderBusiest(report);
+  renderInstances(report);
+  renderEvents(report);
+  show(byId('graph-note'), `Records a second in ${scopeOf(report)}. A dashed line is an exchange between tasks.`);
+  drawGraph(byId('graph'), report.stages.map((stage, i) => ({ ...stage, in: load.stages[i].in, out: load.stages[i].out })));
 
-const tone = (word) => (BAD.includes(word) ? 'bad' : GOOD.includes(word) ? 'good' : 'wait');
+  const own = report.instances.find((instance) => instance.local);
+  show(byId('instance'), 'This instance', html('small', {}, own?.id ?? ''));
+  renderCharts(history);
+  renderTime(status);
+}
 
 function renderCharts(history) {
   const now = history.at(-1) ?? {};
-  const figures = { in: now.in, out: now.out, lag: now.lag, commit: now.commitMillis };
-  for (const [name, value] of Object.entries(figures)) {
+  for (const [name, value] of Object.entries({ in: now.in, out: now.out, commit: now.commitMillis })) {
     show(byId(`now-${name}`), typeof value === 'number' ? short(value) : '–');
   }
   drawChart(byId('throughput'), history, 'in', 'out');
-  drawChart(byId('lag'), history, 'lag');
   drawChart(byId('commit'), history, 'commitMillis');
 }
 
@@ -110,63 +96,19 @@ function renderRestores({ tasks, standbys }) {
   show(byId('restores'), ...bars);
 }
 
-function renderInstances(instances) {
-  const chips = (ids, type) => [...ids].sort((a, b) => a - b).map((id) => html('span', { class: type }, id));
-  const rows = instances.map((instance) => {
-    const about = [instance.local && 'this one', instance.zone && `zone ${instance.zone}`, instance.address];
-    const tasks = [...chips(instance.tasks, 'task'), ...chips(instance.standbys, 'task standby')];
-    return html(
-      'div',
-      { class: 'instance' },
-      html('b', {}, instance.id),
-      html('span', { class: 'muted' }, ...about.filter(Boolean).map((fact) => ` · ${fact}`)),
-      html('div', { class: 'tasks' }, ...(tasks.length ? tasks : ['No tasks'])),
-    );
-  });
-  show(byId('instances'), ...(rows.length ? rows : ['This instance is not in the group.']));
-}
-
-function renderTime(status) {
-  const row = (tag, ...cells) => html('tr', {}, ...cells.map((cell) => html(tag, {}, cell)));
-  const rows = status.watermarks.map(({ operator, time, heldBy }) =>
-    row('td', operator, time?.replace('T', ' ').replace(/(\.\d+)?Z/, '') ?? 'not started', heldBy),
+function renderTime({ watermarks, late, skippedNulls }) {
+  const lines = watermarks.map(({ operator, time, heldBy }) =>
+    html(
+      'p',
+      { class: 'watermark' },
+      html('b', {}, operator),
+      time ? ` is at ${time.replace('T', ' ').replace(/(\.\d+)?Z/, ' UTC')}` : ' has not started',
+      html('small', {}, `Furthest behind: ${heldBy}`),
+    ),
   );
-  const headings = row('th', 'Operator', 'Watermark (UTC)', 'Furthest behind');
-  show(byId('watermarks'), rows.length ? html('table', {}, headings, ...rows) : 'No running operator uses event time.');
-
-  const letters = Object.entries(status.deadLetters).map(([reason, count]) => `${whole(count)} ${reason}`);
-  show(
-    byId('rejects'),
-    `Dead letters: ${letters.join(', ') || 'none'}. Late: ${whole(status.late)}. ` +
-      `Null values skipped: ${whole(status.skippedNulls)}.`,
-  );
+  show(byId('watermarks'), ...(lines.length ? lines : ['No running operator uses event time.']));
+  show(byId('rejects'), `Late: ${whole(late)}. Null values skipped: ${whole(skippedNulls)}.`);
 }
-
-async function lookUp() {
-  const ticket = ++lookups;
-  const query = new URLSearchParams({ key: byId('key').value });
-  const { code, body } = await get(`api/state/${encodeURIComponent(byId('operator').value)}?${query}`);
-  if (ticket !== lookups) return;
-  byId('found-note').hidden = false;
-  byId('found').hidden = code !== 200;
-  show(byId('found-note'), code === 200 ? `From instance ${body.instance ?? 'unknown'}` : body.error);
-  show(byId('found'), code === 200 ? JSON.stringify(body.windows ?? body.value, null, 2) : '');
-}
-
-/** A link such as /#operator=totals&key=ann opens with that lookup. */
-function lookUpFromAddress() {
-  const asked = new URLSearchParams(location.hash.slice(1));
-  if (asked.has('operator') && asked.has('key')) {
-    byId('operator').value = asked.get('operator');
-    byId('key').value = asked.get('key');
-    lookUp();
-  }
-}
-
-byId('lookup').addEventListener('submit', (event) => {
-  event.preventDefault();
-  lookUp();
-});
 
 byId('sign-in').addEventListener('submit', (event) => {
   event.preventDefault();
@@ -174,9 +116,15 @@ byId('sign-in').addEventListener('submit', (event) => {
   sessionStorage.setItem('token', byId('token').value.trim().replace(/[^!-~]/g, '?'));
   byId('token').value = '';
   refresh();
+  refreshDeadLetters();
 });
 
-for (;;) {
-  await refresh().catch(console.error);
-  await new Promise((resume) => setTimeout(resume, REFRESH_MILLIS));
+async function repeat(job) {
+  for (;;) {
+    await job().catch(console.error);
+    await new Promise((resume) => setTimeout(resume, REFRESH_MILLIS));
+  }
 }
+
+repeat(refresh);
+repeat(refreshDeadLetters);
