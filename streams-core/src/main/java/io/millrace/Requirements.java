@@ -4,15 +4,19 @@ import io.millrace.config.Config;
 import io.millrace.connect.internal.SinkSpec;
 import io.millrace.internal.graph.SinkNode;
 import io.millrace.internal.log.Permission;
+import io.millrace.internal.log.TopicSpec;
 import io.millrace.internal.plan.Manifest;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.upgrade.Needs;
+import io.millrace.internal.upgrade.TopicOffer;
 import io.millrace.status.MillraceException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.OptionalInt;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.acl.AclOperation;
@@ -28,14 +32,25 @@ import org.apache.kafka.common.resource.ResourceType;
  * Requirements.of(topology, config.withWidth(12).withCreateTopics(false)).commands("User:shop")
  * }</pre>
  *
- * @param internalTopics their replication is left to the broker's default
+ * @param internalTopics with the {@code topic.*} settings applied
  * @param userTopics the inputs and outputs, which are never created by the application
  * @param unlisted what depends on names that are known only at run time
  */
 public record Requirements(
     List<Topic> internalTopics, List<String> userTopics, List<Acl> acls, List<String> unlisted) {
-  /** A topic, with Kafka topic settings. */
-  public record Topic(String name, int partitions, Map<String, String> settings) {}
+  /**
+   * A topic, with Kafka topic settings.
+   *
+   * @param settings what to create it with; the common managed services allow these
+   * @param preferred what the application would set over those, where a cluster allows it
+   * @param replicationFactor empty for the brokers' default
+   */
+  public record Topic(
+      String name,
+      int partitions,
+      Map<String, String> settings,
+      Map<String, String> preferred,
+      OptionalInt replicationFactor) {}
 
   /** An operation that must be allowed. */
   public record Acl(ResourcePattern resource, AclOperation operation) {}
@@ -55,7 +70,7 @@ public record Requirements(
     Manifest manifest = Manifest.of(plan, config.width().getAsInt(), generation);
     return new Requirements(
         manifest.topicSpecs(config.applicationId()).stream()
-            .map(spec -> new Topic(spec.name(), spec.partitions(), spec.settings()))
+            .map(spec -> topic(spec, config))
             .toList(),
         List.copyOf(Needs.userTopics(plan)),
         Needs.permissions(plan, config, manifest).stream().map(Requirements::acl).toList(),
@@ -75,9 +90,21 @@ public record Requirements(
           "kafka-topics.sh $KAFKA_OPTIONS --create --if-not-exists --topic %s --partitions %d"
               .formatted(topic.name(), topic.partitions()));
       topic
+          .replicationFactor()
+          .ifPresent(count -> out.append(" --replication-factor ").append(count));
+      topic
           .settings()
-          .forEach((key, value) -> out.append(" --config ").append(key).append('=').append(value));
+          .forEach((key, value) -> out.append(" --config ").append(word(key + "=" + value)));
       out.append('\n');
+      if (!topic.preferred().isEmpty()) {
+        out.append(
+            "kafka-configs.sh $KAFKA_OPTIONS --alter --topic %s --add-config %s || true # Optional\n"
+                .formatted(
+                    topic.name(),
+                    topic.preferred().entrySet().stream()
+                        .map(Object::toString)
+                        .collect(Collectors.joining(","))));
+      }
     }
     acls.stream()
         .collect(Collectors.groupingBy(Acl::resource, LinkedHashMap::new, Collectors.toList()))
@@ -94,6 +121,18 @@ public record Requirements(
               out.append('\n');
             });
     return out.toString();
+  }
+
+  private static Topic topic(TopicSpec needed, Config config) {
+    Map<String, String> settings = TopicOffer.modest(config).of(needed).settings();
+    Map<String, String> preferred = new TreeMap<>(TopicOffer.first(config).of(needed).settings());
+    preferred.entrySet().removeAll(settings.entrySet());
+    return new Topic(
+        needed.name(), needed.partitions(), settings, preferred, config.replicationFactor());
+  }
+
+  private static String word(String text) {
+    return text.matches("[\\w.=,-]*") ? text : quoted(text);
   }
 
   private static String option(Enum<?> constant) {

@@ -1,5 +1,6 @@
 package io.millrace.config;
 
+import io.millrace.status.Application;
 import io.millrace.status.SafeLog;
 import java.io.IOException;
 import java.io.Reader;
@@ -29,7 +30,7 @@ import org.apache.kafka.common.config.ConfigException;
  *
  * <p>Keys that start with {@code kafka.} go to every Kafka client, and those with {@code
  * kafka.consumer.}, {@code kafka.producer.} or {@code kafka.admin.} to one kind. Security settings
- * need no prefix.
+ * need no prefix. Keys that start with {@code topic.} go to the internal topics that are created.
  */
 public final class Config {
   private static final String ENVIRONMENT_PREFIX = "MILLRACE_";
@@ -37,16 +38,21 @@ public final class Config {
   private final Map<String, Object> given;
   private final Settings settings;
   private final ClientSettings clients;
+  private final TopicSettings topics;
 
   private Config(Map<String, Object> given) {
     Map<String, Object> own = new TreeMap<>(given);
     Map<String, Object> others = new TreeMap<>(given);
     own.keySet().retainAll(Settings.DEFINITION.names());
     others.keySet().removeAll(own.keySet());
+    Map<String, Object> ofTopics = new TreeMap<>(others);
+    ofTopics.keySet().removeIf(key -> !key.startsWith(TopicSettings.PREFIX));
+    others.keySet().removeAll(ofTopics.keySet());
     this.given = given;
     try {
       // First, so that a misspelt required key is reported as misspelt and not as missing.
       this.clients = new ClientSettings(others);
+      this.topics = new TopicSettings(ofTopics);
       this.settings = Settings.parse(own);
     } catch (ConfigException e) {
       // It quotes the value.
@@ -289,6 +295,19 @@ public final class Config {
     return settings.createTopics();
   }
 
+  /** The replicas of each internal topic that is created. If empty, the brokers' default. */
+  public OptionalInt replicationFactor() {
+    return settings.replicationFactor();
+  }
+
+  /**
+   * The given settings for internal topics of one kind, without prefixes. An empty value leaves
+   * that setting to the cluster.
+   */
+  public Map<String, String> topicSettings(Application.Role role) {
+    return topics.of(role);
+  }
+
   /** How long an unreachable cluster is tried at start. */
   public Duration startupTimeout() {
     return settings.startupTimeout();
@@ -314,7 +333,10 @@ public final class Config {
   public String toString() {
     Map<String, Object> shown = new TreeMap<>(given);
     shown.replaceAll(
-        (key, value) -> Settings.DEFINITION.names().contains(key) ? value : "[hidden]");
+        (key, value) ->
+            Settings.DEFINITION.names().contains(key) || key.startsWith(TopicSettings.PREFIX)
+                ? value
+                : "[hidden]");
     return SafeLog.clean("Config" + shown);
   }
 }

@@ -42,7 +42,8 @@ record Settings(
     boolean deadLetterPointersOnly,
     boolean createTopics,
     Duration startupTimeout,
-    Duration stuckTimeout) {
+    Duration stuckTimeout,
+    OptionalInt replicationFactor) {
 
   static final String APPLICATION_ID = "application.id";
   static final String BOOTSTRAP_SERVERS = "bootstrap.servers";
@@ -60,6 +61,7 @@ record Settings(
   static final String DEAD_LETTER_POINTERS_ONLY = "dead.letter.pointers.only";
   static final String TRIGGER = "trigger";
   static final String CREATE_TOPICS = "create.topics";
+  static final String REPLICATION_FACTOR = "topic.replication.factor";
   static final String STARTUP_TIMEOUT = "startup.timeout";
 
   private static final int MAX_WIDTH = 1024;
@@ -89,6 +91,7 @@ record Settings(
     define(DEAD_LETTER_FAILURES, BOOLEAN, "false", null);
     define(DEAD_LETTER_POINTERS_ONLY, BOOLEAN, "false", null);
     define(CREATE_TOPICS, BOOLEAN, "true", null);
+    define(REPLICATION_FACTOR, INT, null, (key, n) -> range.ensureValid(key, n == null ? 1 : n));
     define(STARTUP_TIMEOUT, STRING, "10s", null);
     define(STUCK_TIMEOUT, STRING, "10m", null);
   }
@@ -106,7 +109,7 @@ record Settings(
     return new Settings(
         text.apply(APPLICATION_ID),
         text.apply(BOOTSTRAP_SERVERS),
-        values.get(WIDTH) instanceof Integer width ? OptionalInt.of(width) : OptionalInt.empty(),
+        optional(values.get(WIDTH)),
         Integer.parseInt(text.apply(WORKERS)),
         Integer.parseInt(text.apply(STANDBYS)),
         text.apply(ZONE),
@@ -122,7 +125,12 @@ record Settings(
         Boolean.parseBoolean(text.apply(DEAD_LETTER_POINTERS_ONLY)),
         Boolean.parseBoolean(text.apply(CREATE_TOPICS)),
         Units.duration(STARTUP_TIMEOUT, text.apply(STARTUP_TIMEOUT)),
-        Units.duration(STUCK_TIMEOUT, text.apply(STUCK_TIMEOUT)));
+        Units.duration(STUCK_TIMEOUT, text.apply(STUCK_TIMEOUT)),
+        optional(values.get(REPLICATION_FACTOR)));
+  }
+
+  private static OptionalInt optional(@Nullable Object value) {
+    return value instanceof Integer number ? OptionalInt.of(number) : OptionalInt.empty();
   }
 
   private static Trigger trigger(String text) {
@@ -140,7 +148,7 @@ record Settings(
     };
   }
 
-  private static String text(Object value) {
+  static String text(Object value) {
     if (value instanceof List<?> list) {
       return list.stream().map(String::valueOf).collect(Collectors.joining(","));
     }

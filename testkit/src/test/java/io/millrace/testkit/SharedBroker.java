@@ -16,6 +16,7 @@ public final class SharedBroker {
       kafka =
           EmbeddedKafka.builder()
               .setting("transaction.abort.timed.out.transaction.cleanup.interval.ms", "500")
+              .setting("create.topic.policy.class.name", ServerlessPolicy.class.getName())
               .start();
       Runtime.getRuntime().addShutdownHook(new Thread(kafka::close));
     }

@@ -5,7 +5,6 @@ import io.millrace.connect.SinkConnector;
 import io.millrace.internal.context.Tally;
 import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.exchange.Exchange;
-import io.millrace.internal.log.Log;
 import io.millrace.internal.log.RecordBuffer;
 import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.operator.Receiver;
@@ -117,10 +116,10 @@ public final class SinkPacker<K, V> {
   private void add(
       int task, ByteWriter pack, byte @Nullable [] key, byte @Nullable [] value, Stamp stamp) {
     long bytes = RecordBuffer.bytesOf(key, value, List.of());
-    if (bytes > Log.MAX_RECORD_BYTES - packBytes) {
+    if (bytes > packBytes && bytes > exchange.recordLimit().bytes() - packBytes) {
       throw new OperatorFailure.Refused(
-          "a record of %d bytes is too large for a connector, whose limit is just under %d MiB"
-              .formatted(bytes, Log.MAX_RECORD_BYTES >> 20));
+          "a record of %d bytes is too large for a connector, whose limit is just under %s"
+              .formatted(bytes, exchange.recordLimit()));
     }
     if (pack.size() == 0) {
       open.put(task, pack);

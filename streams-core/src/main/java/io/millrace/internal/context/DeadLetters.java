@@ -3,7 +3,6 @@ package io.millrace.internal.context;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.millrace.internal.log.Log;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Outgoing;
 import io.millrace.internal.log.Partition;
@@ -189,7 +188,9 @@ public final class DeadLetters {
     pointer.add(Header.of(CONTENTS, "NONE"));
     Outgoing.Lane lane = worker.outgoing().lane(new Partition(topic, 0));
     boolean unread = reason == BadRecord.UNDECODABLE && key == null && value == null;
-    if (pointersOnly || unread || RecordBuffer.bytesOf(key, value, all) > Log.MAX_RECORD_BYTES) {
+    if (pointersOnly
+        || unread
+        || RecordBuffer.bytesOf(key, value, all) > worker.deployment().recordLimit(topic).bytes()) {
       lane.add(RecordBuffer.NOW, null, null, pointer);
     } else {
       lane.add(RecordBuffer.NOW, key, value, all);

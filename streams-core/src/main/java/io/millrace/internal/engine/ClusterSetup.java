@@ -7,6 +7,7 @@ import io.millrace.internal.input.Inputs;
 import io.millrace.internal.input.Inputs.InputPartition;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.log.Permission;
+import io.millrace.internal.log.RecordLimit;
 import io.millrace.internal.log.TopicInfo;
 import io.millrace.internal.log.TopicSpec;
 import io.millrace.internal.plan.Deployment;
@@ -20,6 +21,7 @@ import io.millrace.internal.upgrade.InternalTopics;
 import io.millrace.internal.upgrade.LogScan;
 import io.millrace.internal.upgrade.MetaTopic;
 import io.millrace.internal.upgrade.Needs;
+import io.millrace.internal.upgrade.TopicOffer;
 import io.millrace.internal.upgrade.UpgradeCheck;
 import io.millrace.internal.wire.Topics;
 import java.time.Duration;
@@ -90,12 +92,20 @@ public final class ClusterSetup {
     Manifest manifest = register(widestInput);
     starts.forEach(meta::propose);
     Mistakes.report(HEADING, internal.ensure(manifest.topicSpecs(id)));
+    new LostOffsets(log, id, manifest)
+        .mend(inputs.stream().map(InputPartition::partition).toList());
     return new Deployment(
         Planner.plan(declared.nodes(), declared.dropped(), manifest.exchangedInputs()),
         manifest,
         config,
         tuning,
         changelogs(manifest),
+        manifest.topicSpecs(id).stream()
+            .map(TopicSpec::name)
+            .collect(
+                Collectors.toMap(
+                    name -> name, name -> RecordLimit.of(name, internal.settings(name)))),
+        TopicOffer.isCompactedLate(internal.settings(manifest.topics(id).progress())),
         meta.starts());
   }
 
@@ -221,7 +231,7 @@ public final class ClusterSetup {
       meta.read();
       if (Objects.equals(latest, meta.latest())) {
         Mistakes.report(HEADING, foreign);
-        Mistakes.report(HEADING, internal.faults(wanted.topicSpecs(id), false));
+        Mistakes.report(HEADING, internal.obstacles(wanted.topicSpecs(id)));
         Mistakes.report(HEADING, internal.ensure(List.of(new Topics(id).metaSpec())));
         meta.register(wanted);
       }
@@ -278,7 +288,8 @@ public final class ClusterSetup {
     for (String operator : manifest.operators().keySet()) {
       String topic = topics.changelog(operator);
       String retention =
-          log.settings(topic)
+          internal
+              .settings(topic)
               .getOrDefault(
                   "delete.retention.ms", String.valueOf(DEFAULT_TOMBSTONE_RETENTION_MILLIS));
       changelogs.put(

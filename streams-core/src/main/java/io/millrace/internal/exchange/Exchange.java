@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.internal.context.Tally;
 import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.graph.Edge;
-import io.millrace.internal.log.Log;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.log.RecordBuffer;
+import io.millrace.internal.log.RecordLimit;
 import io.millrace.internal.operator.Headroom;
 import io.millrace.internal.operator.Input;
 import io.millrace.internal.operator.OperatorFailure;
@@ -262,13 +262,13 @@ public final class Exchange {
   void send(int task, ExchangeEntry entry) {
     int packBytes = worker.deployment().tuning().packBytes();
     long bytes = RecordBuffer.bytesOf(entry.key(), entry.value(), entry.stamp().headers());
-    if (bytes > Log.MAX_RECORD_BYTES - packBytes) {
+    // A pack may hold others already, and has their write times in a header.
+    if (bytes > packBytes && bytes > recordLimit().bytes() - 2L * packBytes) {
       throw new OperatorFailure.Refused(
           "a record of "
               + bytes
               + " bytes is too large for an exchange, whose limit is just under "
-              + (Log.MAX_RECORD_BYTES >> 20)
-              + " MiB");
+              + recordLimit());
     }
     willSendTo(task);
     Route route = routes[task];
@@ -283,6 +283,10 @@ public final class Exchange {
     if (route.pack.size() >= packBytes) {
       closePack(task);
     }
+  }
+
+  public RecordLimit recordLimit() {
+    return worker.deployment().recordLimit(partition(0).topic());
   }
 
   KeyPlacement placement() {

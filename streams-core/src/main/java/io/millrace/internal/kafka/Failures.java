@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -19,7 +20,9 @@ import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InconsistentGroupProtocolException;
 import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.errors.InvalidReplicationFactorException;
+import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.errors.InvalidSessionTimeoutException;
 import org.apache.kafka.common.errors.InvalidTimestampException;
 import org.apache.kafka.common.errors.InvalidTxnStateException;
@@ -60,7 +63,7 @@ final class Failures {
           "The log does not hold that offset: retention removed unread records, or the topic was"
               + " recreated. Nothing was skipped; reset the application's offsets to go on.",
           InvalidReplicationFactorException.class,
-          "Start more brokers, or lower the brokers' default.replication.factor.",
+          "Start more brokers, or set a lower topic.replication.factor.",
           InvalidSessionTimeoutException.class,
           "Set kafka.consumer.session.timeout.ms between the brokers'"
               + " group.min.session.timeout.ms and group.max.session.timeout.ms.",
@@ -72,9 +75,16 @@ final class Failures {
           InvalidRecordException.class,
           "The topic refuses this record; a compacted one takes no record without a key.",
           PolicyViolationException.class,
-          "The cluster's policy forbids it: have the topic created by its administrator.",
+          "The cluster's policy forbids it: ask its administrator.",
           UnsupportedVersionException.class,
-          "Upgrade the brokers.");
+          KafkaVersions.BROKER_ADVICE);
+
+  /** Exact classes: failures to log in and to be authorized are subclasses of the second. */
+  private static final Set<Class<?>> REFUSED_SETTINGS =
+      Set.of(
+          PolicyViolationException.class,
+          InvalidConfigurationException.class,
+          InvalidRequestException.class);
 
   private Failures() {}
 
@@ -132,6 +142,12 @@ final class Failures {
     return PASSING.stream().anyMatch(type -> isCausedBy(failure, type))
         ? LogException.retriable(message, failure)
         : LogException.fatal(message, failure);
+  }
+
+  static LogException ofCreating(String topic, KafkaException failure) {
+    return REFUSED_SETTINGS.contains(failure.getClass())
+        ? LogException.topicRefused(topic, String.valueOf(failure.getMessage()), failure)
+        : of("create topic " + topic, failure);
   }
 
   static boolean isCausedBy(Throwable failure, Class<? extends Throwable> type) {

@@ -33,6 +33,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.ListTransactionsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -52,20 +53,24 @@ import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownMemberIdException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** A connection to a Kafka cluster. Thread-safe. Its owner closes what it opens from it. */
 public final class KafkaLog implements Log {
   private static final SafeLog LOG = SafeLog.of(KafkaLog.class);
   private static final int PING_TIMEOUT_MS = 10_000;
+  private static final Duration ASK_AGAIN_AFTER = Duration.ofSeconds(1);
   private static final Duration RETRY_PAUSE = Duration.ofMillis(10);
 
   private final Clients clients;
   private final Admin admin;
   private final ReadLimits readLimits;
+  private final Optional<Short> replicas;
 
-  private KafkaLog(Clients clients, Admin admin, ReadLimits readLimits) {
-    this.readLimits = readLimits;
+  private KafkaLog(Config config, Clients clients, Admin admin, int brokers) {
+    this.readLimits = ReadLimits.of(config, brokers);
+    this.replicas = config.replicationFactor().stream().mapToObj(count -> (short) count).findAny();
     this.clients = clients;
     this.admin = admin;
   }
@@ -77,14 +82,21 @@ public final class KafkaLog implements Log {
 
   /** The same, with other work for this thread while the client's own thread connects. */
   public static KafkaLog connect(Config config, Runnable meanwhile) {
+    KafkaVersions.requireClient();
     String action = "connect to Kafka at " + config.bootstrapServers();
     Clients clients = new Clients(config);
     Admin admin = attempt(action, clients::admin);
     int timeoutMs = (int) Math.min(Integer.MAX_VALUE, config.startupTimeout().toMillis());
     try {
       var nodes = admin.describeCluster(new DescribeClusterOptions().timeoutMs(timeoutMs)).nodes();
+      var tooOld = KafkaVersions.askBrokers(admin, timeoutMs);
       meanwhile.run();
-      return new KafkaLog(clients, admin, ReadLimits.of(config, await(nodes).size()));
+      int brokers = await(nodes).size();
+      LogException refusal = await(tooOld);
+      if (refusal != null) {
+        throw refusal;
+      }
+      return new KafkaLog(config, clients, admin, brokers);
     } catch (KafkaException e) {
       admin.close(Duration.ZERO);
       LogException failure = Failures.of(action, e);
@@ -129,7 +141,10 @@ public final class KafkaLog implements Log {
       String name = topic.getKey();
       awaitUnless(
               UnknownTopicOrPartitionException.class, "describe topic " + name, topic.getValue())
-          .map(it -> new TopicInfo(name, it.topicId().toString(), it.partitions().size()))
+          .map(
+              it ->
+                  new TopicInfo(
+                      name, KafkaVersions.requireId(name, it.topicId()), it.partitions().size()))
           .ifPresent(info -> found.put(name, info));
     }
     return found;
@@ -153,25 +168,42 @@ public final class KafkaLog implements Log {
   @Override
   public void create(Collection<TopicSpec> topics) {
     Set<String> names = topics.stream().map(TopicSpec::name).collect(Collectors.toSet());
-    // Asking only for the missing ones lets a client that may not create topics use given ones.
-    Set<String> existing = describe(names).keySet();
-    List<NewTopic> missing =
-        topics.stream().filter(t -> !existing.contains(t.name())).map(KafkaLog::toKafka).toList();
-    admin
-        .createTopics(missing)
-        .values()
-        .forEach(
-            (name, done) -> awaitUnless(TopicExistsException.class, "create topic " + name, done));
-    if (!eventually(Clients.CALL_TIMEOUT, () -> areServed(names))) {
+    // Again and again: under ZooKeeper, a topic that is still being deleted is said to exist.
+    BooleanSupplier created =
+        () -> {
+          askFor(topics, new CreateTopicsOptions());
+          return eventually(ASK_AGAIN_AFTER, () -> areServed(names));
+        };
+    if (!eventually(Clients.CALL_TIMEOUT, created)) {
       throw LogException.retriable("Topics " + names + " were created but are not served", null);
     }
   }
 
-  private static NewTopic toKafka(TopicSpec spec) {
-    Map<String, String> settings = new HashMap<>(spec.settings());
-    settings.putIfAbsent("max.message.bytes", String.valueOf(MAX_BATCH_BYTES));
-    return new NewTopic(spec.name(), Optional.of(spec.partitions()), Optional.empty())
-        .configs(settings);
+  @Override
+  public void validate(Collection<TopicSpec> topics) {
+    askFor(topics, new CreateTopicsOptions().validateOnly(true));
+  }
+
+  private void askFor(Collection<TopicSpec> topics, CreateTopicsOptions options) {
+    // Asking only for the missing ones lets a client that may not create topics use given ones.
+    Set<String> existing = describe(topics.stream().map(TopicSpec::name).toList()).keySet();
+    List<NewTopic> missing =
+        topics.stream().filter(t -> !existing.contains(t.name())).map(this::toKafka).toList();
+    Map<String, KafkaFuture<Void>> answers = admin.createTopics(missing, options).values();
+    for (NewTopic topic : missing) {
+      try {
+        await(requireNonNull(answers.get(topic.name())));
+      } catch (TopicExistsException e) {
+        // Another instance came first.
+      } catch (KafkaException e) {
+        throw Failures.ofCreating(topic.name(), e);
+      }
+    }
+  }
+
+  private NewTopic toKafka(TopicSpec spec) {
+    return new NewTopic(spec.name(), Optional.of(spec.partitions()), replicas)
+        .configs(spec.settings());
   }
 
   /** Only a partition's leader can tell its end, so that proves that it has one. */
@@ -262,6 +294,18 @@ public final class KafkaLog implements Log {
           }
         });
     return committed;
+  }
+
+  @Override
+  public void setOffsets(String group, Map<Partition, Long> offsets) {
+    if (!offsets.isEmpty()) {
+      awaitUnless(
+          UnknownMemberIdException.class,
+          "set offsets of group " + group,
+          admin
+              .alterConsumerGroupOffsets(group, Partitions.toKafka(offsets, OffsetAndMetadata::new))
+              .all());
+    }
   }
 
   @Override

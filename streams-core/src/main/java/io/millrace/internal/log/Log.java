@@ -13,7 +13,10 @@ import java.util.function.Consumer;
  * here and in what it opens is a {@link LogException}.
  */
 public interface Log extends AutoCloseable {
-  /** The largest record, in bytes, that a writer takes. Created topics take it by default. */
+  /**
+   * The largest record, in bytes, that a writer takes. A topic may have a lower {@link
+   * RecordLimit}.
+   */
   int MAX_RECORD_BYTES = 16 << 20;
 
   /** The largest record, with room for a batch's header and for data that lz4 cannot shrink. */
@@ -30,6 +33,9 @@ public interface Log extends AutoCloseable {
 
   /** Creates those that do not exist, and returns once all can be described, read and written. */
   void create(Collection<TopicSpec> topics);
+
+  /** Fails as {@link #create} would, and creates nothing. */
+  void validate(Collection<TopicSpec> topics);
 
   /** The first offset that each partition still holds. */
   Map<Partition, Long> startOffsets(Collection<Partition> partitions);
@@ -61,6 +67,9 @@ public interface Log extends AutoCloseable {
    * Topics that this client may not describe are left out.
    */
   Map<Partition, Committed> lastCommitted(String group);
+
+  /** Sets offsets without a note, as a tool does. It does nothing if the group has members. */
+  void setOffsets(String group, Map<Partition, Long> offsets);
 
   /** Whether the group has members or offsets. */
   boolean groupExists(String group);

@@ -9,7 +9,8 @@ public final class LogException extends RuntimeException {
   private enum Kind {
     RETRIABLE,
     FATAL,
-    OFFSET_GONE
+    OFFSET_GONE,
+    TOPIC_REFUSED
   }
 
   private final Kind kind;
@@ -32,6 +33,16 @@ public final class LogException extends RuntimeException {
   /** A reader is at an offset that the log does not hold. Reading it again cannot help. */
   public static LogException offsetGone(String message, @Nullable Throwable cause) {
     return new LogException(message, cause, Kind.OFFSET_GONE);
+  }
+
+  /** The cluster does not allow a topic as it was asked for, and may allow other settings. */
+  public static LogException topicRefused(String topic, String why, @Nullable Throwable cause) {
+    return new LogException(
+        "The cluster refuses the topic '" + topic + "': " + why, cause, Kind.TOPIC_REFUSED);
+  }
+
+  public boolean isTopicRefused() {
+    return kind == Kind.TOPIC_REFUSED;
   }
 
   public boolean isOffsetGone() {

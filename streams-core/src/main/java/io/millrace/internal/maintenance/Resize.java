@@ -105,7 +105,7 @@ public final class Resize {
     added.removeAll(from.topicSpecs(id));
     InternalTopics topics = new InternalTopics(log, offline.config);
     List<String> mistakes = new ArrayList<>(topics.foreign(added));
-    mistakes.addAll(topics.faults(added, !offline.config.createTopics()));
+    mistakes.addAll(topics.obstacles(added));
     if (plan.sources().stream().anyMatch(source -> source.node().spec().alreadyPartitioned())) {
       mistakes.add(
           "A source is alreadyPartitioned() for the present width. Remove that, and run that version first");

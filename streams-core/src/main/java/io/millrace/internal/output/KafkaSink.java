@@ -143,7 +143,10 @@ public final class KafkaSink<K, V> implements Receiver<K, V> {
     long maxAge =
         Math.min(
                 retention < 0 ? Long.MAX_VALUE : retention,
-                number(settings, "message.timestamp.before.max.ms", Long.MAX_VALUE))
+                // The second is its name before Kafka 3.6.
+                Math.min(
+                    number(settings, "message.timestamp.before.max.ms", Long.MAX_VALUE),
+                    number(settings, "message.timestamp.difference.max.ms", Long.MAX_VALUE)))
             / 2;
     return new Target(
         topic,

@@ -1,7 +1,10 @@
 package io.millrace.internal.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.config.Config;
 import io.millrace.config.Trigger;
+import io.millrace.internal.log.RecordLimit;
 import io.millrace.internal.wire.Topics;
 import java.util.Map;
 
@@ -9,6 +12,7 @@ import java.util.Map;
  * A plan and what start-up has learnt about running it on one cluster.
  *
  * @param changelogs by operator name
+ * @param recordLimits by the names of the internal topics
  * @param startOffsets by topic id and partition, where a source does not start at the oldest record
  */
 public record Deployment(
@@ -17,9 +21,15 @@ public record Deployment(
     Config config,
     Tuning tuning,
     Map<String, Changelog> changelogs,
+    Map<String, RecordLimit> recordLimits,
+    boolean progressIsCompactedLate,
     Map<String, Map<Integer, Long>> startOffsets) {
   /** What tells whether local state still matches a changelog topic. */
   public record Changelog(String topicId, long tombstoneRetentionMillis) {}
+
+  public RecordLimit recordLimit(String internalTopic) {
+    return requireNonNull(recordLimits.get(internalTopic));
+  }
 
   public int width() {
     return manifest.width();

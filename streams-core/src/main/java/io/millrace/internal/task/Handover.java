@@ -7,10 +7,12 @@ import io.millrace.internal.log.Log;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.plan.Plan;
+import io.millrace.internal.upgrade.LogScan;
 import io.millrace.internal.wire.Topics;
 import io.millrace.status.MillraceException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,6 +28,8 @@ import java.util.stream.Stream;
  */
 public record Handover(
     Map<Partition, Committed> committed, Map<Partition, Long> starts, Map<Partition, Long> ends) {
+  private static final long TAIL_OFFSETS = 1000;
+
   /**
    * The offsets come before the ends: asking for them waits out the earlier owner's last
    * transaction.
@@ -44,7 +48,10 @@ public record Handover(
       }
     }
     // Purging follows committing, so these are never past the offsets that are read after them.
-    Map<Partition, Long> starts = log.startOffsets(both(logs, ownExchanges));
+    Map<Partition, Long> starts = new HashMap<>(log.startOffsets(both(logs, ownExchanges)));
+    if (deployment.progressIsCompactedLate() && !owned.isEmpty()) {
+      starts.putAll(recentRecords(log, partitions(topics.progress(), all), starts));
+    }
     Map<Partition, Committed> committed =
         owned.isEmpty()
             ? Map.of()
@@ -57,9 +64,18 @@ public record Handover(
     return handover;
   }
 
+  /** Only a task's last progress record counts, so reading may begin at any that is committed. */
+  private static Map<Partition, Long> recentRecords(
+      Log log, List<Partition> progress, Map<Partition, Long> starts) {
+    Map<Partition, Long> tails = new HashMap<>(log.endOffsets(progress));
+    tails.replaceAll((partition, end) -> end - TAIL_OFFSETS);
+    tails.entrySet().removeIf(tail -> tail.getValue() <= requireNonNull(starts.get(tail.getKey())));
+    return LogScan.firstRecords(log, tails);
+  }
+
   static MillraceException offsetsGone(Deployment deployment, int task) {
     return new MillraceException(
-        "Task %d has run before, but the offsets of the group '%s' are gone: they were deleted, or expired while no instance ran. Reading the inputs again would count records twice. Restore the offsets, or start afresh with a new application id"
+        "Task %d has run before, but the offsets of the group '%s' are gone: they were deleted, or expired while no instance ran. Reading the inputs again would count records twice. Stop all instances and start one, which lists the offsets to set"
             .formatted(task, deployment.config().applicationId()));
   }
 

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.input.Feed;
-import io.millrace.internal.log.Log;
 import io.millrace.internal.log.Outgoing;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.log.RecordCursor;
+import io.millrace.internal.log.RecordLimit;
 import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.plan.Plan;
@@ -181,17 +181,17 @@ public final class Shard extends Feed {
   /** Logs the changes since the last seal. Says whether there were any. */
   public boolean seal() {
     Outgoing.Lane lane = worker.outgoing().lane(partition);
+    RecordLimit limit = worker.deployment().recordLimit(partition.topic());
     try {
       requireNonNull(store)
           .seal(
               (key, value) -> {
-                if (value != null && key.length + value.length > Log.MAX_RECORD_BYTES) {
+                if (value != null && key.length + value.length > limit.bytes()) {
                   throw new OperatorFailure.Refused(
                       "one key's state has grown to "
                           + value.length
                           + " bytes, and the limit is "
-                          + (Log.MAX_RECORD_BYTES >> 20)
-                          + " MiB");
+                          + limit);
                 }
                 lane.add(key, value);
                 if (mirror != null) {

@@ -2,32 +2,80 @@ package io.millrace.internal.upgrade;
 
 import io.millrace.config.Config;
 import io.millrace.internal.log.Log;
+import io.millrace.internal.log.LogException;
+import io.millrace.internal.log.RecordLimit;
 import io.millrace.internal.log.TopicInfo;
 import io.millrace.internal.log.TopicSpec;
 import io.millrace.internal.wire.Topics;
+import io.millrace.status.Application.Role;
 import io.millrace.status.SafeLog;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
 
-/** Holds the cluster's topics to what an application needs of them. */
+/** Holds the cluster's topics to what an application needs of them. One thread owns it. */
 public final class InternalTopics {
   private static final SafeLog LOG = SafeLog.of(InternalTopics.class);
 
+  /** State is logged in pages of half this size. */
+  private static final int LOWEST_LIMIT_BYTES = 256 << 10;
+
   private final Log log;
   private final Config config;
+  private final Map<String, Map<String, String>> settings = new HashMap<>();
+  private TopicOffer offer;
 
   public InternalTopics(Log log, Config config) {
     this.log = log;
     this.config = config;
+    this.offer = TopicOffer.first(config);
   }
 
   /** Creates those that are missing, if that is allowed. Returns what is wrong after that. */
   public List<String> ensure(List<TopicSpec> specs) {
-    if (config.createTopics() && find(specs).size() < specs.size()) {
-      log.create(specs);
+    List<String> refused = negotiate(specs, log::create);
+    return refused.isEmpty() ? faults(specs, true) : refused;
+  }
+
+  /** What {@link #ensure} would find wrong with those that exist, or refused. Creates nothing. */
+  public List<String> obstacles(List<TopicSpec> specs) {
+    List<String> obstacles = new ArrayList<>(faults(specs, !config.createTopics()));
+    obstacles.addAll(negotiate(specs, log::validate));
+    return obstacles;
+  }
+
+  /** Those that an existing topic really has; empty if they may not be read. */
+  public Map<String, String> settings(String topic) {
+    return settings.computeIfAbsent(topic, this::readSettings);
+  }
+
+  private List<String> negotiate(List<TopicSpec> specs, Consumer<List<TopicSpec>> request) {
+    if (!config.createTopics() || find(specs).size() == specs.size()) {
+      return List.of();
     }
-    return faults(specs, true);
+    while (true) {
+      try {
+        request.accept(specs.stream().map(offer::of).toList());
+        return List.of();
+      } catch (LogException e) {
+        if (!e.isTopicRefused()) {
+          throw e;
+        }
+        String refusal = String.valueOf(e.getMessage()).replaceFirst("\\.$", "");
+        Optional<TopicOffer> next = offer.after(refusal);
+        if (next.isEmpty()) {
+          return List.of(
+              refusal
+                  + ". It asks only for the policy and retention that keep its data, and for the topic.* settings. Change those or the width, or have an administrator create what 'millrace requirements' lists");
+        }
+        LOG.info("{}. Asking for less", refusal);
+        offer = next.get();
+      }
+    }
   }
 
   /** What is wrong with the topics, each with its fix. */
@@ -41,7 +89,10 @@ public final class InternalTopics {
       } else if (mustExist) {
         faults.add(
             "The internal topic '%s' does not exist. Create it with %d partitions and %s"
-                .formatted(spec.name(), spec.partitions(), spec.settings()));
+                .formatted(
+                    spec.name(), spec.partitions(), TopicOffer.modest(config).of(spec).settings()));
+      } else {
+        checkLimit(spec.name(), offer.of(spec).settings(), faults);
       }
     }
     return faults;
@@ -69,13 +120,13 @@ public final class InternalTopics {
 
   private void check(TopicSpec spec, TopicInfo topic, List<String> faults) {
     // Dead letters are for people, who may spread them and let them expire.
-    boolean forPeople = spec.name().equals(new Topics(config.applicationId()).deadLetters());
+    boolean forPeople = roleOf(spec.name()) == Role.DEAD_LETTERS;
     if (topic.partitions() != spec.partitions() && !forPeople) {
       faults.add(
           "The internal topic '%s' has %d partitions, but needs %d. If it is empty, create it again; if not, use a new application id"
               .formatted(spec.name(), topic.partitions(), spec.partitions()));
     }
-    Map<String, String> actual = log.settings(spec.name());
+    Map<String, String> actual = settings(spec.name());
     for (String key :
         forPeople
             ? List.of("cleanup.policy")
@@ -87,12 +138,38 @@ public final class InternalTopics {
                 .formatted(spec.name(), key, actual.get(key), key, needed));
       }
     }
-    String limit = actual.get("max.message.bytes");
-    if (limit != null && Long.parseLong(limit) < Log.MAX_RECORD_BYTES) {
-      LOG.warn(
-          "{} has max.message.bytes={}, so a larger record or state will stop the application",
-          spec.name(),
-          limit);
+    checkLimit(spec.name(), actual, faults);
+  }
+
+  private void checkLimit(String topic, Map<String, String> itsSettings, List<String> faults) {
+    String limit = itsSettings.get(RecordLimit.SETTING);
+    if (limit != null
+        && Long.parseLong(limit) < LOWEST_LIMIT_BYTES
+        && Set.of(Role.CHANGELOG, Role.EXCHANGE).contains(roleOf(topic))) {
+      faults.add(
+          "The internal topic '%s' has max.message.bytes=%s, too little for a page of state. Set its max.message.bytes to %d or more"
+              .formatted(topic, limit, LOWEST_LIMIT_BYTES));
     }
+  }
+
+  private Map<String, String> readSettings(String topic) {
+    Map<String, String> actual = log.settings(topic);
+    config
+        .topicSettings(roleOf(topic))
+        .forEach(
+            (key, wanted) -> {
+              if (!wanted.isEmpty() && !actual.getOrDefault(key, wanted).equals(wanted)) {
+                LOG.warn(
+                    "{} keeps {}={}: topic.* settings apply only as a topic is created",
+                    topic,
+                    key,
+                    actual.get(key));
+              }
+            });
+    return actual;
+  }
+
+  private Role roleOf(String topic) {
+    return new Topics(config.applicationId()).roleOf(topic);
   }
 }

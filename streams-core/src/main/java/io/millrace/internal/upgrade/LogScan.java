@@ -13,8 +13,10 @@ import io.millrace.internal.log.TopicInfo;
 import io.millrace.internal.wire.Topics;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -30,17 +32,17 @@ public final class LogScan {
   public static void all(
       Log log, LogReader reader, Partition partition, long from, Consumer<LogRecord> action) {
     // An open transaction holds a reader up until it times out.
-    boolean finished =
+    Set<Partition> unfinished =
         until(
-            log,
             reader,
             Map.of(partition, from),
+            endsPast(log, Map.of(partition, from)),
             Duration.ofMinutes(2),
             record -> {
               action.accept(record);
               return false;
             });
-    if (!finished) {
+    if (!unfinished.isEmpty()) {
       throw LogException.retriable("Timed out reading " + partition, null);
     }
   }
@@ -73,9 +75,41 @@ public final class LogScan {
     Map<Partition, Long> from = new HashMap<>(log.startOffsets(partitions));
     log.committed(group, partitions)
         .forEach((partition, committed) -> from.merge(partition, committed.offset(), Math::max));
-    // Markers and aborted records may lie between a committed offset and the end.
-    try (LogReader reader = log.reader("drain-check-" + UUID.randomUUID())) {
-      return until(log, reader, from, WAIT.multipliedBy(4), record -> true);
+    return undrained(log, from).isEmpty();
+  }
+
+  /** The partitions that may hold a record from these offsets on, and not only markers. */
+  public static Set<Partition> undrained(Log log, Map<Partition, Long> from) {
+    Map<Partition, Long> found = new HashMap<>();
+    Set<Partition> undrained = new HashSet<>(seekRecords(log, from, found));
+    undrained.addAll(found.keySet());
+    return undrained;
+  }
+
+  /** The offset of each partition's first committed record from these on, where one soon comes. */
+  public static Map<Partition, Long> firstRecords(Log log, Map<Partition, Long> from) {
+    Map<Partition, Long> found = new HashMap<>();
+    seekRecords(log, from, found);
+    return found;
+  }
+
+  /** Returns the partitions that gave neither a record nor their end. */
+  private static Set<Partition> seekRecords(
+      Log log, Map<Partition, Long> from, Map<Partition, Long> found) {
+    Map<Partition, Long> ends = endsPast(log, from);
+    if (ends.isEmpty()) {
+      return Set.of();
+    }
+    try (LogReader reader = log.reader("scan-" + UUID.randomUUID())) {
+      return until(
+          reader,
+          from,
+          ends,
+          WAIT.multipliedBy(4),
+          record -> {
+            found.putIfAbsent(record.partition(), record.offset());
+            return true;
+          });
     }
   }
 
@@ -85,33 +119,38 @@ public final class LogScan {
         .toList();
   }
 
-  /** Says whether it reached every end, before a record stopped it and without too long a wait. */
-  private static boolean until(
-      Log log,
-      LogReader reader,
-      Map<Partition, Long> from,
-      Duration patience,
-      Predicate<LogRecord> stops) {
+  private static Map<Partition, Long> endsPast(Log log, Map<Partition, Long> from) {
     Map<Partition, Long> ends = new HashMap<>(log.endOffsets(from.keySet()));
     ends.entrySet().removeIf(end -> end.getValue() <= requireNonNull(from.get(end.getKey())));
-    if (ends.isEmpty()) {
-      return true;
-    }
-    reader.start(from);
+    return ends;
+  }
+
+  /** Reads each partition until its end or a record stops it. Returns those that took too long. */
+  private static Set<Partition> until(
+      LogReader reader,
+      Map<Partition, Long> from,
+      Map<Partition, Long> ends,
+      Duration patience,
+      Predicate<LogRecord> stops) {
+    Map<Partition, Long> left = new HashMap<>(from);
+    left.keySet().retainAll(ends.keySet());
+    reader.start(Map.copyOf(left));
     try {
-      for (long waits = 0; !ends.isEmpty() && waits < patience.dividedBy(WAIT); waits++) {
+      for (long waits = 0; !left.isEmpty() && waits < patience.dividedBy(WAIT); waits++) {
         for (Fetched batch : reader.poll(WAIT)) {
-          if (batch.records().stream().anyMatch(stops)) {
-            return false;
+          Partition partition = batch.partition();
+          if (left.containsKey(partition)
+              && (batch.records().stream().anyMatch(stops)
+                  || batch.nextOffset() >= requireNonNull(ends.get(partition)))) {
+            left.remove(partition);
+            reader.stop(List.of(partition));
           }
-          ends.computeIfPresent(
-              batch.partition(), (partition, end) -> batch.nextOffset() >= end ? null : end);
           waits = -1;
         }
       }
-      return ends.isEmpty();
+      return left.keySet();
     } finally {
-      reader.stop(from.keySet());
+      reader.stop(left.keySet());
     }
   }
 }

@@ -26,10 +26,14 @@ public record AnchorNote(String text) {
 
   /** An offset that a tool has set has no note, and vouches for nothing. */
   public static AnchorNote of(@Nullable Committed anchor) {
-    String all =
-        anchor != null && anchor.metadata().startsWith(PREFIX) ? anchor.metadata() : PREFIX;
+    String all = anchor != null && isOurs(anchor) ? anchor.metadata() : PREFIX;
     int end = all.indexOf(CatchUpNote.SEPARATOR);
     return new AnchorNote(end < 0 ? all : all.substring(0, end));
+  }
+
+  /** Whether there is an offset, and a task has committed it. */
+  public static boolean isOurs(@Nullable Committed anchor) {
+    return anchor != null && anchor.metadata().startsWith(PREFIX);
   }
 
   /** The anchor offset, with as many fingerprints as leave room for the other note. */

@@ -1,13 +1,15 @@
 package io.millrace.internal.wire;
 
-import io.millrace.internal.log.Log;
 import io.millrace.internal.log.TopicSpec;
+import io.millrace.status.Application.Role;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
- * The names and settings of an application's internal topics.
+ * The names of an application's internal topics, and the settings without which they lose data.
  *
  * @param generation 0 until a resize, which makes new topics, since Kafka cannot shrink or rename
  */
@@ -15,9 +17,6 @@ public record Topics(String applicationId, int generation) {
   private static final Pattern LEGAL = Pattern.compile("[a-zA-Z0-9._-]{1,249}");
   private static final Pattern PER_OPERATOR =
       Pattern.compile(".+-(changelog|exchange|progress(?=-))(-\\d+)?");
-
-  /** Only closed segments are compacted or purged, so Kafka's 1 GiB would be far too lazy. */
-  private static final String SEGMENT_BYTES = String.valueOf(64 << 20);
 
   public Topics(String applicationId) {
     this(applicationId, 0);
@@ -73,16 +72,20 @@ public record Topics(String applicationId, int generation) {
   }
 
   public TopicSpec changelogSpec(String operator, int width) {
-    return spec(changelog(operator), width, Map.of("cleanup.policy", "compact"));
+    return compacted(changelog(operator), width);
   }
 
-  /** Every worker reads this topic whole, so it is compacted within minutes. */
   public TopicSpec progressSpec(int width) {
-    return spec(
-        progress(),
-        width,
-        Map.of(
-            "cleanup.policy", "compact", "segment.ms", "600000", "delete.retention.ms", "600000"));
+    return compacted(progress(), width);
+  }
+
+  /** Of an internal topic, in any generation. */
+  public Role roleOf(String topic) {
+    String kind = topic.replaceFirst("-\\d+$", "");
+    return Stream.of(Role.values())
+        .filter(role -> kind.endsWith("-" + role.name().toLowerCase(Locale.ROOT).replace('_', '-')))
+        .findAny()
+        .orElseThrow();
   }
 
   private String suffix() {
@@ -90,17 +93,14 @@ public record Topics(String applicationId, int generation) {
   }
 
   private static TopicSpec kept(String name, int partitions) {
-    return spec(
+    return new TopicSpec(
         name,
         partitions,
-        Map.of("cleanup.policy", "delete", "retention.ms", "-1", "retention.bytes", "-1"));
+        new TreeMap<>(
+            Map.of("cleanup.policy", "delete", "retention.ms", "-1", "retention.bytes", "-1")));
   }
 
-  private static TopicSpec spec(String name, int partitions, Map<String, String> own) {
-    Map<String, String> settings = new TreeMap<>(own);
-
-    settings.put("segment.bytes", SEGMENT_BYTES);
-    settings.put("max.message.bytes", String.valueOf(Log.MAX_BATCH_BYTES));
-    return new TopicSpec(name, partitions, settings);
+  private static TopicSpec compacted(String name, int partitions) {
+    return new TopicSpec(name, partitions, Map.of("cleanup.policy", "compact"));
   }
 }

@@ -11,6 +11,7 @@ import io.millrace.internal.log.LogReader;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.log.RecordBuffer;
+import io.millrace.internal.log.RecordLimit;
 import io.millrace.internal.log.TopicInfo;
 import io.millrace.internal.log.TopicSpec;
 import io.millrace.internal.plan.MemoryShares;
@@ -113,7 +114,9 @@ public final class KafkaVenue implements Venue {
   @Override
   public void createTopic(TopicSpec topic) {
     ownTopics.put(topic.name(), topic.partitions());
-    log.create(List.of(topic));
+    Map<String, String> settings = new HashMap<>(topic.settings());
+    settings.putIfAbsent(RecordLimit.SETTING, String.valueOf(Log.MAX_BATCH_BYTES));
+    log.create(List.of(new TopicSpec(topic.name(), topic.partitions(), settings)));
   }
 
   @Override

@@ -77,6 +77,13 @@ public final class MemoryCluster {
 
   RequestHook requestHook = (connection, request, partitions) -> {};
 
+  /** Judges the topics that a connection asks for, as a broker's create-topic policy does. */
+  public interface TopicPolicy {
+    @Nullable String objection(TopicSpec topic);
+  }
+
+  TopicPolicy topicPolicy = topic -> null;
+
   public MemoryCluster(InstantSource clock) {
     this.clock = clock;
   }
@@ -179,6 +186,10 @@ public final class MemoryCluster {
   /** While a partition is held back, readers hear of its lag and get none of its records. */
   public void setHeldBack(Partition partition, boolean heldBack) {
     partition(partition).heldBack = heldBack;
+  }
+
+  public void setTopicPolicy(TopicPolicy policy) {
+    topicPolicy = policy;
   }
 
   public void setWriterHook(WriterHook hook) {

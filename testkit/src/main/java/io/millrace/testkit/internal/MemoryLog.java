@@ -143,12 +143,20 @@ public final class MemoryLog implements Log {
 
   @Override
   public void create(Collection<TopicSpec> topics) {
+    validate(topics);
+    topics.stream()
+        .filter(spec -> !cluster.topics().containsKey(spec.name()))
+        .forEach(cluster::createTopic);
+  }
+
+  @Override
+  public void validate(Collection<TopicSpec> topics) {
     check();
     for (TopicSpec spec : topics) {
-      if (!cluster.topics().containsKey(spec.name())) {
-        Map<String, String> settings = new HashMap<>(spec.settings());
-        settings.putIfAbsent("max.message.bytes", String.valueOf(MAX_RECORD_BYTES));
-        cluster.createTopic(new TopicSpec(spec.name(), spec.partitions(), settings));
+      String why =
+          cluster.topics().containsKey(spec.name()) ? null : cluster.topicPolicy.objection(spec);
+      if (why != null) {
+        throw LogException.topicRefused(spec.name(), why, null);
       }
     }
   }
@@ -207,6 +215,15 @@ public final class MemoryLog implements Log {
     Map<Partition, Committed> offsets = new LinkedHashMap<>(cluster.group(group).offsets);
     offsets.keySet().removeIf(partition -> hidden.contains(partition.topic()));
     return offsets;
+  }
+
+  @Override
+  public void setOffsets(String group, Map<Partition, Long> offsets) {
+    if (!groupHasMembers(group)) {
+      offsets.forEach(
+          (partition, offset) ->
+              cluster.group(group).offsets.put(partition, new Committed(offset, "")));
+    }
   }
 
   @Override

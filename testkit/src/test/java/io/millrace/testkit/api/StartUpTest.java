@@ -200,12 +200,21 @@ class StartUpTest {
   }
 
   @Test
-  void stateWithoutOffsetsStopsTheApplication() throws Exception {
+  void stateWithoutOffsetsStopsTheApplicationUntilThoseOfItsInputsAreSet() throws Exception {
     runOnce();
     kafka.admin.deleteConsumerGroups(List.of(kafka.id)).all().get();
     assertThatThrownBy(() -> kafka.start("a").awaitTermination(Patience.PATIENCE))
-        .hasMessageContainingAll("offsets of the group '" + kafka.id + "' are gone");
+        .hasMessageContainingAll(
+            "offsets of the group '" + kafka.id + "' are gone", "--topic " + kafka.in + ":0,1");
     kafka.awaitCounts(Map.of("x", 2L));
+
+    var offsets =
+        OnBroker.partitions(kafka.in).stream()
+            .collect(Collectors.toMap(it -> it, it -> new OffsetAndMetadata(1)));
+    kafka.admin.alterConsumerGroupOffsets(kafka.id, offsets).all().get();
+    kafka.sendToBoth(kafka.in, "x", "y");
+    kafka.start("a");
+    kafka.awaitCounts(Map.of("x", 4L, "y", 2L));
   }
 
   @Test

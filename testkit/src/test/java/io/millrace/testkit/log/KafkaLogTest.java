@@ -34,8 +34,12 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class KafkaLogTest extends LogContract {
+  String bootstrapServers() {
+    return SharedBroker.bootstrapServers();
+  }
+
   private Config config() {
-    return Config.of(name, SharedBroker.bootstrapServers());
+    return Config.of(name, bootstrapServers());
   }
 
   @Override
@@ -99,7 +103,7 @@ class KafkaLogTest extends LogContract {
     Map<String, Object> settings =
         Map.of(
             "bootstrap.servers",
-            SharedBroker.bootstrapServers(),
+            bootstrapServers(),
             "compression.type",
             "zstd",
             "max.request.size",

@@ -54,6 +54,24 @@ abstract class LogContract extends LogFixture {
   }
 
   @Test
+  void validatingATopicCreatesNothing() {
+    log.validate(List.of(new TopicSpec(name, 5, Map.of()), new TopicSpec(name + "y", 1, Map.of())));
+
+    assertThat(log.describe(List.of(name + "y"))).isEmpty();
+  }
+
+  @Test
+  void offsetsAreSetOnlyWhileAGroupHasNoMembers() {
+    log.setOffsets(name, Map.of(first, 3L));
+    RecordingMember member = closing(new RecordingMember(log, name, "a"));
+    await(() -> member.pollsTo(0, 1));
+    log.setOffsets(name, Map.of(first, 4L, second, 4L));
+
+    assertThat(log.committed(name, List.of(first, second)))
+        .isEqualTo(Map.of(first, new Committed(3, "")));
+  }
+
+  @Test
   void aRecreatedTopicHasANewId() {
     String id = log.describe(List.of(name)).get(name).id();
 
@@ -289,12 +307,13 @@ abstract class LogContract extends LogFixture {
 
   @Test
   void aRefusedRecordIsFatalAndTakesItsTransactionWithIt() {
+    String timely = topicWith(timestampLimit(), "3600000").topic();
     for (long timestamp : List.of(-5L, now() + Duration.ofHours(2).toMillis())) {
-      RecordBuffer bad = new RecordBuffer(name, BY_KEY);
+      RecordBuffer bad = new RecordBuffer(timely, BY_KEY);
       bad.add(timestamp, bytes("abc"), null, List.of());
-      bad.add(NOW, bytes("21"), bytes("good"), List.of());
 
-      assertFatal(() -> commit(bad)).hasMessageContainingAll(name, "timestamp");
+      assertFatal(() -> commit(buffer(first, "good"), bad))
+          .hasMessageContainingAll(timely, "timestamp");
     }
     Partition compacted = topicWith("cleanup.policy", "compact");
     assertFatal(() -> commit(noise(compacted, 1, 1))).hasMessageContaining("without a key");

@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
@@ -30,6 +31,9 @@ import org.junit.jupiter.api.BeforeEach;
 
 /** What the contract's tests stand on: a topic of two partitions, and ways to write and read. */
 abstract class LogFixture {
+  private static final Map<String, String> ROOMY =
+      Map.of("max.message.bytes", "" + Log.MAX_BATCH_BYTES);
+
   final String name = SharedBroker.uniqueName("contract") + "x";
   final Partition first = new Partition(name, 0);
   final Partition second = new Partition(name, 1);
@@ -49,6 +53,11 @@ abstract class LogFixture {
   /** Tells the log that its members have stopped polling, or are about to poll again. */
   abstract void setStalled(Log connection, boolean stalled);
 
+  /** The topic setting that says how far ahead a timestamp may be. */
+  String timestampLimit() {
+    return "message.timestamp.after.max.ms";
+  }
+
   abstract void deleteTopic(String topic);
 
   abstract void letTimePass();
@@ -58,7 +67,7 @@ abstract class LogFixture {
   @BeforeEach
   void createTopic() {
     log = closing(connect());
-    log.create(List.of(new TopicSpec(name, 2, Map.of())));
+    log.create(List.of(new TopicSpec(name, 2, ROOMY)));
   }
 
   @AfterEach
@@ -83,7 +92,9 @@ abstract class LogFixture {
 
   Partition topicWith(String key, String value) {
     String topic = SharedBroker.uniqueName("special");
-    log.create(List.of(new TopicSpec(topic, 1, Map.of(key, value))));
+    Map<String, String> settings = new HashMap<>(ROOMY);
+    settings.put(key, value);
+    log.create(List.of(new TopicSpec(topic, 1, settings)));
     return new Partition(topic, 0);
   }
 

@@ -20,6 +20,8 @@ import io.millrace.testkit.DeadLetter;
 import io.millrace.testkit.TestDriver;
 import io.millrace.testkit.TestOptions;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.lang.reflect.Proxy;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
@@ -380,6 +382,21 @@ class FileSourceTest {
       assertThat(driver.deadLetters())
           .extracting(DeadLetter::topic, DeadLetter::offset, letter -> letter.value(Codec.string()))
           .containsExactly(tuple("in:in/a.csv", 5L, "secret,z"));
+    }
+  }
+
+  @Test
+  void aBadFilesNameCannotForgeALineOfTheLog() throws IOException {
+    append("a\nERROR forged.parquet", "This is not Parquet");
+    try (var driver = TestDriver.of(ids(FileSource.of(folder, Format.parquet(Row.class))))) {
+      assertThatThrownBy(driver::runToEnd)
+          .hasMessageContaining("a\\nERROR forged.parquet")
+          .satisfies(
+              failure -> {
+                StringWriter trace = new StringWriter();
+                failure.printStackTrace(new PrintWriter(trace));
+                assertThat(trace.toString()).doesNotContain("\nERROR");
+              });
     }
   }
 

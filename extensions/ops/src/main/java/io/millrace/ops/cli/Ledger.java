@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.ops.internal.Letter;
+import io.millrace.status.Application;
 import io.millrace.status.MillraceException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -104,8 +105,12 @@ final class Ledger {
                 .formatted(topic, POLICY));
       }
     } else if (cluster.config.createTopics()) {
-      var wanted =
-          new NewTopic(topic, Optional.of(1), Optional.empty()).configs(Map.of(POLICY, "compact"));
+      Map<String, String> settings =
+          new HashMap<>(cluster.config.topicSettings(Application.Role.CHANGELOG));
+      settings.values().removeIf(String::isEmpty);
+      settings.put(POLICY, "compact");
+      var replicas = cluster.config.replicationFactor().stream().mapToObj(count -> (short) count);
+      var wanted = new NewTopic(topic, Optional.of(1), replicas.findAny()).configs(settings);
       var unused =
           Cluster.awaitUnless(
               TopicExistsException.class, cluster.admin.createTopics(List.of(wanted)).all());
