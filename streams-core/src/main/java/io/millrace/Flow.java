@@ -23,6 +23,12 @@ import org.jspecify.annotations.Nullable;
  */
 record Flow<K, V>(
     Graph graph, Node<K, V> node, @Nullable Codec<K> keyCodec, @Nullable Codec<V> valueCodec) {
+  Flow {
+    if (node instanceof OperatorNode<K, V> operator) {
+      operator.resultsHave(keyCodec, valueCodec);
+    }
+  }
+
   Flow<K, V> withKeyCodec(@Nullable Codec<K> codec) {
     return new Flow<>(graph, node, codec, valueCodec);
   }

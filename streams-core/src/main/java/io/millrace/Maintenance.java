@@ -10,12 +10,14 @@ import io.millrace.internal.log.Log;
 import io.millrace.internal.maintenance.Offline;
 import io.millrace.internal.maintenance.Resize;
 import io.millrace.internal.maintenance.Seed;
+import io.millrace.internal.maintenance.Skips;
 import io.millrace.internal.maintenance.Survey;
 import io.millrace.internal.worker.Worker;
 import io.millrace.state.internal.backend.Storage;
 import io.millrace.status.Application;
 import io.millrace.status.Lag;
 import io.millrace.status.MaintenanceListener;
+import io.millrace.status.Skip;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
@@ -102,9 +104,33 @@ public final class Maintenance {
     run(config, Offline::reset);
   }
 
+  /**
+   * Has the application dead-letter these records unprocessed, and returns all its skips. It may be
+   * running: an instance looks for skips as it starts, and before it would stop at a record.
+   */
+  public static List<Skip> skip(Config config, Skip skip) {
+    return ask(config, log -> new Skips(log, config.applicationId()).add(skip));
+  }
+
+  /**
+   * Takes a skip back for the instances that start from now on, and returns those that are left.
+   */
+  public static List<Skip> undoSkip(Config config, Skip skip) {
+    return ask(config, log -> new Skips(log, config.applicationId()).undo(skip));
+  }
+
+  /** The skips that hold, oldest first. Only reads, so the application may be running. */
+  public static List<Skip> skips(Config config) {
+    return ask(config, log -> new Skips(log, config.applicationId()).all());
+  }
+
   private static <T> T survey(Config config, Function<Survey, T> question) {
+    return ask(config, log -> question.apply(new Survey(log, config.applicationId())));
+  }
+
+  private static <T> T ask(Config config, Function<Log, T> question) {
     try (Log log = KafkaLog.connect(config)) {
-      return question.apply(new Survey(log, config.applicationId()));
+      return question.apply(log);
     } catch (RuntimeException e) {
       throw Worker.explain(e);
     }

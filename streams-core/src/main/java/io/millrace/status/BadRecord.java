@@ -10,5 +10,9 @@ public enum BadRecord {
   /** User code threw {@link BadRecordException}, or failed and the configuration says to go on. */
   FAILED,
   /** No record: a split of a source connector has changed or gone, and part of it is not read. */
-  UNREAD
+  UNREAD,
+  /** A {@link Skip} names it. */
+  SKIPPED,
+  /** A table's row that could not be used, and that a later record of its key has replaced. */
+  REPLACED
 }

@@ -9,8 +9,10 @@ import io.millrace.connect.internal.SinkSpec;
 import io.millrace.connect.internal.SourceSpec;
 import io.millrace.internal.TopologyPlan;
 import io.millrace.internal.context.TopicCodec;
+import io.millrace.internal.log.Log;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.RecordBuffer;
+import io.millrace.internal.maintenance.Skips;
 import io.millrace.internal.operator.Readout;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.query.Queries;
@@ -20,6 +22,7 @@ import io.millrace.query.TableView;
 import io.millrace.query.WindowView;
 import io.millrace.state.Codec;
 import io.millrace.status.BadRecord;
+import io.millrace.status.Skip;
 import io.millrace.status.Status;
 import io.millrace.status.TriggerProgress;
 import io.millrace.testkit.internal.Fleet;
@@ -341,6 +344,13 @@ public final class TestDriver implements AutoCloseable {
     restart();
     plan = TopologyPlan.of(changed);
     topics.createFor(plan);
+  }
+
+  /** Does what {@code millrace skip} does. It holds from the next {@link #restart}. */
+  public void skip(Skip skip) {
+    try (Log log = venue.connect(config)) {
+      new Skips(log, config.applicationId()).add(skip);
+    }
   }
 
   /** Adds an instance with no local state, which takes over some of the tasks. */

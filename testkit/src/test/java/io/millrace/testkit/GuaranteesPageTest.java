@@ -12,21 +12,32 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class GuaranteesPageTest {
   private static final Path ROOT = Path.of("..");
   private static final Pattern CITED = Pattern.compile("`(\\w+(?:Test|Contract))(?:\\.(\\w+))?`");
 
-  @Test
-  void everyTestThatThePageNamesExists() throws IOException {
+  @ParameterizedTest
+  @ValueSource(strings = {"guarantees.md", "operations.md"})
+  void everyTestThatThePageNamesExists(String page) throws IOException {
     List<Path> sources;
     try (Stream<Path> files =
-        Stream.of("state", "windowing", "joins", "streams-core", "testkit", "examples")
+        Stream.of(
+                "state",
+                "windowing",
+                "joins",
+                "streams-core",
+                "testkit",
+                "examples",
+                "extensions/connectors",
+                "extensions/ops")
             .flatMap(module -> filesIn(ROOT.resolve(module + "/src/test")))) {
       sources = files.toList();
     }
     List<MatchResult> cited =
-        CITED.matcher(Files.readString(ROOT.resolve("docs/guarantees.md"))).results().toList();
+        CITED.matcher(Files.readString(ROOT.resolve("docs/" + page))).results().toList();
 
     assertThat(cited).isNotEmpty();
     for (MatchResult test : cited) {
@@ -39,6 +50,16 @@ class GuaranteesPageTest {
             .isTrue();
       }
     }
+  }
+
+  @Test
+  void everyWayToStopNamesATest() throws IOException {
+    String page = Files.readString(ROOT.resolve("docs/operations.md"));
+    String section = page.split("\n## When it stops\n", -1)[1].split("\n## ", -1)[0];
+
+    assertThat(section.lines().filter(line -> line.startsWith("| ")).skip(1))
+        .isNotEmpty()
+        .allMatch(row -> CITED.matcher(row).find() || row.contains("`.ci/run`"));
   }
 
   @SuppressWarnings("StreamResourceLeak") // flatMap closes it.

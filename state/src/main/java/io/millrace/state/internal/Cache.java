@@ -2,8 +2,10 @@ package io.millrace.state.internal;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 
@@ -60,6 +62,9 @@ public final class Cache {
   public long lookups;
 
   public long misses;
+
+  /** By the names of their stores. One is added before its store is opened. */
+  public final Map<String, Audit> audits = new HashMap<>();
 
   long bytes;
   long unstoredBytes;

@@ -54,6 +54,7 @@ public final class StateMap<V> {
   private final ArrayList<Cell<V>> changed = new ArrayList<>();
   private final Runnable onFirstChange;
   private final Growth valueGrowth = new Growth();
+  private final @Nullable Audit audit;
 
   /** The cells changed since the last checkpoint. Null once it is less work to look at all. */
   private @Nullable List<Cell<V>> unstored = new ArrayList<>();
@@ -88,6 +89,7 @@ public final class StateMap<V> {
     this.cache = cache;
     this.keyspace = keyspace;
     this.onFirstChange = onFirstChange;
+    this.audit = cache.audits.get(keyspace.storeName());
   }
 
   /** Makes a segment's map, which reports its first change after each seal. */
@@ -162,6 +164,9 @@ public final class StateMap<V> {
       presenceChanged(cell, value);
     }
     cell.value = value;
+    if (audit != null) {
+      audit.changed(cell, keyspace);
+    }
     if (value != null && valueGrowth.wantsSample(cell)) {
       OutOfLine.call(StateMap::sampleGrowth, this, cell, valueGrowth);
     }

@@ -2,10 +2,12 @@ package io.millrace.internal.connector;
 
 import io.millrace.connect.ConnectorException;
 import io.millrace.internal.operator.OperatorFailure;
+import io.millrace.internal.operator.RecordFailure;
 import io.millrace.state.CodecUnavailableException;
 import io.millrace.state.internal.CorruptDataException;
 import io.millrace.status.MillraceException;
 import io.millrace.status.SafeLog;
+import io.millrace.status.Skip;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Optional;
@@ -34,8 +36,12 @@ final class ConnectorJob {
 
   // Shared with the job's thread, under this object's lock.
   private volatile @Nullable Outcome outcome;
+  private volatile @Nullable Culprit culprit;
   private @Nullable Thread runner;
   private @Nullable Runnable farewell;
+
+  /** What a failure is on: words that follow "failed", and how to get past it. */
+  record Culprit(String place, Skip skip) {}
 
   ConnectorJob(String label, ConnectorThreads threads) {
     this.label = label;
@@ -58,6 +64,7 @@ final class ConnectorJob {
   /** One of the two sequels runs on the worker, in {@link #settle}. */
   <T> void start(Callable<T> job, Consumer<T> afterSuccess, Runnable beforeRetry) {
     busy = true;
+    culprit = null;
     threads.executor.execute(
         () -> {
           if (!enter()) {
@@ -93,6 +100,11 @@ final class ConnectorJob {
       pauseAfter(result.failure(), nowMillis);
     }
     result.sequel().run();
+  }
+
+  /** For a job that is about to fail, and knows which data may be the cause. */
+  void blame(Culprit data) {
+    culprit = data;
   }
 
   /** Interrupts the job, and closes what jobs use once it has returned. */
@@ -137,19 +149,33 @@ final class ConnectorJob {
     threads.signal();
   }
 
+  static boolean isRetriable(Throwable failure) {
+    return failure instanceof CodecUnavailableException
+        || (failure instanceof ConnectorException own && own.isRetriable());
+  }
+
   private void pauseAfter(Throwable failure, long nowMillis) {
     OperatorFailure.rethrowIfTheJvms(failure);
-    boolean retriable =
-        failure instanceof CodecUnavailableException
-            || (failure instanceof ConnectorException own && own.isRetriable());
+    boolean retriable = isRetriable(failure);
     boolean explained =
         retriable
             || failure instanceof ConnectorException
             || failure instanceof CorruptDataException;
+    Culprit data = retriable ? null : culprit;
     String message =
-        label + " failed: " + (explained ? failure.getMessage() : OperatorFailure.summary(failure));
+        label
+            + " failed"
+            + (data == null ? "" : data.place())
+            + ": "
+            + (explained ? failure.getMessage() : OperatorFailure.summary(failure));
     if (!retriable) {
-      throw new MillraceException(message, failure);
+      throw data == null
+          ? new MillraceException(message, failure)
+          : new RecordFailure(
+              message.replaceFirst("\\.?$", ". Remove the cause if you can"),
+              data.skip(),
+              false,
+              failure);
     }
     trouble = message;
     pauseMillis = Math.min(MAX_PAUSE_MILLIS, Math.max(FIRST_PAUSE_MILLIS, 2 * pauseMillis));

@@ -1,5 +1,7 @@
 package io.millrace.internal.connector;
 
+import static java.util.Objects.requireNonNull;
+
 import io.millrace.connect.ConnectorException;
 import io.millrace.connect.SinkBatch;
 import io.millrace.connect.SinkConnector;
@@ -7,9 +9,11 @@ import io.millrace.connect.SinkWriter;
 import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.RecordBuffer;
+import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.operator.Outbox;
 import io.millrace.internal.wire.SinkPack;
 import io.millrace.state.Codec;
+import io.millrace.state.internal.CorruptDataException;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -34,6 +38,10 @@ public final class Drain<K, V> {
   @SuppressWarnings("ArrayRecordComponent")
   private record Report(long written, long prepared, byte[] receipt) {}
 
+  /** In place of a report: the writer has refused one of several packs, and has been closed. */
+  private static final Report REFUSED = new Report(-1, -1, new byte[0]);
+
+  private final String label;
   private final SinkConnector<K, V> connector;
   private final LongFunction<SinkConnector.Context> contextAt;
   private final Codec<K> keys;
@@ -66,8 +74,22 @@ public final class Drain<K, V> {
   private boolean mustRewind;
   private long dueCheckMillis;
 
+  /** While it looks for the pack that the writer refuses, it prepares so many at a time. */
+  private int packsPerTrial;
+
+  private long trialsEnd;
+  private long skippedUpTo;
+
+  /** Commits with dead letters of skipped packs, which the writer must not pass before. */
+  private int uncommittedSkips;
+
   /** Only jobs touch it. */
   private @Nullable SinkWriter<K, V> writer;
+
+  /** What the writer has been given since it last prepared. Jobs keep these. */
+  private int unpreparedPacks;
+
+  private @Nullable LogRecord lastPack;
 
   /** Starts at the group's offset, or after the receipt that an earlier owner has committed. */
   public Drain(
@@ -80,6 +102,7 @@ public final class Drain<K, V> {
       long committed,
       WorkerContext worker,
       ConnectorThreads threads) {
+    this.label = label;
     this.connector = connector;
     this.contextAt = contextAt;
     this.keys = keys;
@@ -96,10 +119,46 @@ public final class Drain<K, V> {
     this.received = prepared;
   }
 
-  public void receive(LogRecord pack) {
+  public void receive(LogRecord read) {
+    LogRecord pack =
+        worker.blame().names(read.partition(), read.offset()) ? withoutRows(read) : read;
     queue.add(pack);
     queuedBytes += bytesOf(pack);
     received = Math.max(received, pack.offset() + 1);
+  }
+
+  /** The writer still gets the pack's offset, and what ends with it. */
+  private LogRecord withoutRows(LogRecord pack) {
+    byte[] key = keyOf(pack);
+    List<LogRecord> rows = new ArrayList<>();
+    try {
+      var unused = SinkPack.decode(key);
+      SinkPack.rows(valueOf(pack), Codec.bytes(), Codec.bytes())
+          .forEach(row -> rows.add(with(pack, row.key(), row.value())));
+    } catch (CorruptDataException e) {
+      key = new SinkPack(pack.partition().number(), SinkBatch.End.NOTHING).encode();
+      rows.add(pack);
+    }
+    if (pack.offset() >= skippedUpTo) {
+      skippedUpTo = pack.offset() + 1;
+      rows.forEach(row -> worker.deadLetters().addSkipped(label, pack, row.key(), row.value()));
+      uncommittedSkips++;
+      worker.counts().afterCommit.add(() -> uncommittedSkips--);
+      worker.askForSeal();
+    }
+    return with(pack, key, null);
+  }
+
+  private static LogRecord with(LogRecord pack, byte @Nullable [] key, byte @Nullable [] value) {
+    return new LogRecord(pack.partition(), pack.offset(), pack.timestamp(), key, value, List.of());
+  }
+
+  private static byte[] keyOf(LogRecord pack) {
+    return Objects.requireNonNullElse(pack.key(), new byte[0]);
+  }
+
+  private static byte[] valueOf(LogRecord pack) {
+    return Objects.requireNonNullElse(pack.value(), new byte[0]);
   }
 
   public long queuedBytes() {
@@ -152,7 +211,10 @@ public final class Drain<K, V> {
 
   /** Begins a job, if there is anything to do. */
   public void work(long nowMillis) {
-    if (!job.mayStart(nowMillis) || (!isOpen && !receiptIsCommitted)) {
+    boolean isTrial = prepared < trialsEnd;
+    if (!job.mayStart(nowMillis)
+        || uncommittedSkips > 0
+        || ((!isOpen || isTrial) && !receiptIsCommitted)) {
       return;
     }
     Outbox.Receipt toPublish = receiptIsCommitted ? receipt : null;
@@ -165,16 +227,22 @@ public final class Drain<K, V> {
       return;
     }
     List<LogRecord> packs = new ArrayList<>();
-    while (!queue.isEmpty() && packs.size() < packsPerJob) {
+    while (!queue.isEmpty() && packs.size() < (isTrial ? packsPerTrial : packsPerJob)) {
       queuedBytes -= bytesOf(queue.getFirst());
       packs.add(queue.removeFirst());
     }
     dueCheckMillis = nowMillis + DUE_CHECK_MILLIS;
     Report before = new Report(written, prepared, new byte[0]);
-    long goal = required;
+    long goal = isTrial ? prepared + 1 : required;
     job.start(
         () -> run(before, toPublish, packs, mayPrepare, goal),
-        after -> succeeded(toPublish, after),
+        after -> {
+          if (after.equals(REFUSED)) {
+            narrow();
+          } else {
+            succeeded(toPublish, after);
+          }
+        },
         this::failed);
   }
 
@@ -212,6 +280,13 @@ public final class Drain<K, V> {
     }
   }
 
+  /** Halves the packs that are prepared together, until the one that is refused is alone. */
+  private void narrow() {
+    packsPerTrial = Math.min(MAX_PACKS_PER_JOB, unpreparedPacks / 2);
+    trialsEnd = requireNonNull(lastPack).offset() + 1;
+    failed();
+  }
+
   private void failed() {
     isOpen = false;
     written = prepared;
@@ -229,22 +304,38 @@ public final class Drain<K, V> {
       boolean mayPrepare,
       long goal)
       throws IOException {
+    boolean onRows = false;
     try {
       long durable = before.prepared();
       if (writer == null) {
+        unpreparedPacks = 0;
         writer = connector.open(contextAt.apply(durable));
         durable = Math.max(durable, writer.storedPosition());
       }
       if (toPublish != null) {
         writer.publish(toPublish.bytes());
       }
+      onRows = true;
       long end = write(writer, packs, Math.max(durable, before.written()));
       if (mayPrepare && end > durable && (isRequired(end, durable, goal) || writer.isDue())) {
-        return new Report(end, end, checked(writer.prepare()));
+        byte[] made = writer.prepare();
+        unpreparedPacks = 0;
+        return new Report(end, end, checked(made));
       }
       return new Report(end, durable, new byte[0]);
     } catch (Throwable e) {
       closeWriter();
+      if (onRows && unpreparedPacks > 0 && !ConnectorJob.isRetriable(e)) {
+        OperatorFailure.rethrowIfTheJvms(e);
+        if (unpreparedPacks > 1) {
+          return REFUSED;
+        }
+        LogRecord pack = requireNonNull(lastPack);
+        job.blame(
+            new ConnectorJob.Culprit(
+                " on the pack of rows at " + pack.place(),
+                pack.partition().skip(pack.offset(), pack.offset())));
+      }
       throw e;
     }
   }
@@ -254,9 +345,10 @@ public final class Drain<K, V> {
     long reached = from;
     for (LogRecord record : packs) {
       if (record.offset() >= reached) {
-        SinkPack pack = SinkPack.decode(Objects.requireNonNullElse(record.key(), new byte[0]));
-        var rows =
-            SinkPack.rows(Objects.requireNonNullElse(record.value(), new byte[0]), keys, values);
+        unpreparedPacks++;
+        lastPack = with(record, null, null);
+        SinkPack pack = SinkPack.decode(keyOf(record));
+        var rows = SinkPack.rows(valueOf(record), keys, values);
         to.write(new SinkBatch<>(rows, reached, record.offset() + 1, pack.task(), pack.end()));
         reached = record.offset() + 1;
       }

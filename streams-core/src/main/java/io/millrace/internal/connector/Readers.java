@@ -197,6 +197,12 @@ public final class Readers<R> {
       }
       goesOn = !batch.isLast();
       return batch;
+    } catch (Throwable e) {
+      // An endless split is the whole source.
+      if (!opensAll) {
+        job.blame(new ConnectorJob.Culprit("", reading.origin.skip(0, Long.MAX_VALUE)));
+      }
+      throw e;
     } finally {
       if (!goesOn) {
         closeReader(reading);

@@ -73,7 +73,7 @@ public final class SinkPacker<K, V> {
             encode(value, stamp),
             stamp);
       } catch (Throwable e) {
-        throw OperatorFailure.of(label, stamp, e);
+        worker.deadLetters().stageFailed(label, stamp, e);
       }
     };
   }

@@ -18,9 +18,13 @@ import io.millrace.status.BadRecordException;
 import io.millrace.status.SafeLog;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,19 +35,33 @@ public final class DeadLetters {
   private static final SafeLog LOG = SafeLog.of(DeadLetters.class);
   private static final long LOG_INTERVAL_MILLIS = 10_000;
   private static final int MAX_DETAIL_CHARS = 1000;
+  private static final int MAX_KEY_BYTES = 64 << 10;
   private static final String CONTENTS = "millrace.contents";
+
+  /** What a dead letter would hold of something, which is encoded only for that. */
+  public interface Contents {
+    byte @Nullable [] key();
+
+    byte @Nullable [] value();
+  }
 
   private record Letter(BadRecord reason, String operator, LogRecord origin) {}
 
   private final WorkerContext worker;
   private final String topic;
+  private final Blame blame;
   private final boolean pointersOnly;
+  private final boolean takesFailures;
   private final Map<BadRecord, Long> quietUntil = new java.util.EnumMap<>(BadRecord.class);
   private long behindQuietUntil = Long.MIN_VALUE;
   private @Nullable Letter last;
+  private @Nullable Contents result;
+  private BiPredicate<BadRecord, @Nullable LogRecord> wanted = (reason, origin) -> true;
 
   DeadLetters(WorkerContext worker, Deployment deployment) {
     this.worker = worker;
+    this.blame = worker.blame();
+    this.takesFailures = deployment.config().deadLetterFailures();
     this.topic = deployment.topics().deadLetters();
     this.pointersOnly = deployment.config().deadLetterPointersOnly();
   }
@@ -70,7 +88,19 @@ public final class DeadLetters {
     if (origin != null && origin.value() != null) {
       add(reason, operator, detail, origin);
     } else {
-      write(reason, operator, detail, origin, key, value.get());
+      write(reason, operator, detail, origin, key, encoded(value));
+    }
+  }
+
+  /** Null if it cannot be encoded, which may be the very failure that the dead letter is for. */
+  public static byte @Nullable [] encoded(Supplier<byte @Nullable []> encoder) {
+    try {
+      return encoder.get();
+    } catch (RuntimeException e) {
+      if (!OperatorFailure.isOfUserCode(e)) {
+        throw e;
+      }
+      return null;
     }
   }
 
@@ -80,21 +110,44 @@ public final class DeadLetters {
   }
 
   /**
-   * Takes a failure of user code that has changed no state, so that no replay is needed. It throws
-   * unless the failure is the record's, and may be dead-lettered.
+   * Takes a failure of user code that has changed no state, so that no replay is needed. Says
+   * whether that is allowed, and the failure the record's.
    */
-  public void addOrThrow(
+  public boolean takeFailure(
       String operator,
       Stamp stamp,
       byte @Nullable [] key,
       Supplier<byte @Nullable []> value,
       Throwable cause) {
-    boolean allowed =
-        cause instanceof BadRecordException || worker.deployment().config().deadLetterFailures();
-    if (!allowed || !OperatorFailure.isOfUserCode(cause)) {
+    boolean taken =
+        (takesFailures || cause instanceof BadRecordException)
+            && OperatorFailure.isOfUserCode(cause);
+    if (taken) {
+      add(BadRecord.FAILED, operator, OperatorFailure.summary(cause), stamp, key, value);
+    }
+    return taken;
+  }
+
+  /**
+   * Takes what a stateless stage has thrown, or throws. An input record is left out by a replay, so
+   * that nothing of it remains. A result of many records is part of the state, and would come
+   * again.
+   */
+  public void stageFailed(String operator, Stamp stamp, Throwable cause) {
+    Contents failed = result;
+    if (failed == null
+        || stamp.partition() != null
+        || !OperatorFailure.isOfUserCode(cause)
+        || !takeFailure(operator, stamp, failed.key(), failed::value, cause)) {
       throw OperatorFailure.of(operator, stamp, cause);
     }
-    add(BadRecord.FAILED, operator, OperatorFailure.summary(cause), stamp, key, value);
+  }
+
+  /** Sets the result that is on its way through the stateless stages. Returns the one before. */
+  public @Nullable Contents setResult(@Nullable Contents next) {
+    Contents before = result;
+    result = next;
+    return before;
   }
 
   public void addLate(
@@ -122,36 +175,72 @@ public final class DeadLetters {
     }
   }
 
-  public boolean isBlamed(LogRecord origin) {
-    return worker.blame().failureOf(origin) != null;
-  }
-
-  /** Takes the record if user code has failed on it before. Says whether it did. */
-  public boolean takeIfBlamed(RecordCursor record) {
-    if (!worker.blame().hasFailedRecords()) {
+  /** Takes the record if it is skipped, or user code has failed on it before. Says if it did. */
+  public boolean takeIfBlamed(String reader, RecordCursor record) {
+    if (!blame.namesRecords() || !blame.names(record.partition(), record.offset())) {
       return false;
     }
-    LogRecord origin = record.record();
-    return takeIfBlamed(origin, origin.key(), origin.value());
+    LogRecord origin = record.isTooLarge() ? record.place() : record.record();
+    return takeIfBlamed(reader, origin, origin.key(), origin.value());
   }
 
   /** The same, with the key and value that its dead letter is to hold. */
   public boolean takeIfBlamed(
-      @Nullable LogRecord origin, byte @Nullable [] key, byte @Nullable [] value) {
-    OperatorFailure failure = worker.blame().failureOf(origin);
-    if (failure == null) {
+      String reader, @Nullable LogRecord origin, byte @Nullable [] key, byte @Nullable [] value) {
+    if (origin == null || !blame.names(origin.partition(), origin.offset())) {
       return false;
     }
-    write(
-        BadRecord.FAILED,
-        failure.operator(),
-        OperatorFailure.summary(requireNonNull(failure.getCause())),
-        origin,
-        key,
-        value);
-    // The next failure must not replay all this again.
-    worker.askForSeal();
+    OperatorFailure failure = blame.failureOf(origin.partition(), origin.offset());
+    if (failure == null) {
+      addSkipped(reader, origin, key, value);
+    } else {
+      String detail = OperatorFailure.summary(requireNonNull(failure.getCause()));
+      write(BadRecord.FAILED, failure.operator(), detail, origin, key, value);
+      blame.passed(failure);
+      // The next failure must not replay all this again.
+      worker.askForSeal();
+    }
     return true;
+  }
+
+  /**
+   * The same for a piece of an operator's work, which may also be for a key that is full.
+   *
+   * @param values each gets a dead letter, and without any the work itself does
+   * @param adds whether it may make its key's state larger
+   */
+  public boolean takeIfBlamed(
+      OperatorFailure.Work work, Stamp stamp, Supplier<Stream<byte[]>> values, boolean adds) {
+    LogRecord origin = stamp.origin();
+    OperatorFailure failed = blame.before(work, origin);
+    OperatorFailure why =
+        failed != null || !adds ? failed : blame.whyFull(work, origin, worker.nowMillis());
+    if (why != null) {
+      String detail = OperatorFailure.summary(requireNonNull(why.getCause()));
+      byte[] key = work.key().bytes();
+      Iterator<byte[]> left = values.get().iterator();
+      do {
+        byte[] value = left.hasNext() ? left.next() : null;
+        add(BadRecord.FAILED, why.operator(), detail, stamp, key, () -> value);
+      } while (left.hasNext());
+    }
+    if (failed != null) {
+      blame.passed(failed);
+      // Later work of that key and time, such as a window's next update, may succeed.
+      worker.counts().afterCommit.add(() -> blame.forget(work));
+      worker.askForSeal();
+    }
+    return why != null;
+  }
+
+  public void addSkipped(
+      String reader, LogRecord origin, byte @Nullable [] key, byte @Nullable [] value) {
+    write(BadRecord.SKIPPED, reader, "a skip names it", origin, key, value);
+  }
+
+  /** For a reader that meets its records again and again, and is asked about each skipped one. */
+  public void keepOnlySkipped(Predicate<LogRecord> isNews) {
+    wanted = (reason, origin) -> reason == BadRecord.SKIPPED && isNews.test(requireNonNull(origin));
   }
 
   private void write(
@@ -161,6 +250,9 @@ public final class DeadLetters {
       @Nullable LogRecord origin,
       byte @Nullable [] key,
       byte @Nullable [] value) {
+    if (!wanted.test(reason, origin)) {
+      return;
+    }
     List<Header> pointer = new ArrayList<>();
     pointer.add(Header.of("millrace.reason", reason.name()));
     pointer.add(Header.of("millrace.operator", operator));
@@ -185,13 +277,18 @@ public final class DeadLetters {
         origin != null && Arrays.equals(key, origin.key()) && Arrays.equals(value, origin.value());
     all.addAll(pointer);
     all.add(Header.of(CONTENTS, asRead && (key != null || value != null) ? "ORIGINAL" : "DERIVED"));
-    pointer.add(Header.of(CONTENTS, "NONE"));
     Outgoing.Lane lane = worker.outgoing().lane(new Partition(topic, 0));
-    boolean unread = reason == BadRecord.UNDECODABLE && key == null && value == null;
+    boolean unread =
+        (reason == BadRecord.UNDECODABLE || reason == BadRecord.SKIPPED)
+            && key == null
+            && value == null;
     if (pointersOnly
         || unread
         || RecordBuffer.bytesOf(key, value, all) > worker.deployment().recordLimit(topic).bytes()) {
-      lane.add(RecordBuffer.NOW, null, null, pointer);
+      // A result has no other address than its key.
+      boolean keyed = !pointersOnly && origin == null && key != null && key.length <= MAX_KEY_BYTES;
+      pointer.add(Header.of(CONTENTS, keyed ? "KEY" : "NONE"));
+      lane.add(RecordBuffer.NOW, keyed ? key : null, null, pointer);
     } else {
       lane.add(RecordBuffer.NOW, key, value, all);
     }
@@ -201,7 +298,7 @@ public final class DeadLetters {
       LOG.warn(
           "{} sent {} to {} as {}: {}. More like it are not logged for {} s",
           operator,
-          origin == null ? "a record" : "offset " + origin.offset() + " of " + origin.partition(),
+          origin == null ? "a record" : origin.place(),
           topic,
           reason,
           detail,

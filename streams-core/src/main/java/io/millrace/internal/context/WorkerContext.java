@@ -7,6 +7,7 @@ import io.millrace.internal.log.Outgoing;
 import io.millrace.internal.operator.Calls;
 import io.millrace.internal.operator.TaskContext;
 import io.millrace.internal.plan.Deployment;
+import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.Stamp;
 import io.millrace.internal.wire.Watermarks;
 import io.millrace.joins.internal.GlobalRows;
@@ -14,6 +15,7 @@ import io.millrace.state.internal.Cache;
 import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 
 /**
@@ -94,6 +96,10 @@ public final class WorkerContext implements TaskContext {
     this.nowMillis = clock.millis();
     this.steadyMillis = nowMillis;
     this.deadLetters = new DeadLetters(this, deployment);
+    for (Plan.PlannedOperator operator : deployment.plan().operators()) {
+      Optional.ofNullable(blame.newAudit(operator.node().label(), nowMillis))
+          .ifPresent(audit -> cache.audits.put(operator.name(), audit));
+    }
   }
 
   /** Reads the clock, and gives the work that follows its time. */

@@ -106,7 +106,8 @@ public final class ClusterSetup {
                 Collectors.toMap(
                     name -> name, name -> RecordLimit.of(name, internal.settings(name)))),
         TopicOffer.isCompactedLate(internal.settings(manifest.topics(id).progress())),
-        meta.starts());
+        meta.starts(),
+        meta.skips());
   }
 
   /** It keeps exchanges that it does not need, so that it can read what is left in them. */

@@ -92,12 +92,16 @@ final class Combiner<V, A> {
   void flush() {
     partials.forEach(
         (slot, partial) -> {
-          byte[] bytes = aggregator.codec().encode(requireNonNull(partial.accumulator));
           Stamp stamp =
               new Stamp(partial.latestTime, partial.lowestWatermark, null, partial.latestWritten);
-          exchange.send(
-              slot.key().partition(exchange.width()),
-              new ExchangeEntry(input, true, slot.key().bytes(), bytes, stamp));
+          try {
+            byte[] bytes = aggregator.codec().encode(requireNonNull(partial.accumulator));
+            exchange.send(
+                slot.key().partition(exchange.width()),
+                new ExchangeEntry(input, true, slot.key().bytes(), bytes, stamp));
+          } catch (Throwable e) {
+            exchange.cannotSend(slot.key(), stamp, e);
+          }
         });
     partials.clear();
     records = 0;

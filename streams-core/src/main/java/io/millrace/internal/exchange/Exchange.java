@@ -13,6 +13,7 @@ import io.millrace.internal.operator.Headroom;
 import io.millrace.internal.operator.Input;
 import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.operator.Receiver;
+import io.millrace.internal.operator.RecordFailure;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.ExchangeEntry;
 import io.millrace.internal.wire.Stamp;
@@ -21,7 +22,6 @@ import io.millrace.internal.wire.WriteTimes;
 import io.millrace.state.internal.ByteWriter;
 import io.millrace.state.internal.CorruptDataException;
 import io.millrace.state.internal.Key;
-import io.millrace.status.MillraceException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -125,9 +125,12 @@ public final class Exchange {
 
   /** Passes one record of the topic to the task that it is for. */
   public void receive(LogRecord record) {
+    if (worker.deadLetters().takeIfBlamed(label, record, record.key(), record.value())) {
+      return;
+    }
     OperatorHost host = host(record.partition().number());
-    UnaryOperator<Stamp> withWriteTime = WriteTimes.reader(record.headers());
     try {
+      UnaryOperator<Stamp> withWriteTime = WriteTimes.reader(record.headers());
       ExchangeEntry.unpack(
           Objects.requireNonNullElse(record.value(), new byte[0]),
           planned.inputs().size(),
@@ -135,23 +138,28 @@ public final class Exchange {
             Stamp stamp = withWriteTime.apply(entry.stamp());
             if (!worker
                 .deadLetters()
-                .takeIfBlamed(entry.stamp().origin(), entry.key(), entry.value())) {
-              Object value =
-                  Payload.decode(planned.inputs().get(entry.input()).edge().input(), entry);
+                .takeIfBlamed(label, stamp.origin(), entry.key(), entry.value())) {
+              Object value = decode(entry, record);
               host.deliver(entry.input(), entry.partial(), Key.of(entry.key()), value, stamp);
             }
           });
     } catch (CorruptDataException e) {
-      throw new MillraceException(
-          label
-              + " cannot take the record at offset "
-              + record.offset()
-              + " of "
-              + record.partition()
-              + ": "
-              + e.getMessage(),
-          e);
+      throw unreadable(record, record, e);
     }
+  }
+
+  private @Nullable Object decode(ExchangeEntry entry, LogRecord pack) {
+    try {
+      return Payload.decode(planned.inputs().get(entry.input()).edge().input(), entry);
+    } catch (CorruptDataException e) {
+      // A skip of its origin spares the others in the pack.
+      throw unreadable(pack, Objects.requireNonNullElse(entry.stamp().origin(), pack), e);
+    }
+  }
+
+  private RecordFailure unreadable(LogRecord pack, LogRecord toSkip, CorruptDataException e) {
+    return new RecordFailure(
+        label + " cannot take the record at " + pack.place() + ": " + e.getMessage(), toSkip, e);
   }
 
   public void readUpTo(int task, long position) {
@@ -167,11 +175,7 @@ public final class Exchange {
 
   /** Moves all that it holds into the commit that is being sealed. */
   public void seal() {
-    try {
-      combiners.values().forEach(Combiner::flush);
-    } catch (Throwable e) {
-      throw OperatorFailure.of(label, null, e);
-    }
+    combiners.values().forEach(Combiner::flush);
     for (int task = 0; task < routes.length; task++) {
       closePack(task);
     }
@@ -289,6 +293,14 @@ public final class Exchange {
     return worker.deployment().recordLimit(partition(0).topic());
   }
 
+  /** Takes a partial aggregate that cannot be sent, or throws. */
+  void cannotSend(Key key, Stamp stamp, Throwable cause) {
+    if (!worker.deadLetters().takeFailure(label, stamp, key.bytes(), () -> null, cause)) {
+      throw OperatorFailure.in(
+          new OperatorFailure.Work(label, key, "a partial aggregate", stamp.time()), stamp, cause);
+    }
+  }
+
   KeyPlacement placement() {
     return placement;
   }
@@ -334,7 +346,9 @@ public final class Exchange {
   private <V> @Nullable Combiner<V, ?> combiner(int number, Input<V> input) {
     Input.Partials<V, ?> partials = input.partials();
     // A failure can be traced to a record only if records travel one by one.
-    boolean singly = worker.deployment().config().deadLetterFailures() && input.codec() != null;
+    boolean singly =
+        (worker.deployment().config().deadLetterFailures() || worker.blame().watches(label))
+            && input.codec() != null;
     return partials == null || singly
         ? null
         : (Combiner<V, ?>)

@@ -13,6 +13,7 @@ import io.millrace.internal.operator.Input;
 import io.millrace.internal.operator.Operator;
 import io.millrace.internal.operator.OperatorContext;
 import io.millrace.internal.operator.OperatorFailure;
+import io.millrace.internal.operator.OperatorFailure.Work;
 import io.millrace.internal.operator.OperatorSpec;
 import io.millrace.internal.operator.Port;
 import io.millrace.internal.operator.Receiver;
@@ -30,6 +31,7 @@ import io.millrace.state.internal.StoredLong;
 import java.util.Arrays;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,6 +78,7 @@ public final class OperatorHost implements OperatorContext {
   private final BoundInput[] inputs;
   private final Operator operator;
   private final Headroom headroom;
+  private final Guard guard;
 
   /** Null unless it, or a later operator, uses write time. */
   private final @Nullable Sequencer sequencer;
@@ -98,6 +101,7 @@ public final class OperatorHost implements OperatorContext {
     this.task = task;
     this.worker = worker;
     this.store = store;
+    this.guard = new Guard(name, label, worker);
     this.headroom =
         new Headroom(
             worker.cache(),
@@ -333,20 +337,20 @@ public final class OperatorHost implements OperatorContext {
         sequencer.offer(entrance, key, value, stamp);
       }
     } catch (Throwable e) {
-      throw OperatorFailure.of(label, stamp, e);
+      throw OperatorFailure.in(Work.onInput(label, key, stamp), stamp, e);
     }
   }
 
   @Override
   public <V> void bind(Input<V> input, Port<V> port) {
-    boundOf(input).records = new Entrance(input, erase(port));
+    boundOf(input).records = new Entrance(input, guard.around(erase(port), input, false));
   }
 
   @Override
   public <A> void bindPartials(Input.Partials<?, A> partials, Port<A> port) {
     for (BoundInput bound : inputs) {
       if (partials.equals(bound.input.partials())) {
-        bound.partials = new Entrance(bound.input, erase(port));
+        bound.partials = new Entrance(bound.input, guard.around(erase(port), bound.input, true));
       }
     }
   }
@@ -412,17 +416,30 @@ public final class OperatorHost implements OperatorContext {
 
   @Override
   public boolean isSuspect(Key key) {
-    return worker.blame().isSuspect(key);
+    return worker.blame().isSuspect(key) || guard.isAuditing();
   }
 
   @Override
   public void fail(Key key, Stamp stamp, Supplier<byte @Nullable []> value, Throwable cause) {
-    worker.deadLetters().addOrThrow(label, stamp, key.bytes(), value, cause);
+    if (!worker.deadLetters().takeFailure(label, stamp, key.bytes(), value, cause)) {
+      throw OperatorFailure.in(new Work(label, key, "a result", stamp.time()), stamp, cause);
+    }
+  }
+
+  @Override
+  public void perform(
+      Key key, String what, Stamp stamp, Supplier<Stream<byte[]>> values, Runnable work) {
+    guard.run(new Work(label, key, what, stamp.time()), stamp, values, false, work);
+  }
+
+  @Override
+  public boolean isWatched() {
+    return guard.watches;
   }
 
   @Override
   public boolean takeIfBlamed(Key key, Stamp stamp, byte @Nullable [] value) {
-    return worker.deadLetters().takeIfBlamed(stamp.origin(), key.bytes(), value);
+    return worker.deadLetters().takeIfBlamed(label, stamp.origin(), key.bytes(), value);
   }
 
   @Override

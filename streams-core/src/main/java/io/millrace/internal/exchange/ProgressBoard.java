@@ -1,6 +1,7 @@
 package io.millrace.internal.exchange;
 
 import io.millrace.internal.log.LogRecord;
+import io.millrace.internal.operator.RecordFailure;
 import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.ClockNote;
@@ -8,7 +9,6 @@ import io.millrace.internal.wire.Progress;
 import io.millrace.internal.wire.SourceTime;
 import io.millrace.internal.wire.Watermarks;
 import io.millrace.state.internal.CorruptDataException;
-import io.millrace.status.MillraceException;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -104,14 +104,8 @@ public final class ProgressBoard {
               deployment);
       heard.set(task);
     } catch (CorruptDataException e) {
-      throw new MillraceException(
-          "The record at offset "
-              + record.offset()
-              + " of "
-              + record.partition()
-              + " cannot be read: "
-              + e.getMessage(),
-          e);
+      throw new RecordFailure(
+          "The record at " + record.place() + " cannot be read: " + e.getMessage(), record, e);
     }
   }
 

@@ -7,8 +7,8 @@ import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.graph.Edge;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.operator.Input;
-import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.operator.Receiver;
+import io.millrace.internal.operator.RecordFailure;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.ExchangeEntry;
 import io.millrace.internal.wire.Stamp;
@@ -18,7 +18,6 @@ import io.millrace.state.internal.HalfPairs;
 import io.millrace.state.internal.Immutability;
 import io.millrace.state.internal.Key;
 import io.millrace.status.BadRecord;
-import io.millrace.status.MillraceException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -100,7 +99,7 @@ final class Sender<K, V> implements Receiver<K, V> {
         route(encoded, value, stamp);
       }
     } catch (Throwable e) {
-      throw OperatorFailure.of(exchange.label(), stamp, e);
+      worker.deadLetters().stageFailed(exchange.label(), stamp, e);
     } finally {
       worker.activity().enter(outer);
     }
@@ -170,16 +169,16 @@ final class Sender<K, V> implements Receiver<K, V> {
   private OperatorHost ownHost(int owner, Stamp stamp) {
     if (owner != task) {
       LogRecord origin = stamp.origin();
-      throw new MillraceException(
+      throw new RecordFailure(
           "%s got a key that belongs to task %d of %d in task %d%s. Remove alreadyPartitioned() from its source, or check that the key codec gives equal keys equal bytes"
               .formatted(
                   exchange.label(),
                   owner,
                   width,
                   task,
-                  origin == null
-                      ? ""
-                      : ", at offset " + origin.offset() + " of " + origin.partition()));
+                  origin == null ? "" : ", at " + origin.place()),
+          origin,
+          null);
     }
     return exchange.host(task);
   }

@@ -246,7 +246,8 @@ final class Sequencer {
     try {
       entrance.port().accept(key, value, stamp);
     } catch (Throwable e) {
-      throw OperatorFailure.of(planned.node().label(), stamp, e);
+      throw OperatorFailure.in(
+          OperatorFailure.Work.onInput(planned.node().label(), key, stamp), stamp, e);
     }
     current = Watermarks.UNKNOWN;
   }
@@ -303,7 +304,9 @@ final class Sequencer {
           planned.node().label()
               + " holds records that wait for a timer, and that were written with another codec. Give the new codec convertedFrom(...), or run the earlier version until time has moved on");
     }
-    if (!worker.deadLetters().takeIfBlamed(entry.stamp().origin(), entry.key(), entry.value())) {
+    if (!worker
+        .deadLetters()
+        .takeIfBlamed(planned.node().label(), entry.stamp().origin(), entry.key(), entry.value())) {
       worker.countWork();
       next.take(
           requireNonNull(host.entrance(entry.input(), entry.partial())),

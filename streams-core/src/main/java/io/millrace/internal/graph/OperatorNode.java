@@ -16,6 +16,8 @@ public final class OperatorNode<K, R> implements Node<K, R> {
   private String keyAccessor;
   private @Nullable String refolds;
   private String assumption = "";
+  private @Nullable Codec<K> resultKeys;
+  private @Nullable Codec<R> resultValues;
 
   /**
    * Makes the node. It has event time if all its stream inputs do, or with none, all its tables.
@@ -81,6 +83,20 @@ public final class OperatorNode<K, R> implements Node<K, R> {
   /** While the topology is being built. */
   public void assume(String fact) {
     assumption = fact;
+  }
+
+  /** While the topology is being built. They serve only for dead letters. */
+  public void resultsHave(@Nullable Codec<K> keys, @Nullable Codec<R> values) {
+    resultKeys = keys != null ? keys : resultKeys;
+    resultValues = values != null ? values : resultValues;
+  }
+
+  public @Nullable Codec<K> resultKeys() {
+    return resultKeys;
+  }
+
+  public @Nullable Codec<R> resultValues() {
+    return resultValues;
   }
 
   public String assumption() {

@@ -32,6 +32,7 @@ import io.millrace.state.internal.Store;
 import io.millrace.state.internal.backend.MemoryStorage;
 import io.millrace.status.BadRecord;
 import io.millrace.status.MillraceException;
+import io.millrace.status.Skip;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -72,7 +73,7 @@ public final class GlobalTables implements WorkerContext.Globals {
       this.source = new Plan.PlannedSource(0, node, false, false, 0);
       this.spec = node.spec();
       this.reader = Collections.disjoint(spec.topics(), topics()) ? 0 : tables.size();
-      this.decoder = new SourceDecoder<>(node, context);
+      this.decoder = new SourceDecoder<>(node, context, log);
       this.rows = new GlobalRows<>(spec.valueCodec());
     }
 
@@ -133,6 +134,7 @@ public final class GlobalTables implements WorkerContext.Globals {
   private final WorkerContext context;
   private final ConnectorThreads threads;
   private final ProgressBoard board;
+  private final GlobalLetters letters;
   private final long maxBytes;
   private final List<Table<?, ?>> tables = new ArrayList<>();
 
@@ -157,7 +159,14 @@ public final class GlobalTables implements WorkerContext.Globals {
     this.board = new ProgressBoard(deployment);
     this.maxBytes = maxBytes;
     this.context =
-        new WorkerContext(deployment, threads.clock, new Blame(), new Activity(), this, adminCalls);
+        new WorkerContext(
+            deployment,
+            threads.clock,
+            new Blame(deployment.skips()),
+            new Activity(),
+            this,
+            adminCalls);
+    this.letters = new GlobalLetters(context, log);
     deployment.plan().globalTables().forEach(node -> tables.add(new Table<>(node)));
 
     loaded = tables.isEmpty();
@@ -191,6 +200,10 @@ public final class GlobalTables implements WorkerContext.Globals {
     }
   }
 
+  public synchronized void setSkips(List<Skip> skips) {
+    context.blame().setSkips(skips);
+  }
+
   /** A worker that still runs opens others where these stopped. */
   public synchronized void closeReaders() {
     if (splits != null) {
@@ -220,8 +233,7 @@ public final class GlobalTables implements WorkerContext.Globals {
         worked = true;
       }
       boolean loading = isLoading(Inlet.class);
-      // A global table keeps no dead letters: they could only be of splits that have gone.
-      context.outgoing().take();
+      letters.write();
       worked |= !loaded && !loading;
       loaded |= !loading;
       return worked;

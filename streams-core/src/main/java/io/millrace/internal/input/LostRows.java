@@ -12,6 +12,7 @@ import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.operator.Receiver;
+import io.millrace.internal.operator.RecordFailure;
 import io.millrace.internal.operator.SplitKeys;
 import io.millrace.internal.operator.SplitKeys.Sighting;
 import io.millrace.internal.operator.SplitKeys.Summary;
@@ -132,7 +133,9 @@ final class LostRows<K, V> {
         .forEach(
             (id, summary) -> {
               String version = listed.get(id);
-              if (summary.mixed() || !summary.version().equals(version)) {
+              // A split that is skipped keeps the rows that it has given.
+              if ((summary.mixed() || !summary.version().equals(version))
+                  && !worker.blame().isSkippedWhole(placeOf(id))) {
                 Doubt known = before.get(id);
                 boolean stands = known != null && Objects.equals(known.version, version);
                 doubts.put(id, stands ? known : new Doubt(version));
@@ -143,7 +146,10 @@ final class LostRows<K, V> {
   /** An earlier release has kept none. The table does not get the rows a second time. */
   private void readAgainIfKeysAreUnknown(String id, String version) {
     SplitState state = positions.get(id);
-    if (state != null && state.version().equals(version) && !keys.summaries().containsKey(id)) {
+    if (state != null
+        && !state.position().equals(Split.Position.START)
+        && state.version().equals(version)
+        && !keys.summaries().containsKey(id)) {
       keys.summarize(id, new Summary(version, false, state.position().number()));
       positions.forget(id);
     }
@@ -229,7 +235,7 @@ final class LostRows<K, V> {
       long now = worker.nowMillis();
       Partition split = Partition.ofSplit(connected.name(), id);
       LogRecord origin = new LogRecord(split, lost.number(), now, null, null, List.of());
-      if (!worker.deadLetters().takeIfBlamed(origin, key.bytes(), null)) {
+      if (!worker.deadLetters().takeIfBlamed(node.label(), origin, key.bytes(), null)) {
         next.accept(
             node.spec().keyCodec().decode(key.bytes()), null, new Stamp(now, watermark, origin));
       }
@@ -259,12 +265,19 @@ final class LostRows<K, V> {
   }
 
   private MillraceException refusal(String id, String why) {
-    return new MillraceException(
+    return new RecordFailure(
         "%s failed: %s %s, and %s."
             .formatted(
                 node.label(),
                 Printable.of(id),
                 listed.containsKey(id) ? "has lost rows" : "has gone with its rows",
-                why));
+                why),
+        placeOf(id).skip(0, Long.MAX_VALUE),
+        false,
+        null);
+  }
+
+  private Partition placeOf(String id) {
+    return Partition.ofSplit(connected.name(), id);
   }
 }

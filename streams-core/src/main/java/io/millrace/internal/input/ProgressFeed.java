@@ -1,5 +1,6 @@
 package io.millrace.internal.input;
 
+import io.millrace.internal.context.Blame;
 import io.millrace.internal.exchange.ProgressBoard;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Partition;
@@ -12,12 +13,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ProgressFeed extends Feed {
   private final ProgressBoard board;
+  private final Blame blame;
   private final long endAtStart;
   private @Nullable LogRecord latest;
 
-  public ProgressFeed(Partition partition, long start, long end, ProgressBoard board) {
+  public ProgressFeed(Partition partition, long start, long end, ProgressBoard board, Blame blame) {
     super(partition, start);
     this.board = board;
+    this.blame = blame;
     this.endAtStart = end;
   }
 
@@ -29,7 +32,9 @@ public final class ProgressFeed extends Feed {
   @Override
   public void batchEnded(int records) {
     if (latest != null && position >= endAtStart) {
-      board.receive(latest);
+      if (!blame.isSkipped(partition, latest.offset())) {
+        board.receive(latest);
+      }
       latest = null;
     }
   }

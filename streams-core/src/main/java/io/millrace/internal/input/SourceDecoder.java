@@ -4,17 +4,18 @@ import io.millrace.internal.context.Tally;
 import io.millrace.internal.context.TopicCodec;
 import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.graph.SourceNode;
+import io.millrace.internal.log.Log;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.RecordCursor;
 import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.operator.Receiver;
+import io.millrace.internal.operator.RecordFailure;
 import io.millrace.internal.wire.Stamp;
 import io.millrace.internal.wire.TimeHeader;
 import io.millrace.internal.wire.Watermarks;
 import io.millrace.state.CodecUnavailableException;
 import io.millrace.state.internal.OutOfLine;
 import io.millrace.status.BadRecord;
-import io.millrace.status.MillraceException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
@@ -28,6 +29,8 @@ public final class SourceDecoder<K, V> {
   private static final long NO_TIME = Long.MIN_VALUE;
 
   private final SourceNode<K, V> node;
+  private final String label;
+  private final LaterRows laterRows;
   private final WorkerContext worker;
   private final Tally tally;
   private final TopicCodec<K> keys;
@@ -37,7 +40,9 @@ public final class SourceDecoder<K, V> {
   private final long delayMillis;
   private int undecodableInARow;
 
-  public SourceDecoder(SourceNode<K, V> node, WorkerContext worker) {
+  public SourceDecoder(SourceNode<K, V> node, WorkerContext worker, Log log) {
+    this.label = node.label();
+    this.laterRows = new LaterRows(log);
     this.node = node;
     this.worker = worker;
     this.tally = worker.tally(node);
@@ -73,6 +78,9 @@ public final class SourceDecoder<K, V> {
     long timestamp =
         inHeader == TimeHeader.NONE ? record.timestamp() : Math.min(inHeader, record.timestamp());
     long written = writes.next(timestamp, worker.latestWriteTime());
+    if (worker.deadLetters().takeIfBlamed(label, record)) {
+      return skipped();
+    }
     if (record.isTooLarge()) {
       return bad(record.place(), BadRecord.UNDECODABLE, record.whyTooLarge());
     }
@@ -80,9 +88,6 @@ public final class SourceDecoder<K, V> {
     Receiver<K, V> taker = isDelete && !node.isTable() ? deletes : next;
     if (taker == null || (isDelete && !node.isTable() && record.key().isNull())) {
       worker.counts().skippedNulls++;
-      return Watermarks.UNKNOWN;
-    }
-    if (worker.deadLetters().takeIfBlamed(record)) {
       return Watermarks.UNKNOWN;
     }
     K key;
@@ -159,37 +164,53 @@ public final class SourceDecoder<K, V> {
     }
   }
 
+  /** For a record that has become a dead letter unseen. A skip ends a run of undecodable ones. */
+  long skipped() {
+    undecodableInARow = 0;
+    return Watermarks.UNKNOWN;
+  }
+
   long undecodable(LogRecord record, String detail) {
-    if (++undecodableInARow == MAX_UNDECODABLE_IN_A_ROW) {
+    if (++undecodableInARow == MAX_UNDECODABLE_IN_A_ROW
+        && !node.isTable()
+        && !worker.deployment().config().deadLetterFailures()) {
       throw stop(
           record,
-          detail
-              + ". That makes "
-              + MAX_UNDECODABLE_IN_A_ROW
-              + " in a row, so check the source's codecs");
+          "%s. That makes %d in a row, so check the source's codecs"
+              .formatted(detail, MAX_UNDECODABLE_IN_A_ROW),
+          true);
     }
     return bad(record, BadRecord.UNDECODABLE, detail);
   }
 
   long bad(LogRecord record, BadRecord reason, String detail) {
-    if (node.isTable()) {
+    if (node.isTable() && !deletesNothing(record, reason) && !laterRows.replace(record)) {
       throw stop(
           record,
           detail
-              + ". Skipping it would leave a table's row wrong for good, so make the source able to read it");
+              + ". Its table's row would stay wrong, so "
+              + (record.key() == null
+                  ? "correct it at its source"
+                  : "write a later record for its key"),
+          false);
     }
-    worker.deadLetters().add(reason, node.label(), detail, record);
+    // A row must not be redriven along with events, over the one that has replaced it.
+    worker.deadLetters().add(node.isTable() ? BadRecord.REPLACED : reason, label, detail, record);
     return Watermarks.UNKNOWN;
   }
 
-  private MillraceException stop(LogRecord record, String why) {
-    return new MillraceException(
-        node.label()
-            + " stopped at offset "
-            + record.offset()
-            + " of "
-            + record.partition()
-            + ": "
-            + why);
+  /**
+   * No row has a key that cannot be decoded, and only such a delete can replace a record that has.
+   */
+  private static boolean deletesNothing(LogRecord record, BadRecord reason) {
+    return reason == BadRecord.UNDECODABLE && record.key() != null && record.value() == null;
+  }
+
+  private RecordFailure stop(LogRecord record, String why, boolean yieldsToSetting) {
+    return new RecordFailure(
+        label + " stopped at " + record.place() + ": " + why,
+        record.partition().skip(record.offset(), record.offset()),
+        yieldsToSetting,
+        null);
   }
 }

@@ -13,6 +13,7 @@ import io.millrace.internal.log.LogException;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.operator.Receiver;
+import io.millrace.internal.operator.RecordFailure;
 import io.millrace.internal.wire.Stamp;
 import io.millrace.internal.wire.Watermarks;
 import io.millrace.state.CodecUnavailableException;
@@ -76,16 +77,18 @@ public final class SplitDecoder<R, K, V> {
       @Nullable Receiver<K, V> deletes) {
     events.count();
     RawBatch.Bad bad = batch.bad(index);
+    if (replays && worker.blame().names(batch.reading.origin, batch.number(index))) {
+      byte[] original = bad != null ? bad.original() : connector.original(batch.record(index));
+      worker
+          .deadLetters()
+          .takeIfBlamed(node().label(), origin(batch, index, original), null, original);
+      return events.skipped();
+    }
     if (bad != null) {
       return events.undecodable(origin(batch, index, bad.original()), bad.why());
     }
     R raw = batch.record(index);
     LogRecord origin = origin(batch, index, null);
-    if (replays && worker.deadLetters().isBlamed(origin)) {
-      LogRecord whole = origin(batch, index, connector.original(raw));
-      var unused = worker.deadLetters().takeIfBlamed(whole, null, whole.value());
-      return Watermarks.UNKNOWN;
-    }
     K key;
     V value;
     try {
@@ -94,7 +97,12 @@ public final class SplitDecoder<R, K, V> {
     } catch (CodecUnavailableException e) {
       throw e;
     } catch (ConnectorException e) {
-      throw failure(events.node().label(), e);
+      throw e.isRetriable() || !replays
+          ? failure(node().label(), e)
+          : new RecordFailure(
+              "%s failed at %s: %s".formatted(node().label(), origin.place(), e.getMessage()),
+              origin,
+              e);
     } catch (Throwable e) {
       OperatorFailure.rethrowIfTheJvms(e);
       return events.undecodable(

@@ -51,7 +51,10 @@ record SplitLedger(SourceNode<?, ?> node, SplitPositions positions, WorkerContex
           positions.forgetIdentity(split.id());
         }
         SplitState state = stateNowOf(split);
-        if (state == null || !state.finished()) {
+        boolean isLeft = state == null || !state.finished();
+        if (isLeft && worker.blame().isSkippedWhole(Partition.ofSplit(name(), split.id()))) {
+          skip(split, state);
+        } else if (isLeft) {
           SplitReading<R> reading =
               new SplitReading<>(
                   name(),
@@ -69,6 +72,18 @@ record SplitLedger(SourceNode<?, ?> node, SplitPositions positions, WorkerContex
         .filter(id -> !present.contains(id) && positions.get(id) == null)
         .forEach(positions::forgetIdentity);
     return unread;
+  }
+
+  private void skip(Split split, @Nullable SplitState state) {
+    SplitState ended =
+        new SplitState(
+            split.version(),
+            state == null ? Split.Position.START : state.position(),
+            state == null ? positions.watermark.get() : state.watermark(),
+            true,
+            SplitState.LISTED);
+    positions.put(split.id(), ended);
+    worker.deadLetters().addSkipped(node.label(), placeOf(split.id(), ended), null, null);
   }
 
   void refuseRenames(Map<String, Split> byIdentity) {
@@ -159,15 +174,17 @@ record SplitLedger(SourceNode<?, ?> node, SplitPositions positions, WorkerContex
   }
 
   private void report(String id, SplitState state, String detail) {
-    LogRecord place =
-        new LogRecord(
-            Partition.ofSplit(name(), id),
-            state.position().number(),
-            worker.nowMillis(),
-            null,
-            null,
-            List.of());
-    worker.deadLetters().add(BadRecord.UNREAD, node.label(), detail, place);
+    worker.deadLetters().add(BadRecord.UNREAD, node.label(), detail, placeOf(id, state));
+  }
+
+  private LogRecord placeOf(String id, SplitState state) {
+    return new LogRecord(
+        Partition.ofSplit(name(), id),
+        state.position().number(),
+        worker.nowMillis(),
+        null,
+        null,
+        List.of());
   }
 
   private String name() {

@@ -12,6 +12,11 @@ public record LogRecord(
     byte @Nullable [] key,
     byte @Nullable [] value,
     List<Header> headers) {
+  /** Where it is, for a message. */
+  public String place() {
+    return "offset " + offset + " of " + partition;
+  }
+
   /** About its size, uncompressed. */
   public int bytes() {
     return RecordBuffer.bytesOf(key, value, headers);

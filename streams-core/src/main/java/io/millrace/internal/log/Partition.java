@@ -1,6 +1,7 @@
 package io.millrace.internal.log;
 
 import io.millrace.status.Printable;
+import io.millrace.status.Skip;
 
 /** One partition of a topic. */
 public record Partition(String topic, int number) {
@@ -18,6 +19,19 @@ public record Partition(String topic, int number) {
 
   public boolean isSplit() {
     return number == SPLIT;
+  }
+
+  public static Partition of(Skip skip) {
+    return skip.isOfSplit()
+        ? ofSplit(skip.name(), skip.split())
+        : new Partition(skip.name(), skip.partition());
+  }
+
+  public Skip skip(long first, long last) {
+    String[] names = topic.split(":", 2);
+    return isSplit()
+        ? Skip.ofSplit(names[0], names[1], first, last)
+        : Skip.ofTopic(topic, number, first, last);
   }
 
   @Override

@@ -141,12 +141,16 @@ public final class Offline implements AutoCloseable {
   }
 
   Manifest requireStarted() {
+    return requireStarted(meta, config.applicationId());
+  }
+
+  static Manifest requireStarted(MetaTopic meta, String applicationId) {
     meta.read();
     Manifest last = meta.latest();
     if (last == null) {
       throw new MillraceException(
           "The application '"
-              + config.applicationId()
+              + applicationId
               + "' has never started on this cluster. Check the application id");
     }
     return last;

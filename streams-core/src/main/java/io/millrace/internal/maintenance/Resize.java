@@ -204,7 +204,7 @@ public final class Resize {
         new WorkerContext(
             old,
             clock,
-            new Blame(),
+            new Blame(List.of()),
             new Activity(),
             new GlobalTables(old, log, offline.environment.connectorThreads(), Runnable::run, 0),
             Runnable::run);

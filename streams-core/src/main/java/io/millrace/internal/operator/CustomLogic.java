@@ -1,5 +1,6 @@
 package io.millrace.internal.operator;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.millrace.internal.wire.Stamp;
@@ -24,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** {@code process}: calls user code for each record and timer, with its key's state. */
@@ -164,8 +166,15 @@ public final class CustomLogic<K, V, R> implements Operator {
       callTime.asOf = Math.max(due.time(), sweptUpTo);
     }
     Timer timer = new Timer(due.name(), clock, Instant.ofEpochMilli(due.time()));
-    setup.processor().onTimer(call.decoded, timer, call);
-    call.end();
+    context.perform(
+        key,
+        "a timer",
+        context.stampAt(due.time()),
+        () -> Stream.of(due.name().getBytes(UTF_8)),
+        () -> {
+          setup.processor().onTimer(call.decoded, timer, call);
+          call.end();
+        });
   }
 
   @Override
@@ -256,21 +265,25 @@ public final class CustomLogic<K, V, R> implements Operator {
   public void flush() {
     if (!deferred.isEmpty()) {
       flushing = true;
-      context
-          .headroom()
-          .flush(
-              () ->
-                  deferred.forEach(
-                      (key, waiting) -> {
-                        Call call = new Call(key, new Stamp(waiting.time, waiting.watermark, null));
-                        waiting.action.accept(call);
-                        call.end();
-                      }));
+      context.headroom().flush(() -> deferred.forEach(this::runDeferred));
       deferred = new LinkedHashMap<>();
       deferredBytes = 0;
       deferredAccount.set(0);
       flushing = false;
     }
+  }
+
+  private void runDeferred(Key key, Deferred<R> waiting) {
+    Call call = new Call(key, new Stamp(waiting.time, waiting.watermark, null));
+    context.perform(
+        key,
+        "a deferred action",
+        call.stamp,
+        Stream::empty,
+        () -> {
+          waiting.action.accept(call);
+          call.end();
+        });
   }
 
   @Override

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -110,6 +111,12 @@ public final class MapAsync<K, V, R> implements Operator {
       emit(substitute);
     }
 
+    void store() {
+      byte[] encoded = context.encode(spec.input(), value, stamp);
+      Stamp bare = stamp.withoutContent().writtenAt(stamp.written());
+      stored.put(slot(), new Stored(encoded, bare, arrival.watermark()));
+    }
+
     private void forget() {
       unfinished.remove(this);
       unfinishedBytes -= bytes;
@@ -187,13 +194,8 @@ public final class MapAsync<K, V, R> implements Operator {
       context.calls().work();
     }
     for (Pending call : unstored) {
-      try {
-        byte[] value = context.encode(spec.input(), call.value, call.stamp);
-        Stamp stamp = call.stamp.withoutContent().writtenAt(call.stamp.written());
-        stored.put(call.slot(), new Stored(value, stamp, call.arrival.watermark()));
-      } catch (Throwable e) {
-        throw OperatorFailure.of(spec.label(), call.stamp, e);
-      }
+      // Its record has come since the last seal, so a replay meets it at the port.
+      context.perform(call.key, OperatorFailure.Work.INPUT, call.stamp, Stream::empty, call::store);
     }
     unstored.clear();
   }

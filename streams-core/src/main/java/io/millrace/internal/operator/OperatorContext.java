@@ -4,6 +4,7 @@ import io.millrace.internal.wire.Stamp;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.Store;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the engine gives one task's instance of an operator. */
@@ -74,6 +75,20 @@ public interface OperatorContext extends TaskContext {
    * no replay, if the settings or the failure allow that. Otherwise this throws.
    */
   void fail(Key key, Stamp stamp, Supplier<byte @Nullable []> value, Throwable cause);
+
+  /**
+   * Does work for one key outside its ports. If that fails, a replay can leave it out, and knows it
+   * again by these arguments.
+   *
+   * @param what completes "failed on"
+   * @param values each then gets a dead letter, and without any the work itself does
+   */
+  void perform(Key key, String what, Stamp stamp, Supplier<Stream<byte[]>> values, Runnable work);
+
+  /**
+   * Whether this attempt follows a failure here. If not, hot paths may do without {@link #perform}.
+   */
+  boolean isWatched();
 
   /** Dead-letters something that has waited in the store, if it is to be. Says whether it was. */
   boolean takeIfBlamed(Key key, Stamp stamp, byte @Nullable [] value);

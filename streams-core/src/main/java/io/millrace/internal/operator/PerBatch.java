@@ -98,8 +98,16 @@ public final class PerBatch<K, V, R> implements Operator {
     }
 
     private void run() {
-      spec.logic().accept(this);
+      context.perform(key, "a batch", stamp(), this::encoded, () -> spec.logic().accept(this));
       ended = true;
+    }
+
+    private Stream<byte[]> encoded() {
+      return values().stream().map(valueCodec.withoutConversion()::encode);
+    }
+
+    private Stamp stamp() {
+      return context.stampAt((batch + 1) * spec.intervalMillis() - 1);
     }
 
     public <S> Optional<S> state(Codec<S> codec) {
@@ -120,7 +128,7 @@ public final class PerBatch<K, V, R> implements Operator {
     }
 
     public void emit(R result) {
-      out.accept(key(), result, context.stampAt((batch + 1) * spec.intervalMillis() - 1));
+      out.accept(key(), result, stamp());
     }
   }
 

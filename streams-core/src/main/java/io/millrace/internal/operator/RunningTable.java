@@ -26,6 +26,7 @@ abstract class RunningTable<K, S, R> implements Expiring {
   final Headroom headroom;
 
   private final Codec<K> keyCodec;
+  private final Codec<S> stateCodec;
   private final Receiver<K, R> out;
 
   /** The rows changed in this step, if they are to go out at its end. */
@@ -40,6 +41,7 @@ abstract class RunningTable<K, S, R> implements Expiring {
     this.headroom = context.headroom();
     this.rows = context.store().map(ROWS, stateCodec);
     this.keyCodec = keyCodec;
+    this.stateCodec = stateCodec;
     this.out = out;
     this.unsent = context.isContinuous() ? new LinkedHashSet<>() : null;
     this.watermarkAtFlush = context.watermark();
@@ -132,10 +134,15 @@ abstract class RunningTable<K, S, R> implements Expiring {
 
   private void emit(Cell<S> row) {
     S state = row.value();
-    out.accept(
-        keyCodec.decode(row.bytes()),
-        state == null ? null : result(state),
-        context.stampAt(row.scratch));
+    Stamp stamp = context.stampAt(row.scratch);
+    R result;
+    try {
+      result = state == null ? null : result(state);
+    } catch (Throwable e) {
+      context.fail(row, stamp, () -> state == null ? null : stateCodec.encode(state), e);
+      return;
+    }
+    out.accept(keyCodec.decode(row.bytes()), result, stamp);
   }
 
   private void emitAll(Collection<Cell<S>> changed) {

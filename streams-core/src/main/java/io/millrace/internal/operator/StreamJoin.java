@@ -88,10 +88,19 @@ public final class StreamJoin<K, L, R, O> implements Operator {
   private void emit(Key key, @Nullable BufferedEvent left, @Nullable BufferedEvent right) {
     BufferedEvent first = left != null ? left : requireNonNull(right);
     long time = right == null ? first.time() : Math.max(first.time(), right.time());
-    out.accept(
-        join.keys().decode(key.bytes()),
-        join.joiner().apply(valueOf(left, join.lefts()), valueOf(right, join.rights())),
-        new Stamp(time, context.stampAt(time).watermark(), originWithHeadersOf(first)));
+    Stamp stamp = new Stamp(time, context.stampAt(time).watermark(), originWithHeadersOf(first));
+    O joined;
+    try {
+      joined = join.joiner().apply(valueOf(left, join.lefts()), valueOf(right, join.rights()));
+    } catch (Throwable e) {
+      if (left != null && right != null) {
+        throw e;
+      }
+      // An unmatched event was taken long ago, so no replay could leave it out.
+      context.fail(key, stamp, first::value, e);
+      return;
+    }
+    out.accept(join.keys().decode(key.bytes()), joined, stamp);
   }
 
   /** A value that user code may change or keep. One that has just come may need no decoding. */

@@ -92,9 +92,8 @@ public final class UpdateState<K, V, S> extends RunningTable<K, S, S> {
             group.latestTime);
       }
     } catch (Throwable e) {
-      throw alone
-          ? OperatorFailure.of(label, group.first, e)
-          : OperatorFailure.among(label, key, e);
+      OperatorFailure.Work work = OperatorFailure.Work.onInput(label, key, group.first);
+      throw alone ? OperatorFailure.in(work, group.first, e) : OperatorFailure.among(work, e);
     }
   }
 

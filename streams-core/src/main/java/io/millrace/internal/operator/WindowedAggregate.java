@@ -8,15 +8,19 @@ import io.millrace.state.Codec;
 import io.millrace.state.internal.Key;
 import io.millrace.state.internal.Placement;
 import io.millrace.state.internal.StoredLong;
+import io.millrace.windowing.Aggregator;
 import io.millrace.windowing.WindowResult;
 import io.millrace.windowing.Windows;
 import io.millrace.windowing.internal.CompleteRows;
+import io.millrace.windowing.internal.KeyWork;
 import io.millrace.windowing.internal.NumberedKeys;
 import io.millrace.windowing.internal.Recipe;
 import io.millrace.windowing.internal.RowSink;
 import io.millrace.windowing.internal.Span;
 import io.millrace.windowing.internal.WindowCodecs;
 import io.millrace.windowing.internal.Windower;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** {@code aggregate}, {@code reduce} and {@code count} over windows, in any output mode. */
@@ -69,7 +73,8 @@ public final class WindowedAggregate<K, V, A, R> implements Operator {
                 context.store(),
                 spec.updates(),
                 context::shouldYield,
-                allRows == null ? this::emit : keepingIn(allRows));
+                allRows == null ? this::emit : keepingIn(allRows),
+                context.isWatched() ? this::perform : KeyWork.PLAIN);
     context.bind(
         spec.input(),
         spec.recipe().windows() instanceof Windows.Count
@@ -128,6 +133,10 @@ public final class WindowedAggregate<K, V, A, R> implements Operator {
     filling = null;
   }
 
+  private void perform(Key key, long time, Supplier<Stream<byte[]>> contents, Runnable work) {
+    context.perform(key, "the parts of a window", context.stampAt(time), contents, work);
+  }
+
   private RowSink<A> keepingIn(CompleteRows<Span<A>> rows) {
     // Count windows may share a start, and never change, so they are told apart by number.
     boolean numbered = spec.recipe().windows() instanceof Windows.Count;
@@ -143,13 +152,19 @@ public final class WindowedAggregate<K, V, A, R> implements Operator {
   }
 
   private void emit(Key key, long start, long end, @Nullable A accumulator) {
-    R value = accumulator == null ? null : spec.recipe().aggregator().finish(accumulator);
-    out.accept(
-        spec.keyCodec().decode(key.bytes()),
-        WindowCodecs.result(start, end, value),
+    Stamp stamp =
         filling == null
             ? context.stampAt(timeOf(start, end))
-            : new Stamp(end - 1, filling.watermark(), null));
+            : new Stamp(end - 1, filling.watermark(), null);
+    Aggregator<?, A, R> aggregator = spec.recipe().aggregator();
+    R value;
+    try {
+      value = accumulator == null ? null : aggregator.finish(accumulator);
+    } catch (Throwable e) {
+      context.fail(key, stamp, () -> aggregator.codec().encode(requireNonNull(accumulator)), e);
+      return;
+    }
+    out.accept(spec.keyCodec().decode(key.bytes()), WindowCodecs.result(start, end, value), stamp);
   }
 
   /** An open session's end is only where it would close, so its updates go by its last record. */

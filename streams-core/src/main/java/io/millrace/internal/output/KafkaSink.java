@@ -39,6 +39,7 @@ public final class KafkaSink<K, V> implements Receiver<K, V> {
       int maxBytes,
       long maxAgeMillis,
       boolean stampedByBroker,
+      boolean needsKeys,
       @Nullable Marker marker) {}
 
   private final String label;
@@ -83,15 +84,9 @@ public final class KafkaSink<K, V> implements Receiver<K, V> {
       long timestamp = timestampFor(time, target);
       headers = TimeHeader.set(headers, target.stampedByBroker() ? timestamp : time, timestamp);
       int bytes = RecordBuffer.bytesOf(keyBytes, valueBytes, headers);
-      if (bytes > target.maxBytes()) {
-        throw new OperatorFailure.Refused(
-            "an output of "
-                + bytes
-                + " bytes is too large for '"
-                + target.topic()
-                + "', which takes "
-                + target.maxBytes()
-                + ". Raise its max.message.bytes");
+      if (bytes > target.maxBytes() || (keyBytes == null && target.needsKeys())) {
+        refuse(target, bytes, keyBytes, valueBytes, stamp);
+        return;
       }
       if (target.marker() != null && bytes + ChainMark.MAX_BYTES <= target.maxBytes()) {
         headers = target.marker().mark(keyBytes, headers);
@@ -100,9 +95,25 @@ public final class KafkaSink<K, V> implements Receiver<K, V> {
       worker.counts().recordsOut++;
       tally.in++;
     } catch (Throwable e) {
-      throw OperatorFailure.of(label, stamp, e);
+      worker.deadLetters().stageFailed(label, stamp, e);
+    } finally {
+      worker.activity().enter(outer);
     }
-    worker.activity().enter(outer);
+  }
+
+  /** The broker would fail the whole commit, and not say for which record. */
+  private void refuse(
+      Target target, int bytes, byte @Nullable [] key, byte @Nullable [] value, Stamp stamp) {
+    OperatorFailure.Refused why =
+        new OperatorFailure.Refused(
+            bytes > target.maxBytes()
+                ? "an output of %d bytes is too large for '%s', which takes %d. Raise its max.message.bytes"
+                    .formatted(bytes, target.topic(), target.maxBytes())
+                : "an output has no key, and '%s' is compacted".formatted(target.topic()));
+    if (stamp.partition() != null
+        || !worker.deadLetters().takeFailure(label, stamp, key, () -> value, why)) {
+      throw why;
+    }
   }
 
   private static boolean hasNoTime(Stamp stamp) {
@@ -154,6 +165,7 @@ public final class KafkaSink<K, V> implements Receiver<K, V> {
         (int) maxBytes,
         maxAge,
         "LogAppendTime".equals(settings.get("message.timestamp.type")),
+        settings.getOrDefault("cleanup.policy", "").contains("compact"),
         writesEvents ? new Marker(topic, log, worker) : null);
   }
 

@@ -95,7 +95,7 @@ public final class SinkOutlet<K, V> {
         throw new MillraceException(
             "The internal topic '"
                 + topic
-                + "' has been deleted. Start afresh with a new application id");
+                + "' has been deleted. Start again, which creates it without the rows that it held");
       }
       streamId = info.id();
     }

@@ -6,6 +6,8 @@ import io.millrace.config.Config;
 import io.millrace.config.Trigger;
 import io.millrace.internal.log.RecordLimit;
 import io.millrace.internal.wire.Topics;
+import io.millrace.status.Skip;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -14,6 +16,7 @@ import java.util.Map;
  * @param changelogs by operator name
  * @param recordLimits by the names of the internal topics
  * @param startOffsets by topic id and partition, where a source does not start at the oldest record
+ * @param skips those that had been given at the start
  */
 public record Deployment(
     Plan plan,
@@ -23,7 +26,8 @@ public record Deployment(
     Map<String, Changelog> changelogs,
     Map<String, RecordLimit> recordLimits,
     boolean progressIsCompactedLate,
-    Map<String, Map<Integer, Long>> startOffsets) {
+    Map<String, Map<Integer, Long>> startOffsets,
+    List<Skip> skips) {
   /** What tells whether local state still matches a changelog topic. */
   public record Changelog(String topicId, long tombstoneRetentionMillis) {}
 

@@ -2,6 +2,7 @@ package io.millrace.internal.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.millrace.connect.internal.SinkSpec;
 import io.millrace.internal.graph.Node;
@@ -85,6 +86,7 @@ public record Manifest(
     }
 
     /** Whether its exchange holds a sink connector's output. */
+    @JsonIgnore
     public boolean isOutbox() {
       return kind.equals("outbox");
     }

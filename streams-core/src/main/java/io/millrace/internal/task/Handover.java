@@ -108,8 +108,15 @@ public record Handover(
     }
     if (position < first || position > end(exchange)) {
       throw new MillraceException(
-          "The exchange %s is to be read from offset %d, but now holds only %d to %d, so records are gone. Start afresh with a new application id"
-              .formatted(exchange, position, first, end(exchange)));
+          "The exchange %s is to be read from offset %d, but now holds only %d to %d, so records are gone. To go on without them, stop all instances and run: kafka-consumer-groups --group %s --reset-offsets --to-earliest --execute --topic %s:%d"
+              .formatted(
+                  exchange,
+                  position,
+                  first,
+                  end(exchange),
+                  deployment.config().applicationId(),
+                  exchange.topic(),
+                  exchange.number()));
     }
   }
 }

@@ -9,15 +9,16 @@ import io.millrace.internal.log.Partition;
 import io.millrace.internal.log.RecordCursor;
 import io.millrace.internal.log.RecordLimit;
 import io.millrace.internal.operator.OperatorFailure;
+import io.millrace.internal.operator.RecordFailure;
 import io.millrace.internal.plan.Deployment;
 import io.millrace.internal.plan.Plan;
 import io.millrace.internal.query.Mirror;
+import io.millrace.state.internal.Audit;
 import io.millrace.state.internal.CorruptDataException;
 import io.millrace.state.internal.Replica;
 import io.millrace.state.internal.Store;
 import io.millrace.state.internal.backend.Backend;
 import io.millrace.state.internal.backend.StateBatch;
-import io.millrace.status.MillraceException;
 import io.millrace.status.SafeLog;
 import java.util.Map;
 import java.util.Objects;
@@ -157,15 +158,14 @@ public final class Shard extends Feed {
           record.value().bytes(),
           replayed);
     } catch (CorruptDataException e) {
-      throw new MillraceException(
-          operator.node().label()
-              + " cannot restore from offset "
-              + record.offset()
-              + " of "
-              + partition
-              + ": "
-              + e.getMessage(),
-          e);
+      if (!worker.blame().isSkipped(partition, record.offset())) {
+        throw new RecordFailure(
+            "%s cannot restore from %s: %s"
+                .formatted(operator.node().label(), record.place().place(), e.getMessage()),
+            record.place(),
+            e);
+      }
+      LOG.warn("Restoring without {}, which a skip names", record.place().place());
     }
   }
 
@@ -187,19 +187,16 @@ public final class Shard extends Feed {
           .seal(
               (key, value) -> {
                 if (value != null && key.length + value.length > limit.bytes()) {
-                  throw new OperatorFailure.Refused(
-                      "one key's state has grown to "
-                          + value.length
-                          + " bytes, and the limit is "
-                          + limit);
+                  throw new Audit.TooLarge(
+                      key.length + value.length, new Audit.Limit(limit.bytes(), limit.toString()));
                 }
                 lane.add(key, value);
                 if (mirror != null) {
                   mirror.log(key, value);
                 }
               });
-    } catch (Exception e) {
-      throw OperatorFailure.of(operator.node().label(), null, e);
+    } catch (Throwable e) {
+      throw OperatorFailure.inState(operator.node().label(), e);
     }
     return lane.isUsed();
   }

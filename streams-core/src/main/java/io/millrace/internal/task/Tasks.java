@@ -264,7 +264,8 @@ public final class Tasks {
       for (int id = 0; id < deployment.width(); id++) {
         Partition progress = new Partition(deployment.topics().progress(), id);
         progressFeeds.add(
-            new ProgressFeed(progress, handover.start(progress), handover.end(progress), board));
+            new ProgressFeed(
+                progress, handover.start(progress), handover.end(progress), board, worker.blame()));
       }
       intake.start(progressFeeds);
     }

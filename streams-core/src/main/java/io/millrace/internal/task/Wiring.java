@@ -17,7 +17,6 @@ import io.millrace.internal.input.SplitInlet;
 import io.millrace.internal.input.SplitSources;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.operator.Operator;
-import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.operator.Receiver;
 import io.millrace.internal.operator.SplitPositions;
 import io.millrace.internal.operator.Step;
@@ -27,7 +26,6 @@ import io.millrace.internal.plan.Plan;
 import io.millrace.internal.wire.ClockNote;
 import io.millrace.internal.wire.Stamp;
 import io.millrace.internal.wire.Watermarks;
-import io.millrace.state.internal.OutOfLine;
 import io.millrace.state.internal.Store;
 import io.millrace.status.BadRecordException;
 import java.util.ArrayList;
@@ -50,7 +48,7 @@ final class Wiring {
       } catch (BadRecordException e) {
         worker.deadLetters().add(label, stamp, e);
       } catch (Throwable e) {
-        throw OperatorFailure.of(label, stamp, e);
+        worker.deadLetters().stageFailed(label, stamp, e);
       }
       worker.activity().enter(outer);
     }
@@ -72,7 +70,7 @@ final class Wiring {
         .deployment()
         .plan()
         .sources()
-        .forEach(source -> decoders.add(new SourceDecoder<>(source.node(), worker)));
+        .forEach(source -> decoders.add(new SourceDecoder<>(source.node(), worker, log)));
   }
 
   /** The receivers of one task. */
@@ -126,17 +124,8 @@ final class Wiring {
     }
 
     <K, R> OperatorHost host(OperatorNode<K, R> node, Exchange exchange, Store store) {
-
-      return new OperatorHost(node, exchange, task, store, counted(node), worker);
-    }
-
-    private <K, R> Receiver<K, R> counted(OperatorNode<K, R> node) {
-      Tally tally = worker.tally(node);
-      Receiver<K, R> next = after(node);
-      return (key, value, stamp) -> {
-        tally.out++;
-        OutOfLine.call(next, key, value, stamp);
-      };
+      return new OperatorHost(
+          node, exchange, task, store, Results.of(node, after(node), worker), worker);
     }
 
     List<SplitInlet<?, ?, ?>> splitInlets(SplitSources sources) {

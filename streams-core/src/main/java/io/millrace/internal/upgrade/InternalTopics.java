@@ -121,9 +121,9 @@ public final class InternalTopics {
   private void check(TopicSpec spec, TopicInfo topic, List<String> faults) {
     // Dead letters are for people, who may spread them and let them expire.
     boolean forPeople = roleOf(spec.name()) == Role.DEAD_LETTERS;
-    if (topic.partitions() != spec.partitions() && !forPeople) {
+    if (topic.partitions() < spec.partitions()) {
       faults.add(
-          "The internal topic '%s' has %d partitions, but needs %d. If it is empty, create it again; if not, use a new application id"
+          "The internal topic '%s' has %d partitions, but needs %d. Add the others with kafka-topics --alter"
               .formatted(spec.name(), topic.partitions(), spec.partitions()));
     }
     Map<String, String> actual = settings(spec.name());

@@ -9,6 +9,7 @@ import io.millrace.internal.log.LogException;
 import io.millrace.internal.log.LogReader;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Partition;
+import io.millrace.internal.log.RecordCursor;
 import io.millrace.internal.log.TopicInfo;
 import io.millrace.internal.wire.Topics;
 import java.time.Duration;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -26,25 +28,50 @@ import java.util.stream.IntStream;
 public final class LogScan {
   private static final Duration WAIT = Duration.ofMillis(250);
 
+  /** An open transaction holds a reader up until it times out. */
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+  /** A worker waits for a search, and can try again. */
+  private static final Duration SEARCH_PATIENCE = Duration.ofSeconds(10);
+
   private LogScan() {}
 
   /** Passes on every committed record from an offset on. */
   public static void all(
       Log log, LogReader reader, Partition partition, long from, Consumer<LogRecord> action) {
-    // An open transaction holds a reader up until it times out.
-    Set<Partition> unfinished =
-        until(
-            reader,
-            Map.of(partition, from),
-            endsPast(log, Map.of(partition, from)),
-            Duration.ofMinutes(2),
-            record -> {
-              action.accept(record);
-              return false;
-            });
-    if (!unfinished.isEmpty()) {
+    Predicate<Fetched> passOn =
+        batch -> {
+          batch.records().forEach(action);
+          return false;
+        };
+    Map<Partition, Long> start = Map.of(partition, from);
+    if (!until(reader, start, endsPast(log, start), PATIENCE, passOn).isEmpty()) {
       throw LogException.retriable("Timed out reading " + partition, null);
     }
+  }
+
+  /**
+   * Whether a committed record from these offsets on is wanted. The rest of that record's batch is
+   * shown too, and records that are too large to read are not.
+   */
+  public static boolean find(Log log, Map<Partition, Long> from, Predicate<LogRecord> wanted) {
+    AtomicBoolean found = new AtomicBoolean();
+    Predicate<Fetched> search =
+        batch -> {
+          for (RecordCursor record = batch.cursor(); record.next(); ) {
+            if (!record.isTooLarge() && wanted.test(record.record())) {
+              found.set(true);
+            }
+          }
+          return found.get();
+        };
+    try (LogReader reader = log.reader("search-" + UUID.randomUUID())) {
+      if (!until(reader, from, endsPast(log, from), SEARCH_PATIENCE, search).isEmpty()
+          && !found.get()) {
+        throw LogException.retriable("Timed out reading " + from.keySet(), null);
+      }
+    }
+    return found.get();
   }
 
   /** The names of those of the operators whose exchanges may hold records that are unprocessed. */
@@ -106,9 +133,11 @@ public final class LogScan {
           from,
           ends,
           WAIT.multipliedBy(4),
-          record -> {
-            found.putIfAbsent(record.partition(), record.offset());
-            return true;
+          batch -> {
+            if (batch.size() > 0) {
+              found.putIfAbsent(batch.partition(), batch.offset(0));
+            }
+            return batch.size() > 0;
           });
     }
   }
@@ -125,13 +154,13 @@ public final class LogScan {
     return ends;
   }
 
-  /** Reads each partition until its end or a record stops it. Returns those that took too long. */
+  /** Reads each partition until its end or a batch stops it. Returns those that took too long. */
   private static Set<Partition> until(
       LogReader reader,
       Map<Partition, Long> from,
       Map<Partition, Long> ends,
       Duration patience,
-      Predicate<LogRecord> stops) {
+      Predicate<Fetched> stops) {
     Map<Partition, Long> left = new HashMap<>(from);
     left.keySet().retainAll(ends.keySet());
     reader.start(Map.copyOf(left));
@@ -140,8 +169,7 @@ public final class LogScan {
         for (Fetched batch : reader.poll(WAIT)) {
           Partition partition = batch.partition();
           if (left.containsKey(partition)
-              && (batch.records().stream().anyMatch(stops)
-                  || batch.nextOffset() >= requireNonNull(ends.get(partition)))) {
+              && (stops.test(batch) || batch.nextOffset() >= requireNonNull(ends.get(partition)))) {
             left.remove(partition);
             reader.stop(List.of(partition));
           }

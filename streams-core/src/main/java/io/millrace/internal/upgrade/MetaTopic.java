@@ -6,14 +6,17 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.internal.log.Log;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Partition;
+import io.millrace.internal.log.TopicInfo;
 import io.millrace.internal.plan.Manifest;
 import io.millrace.internal.wire.Topics;
 import io.millrace.state.Codec;
 import io.millrace.state.CodecException;
 import io.millrace.status.MillraceException;
+import io.millrace.status.Skip;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -22,10 +25,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An application's meta topic: its manifests, which of them processes, offline work, and where its
- * sources started. Writers all append, and all go by the first record that fits what came before,
- * so they need no lock. A record's key gives its kind and format version, and its value is JSON.
- * Queries answer as of the last read. One thread owns it.
+ * An application's meta topic: its manifests, which of them processes, offline work, where its
+ * sources started, and what it is to skip. Writers all append, and all go by the first record that
+ * fits what came before, so they need no lock. A record's key gives its kind and format version,
+ * and its value is JSON. Queries answer as of the last read. One thread owns it.
  */
 public final class MetaTopic {
   private static final String MANIFEST = "manifest-1";
@@ -67,6 +70,34 @@ public final class MetaTopic {
     }
   }
 
+  /** What has happened to a skip. */
+  public enum SkipEvent {
+    GIVEN,
+    UNDONE,
+    /** A global table, which every instance reads at each start, has written its dead letters. */
+    REPORTED
+  }
+
+  /**
+   * A release stops at a kind of record that it does not know. So this is of the kind {@link
+   * Start}, for a topic without a name, and earlier releases pass over the other fields.
+   *
+   * @param skippedId the id of the skip's topic, since another of its name has other records
+   */
+  record SkipNote(
+      String topic,
+      String topicId,
+      Map<Integer, Long> offsets,
+      SkipEvent event,
+      Skip skip,
+      String skippedId) {
+    SkipNote {
+      requireNonNull(event);
+      requireNonNull(skip);
+      requireNonNull(skippedId);
+    }
+  }
+
   /** A revision is about to process. It counts only if the turn has not moved on. */
   record Activation(int revision, int turn) {}
 
@@ -81,6 +112,9 @@ public final class MetaTopic {
   private final List<Manifest> registered = new ArrayList<>();
   private final List<Manifest> activated = new ArrayList<>();
   private final List<Succession> successions = new ArrayList<>();
+  private final Map<Skip, String> skips = new LinkedHashMap<>();
+  private final Map<Skip, String> reported = new HashMap<>();
+  private final Map<String, String> topicIds = new HashMap<>();
   private @Nullable Work work;
   private @Nullable Manifest claimant;
   private int turn;
@@ -159,6 +193,33 @@ public final class MetaTopic {
     return Set.copyOf(startedTopics);
   }
 
+  /** Those that hold, oldest first. If there are any, it asks the cluster about their topics. */
+  public List<Skip> skips() {
+    return skips.entrySet().stream()
+        .filter(skip -> skip.getValue().equals(topicIdOf(skip.getKey())))
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+
+  /** Whether a global table has written the dead letter of a record that is skipped. */
+  public boolean isReported(Partition in, long offset) {
+    return reported.entrySet().stream()
+        .filter(each -> Partition.of(each.getKey()).equals(in) && each.getKey().covers(offset))
+        .anyMatch(each -> each.getValue().equals(topicIdOf(each.getKey())));
+  }
+
+  private String topicIdOf(Skip skip) {
+    return skip.isOfSplit()
+        ? ""
+        : topicIds.computeIfAbsent(
+            skip.name(),
+            name ->
+                log.describe(List.of(name)).values().stream()
+                    .map(TopicInfo::id)
+                    .findAny()
+                    .orElse(""));
+  }
+
   /** Why no instance may process, if there is other work than this. */
   public List<String> otherWork(String ownJob) {
     return work == null || work.job().equals(ownJob)
@@ -235,6 +296,15 @@ public final class MetaTopic {
     append(START, STARTS.encode(start));
   }
 
+  public void note(SkipEvent event, Skip skip) {
+    append(START, skipNotes().encode(new SkipNote("", "", Map.of(), event, skip, topicIdOf(skip))));
+  }
+
+  /** Not a constant, since most starts need none. */
+  private static Codec<SkipNote> skipNotes() {
+    return Codec.json(SkipNote.class);
+  }
+
   private int nextRevision() {
     Manifest latest = latest();
     return latest == null ? 1 : latest.revision() + 1;
@@ -276,10 +346,22 @@ public final class MetaTopic {
       case DONE -> stepsDone = NUMBERS.decode(value);
       case START -> {
         Start start = STARTS.decode(value);
-        starts.putIfAbsent(start.topicId(), start.offsets());
-        startedTopics.add(start.topic());
+        if (start.topic().isEmpty() && start.topicId().isEmpty()) {
+          take(skipNotes().decode(value));
+        } else {
+          starts.putIfAbsent(start.topicId(), start.offsets());
+          startedTopics.add(start.topic());
+        }
       }
       default -> throw new CodecException("its kind is unknown");
+    }
+  }
+
+  private void take(SkipNote note) {
+    switch (note.event()) {
+      case GIVEN -> skips.put(note.skip(), note.skippedId());
+      case UNDONE -> skips.remove(note.skip());
+      case REPORTED -> reported.put(note.skip(), note.skippedId());
     }
   }
 

@@ -94,7 +94,8 @@ public record Stamp(
             time, watermark, new LogRecord(from, offset(), timestamp(), null, null, headers()));
   }
 
-  private long offset() {
+  /** The origin's, if there is one. */
+  public long offset() {
     return batch == null ? requireNonNull(kept).offset() : batch.offset(index);
   }
 

@@ -78,7 +78,7 @@ public final class Worker {
       int index) {
     this.memory =
         new Attempt.Memory(
-            new Blame(),
+            new Blame(deployment.skips()),
             new CommitLimit(deployment.memory()),
             new RunParticipation(),
             new Activity());
@@ -86,7 +86,7 @@ public final class Worker {
     this.globals = globals;
     this.deployment = deployment;
     this.environment = environment;
-    this.recovery = new Recovery(deployment, environment, memory.blame());
+    this.recovery = new Recovery(deployment, environment, memory.blame(), globals);
     this.reporter = new TriggerReporter(index, environment.clock());
     this.member = new GroupMember(deployment, environment, index, new Rebalancing());
   }

@@ -100,6 +100,10 @@ class KafkaReaderTest {
     assertThatThrownBy(() -> reader.poll(Duration.ZERO))
         .isInstanceOf(LogException.class)
         .hasMessageContainingAll("t-0 at offset 3", "-Xmx");
+
+    var withRoom = reader(10, at -> 4);
+    startAll(withRoom, 1);
+    assertThat(withRoom.poll(Duration.ZERO).get(0).size()).isGreaterThan(3);
   }
 
   @Test

@@ -242,6 +242,10 @@ class BadRecordsTest {
       unreadable.set(true);
       driver.input("in").send("k", "v");
       assertThatThrownBy(driver::run).hasMessageContaining("state of 'last' cannot be decoded");
+      unreadable.set(false);
+      driver.restart();
+      driver.run();
+      assertThat(driver.status().recordsIn()).isEqualTo(1);
       assertThat(driver.deadLetters()).isEmpty();
     }
   }

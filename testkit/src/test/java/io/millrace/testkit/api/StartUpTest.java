@@ -52,6 +52,11 @@ class StartUpTest {
     assertThat(kafka.internalTopics()).isEmpty();
     assertThat(Thread.getAllStackTraces().keySet())
         .noneMatch(thread -> thread.getName().contains(kafka.id + "-"));
+
+    kafka.create(kafka.out);
+    kafka.start("a");
+    kafka.sendToBoth(kafka.in, "x");
+    kafka.awaitCounts(Map.of("x", 2L));
   }
 
   @Test
@@ -227,7 +232,12 @@ class StartUpTest {
         .get();
     assertThatThrownBy(() -> kafka.start("a").awaitTermination(Patience.PATIENCE))
         .hasMessageContaining(kafka.in + "-0 has been read before");
-    kafka.awaitCounts(Map.of("x", 2L));
+
+    var readTo = Map.of(new TopicPartition(kafka.in, 0), new OffsetAndMetadata(1));
+    kafka.admin.alterConsumerGroupOffsets(kafka.id, readTo).all().get();
+    kafka.start("a");
+    kafka.sendToBoth(kafka.in, "y");
+    kafka.awaitCounts(Map.of("x", 2L, "y", 2L));
   }
 
   private void runOnce() throws Exception {

@@ -14,6 +14,7 @@ import io.millrace.connect.Sink;
 import io.millrace.state.Codec;
 import io.millrace.status.BadRecord;
 import io.millrace.status.MillraceException;
+import io.millrace.testkit.Advice;
 import io.millrace.testkit.TestDriver;
 import io.millrace.testkit.TestOptions;
 import io.millrace.windowing.Aggregator;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
@@ -177,12 +179,23 @@ class UserFailuresTest {
 
   @Test
   void anErrorThatIsNoRecordsFaultIsNeverDeadLettered() {
+    var missing = new AtomicBoolean(true);
     var topology =
         reading(
-            TEXT, in -> in.peek((key, text) -> Fixtures.undeclared(new NoClassDefFoundError())));
+            TEXT,
+            in ->
+                in.mapValues(
+                        text ->
+                            missing.get()
+                                ? Fixtures.<String, Error>undeclared(new NoClassDefFoundError())
+                                : text)
+                    .to(Sink.kafka("out", Codec.string(), Codec.string())));
     try (var driver = TestDriver.of(topology, deadLettering(TestOptions.defaults()))) {
       driver.input("in").send("k", "v");
       assertThatThrownBy(driver::run).isInstanceOf(NoClassDefFoundError.class);
+      missing.set(false);
+      driver.restart();
+      driver.output("out").expectValues("v");
       assertThat(driver.deadLetters()).isEmpty();
     }
   }
@@ -197,24 +210,14 @@ class UserFailuresTest {
                     .to(Sink.kafka("out", Codec.string(), Codec.string())));
     try (var driver = TestDriver.of(topology)) {
       driver.input("in").partition(3).send("k", 2L << 20);
-      assertThatThrownBy(driver::run)
-          .hasMessageContainingAll("sink out", "offset 0 of in-3", "max.message.bytes");
+      Advice.follow(driver, driver::run, "sink out", "offset 0 of in-3", "max.message.bytes");
+      driver.input("in").partition(3).send("k", 1L);
+      driver.output("out").expectValues("x");
     }
     try (var driver = TestDriver.of(topology, deadLettering(TestOptions.defaults()))) {
       driver.input("in").send("k", 1L).send("k", 2L << 20).send("k", 2L);
       driver.output("out").expectValues("x", "xx");
       assertThat(driver.deadLetters().get(0).detail()).contains("too large");
-    }
-  }
-
-  @OnEveryLayout
-  void aFailureOnTheResultOfManyRecordsStopsEvenOnRequestAndSaysWhy(TestOptions layout) {
-    var topology =
-        reading(NUMBERS, in -> in.reduce("sum", Long::sum).toStream().peek((key, n) -> checked(n)));
-    try (var driver = TestDriver.of(topology, deadLettering(layout))) {
-      driver.input("in").send("k", -1L).send("k", -2L);
-      assertThatThrownBy(driver::run).hasMessageContainingAll("peek at", "no single record");
-      assertThat(driver.deadLetters()).isEmpty();
     }
   }
 

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 
 /** A sink that is exactly once in either of the two documented ways. Thread-safe. */
 public final class Destination<K, V> implements SinkConnector<K, V> {
@@ -25,6 +26,9 @@ public final class Destination<K, V> implements SinkConnector<K, V> {
 
   /** Runs before and after each change to the destination, and may throw. */
   public volatile Runnable hazard = () -> {};
+
+  /** A value that this takes fails a writer as it prepares. */
+  public volatile Predicate<V> refuses = value -> false;
 
   public volatile boolean oneWriter;
 
@@ -135,6 +139,9 @@ public final class Destination<K, V> implements SinkConnector<K, V> {
     @Override
     public byte[] prepare() {
       hazard.run();
+      if (pending.stream().map(KeyValue::value).anyMatch(refuses)) {
+        throw ConnectorException.fatal("a row is refused", null);
+      }
       String name = "";
       synchronized (Destination.this) {
         if (rollAge != null) {

@@ -37,6 +37,9 @@ public final class Folder implements SourceConnector<String, String, Long> {
   /** Runs before each listing, opening and read, and may throw. */
   public volatile Runnable hazard = () -> {};
 
+  /** A split that fails for good as it is opened. */
+  public volatile String unreadable = "";
+
   public volatile int linesPerRead = 7;
 
   private final Kind kind;
@@ -100,6 +103,9 @@ public final class Folder implements SourceConnector<String, String, Long> {
     List<String> lines = files.get(split.id());
     if (lines == null) {
       throw ConnectorException.retriable(split.id() + " is gone", null);
+    }
+    if (split.id().equals(unreadable)) {
+      throw ConnectorException.fatal("a split is damaged", null);
     }
     openReaders.incrementAndGet();
     return new SplitReader<>() {

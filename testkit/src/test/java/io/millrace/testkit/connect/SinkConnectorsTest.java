@@ -19,6 +19,7 @@ import io.millrace.connect.Source;
 import io.millrace.process.KeyValue;
 import io.millrace.state.Codec;
 import io.millrace.status.Status;
+import io.millrace.testkit.Advice;
 import io.millrace.testkit.TestDriver;
 import io.millrace.testkit.TestOptions;
 import java.time.Duration;
@@ -119,6 +120,40 @@ class SinkConnectorsTest {
   }
 
   @Test
+  void thePackWithARowThatIsRefusedIsFoundAmongManyAndSkipped() {
+    for (Destination<String, Long> to :
+        List.of(database, Destination.<String, Long>publishing(Duration.ofHours(1)))) {
+      try (var driver = TestDriver.of(copyingTo(to), TestOptions.defaults().partitions(1))) {
+        to.hazard =
+            () -> {
+              throw ConnectorException.retriable("the server is down", null);
+            };
+        for (long n = 0; n < 20; n++) {
+          driver.input("in").send("k", n);
+          driver.run();
+        }
+        to.hazard = () -> {};
+        to.refuses = n -> n == 13;
+        Advice.follow(
+            driver,
+            () -> {
+              driver.advanceClock(Duration.ofMinutes(1));
+              driver.stop();
+            },
+            "sink 'copy'",
+            "-copy-exchange-0");
+        driver.stop();
+
+        assertThat(to.values())
+            .isEqualTo(LongStream.range(0, 20).filter(n -> n != 13).boxed().toList());
+        assertThat(driver.deadLetters())
+            .extracting(letter -> letter.value(Codec.longs()))
+            .containsExactly(13L);
+      }
+    }
+  }
+
+  @Test
   void aLastingFailureStopsWithItsCauseAndLosesNothing() {
     try (var driver = TestDriver.of(copyingTo(database))) {
       driver.run();
@@ -127,7 +162,9 @@ class SinkConnectorsTest {
             throw ConnectorException.fatal("the table is missing", null);
           };
       driver.input("in").send("k", 1L);
-      assertThatThrownBy(driver::run).hasMessage("sink 'copy' failed: the table is missing");
+      assertThatThrownBy(driver::run)
+          .hasMessageContainingAll(
+              "sink 'copy' failed on", ": the table is missing. Remove the cause");
       database.hazard = () -> {};
       driver.restart();
       driver.run();

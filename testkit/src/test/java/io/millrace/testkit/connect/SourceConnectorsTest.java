@@ -16,6 +16,7 @@ import io.millrace.state.Codec;
 import io.millrace.status.BadRecord;
 import io.millrace.status.RunState;
 import io.millrace.status.Status;
+import io.millrace.testkit.Advice;
 import io.millrace.testkit.DeadLetter;
 import io.millrace.testkit.Schedules;
 import io.millrace.testkit.TestDriver;
@@ -189,6 +190,34 @@ class SourceConnectorsTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"stream", "table", "global"})
+  void aBadRowOrASplitThatCannotBeReadIsSkippedWithOneDeadLetter(String as) {
+    Folder folder = new Folder(Folder.Kind.WATCHED).put("a", "k,1", "no comma", "l,2");
+    folder.put("it's b", "m,3").put("c", "n,4").unreadable = "it's b";
+    var builder = Topology.builder();
+    var rows = Source.from("rows", folder);
+    var keys = builder.stream(Source.kafka("in", Codec.string(), Codec.string()));
+    (switch (as) {
+          case "stream" -> builder.stream(rows);
+          case "table" -> keys.joinLatest("j", builder.table("t", rows), (none, row) -> row);
+          default -> keys.join(builder.globalTable(rows), (key, none) -> key, (none, row) -> row);
+        })
+        .to(Sink.kafka("out", Codec.string(), Codec.longs()));
+    keys.to(Sink.kafka("keys"));
+    try (var driver = TestDriver.of(builder.build(), TestOptions.defaults().partitions(1))) {
+      for (int stops = as.equals("stream") ? 1 : 2; stops > 0; stops--) {
+        Advice.follow(driver, driver::run, "--source rows --split");
+      }
+      driver.restart();
+      driver.advanceClock(ofSeconds(5));
+      List.of("k", "l", "m", "n").forEach(key -> driver.input("in").send(key, ""));
+
+      assertThat(driver.output("out").values()).containsExactlyInAnyOrder(1L, 2L, 4L);
+      assertThat(driver.deadLetters()).hasSize(2);
+    }
+  }
+
   @Test
   void aRowThatUserCodeFailsOnIsNamedAndCanBeDeadLettered() {
     var builder = Topology.builder();
@@ -197,7 +226,8 @@ class SourceConnectorsTest {
         .to(Sink.kafka("out", Codec.string(), Codec.longs()));
     Topology topology = builder.build();
     try (var driver = TestDriver.of(topology)) {
-      assertThatThrownBy(driver::runToEnd).hasMessageContaining("offset 2 of in:a\\n:");
+      Advice.follow(driver, driver::runToEnd, "offset 2 of in:a\\n:", "--split a%0A --offset 2");
+      assertThat(out(driver)).containsExactly(2L, 1L);
     }
     try (var driver =
         TestDriver.of(
@@ -286,6 +316,10 @@ class SourceConnectorsTest {
           .hasMessage("source 'in' failed: java.lang.IllegalStateException")
           .hasRootCauseMessage("a secret");
       assertThat(endless.openReaders).hasValue(0);
+      endless.hazard = () -> {};
+      endless.append("a", "k,3");
+      driver.restart();
+      assertThat(out(driver)).containsExactly(1L, 2L, 3L);
     }
   }
 

@@ -8,6 +8,7 @@ import io.millrace.Topology;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
 import io.millrace.internal.log.Partition;
+import io.millrace.internal.worker.Worker;
 import io.millrace.state.Codec;
 import io.millrace.status.MillraceException;
 import io.millrace.testkit.internal.MemoryCluster;
@@ -88,23 +89,6 @@ class RareSchedulesTest extends ByHand {
     readmit(zombie);
 
     expectEachKeyCounted(2);
-  }
-
-  @Test
-  void exchangeRecordsThatAreDeletedUnreadStopTheApplication() {
-    count();
-    start("receiver");
-    Machine sender = start("sender");
-    machines.settle();
-    sendEachKey();
-    step(sender);
-
-    world.observer.purge(
-        world.observer.endOffsets(world.partitions(world.topics.exchange("counts"))));
-
-    assertThatThrownBy(machines::settle)
-        .isInstanceOf(MillraceException.class)
-        .hasMessageContainingAll("sim-counts-exchange", "records are gone");
   }
 
   @ParameterizedTest
@@ -218,5 +202,13 @@ class RareSchedulesTest extends ByHand {
             })
         .isInstanceOf(MillraceException.class)
         .hasMessageContaining("a copy of this state folder");
+
+    // A folder without the file gets an id of its own.
+    machines.all.forEach(twin -> twin.instance.workers().forEach(Worker::abort));
+    machines.all.clear();
+    start("twin");
+    start("other");
+    machines.settle();
+    expectEachKeyCounted(world.records("in").size() / KEYS);
   }
 }

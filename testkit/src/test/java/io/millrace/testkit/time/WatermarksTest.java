@@ -10,15 +10,14 @@ import static io.millrace.testkit.time.Ticks.send;
 import static io.millrace.testkit.time.Ticks.source;
 import static io.millrace.testkit.time.Ticks.topology;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.OutputMode;
 import io.millrace.Topology;
 import io.millrace.connect.Source;
 import io.millrace.state.Codec;
 import io.millrace.status.BadRecord;
-import io.millrace.status.MillraceException;
 import io.millrace.status.Status;
+import io.millrace.testkit.Advice;
 import io.millrace.testkit.DeadLetter;
 import io.millrace.testkit.TestDriver;
 import io.millrace.testkit.TestOptions;
@@ -205,9 +204,11 @@ class WatermarksTest {
     try (var driver = TestDriver.of(counts(source(0).alreadyPartitioned(), TENS), TWO_PARTITIONS)) {
       send(driver, 0, "a", 1);
       send(driver, 1, "a", 1);
-      assertThatThrownBy(driver::run)
-          .isInstanceOf(MillraceException.class)
-          .hasMessageContainingAll("'counts'", "offset 0 of in-", "Remove alreadyPartitioned()");
+      Advice.follow(
+          driver, driver::run, "'counts'", "offset 0 of in-", "Remove alreadyPartitioned()");
+      driver.closeTime();
+      assertThat(driver.output("out").values()).hasSize(1);
+      assertThat(driver.deadLetters()).hasSize(1);
     }
   }
 

@@ -67,6 +67,9 @@ class RequirementsTest {
         new TopicSpec("shop-sums-exchange", 3, Map.of("retention.bytes", "1000")));
     assertThatThrownBy(() -> shop.start(sums()))
         .hasMessageContaining("Set its retention.bytes to -1");
+
+    shop.cluster.deleteTopic("shop-sums-exchange");
+    shop.run(sums());
   }
 
   @Test

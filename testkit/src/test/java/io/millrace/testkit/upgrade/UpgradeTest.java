@@ -97,6 +97,7 @@ class UpgradeTest {
         .isInstanceOf(MillraceException.class)
         .hasMessageFindingMatch(reason);
     assertThat(shop.ends()).isEqualTo(ends);
+    shop.run(before);
   }
 
   @Test

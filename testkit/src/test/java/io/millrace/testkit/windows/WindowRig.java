@@ -10,6 +10,7 @@ import io.millrace.state.internal.backend.Backend;
 import io.millrace.state.internal.backend.MemoryStorage;
 import io.millrace.state.internal.backend.StateBatch;
 import io.millrace.windowing.Windows;
+import io.millrace.windowing.internal.KeyWork;
 import io.millrace.windowing.internal.Recipe;
 import io.millrace.windowing.internal.Windower;
 import java.util.ArrayList;
@@ -98,7 +99,8 @@ final class WindowRig<V, A, R> {
     backend.write(batch);
     cache = new Cache(cacheBytes);
     store = new Store("windows", backend, cache);
-    windower = recipe.open(store, updates, () -> shouldYield.getAsBoolean(), this::take);
+    windower =
+        recipe.open(store, updates, () -> shouldYield.getAsBoolean(), this::take, KeyWork.PLAIN);
   }
 
   long entriesOnDisk() {

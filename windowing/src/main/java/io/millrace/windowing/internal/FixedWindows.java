@@ -171,13 +171,20 @@ final class FixedWindows<V, A> implements Windower<V, A> {
     List<StateMap<A>> inWindow = new ArrayList<>();
     stored.forEachIn(firstPane, endPane, pane -> inWindow.add(stored.open(pane)));
     return place.walkSettled(
-        inWindow,
-        setup.shouldYield(),
-        (key, parts) -> setup.out().emit(key, start, end, total(parts)));
+        inWindow, setup.shouldYield(), (key, parts) -> emitTotal(key, start, end, parts));
+  }
+
+  private void emitTotal(Key key, long start, long end, List<A> parts) {
+    if (parts.size() == 1) {
+      setup.out().emit(key, start, end, parts.get(0));
+    } else {
+      setup.merging(
+          key, end - 1, parts::stream, () -> setup.out().emit(key, start, end, total(parts)));
+    }
   }
 
   private A total(List<A> parts) {
-    A total = parts.size() == 1 ? parts.get(0) : setup.codec().copy(parts.get(0));
+    A total = setup.codec().copy(parts.get(0));
     for (int i = 1; i < parts.size(); i++) {
       total = setup.absorb(total, parts.get(i));
     }
@@ -212,11 +219,17 @@ final class FixedWindows<V, A> implements Windower<V, A> {
             parts.add(new Span<>(pane, pane + 1, part));
           }
         });
-    SlidingTotal<A> sweep = new SlidingTotal<>(setup, parts);
-    for (long window = first; window <= last; window++) {
-      A total = requireNonNull(sweep.total(panes.firstPane(window), panes.endPane(window)));
-      setup.out().emit(key, windows.startMillis(window), windows.endMillis(window), total);
-    }
+    setup.merging(
+        key,
+        windows.endMillis(first) - 1,
+        () -> parts.stream().map(Span::value),
+        () -> {
+          SlidingTotal<A> sweep = new SlidingTotal<>(setup, parts);
+          for (long window = first; window <= last; window++) {
+            A total = requireNonNull(sweep.total(panes.firstPane(window), panes.endPane(window)));
+            setup.out().emit(key, windows.startMillis(window), windows.endMillis(window), total);
+          }
+        });
     return (int) (last - first + 1);
   }
 }

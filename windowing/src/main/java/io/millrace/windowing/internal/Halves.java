@@ -11,6 +11,7 @@ import io.millrace.state.internal.StoredLong;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 
 /**
  * Slides a window of many panes for all keys at once, at one merge for each result and at most two
@@ -70,12 +71,17 @@ final class Halves<A> {
         && place.walk(
             List.of(totals.open(FRONT), totals.open(BACK)),
             setup.shouldYield(),
-            (key, halves) -> {
-              A total = halves.size() == 1 ? halves.get(0).orElse(null) : total(halves);
-              if (total != null) {
-                visitor.accept(key, total);
-              }
-            });
+            (key, halves) ->
+                setup.merging(
+                    key,
+                    endPane,
+                    () -> halves.stream().flatMap(Optional::stream),
+                    () -> {
+                      A total = halves.size() == 1 ? halves.get(0).orElse(null) : total(halves);
+                      if (total != null) {
+                        visitor.accept(key, total);
+                      }
+                    }));
   }
 
   /** Forgets all totals. */
@@ -95,8 +101,8 @@ final class Halves<A> {
         pane = panes.lastIn(firstPane, pane)) {
       StateMap<Optional<A>> front = totals.open(FRONT);
       StateMap<Optional<A>> undo = overwritten.open(pane);
-      if (!walk(
-          panes.open(pane),
+      if (!mergeEach(
+          pane,
           (key, part) -> {
             Cell<Optional<A>> total = front.cell(key);
             Optional<A> later = requireNonNullElse(total.value(), Optional.empty());
@@ -131,8 +137,8 @@ final class Halves<A> {
         pane != Segments.NONE;
         pane = panes.firstIn(pane + 1, endPane)) {
       StateMap<Optional<A>> back = totals.open(BACK);
-      if (!walk(
-          panes.open(pane),
+      if (!mergeEach(
+          pane,
           (key, part) -> {
             Cell<Optional<A>> total = back.cell(key);
             Optional<A> earlier = total.value();
@@ -148,6 +154,13 @@ final class Halves<A> {
       }
     }
     return true;
+  }
+
+  private boolean mergeEach(long pane, BiConsumer<Key, A> merger) {
+    return walk(
+        panes.open(pane),
+        (key, part) ->
+            setup.merging(key, pane, () -> Stream.of(part), () -> merger.accept(key, part)));
   }
 
   private <T> boolean walk(StateMap<T> map, BiConsumer<Key, T> visitor) {

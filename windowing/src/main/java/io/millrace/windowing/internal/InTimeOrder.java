@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.Key;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Passes records to windows in the order of their times. The task's worker owns it. */
 final class InTimeOrder<V, A, T> implements Windower<V, A> {
@@ -27,7 +28,15 @@ final class InTimeOrder<V, A, T> implements Windower<V, A> {
     this.waiting = new TimeOrder<>(setup.store(), codec);
     this.fromValue = fromValue;
     this.fromPartial = fromPartial;
-    this.taker = (key, item, time) -> taker.take(key, codec.copy(item), time);
+    this.taker =
+        (key, item, time) ->
+            setup
+                .keyWork()
+                .run(
+                    key,
+                    time,
+                    () -> Stream.of(codec.encode(item)),
+                    () -> taker.take(key, codec.copy(item), time));
   }
 
   /** What waits is an accumulator if it can be merged later, and otherwise the value. */

@@ -28,7 +28,8 @@ public final class OpenWindows<V, A, R> {
   public OpenWindows(Recipe<V, A, R> recipe) {
     this.recipe = recipe;
     this.setup =
-        new WindowSetup<>(recipe, null, false, () -> false, (key, start, end, total) -> {});
+        new WindowSetup<>(
+            recipe, null, false, () -> false, (key, start, end, total) -> {}, KeyWork.PLAIN);
   }
 
   /** Sliding and count windows store queues, and no window exists until it is emitted. */

@@ -68,8 +68,8 @@ public record Recipe<V, A, R>(
    * @param updates whether rows are emitted as they change, instead of once when final
    */
   public Windower<V, A> open(
-      Store store, boolean updates, BooleanSupplier shouldYield, RowSink<A> out) {
-    WindowSetup<V, A> setup = new WindowSetup<>(this, store, updates, shouldYield, out);
+      Store store, boolean updates, BooleanSupplier shouldYield, RowSink<A> out, KeyWork keyWork) {
+    WindowSetup<V, A> setup = new WindowSetup<>(this, store, updates, shouldYield, out, keyWork);
     if (windows instanceof Windows.Fixed fixed) {
       return new FixedWindows<>(fixed, setup);
     }

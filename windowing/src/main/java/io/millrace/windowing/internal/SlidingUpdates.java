@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +29,9 @@ final class SlidingUpdates<V, A> implements Windower<V, A> {
   private final StateMap<A> parts;
   private final Timers expiries;
   private final Changes changes;
+
+  /** How many windows the last sweep had. */
+  private int emitted;
 
   SlidingUpdates(long sizeMillis, WindowSetup<V, A> setup) {
     this.sizeMillis = sizeMillis;
@@ -88,6 +92,12 @@ final class SlidingUpdates<V, A> implements Windower<V, A> {
    * It defers those that are too many for one sweep.
    */
   private int emit(Key key, long first, long last) {
+    emitted = 1;
+    setup.merging(key, first, Stream::empty, () -> emitted = sweep(key, first, last));
+    return emitted;
+  }
+
+  private int sweep(Key key, long first, long last) {
     long finalEnd = last + 1 + sizeMillis;
     List<Span<A>> near = new ArrayList<>();
     long lastEnd = gather(key, first, finalEnd, near);

@@ -8,6 +8,7 @@ import io.millrace.state.internal.Key;
 import io.millrace.state.internal.Placement;
 import io.millrace.state.internal.StateMap;
 import io.millrace.state.internal.Timers;
+import java.util.stream.Stream;
 
 /**
  * Final results of sliding windows. Records enter their key's queue in the order of their times,
@@ -21,6 +22,9 @@ final class SlidingWindows<V, A> implements Windower<V, A> {
   private final StateMap<SlidingQueue<A>> queues;
   private final StateMap<Span<A>> items;
   private final Timers ends;
+
+  /** Whether the last window's total had to break off. */
+  private boolean yielded;
 
   SlidingWindows(long sizeMillis, WindowSetup<V, A> setup) {
     this.sizeMillis = sizeMillis;
@@ -72,6 +76,10 @@ final class SlidingWindows<V, A> implements Windower<V, A> {
   }
 
   private void enter(Key key, A part, long time) {
+    setup.merging(key, time, () -> Stream.of(part), () -> append(key, part, time));
+  }
+
+  private void append(Key key, A part, long time) {
     Cell<SlidingQueue<A>> cell = queues.cell(key);
     SlidingQueue<A> queue = requireNonNullElseGet(cell.value(), () -> new SlidingQueue<>(setup));
     queue.add(SlidingQueue.Items.of(items, key), new Span<>(time, time + 1, part));
@@ -92,11 +100,19 @@ final class SlidingWindows<V, A> implements Windower<V, A> {
       queues.set(cell, null);
       return true;
     }
-    Span<A> total = queue.total(ofKey, setup.shouldYield());
+    yielded = false;
+    setup.merging(
+        key,
+        end,
+        Stream::empty,
+        () -> {
+          Span<A> total = queue.total(ofKey, setup.shouldYield());
+          yielded = total == null;
+          if (total != null) {
+            setup.out().emit(key, end - sizeMillis, end, total.value());
+          }
+        });
     queues.set(cell, queue);
-    if (total != null) {
-      setup.out().emit(key, end - sizeMillis, end, total.value());
-    }
-    return total != null;
+    return !yielded;
   }
 }

@@ -16,6 +16,7 @@ import io.millrace.connectors.format.Format;
 import io.millrace.connectors.format.Samples;
 import io.millrace.state.Codec;
 import io.millrace.status.BadRecord;
+import io.millrace.status.Skip;
 import io.millrace.testkit.DeadLetter;
 import io.millrace.testkit.TestDriver;
 import io.millrace.testkit.TestOptions;
@@ -180,7 +181,12 @@ class FileSourceTest {
       Files.write(folder.resolve("b.gz"), Arrays.copyOf(whole, 14));
       afterAWhile(driver);
       assertThatThrownBy(() -> driver.advanceClock(Duration.ofMinutes(1)))
-          .hasMessageContaining("b.gz is cut short");
+          .hasMessageContainingAll("b.gz is cut short", "--source in --split b.gz");
+      driver.skip(Skip.ofSplit("in", "b.gz"));
+      driver.restart();
+      Files.write(folder.resolve("c.gz"), whole);
+      assertThat(afterAWhile(driver)).containsExactly(1L, 1L);
+      assertThat(driver.deadLetters()).hasSize(1);
     }
   }
 
@@ -212,6 +218,10 @@ class FileSourceTest {
       assertThat(afterAWhile(driver)).containsExactlyInAnyOrder(1L, 2L);
       Files.move(file, folder.resolve(name));
       assertThatThrownBy(() -> afterAWhile(driver)).hasMessageContaining("renamed to " + name);
+      Files.move(folder.resolve(name), file);
+      append("d.csv", "id,text\n3,x\n");
+      driver.restart();
+      assertThat(afterAWhile(driver)).containsExactlyInAnyOrder(1L, 2L, 3L);
     }
   }
 

@@ -9,6 +9,7 @@ import io.millrace.connect.Source;
 import io.millrace.connect.SourceConnector;
 import io.millrace.connectors.format.Format;
 import io.millrace.state.Codec;
+import io.millrace.status.Skip;
 import io.millrace.testkit.TestDriver;
 import io.millrace.testkit.TestOptions;
 import java.io.IOException;
@@ -213,7 +214,11 @@ class FileTablesTest {
       driver.restart();
       assertThat(lookUp(driver, 60)).containsExactly("1c", "2c", "3a", "4c");
       Files.delete(folder.resolve("b.csv"));
-      assertThatThrownBy(() -> pass(driver, 60)).hasMessageContaining("b.csv has gone");
+      assertThatThrownBy(() -> pass(driver, 60))
+          .hasMessageContainingAll("b.csv has gone", "--split b.csv");
+      driver.skip(Skip.ofSplit("rows", "b.csv"));
+      driver.restart();
+      assertThat(lookUp(driver, 60)).containsExactly("1c", "2c", "3a", "4c");
     }
   }
 }

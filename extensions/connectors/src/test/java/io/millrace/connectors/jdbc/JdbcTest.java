@@ -180,6 +180,11 @@ class JdbcTest {
     assertThat(postgres.sql("SELECT * FROM totals")).containsExactly("a|2");
     assertThatThrownBy(() -> open(totals(postgres.database(), "totals"), 5))
         .hasMessageContaining("lacks rows that it had committed");
+    postgres.sql("UPDATE millrace_offsets SET next_offset = 5");
+    try (var repaired = open(totals(postgres.database(), "totals"), 5)) {
+      store(repaired, 5, "a", new Total(3));
+    }
+    assertThat(postgres.sql("SELECT * FROM totals")).containsExactly("a|3");
   }
 
   @Test

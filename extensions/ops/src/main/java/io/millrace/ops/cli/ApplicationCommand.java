@@ -92,11 +92,15 @@ abstract class ApplicationCommand implements Callable<Integer> {
   }
 
   final Cluster connect() {
+    return new Cluster(config());
+  }
+
+  final Config config() {
     Map<Object, Object> settings = settings();
     if (!settings.containsKey(BOOTSTRAP_SERVERS)) {
       throw new MillraceException(
           "Name the cluster, with --bootstrap, --config or MILLRACE_BOOTSTRAP_SERVERS");
     }
-    return new Cluster(Config.from(settings));
+    return Config.from(settings);
   }
 }

@@ -102,6 +102,7 @@ public final class Main {
         .addSubcommand(new RequirementsCommand(terminal))
         .addSubcommand(new DeadLettersCommand(terminal))
         .addSubcommand(new RedriveCommand(terminal))
+        .addSubcommand(new SkipCommand(terminal))
         .addSubcommand(new DrainCommand(terminal))
         .addSubcommand(new CleanUpCommand(terminal))
         .addSubcommand(new ResizeCommand(terminal))
