@@ -214,7 +214,11 @@ public final class SqlCommand {
         reason = String.valueOf(cause.getMessage());
       }
     }
-    return reason.replaceFirst("^source '[^']*' failed: ", "");
+    // This run is in memory, so no command or setting could take it further.
+    return reason
+        .replaceFirst("^source '[^']*' failed: ", "")
+        .replaceFirst(
+            " (Remove the cause if you can|To dead-letter all such|To go on without).*", "");
   }
 
   private static Duration delay(String text) {

@@ -3,7 +3,6 @@ package io.millrace.state.internal;
 import java.io.Serializable;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
-import java.util.Map;
 import java.util.Set;
 
 /**
@@ -49,7 +48,7 @@ public final class Audit {
   private final Limit limit;
   private final boolean everyChange;
   private final Set<Change<?>> changes = new LinkedHashSet<>();
-  private final Map<Cell<?>, Probe> probes = new IdentityHashMap<>();
+  private final IdentityHashMap<Cell<?>, Probe> probes = new IdentityHashMap<>();
   private int depth;
 
   /** Unless it looks at every change, a value that grows in leaps may pass it unseen. */

@@ -14,6 +14,7 @@ import io.millrace.internal.operator.Outbox;
 import io.millrace.internal.wire.SinkPack;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.CorruptDataException;
+import io.millrace.status.SafeLog;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -30,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  * and an offset is committed only after it has been published. A worker owns it.
  */
 public final class Drain<K, V> {
+  private static final SafeLog LOG = SafeLog.of(Drain.class);
   private static final long DUE_CHECK_MILLIS = 100;
   private static final int MAX_PACKS_PER_JOB = 1024;
   private static final int MAX_RECEIPT_BYTES = 1 << 20;
@@ -283,6 +285,7 @@ public final class Drain<K, V> {
   /** Halves the packs that are prepared together, until the one that is refused is alone. */
   private void narrow() {
     packsPerTrial = Math.min(MAX_PACKS_PER_JOB, unpreparedPacks / 2);
+    LOG.warn("{} has refused one of {} packs. Trying fewer at a time", label, unpreparedPacks);
     trialsEnd = requireNonNull(lastPack).offset() + 1;
     failed();
   }

@@ -18,7 +18,7 @@ final class LaterRows {
   /** For all that it remembers, which spares a topic with many bad rows a scan for each. */
   private static final long MAX_BYTES = 4 << 20;
 
-  private static final int ENTRY_BYTES = 112;
+  private static final long ENTRY_BYTES = 112;
 
   /** The last offset of each key in a stretch of a partition, which ends before {@code next}. */
   private static final class Stretch {

@@ -429,5 +429,9 @@ class WaysOnTest {
     assertThat(runWithABadKey(topology, deadLettering(ONE_PARTITION), true))
         .isNotEmpty()
         .isEqualTo(runWithABadKey(topology, ONE_PARTITION, false));
+    for (int seed = 1; seed <= Integer.getInteger("ways.seeds", 1); seed++) {
+      TestOptions unsteady = deadLettering(TestOptions.defaults().seed(seed).withFaults());
+      assertThat(runWithABadKey(topology, unsteady, true)).as("seed %d", seed).isNotEmpty();
+    }
   }
 }

@@ -6,11 +6,13 @@ import io.millrace.Topology;
 import io.millrace.connect.Sink;
 import io.millrace.connect.Source;
 import io.millrace.internal.log.LogRecord;
+import io.millrace.internal.maintenance.Skips;
 import io.millrace.internal.wire.Progress;
 import io.millrace.process.Async;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.Key;
 import io.millrace.status.PauseReason;
+import io.millrace.status.Skip;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -132,6 +134,21 @@ class HangingCallsTest extends ByHand {
     release();
     assertThat(resultsOf("hung")).isEqualTo(numbers(1100));
     assertThat(resultsOf("k")).hasSize(2 * KEYS);
+  }
+
+  @Test
+  void aCallThatHasBeenStoredCanBeSkipped() {
+    call();
+    Machine only = start("only");
+    sendNumbered(hungIn(0), 3);
+    work();
+
+    new Skips(world.observer, "sim").add(Skip.ofTopic("in", 0, 0, 0));
+    restart(only);
+    release();
+
+    assertThat(resultsOf("hung")).containsExactly("1", "2");
+    assertThat(world.records("sim-dead-letters")).hasSize(1);
   }
 
   @Test

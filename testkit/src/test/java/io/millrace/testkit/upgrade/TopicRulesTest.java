@@ -78,6 +78,9 @@ class TopicRulesTest {
         .hasMessageContainingAll(
             "'shop-progress': This plan has no compaction. It", "requirements");
     assertThat(shop.log.topics()).containsExactly("in", "out");
+
+    shop.cluster.setTopicPolicy(topic -> null);
+    shop.run(sums());
   }
 
   @Test
