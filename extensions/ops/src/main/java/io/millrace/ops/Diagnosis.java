@@ -192,7 +192,12 @@ record Diagnosis(
         detail,
         alsoFound,
         silent.entrySet().stream()
-            .map(sink -> "Nothing for " + sink.getKey().name() + ". " + sink.getValue().sentences())
+            .map(
+                sink ->
+                    "This instance has nothing for "
+                        + sink.getKey().name()
+                        + ". "
+                        + sink.getValue().sentences())
             .toList());
   }
 

@@ -32,9 +32,6 @@ record Thrown(String type, @Nullable String message, List<String> frames) {
         message == null
             ? null
             : SafeLog.clean(message.substring(0, Math.min(message.length(), MAX_MESSAGE_CHARS))),
-        Stream.of(cause.getStackTrace())
-            .limit(MAX_FRAMES)
-            .map(String::valueOf)
-            .toList());
+        Stream.of(cause.getStackTrace()).limit(MAX_FRAMES).map(String::valueOf).toList());
   }
 }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.RecordsToDelete;
@@ -66,9 +67,9 @@ class DeadLetterReaderTest {
 
   private static DeadLetterReader.Tally awaitTally(
       DeadLetterReader reader, Predicate<DeadLetterReader.Tally> wanted) {
-    var last = new DeadLetterReader.Tally[1];
-    await(() -> wanted.test(last[0] = reader.tally()));
-    return last[0];
+    var last = new AtomicReference<DeadLetterReader.Tally>();
+    await(() -> wanted.test(last.updateAndGet(before -> reader.tally())));
+    return last.get();
   }
 
   private ProducerRecord<byte[], byte[]> letter(int number, String stage) {

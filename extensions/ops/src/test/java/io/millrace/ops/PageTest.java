@@ -157,7 +157,7 @@ class PageTest {
     String second = b.own().id();
     try (Tab page = browser.open(a.server.address())) {
       page.await("#graph-note", "2 of 2 instances");
-      assertThat(page.text("#instances .pill")).isEqualTo("ready\nready");
+      page.await("#instances .pill", "ready\nready");
       broker.send(List.of(broker.record(b.task(), "k", "private")));
       page.await("#answer", "Instance " + second + " has failed", "IllegalStateException");
       assertThat(page.colour("#summary")).isEqualTo("red");

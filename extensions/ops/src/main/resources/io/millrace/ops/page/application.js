@@ -76,7 +76,7 @@ export function renderBacklogs({ backlogs, health }) {
     byId('backlogs'),
     rows.length
       ? html('table', {}, row('th', 'Input', 'Records', 'Behind', 'Trend'), ...rows)
-      : html('p', { class: 'muted' }, 'No lag has been measured.'),
+      : html('p', { class: 'muted' }, 'None is measured yet. Only Kafka inputs have one.'),
     measured || !rows.length ? '' : html('p', { class: 'wait toned' }, 'This instance cannot measure it now, so it is out of date.'),
   );
 }

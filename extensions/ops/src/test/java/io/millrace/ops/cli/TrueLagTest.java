@@ -107,7 +107,7 @@ class TrueLagTest {
   private static Millrace start(OnBroker broker, UnaryOperator<String> code) {
     var topology = Topology.builder();
     topology.stream(Source.kafka(broker.in, Codec.string(), Codec.string()))
-        .mapValues(code::apply)
+        .mapValues(code)
         .to(Sink.kafka(broker.out, Codec.string(), Codec.string()));
     return broker.start(topology.build(), broker.config("a"));
   }
