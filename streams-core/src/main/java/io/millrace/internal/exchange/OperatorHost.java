@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.connect.internal.SourceSpec;
 import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.graph.OperatorNode;
-import io.millrace.internal.operator.Arrivals;
 import io.millrace.internal.operator.Arrivals.Entrance;
 import io.millrace.internal.operator.Calls;
 import io.millrace.internal.operator.Headroom;
@@ -39,12 +38,6 @@ import org.jspecify.annotations.Nullable;
  * and the operator's context. The task's worker owns it.
  */
 public final class OperatorHost implements OperatorContext {
-  /** Enough to make a batched read pay, and small beside any budget. */
-  private static final int PREFETCH_RECORDS = 256;
-
-  /** The worker cannot yield within a batch, so batches shrink if user code takes this long. */
-  private static final long SLOW_BATCH_MILLIS = 50;
-
   /** What the host keeps for one input. */
   private static final class BoundInput {
     final Plan.PlannedInput planned;
@@ -54,7 +47,7 @@ public final class OperatorHost implements OperatorContext {
     final SenderWatermarks clocks;
     final Weigher<Object> recordWeigher;
     final Weigher<Object> partialWeigher;
-    long arrivalBytes;
+
     @Nullable Entrance records;
     @Nullable Entrance partials;
 
@@ -79,14 +72,14 @@ public final class OperatorHost implements OperatorContext {
   private final Operator operator;
   private final Headroom headroom;
   private final Guard guard;
+  private final Prefetcher prefetcher;
 
   /** Null unless it, or a later operator, uses write time. */
   private final @Nullable Sequencer sequencer;
 
   private long outputClock = Watermarks.UNKNOWN;
-  private @Nullable Arrivals waiting;
+
   private long outputWatermark = Watermarks.UNKNOWN;
-  private int batchRecords = 1;
 
   public <K, R> OperatorHost(
       OperatorNode<K, R> node,
@@ -132,6 +125,7 @@ public final class OperatorHost implements OperatorContext {
     } catch (CorruptDataException e) {
       throw OperatorFailure.of(label, null, e);
     }
+    this.prefetcher = new Prefetcher(operator, inputs.length, this::apply, headroom, worker);
   }
 
   /**
@@ -161,28 +155,14 @@ public final class OperatorHost implements OperatorContext {
     }
     worker.countWork();
     Entrance entrance = requireNonNull(entrance(number, partial));
-    if (waiting != null || operator.wantsPrefetch()) {
-      gather(bound, entrance, partial, key, value, stamp);
-    } else {
+    if (!prefetcher.isGathering()) {
       apply(entrance, key, value, stamp);
+      return;
     }
-  }
-
-  private void gather(
-      BoundInput bound,
-      Entrance entrance,
-      boolean partial,
-      Key key,
-      @Nullable Object value,
-      Stamp stamp) {
-    if (waiting == null) {
-      bound.arrivalBytes =
-          (partial ? bound.partialWeigher : bound.recordWeigher).weigh(value, batchRecords);
-      waiting = new Arrivals(batchCapacity());
+    if (prefetcher.isEmpty()) {
+      prefetcher.begin(number, partial ? bound.partialWeigher : bound.recordWeigher, value);
     }
-    if (!waiting.add(entrance, key, value, stamp)) {
-      applyWaiting();
-    }
+    prefetcher.add(entrance, key, value, stamp);
   }
 
   /**
@@ -192,7 +172,7 @@ public final class OperatorHost implements OperatorContext {
    */
   public boolean advance(boolean sealing) {
     try {
-      applyWaiting();
+      prefetcher.applyWaiting();
       operator.endOfBatch();
       boolean finished = (sequencer == null || catchUp(sequencer)) && operator.advance();
       if (sealing) {
@@ -214,7 +194,7 @@ public final class OperatorHost implements OperatorContext {
   public boolean expire() {
     try {
       // What an earlier operator's expiry has sent must take effect before any input.
-      applyWaiting();
+      prefetcher.applyWaiting();
       return sequencer == null || catchUp(sequencer);
     } catch (Throwable e) {
       throw OperatorFailure.of(label, null, e);
@@ -230,7 +210,7 @@ public final class OperatorHost implements OperatorContext {
 
   /** Takes the lowest write time that its senders promise. Says whether that makes anything due. */
   public boolean raiseClock(long lowest, long lowestOfTables) {
-    applyWaiting();
+    prefetcher.applyWaiting();
     return guarded(() -> requireNonNull(sequencer).raiseClock(lowest, lowestOfTables));
   }
 
@@ -266,7 +246,7 @@ public final class OperatorHost implements OperatorContext {
       return false;
     }
     // Records that came before the watermark must not see it.
-    applyWaiting();
+    prefetcher.applyWaiting();
     long admitted = sequencer == null ? lowestWatermark : sequencer.admit(number, lowestWatermark);
     boolean moves = admitted > watermark.get();
     if (moves) {
@@ -297,35 +277,6 @@ public final class OperatorHost implements OperatorContext {
 
   public long outputWatermark() {
     return outputWatermark;
-  }
-
-  private int batchCapacity() {
-    long heaviest = 1;
-    for (BoundInput bound : inputs) {
-      heaviest = Math.max(heaviest, bound.arrivalBytes);
-    }
-    batchRecords =
-        (int)
-            Math.min(
-                batchRecords, Math.min(headroom.maxResults(), 1 + headroom.taskBytes() / heaviest));
-    return batchRecords;
-  }
-
-  private void applyWaiting() {
-    Arrivals batch = waiting;
-    if (batch != null) {
-      waiting = null;
-      long cachedBytes = worker.cache().bytes();
-      operator.prefetch(batch);
-      long startMillis = worker.readSteadyClock();
-      for (int i = 0; i < batch.size(); i++) {
-        apply(batch.entrance(i), batch.key(i), batch.value(i), batch.stamp(i));
-      }
-      boolean slow = worker.readSteadyClock() - startMillis >= SLOW_BATCH_MILLIS;
-      boolean heavy = worker.cache().bytes() - cachedBytes > headroom.taskBytes();
-      batchRecords =
-          slow ? 1 : heavy ? (batch.size() + 1) / 2 : Math.min(PREFETCH_RECORDS, 2 * batchRecords);
-    }
   }
 
   private void apply(Entrance entrance, Key key, @Nullable Object value, Stamp stamp) {

@@ -15,6 +15,7 @@ import io.millrace.internal.wire.Watermarks;
 import io.millrace.state.Codec;
 import io.millrace.state.internal.ConvertingCodec;
 import io.millrace.state.internal.Key;
+import io.millrace.state.internal.OutOfLine;
 import io.millrace.state.internal.Store;
 import io.millrace.state.internal.Timers;
 import io.millrace.status.MillraceException;
@@ -244,7 +245,7 @@ final class Sequencer {
     current = Math.max(written, clock);
     worker.noteWriteTime(current);
     try {
-      entrance.port().accept(key, value, stamp);
+      OutOfLine.call(entrance.port(), key, value, stamp);
     } catch (Throwable e) {
       throw OperatorFailure.in(
           OperatorFailure.Work.onInput(planned.node().label(), key, stamp), stamp, e);
