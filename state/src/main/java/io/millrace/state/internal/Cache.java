@@ -68,6 +68,7 @@ public final class Cache {
 
   long bytes;
   long unstoredBytes;
+  long unsealedRawBytes;
   boolean hasUnsealed;
 
   /** The number of the next checkpoint, and of the last that was written. */
@@ -109,6 +110,11 @@ public final class Cache {
     return unstoredBytes;
   }
 
+  /** The keys and byte arrays that have changed since the last seal. Storing them doubles them. */
+  public long unsealedRawBytes() {
+    return unsealedRawBytes;
+  }
+
   public boolean hasUnstored() {
     return unstoredBytes > 0;
   }
@@ -119,6 +125,7 @@ public final class Cache {
 
   /** Call once every store has been sealed. */
   public void sealed() {
+    unsealedRawBytes = 0;
     hasUnsealed = false;
   }
 

@@ -25,7 +25,7 @@ public final class OutOfLine {
   private OutOfLine() {}
 
   public static <A extends @Nullable Object, B extends @Nullable Object, C> void call(
-      Target<A, B, C> target, A first, B second, C third) {
+      Target<A, B, C> target, @Nullable A first, @Nullable B second, C third) {
     try {
       accept.invokeExact(target, first, second, third);
     } catch (Throwable e) {

@@ -178,6 +178,8 @@ public final class StateMap<V> {
       }
       changed.add(cell);
       cache.hasUnsealed = true;
+      cache.unsealedRawBytes +=
+          cell.bytes().length + (value instanceof byte[] raw ? raw.length : 0);
       if (cell.epoch != cache.epoch) {
         cell.epoch = cache.epoch;
         countUnstored(cell.weight);

@@ -149,13 +149,20 @@ public final class CustomLogic<K, V, R> implements Operator {
   }
 
   private void accept(Key key, @Nullable V value, Stamp stamp) {
-    eventTimers.fireBefore(
-        key, setup.timing() == Timing.ORDERED ? stamp.time() : context.watermarkAt(stamp));
-    wallTimers.fireBefore(key, context.writeTime(stamp.time()));
+    boolean firedByEvents =
+        eventTimers.fireBefore(
+            key, setup.timing() == Timing.ORDERED ? stamp.time() : context.watermarkAt(stamp));
+    boolean firedByClock = wallTimers.fireBefore(key, context.writeTime(stamp.time()));
     called = true;
     Call call = new Call(key, stamp);
     setup.processor().onRecord(call.decoded, requireNonNull(value), call);
     call.end();
+    if (firedByEvents) {
+      eventTimers.save(key);
+    }
+    if (firedByClock) {
+      wallTimers.save(key);
+    }
   }
 
   private void fire(Key key, Timer.Clock clock, NamedTimers.Pending due) {

@@ -34,7 +34,7 @@ public final class Headroom {
   private static final int MAX_FALL = 4;
 
   private final Cache cache;
-  private final long ceilingBytes;
+  private final long budgetBytes;
   private final long workerBytes;
   private final long taskBytes;
   private final boolean feedsState;
@@ -47,7 +47,7 @@ public final class Headroom {
   public Headroom(
       Cache cache, long cacheBytes, int width, boolean feedsState, Runnable askForSeal) {
     this.cache = cache;
-    this.ceilingBytes = cacheBytes + MAX_OVERRUN_BYTES;
+    this.budgetBytes = cacheBytes;
     this.workerBytes = workerBytes(cacheBytes);
     this.taskBytes = Math.max(MIN_TASK_BYTES, cacheBytes / 4 / width);
     this.feedsState = feedsState;
@@ -71,11 +71,20 @@ public final class Headroom {
 
   /** Call before state grows in work that may have gone on for long without yielding. */
   public void require() {
-    if (cache.bytes() > ceilingBytes) {
+    if (cache.bytes() > budgetBytes && isPastLimit()) {
       throw new OperatorFailure.Refused(
           "one record or call has changed over %d MiB of state, which is a quarter of the heap, and all of that must go into one commit. Spread the work over several records or timers, put keyBy(...) in front of an operator that a fan-out feeds, or raise -Xmx"
               .formatted(MAX_OVERRUN_BYTES >> 20));
     }
+  }
+
+  /**
+   * Objects are charged twice their encoding, which leaves room for a checkpoint. Raw bytes are
+   * not.
+   */
+  private boolean isPastLimit() {
+    return cache.bytes() > budgetBytes + MAX_OVERRUN_BYTES
+        || cache.unsealedRawBytes() > Math.max(MAX_OVERRUN_BYTES, budgetBytes + budgetBytes / 4);
   }
 
   /** How many results it may hold back. */

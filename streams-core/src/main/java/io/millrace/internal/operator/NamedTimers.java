@@ -157,13 +157,27 @@ final class NamedTimers {
 
   boolean hasBefore(Key key, long time) {
     OfKey all = queue.earliest() < time ? byKey.get(key) : null;
-    return all != null && requireNonNull(all.first).time < time;
+    return all != null && all.first != null && all.first.time < time;
   }
 
-  /** Fires one key's timers that lie before a time. */
-  void fireBefore(Key key, long time) {
+  /**
+   * Fires one key's timers that lie before a time, and says whether there were any. If so, {@link
+   * #save(Key)} must follow the key's record. That mostly sets the next timer, which can then keep
+   * the key's place in the queue.
+   */
+  boolean fireBefore(Key key, long time) {
+    boolean fired = false;
     while (hasBefore(key, time)) {
-      fireFirst(key, requireNonNull(byKey.get(key)));
+      action.fire(key, takeFirst(requireNonNull(byKey.get(key))));
+      fired = true;
+    }
+    return fired;
+  }
+
+  void save(Key key) {
+    OfKey all = byKey.get(key);
+    if (all != null) {
+      save(key, all);
     }
   }
 
@@ -191,18 +205,17 @@ final class NamedTimers {
     if (waiting != null) {
       requeue(due.key(), all, waiting.time);
     }
-    if (onTime) {
-      fireFirst(due.key(), all);
-    } else {
-      save(due.key(), all);
+    Pending taken = onTime ? takeFirst(all) : null;
+    save(due.key(), all);
+    if (taken != null) {
+      action.fire(due.key(), taken);
     }
   }
 
-  private void fireFirst(Key key, OfKey all) {
+  private static Pending takeFirst(OfKey all) {
     Link first = requireNonNull(all.first);
     all.first = first.next;
-    save(key, all);
-    action.fire(key, new Pending(first.name, first.time, first.eventTime));
+    return new Pending(first.name, first.time, first.eventTime);
   }
 
   private void save(Key key, OfKey all) {

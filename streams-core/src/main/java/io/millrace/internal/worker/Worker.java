@@ -19,6 +19,7 @@ import io.millrace.internal.query.Mirrors;
 import io.millrace.internal.query.StaleState;
 import io.millrace.internal.trigger.RunParticipation;
 import io.millrace.internal.wire.MemberNote;
+import io.millrace.state.CodecUnavailableException;
 import io.millrace.state.internal.CorruptDataException;
 import io.millrace.status.MillraceException;
 import io.millrace.status.SafeLog;
@@ -169,9 +170,10 @@ public final class Worker {
       if (attempt != null && ticket != null) {
         attempt.finish(ticket, member::close);
       }
-    } catch (LogException e) {
+    } catch (LogException | CodecUnavailableException e) {
       LOG.warn(
-          "The last commit failed, so its records will be processed again: {}", e.getMessage());
+          "It stops without its last commit or checkpoint, which a replay makes up for: {}",
+          e.getMessage());
     } finally {
       abort();
     }

@@ -14,6 +14,7 @@ import io.millrace.status.MillraceException;
 import io.millrace.testkit.internal.MemoryCluster;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -210,5 +211,23 @@ class RareSchedulesTest extends ByHand {
     start("other");
     machines.settle();
     expectEachKeyCounted(world.records("in").size() / KEYS);
+  }
+
+  @Test
+  void aCodecsOutageDuringAStopIsNoFailure() {
+    var codecs = new FailingCodecsScenario();
+    create(codecs.topology(), CONFIG);
+    List.of("copies", "greatest", "counts").forEach(topic -> world.cluster.createTopic(topic, 1));
+    Machine machine = start("a");
+    sendEachKey();
+    machines.settle();
+
+    codecs.failCodecs(1);
+    machine.stop();
+
+    restart(machine);
+    sendEachKey();
+    machines.settle();
+    new Outcome(world, Map.of()).expectLatest("counts", Map.of("", 4L * KEYS));
   }
 }

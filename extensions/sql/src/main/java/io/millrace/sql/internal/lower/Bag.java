@@ -7,7 +7,6 @@ import io.millrace.process.ProcessContext;
 import io.millrace.sql.internal.row.Packed;
 import io.millrace.sql.internal.row.ValueFormat;
 import io.millrace.state.Codec;
-import io.millrace.state.CodecException;
 import java.util.List;
 
 /** The rows that one side of a regular join has with the key at hand. */
@@ -25,8 +24,7 @@ interface Bag {
     Codec<Object[]> codec = Packed.immutable(described, format::writeColumns, format::readColumns);
     return rows.appends() && !countsPartners
         ? new GrowingBag(name, described, format)
-        : new Counted(
-            KeyedState.map(name, codec, Counts.CODEC), codec, Counted.MAX_REWRITTEN_BYTES);
+        : new Counted(KeyedState.map(name, codec, Counts.CODEC));
   }
 
   List<KeyedState<?>> states();
@@ -49,20 +47,7 @@ interface Bag {
             in -> new Counts(in.getLong(), in.getLong()));
   }
 
-  record Counted(
-      KeyedState<MapState<Object[], Counts>> state,
-      Codec<Object[]> rowCodec,
-      long maxRewrittenBytes)
-      implements Bag {
-    /**
-     * Rows are keys here. The engine's limit for one record counts a key once, but a checkpoint
-     * copies it.
-     */
-    static final long MAX_REWRITTEN_BYTES = Runtime.getRuntime().maxMemory() / 4;
-
-    /** Most visits rewrite too few rows to be worth weighing. */
-    private static final int ROWS_PER_SAMPLE = 8;
-
+  record Counted(KeyedState<MapState<Object[], Counts>> state) implements Bag {
     @Override
     public List<KeyedState<?>> states() {
       return List.of(state);
@@ -89,20 +74,10 @@ interface Bag {
     @Override
     public void visit(ProcessContext<?> context, Visitor visitor) {
       MapState<Object[], Counts> rows = context.state(state);
-      long rewritten = 0;
-      long bytes = 0;
       for (KeyValue<Object[], Counts> entry : rows) {
         Counts counts = entry.value();
         long partners = visitor.visit(entry.key(), counts.copies(), counts.partners());
         if (partners != counts.partners()) {
-          if (++rewritten % ROWS_PER_SAMPLE == 0) {
-            bytes += (long) ROWS_PER_SAMPLE * rowCodec.encode(entry.key()).length;
-          }
-          if (bytes > maxRewrittenBytes) {
-            throw new CodecException(
-                "one row of an outer, semi or anti join matches over %d MiB of rows, which is a quarter of the heap. Join on keys alone, select fewer columns, or raise -Xmx"
-                    .formatted(maxRewrittenBytes >> 20));
-          }
           rows.put(entry.key(), new Counts(counts.copies(), partners));
         }
       }
