@@ -54,8 +54,7 @@ public final class Blame {
   private final Map<KeyOf, Overflow> overflows = new HashMap<>();
   private final Map<String, Auditing> audited = new HashMap<>();
 
-  /** With each, the latest record that the replay has seen of it. */
-  private final Map<Key, @Nullable LogRecord> suspectKeys = new HashMap<>();
+  private final Set<Key> suspectKeys = new HashSet<>();
 
   /** The operators that have failed outside their ports, for a key that is yet to be found. */
   private final Set<String> watched = new HashSet<>();
@@ -83,7 +82,8 @@ public final class Blame {
   /** Notes a failure, and says whether a replay can now do better than last time. */
   public boolean learnFrom(OperatorFailure failure, boolean mayDeadLetter, long nowMillis) {
     if (failedRecords.size() + failedWork.size() + suspectKeys.size() > LIMIT) {
-      List.of(failedRecords, failedWork, suspectKeys, overflows).forEach(Map::clear);
+      List.of(failedRecords, failedWork, overflows).forEach(Map::clear);
+      suspectKeys.clear();
     }
     if (mayDeadLetter) {
       countOverflow(failure, nowMillis);
@@ -91,10 +91,9 @@ public final class Blame {
     return switch (failure.scope()) {
       case RECORD -> mayDeadLetter && blameRecord(failure);
       case WORK ->
-          mayDeadLetter
-              ? failedWork.putIfAbsent(requireNonNull(failure.work()), failure) == null
-              : suspect(failure);
-      case SEVERAL, RESULT -> suspect(failure);
+          mayDeadLetter && failedWork.putIfAbsent(requireNonNull(failure.work()), failure) == null;
+      case SEVERAL -> suspectKeys.add(requireNonNull(failure.work()).key());
+      case RESULT -> false;
       case STATE -> audit(failure, nowMillis);
       case UNKNOWN -> watched.add(failure.operator());
     };
@@ -105,13 +104,6 @@ public final class Blame {
     include(origin.offset(), origin.offset());
     return failedRecords.putIfAbsent(new Place(origin.partition(), origin.offset()), failure)
         == null;
-  }
-
-  private boolean suspect(OperatorFailure failure) {
-    Key key = requireNonNull(failure.work()).key();
-    boolean isNew = !suspectKeys.containsKey(key);
-    suspectKeys.putIfAbsent(key, null);
-    return isNew;
   }
 
   private boolean audit(OperatorFailure failure, long nowMillis) {
@@ -172,19 +164,13 @@ public final class Blame {
 
   /** Whether an operator must ask about each piece of its work. */
   public boolean watches(String operator) {
-    return !suspectKeys.isEmpty()
-        || watched.contains(operator)
+    return watched.contains(operator)
         || audited.containsKey(operator)
         || overflows.keySet().stream().anyMatch(key -> key.operator().equals(operator))
         || failedWork.keySet().stream().anyMatch(work -> work.operator().equals(operator));
   }
 
-  /** Notes that this work is about to be done. Returns why it must not be, if so. */
-  @Nullable OperatorFailure before(Work work, @Nullable LogRecord origin) {
-    if (origin != null) {
-      suspectKeys.replace(work.key(), origin);
-      return null;
-    }
+  @Nullable OperatorFailure failureOf(Work work) {
     return failedWork.get(work);
   }
 
@@ -228,11 +214,6 @@ public final class Blame {
   }
 
   public boolean isSuspect(Key key) {
-    return !suspectKeys.isEmpty() && suspectKeys.containsKey(key);
-  }
-
-  /** The latest that a replay has seen of a suspect key. */
-  public @Nullable LogRecord latestRecordOf(Key key) {
-    return suspectKeys.get(key);
+    return !suspectKeys.isEmpty() && suspectKeys.contains(key);
   }
 }

@@ -212,7 +212,7 @@ public final class DeadLetters {
   public boolean takeIfBlamed(
       OperatorFailure.Work work, Stamp stamp, Supplier<Stream<byte[]>> values, boolean adds) {
     LogRecord origin = stamp.origin();
-    OperatorFailure failed = blame.before(work, origin);
+    OperatorFailure failed = origin == null ? blame.failureOf(work) : null;
     OperatorFailure why =
         failed != null || !adds ? failed : blame.whyFull(work, origin, worker.nowMillis());
     if (why != null) {

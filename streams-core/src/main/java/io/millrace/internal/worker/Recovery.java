@@ -6,7 +6,6 @@ import io.millrace.internal.context.Blame;
 import io.millrace.internal.group.Environment;
 import io.millrace.internal.input.GlobalTables;
 import io.millrace.internal.log.LogException;
-import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.operator.OperatorFailure;
 import io.millrace.internal.operator.RecordFailure;
 import io.millrace.internal.plan.Deployment;
@@ -168,10 +167,6 @@ final class Recovery {
   private String whichKey(OperatorFailure.@Nullable Work work) {
     if (work == null) {
       return "";
-    }
-    LogRecord latest = blame.latestRecordOf(work.key());
-    if (latest != null) {
-      return ". Its key is that of the record at " + latest.place();
     }
     if (deployment.config().deadLetterPointersOnly()) {
       return ". Its key belongs to task " + work.key().partition(deployment.width());

@@ -310,9 +310,22 @@ class WaysOnTest {
         } else {
           assertThatThrownBy(driver::run)
               .hasMessageContainingAll("sink out", "reduce 'joined'", "too large", SETTING)
-              .hasMessageFindingMatch("Its key is ('big'|that of the record at offset 1 of in-1)");
+              .hasMessageContaining("Its key is 'big'");
         }
       }
+    }
+  }
+
+  @Test
+  void whereDeadLettersHoldNoContentsAnErrorShowsNoKey() {
+    var topology =
+        reading(NUMBERS, in -> in.reduce("sum", Long::sum).toStream().peek((key, n) -> checked(n)));
+    var options = ONE_PARTITION.config(config -> config.withDeadLetterPointersOnly(true));
+    try (var driver = TestDriver.of(topology, options)) {
+      driver.input("in").send("secret", -1L);
+      assertThatThrownBy(driver::run)
+          .hasMessageContaining("task 0")
+          .hasMessageNotContaining("secret");
     }
   }
 
@@ -425,7 +438,7 @@ class WaysOnTest {
       Function<EventStream<String, Long>, EventStream<String, Long>> steps) {
     var topology = reading(TIMED, in -> steps.apply(in).to(OUT));
     assertThatThrownBy(() -> runWithABadKey(topology, ONE_PARTITION, true))
-        .hasMessageContainingAll("'it'", "no single record", SETTING);
+        .hasMessageContainingAll("'it'", "no single record", "Its key is 'bad'", SETTING);
     assertThat(runWithABadKey(topology, deadLettering(ONE_PARTITION), true))
         .isNotEmpty()
         .isEqualTo(runWithABadKey(topology, ONE_PARTITION, false));
