@@ -264,6 +264,12 @@ public final class ClusterSetup {
                 + " hold records that only the version that ran last can process: "
                 + Gate.HOW_TO_DRAIN);
       }
+      List<String> waiting = LogScan.waiting(log, wanted.topics(id), change.toDrain());
+      if (!waiting.isEmpty()) {
+        conflicts.add(
+            "Records wait in the state of %s, and only the version that ran last can process them: start it again and then this one beside it. To give them up instead, move the group's offsets in '%s' to the end"
+                .formatted(waiting, wanted.topics(id).progress()));
+      }
     }
     return conflicts;
   }

@@ -77,6 +77,7 @@ public final class RunningTask implements Task.State {
       Store store = task.shards.get(exchange.planned().index()).openStore();
       OperatorHost host = wiring.host(exchange.planned().node(), exchange, store);
       hosts.add(host);
+      anchorNote = anchorNote.withoutWaiting(exchange.planned().name());
       long position = 0;
       if (exchange.planned().hasExchange()) {
         ExchangeFeed feed =
@@ -225,8 +226,15 @@ public final class RunningTask implements Task.State {
       lastProgress = progress;
       progressMillis = worker.steadyMillis();
     }
+    AnchorNote note = anchorNote;
+    for (Plan.PlannedOperator operator : worker.deployment().plan().operators()) {
+      OperatorHost host = hosts.get(operator.index());
+      if (host.holdsRecords() || host.operator().oldestUnfinished() != null) {
+        note = note.withWaiting(operator.name());
+      }
+    }
     // Past a new progress record and its marker, so that the group shows no lag there.
-    return anchorNote.at(progressPosition + (progress == null ? 0 : 2), catchUp);
+    return note.at(progressPosition + (progress == null ? 0 : 2), catchUp);
   }
 
   Status.Task status() {

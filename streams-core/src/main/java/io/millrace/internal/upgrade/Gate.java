@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Lets a worker process only once its manifest is the active one. It calls the cluster, so the
@@ -124,7 +125,13 @@ public final class Gate {
   }
 
   private List<String> undrained() {
-    return LogScan.undrained(log, deployment.topics(), change().toDrain());
+    List<String> operators = change().toDrain();
+    // In this order, since a record goes from the exchange into the state.
+    return Stream.concat(
+            LogScan.undrained(log, deployment.topics(), operators).stream(),
+            LogScan.waiting(log, deployment.topics(), operators).stream())
+        .distinct()
+        .toList();
   }
 
   /** As far as the meta topic tells, which takes no call that could fail. */

@@ -11,6 +11,7 @@ import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.log.Partition;
 import io.millrace.internal.log.RecordCursor;
 import io.millrace.internal.log.TopicInfo;
+import io.millrace.internal.wire.AnchorNote;
 import io.millrace.internal.wire.Topics;
 import java.time.Duration;
 import java.util.HashMap;
@@ -78,6 +79,24 @@ public final class LogScan {
   public static List<String> undrained(Log log, Topics topics, List<String> operators) {
     return operators.stream()
         .filter(name -> !isDrained(log, topics.applicationId(), topics.exchange(name)))
+        .toList();
+  }
+
+  /** The names of those of the operators in whose state records wait. */
+  public static List<String> waiting(Log log, Topics topics, List<String> operators) {
+    if (operators.isEmpty()) {
+      return operators;
+    }
+    List<Partition> anchors =
+        log.describe(List.of(topics.progress())).values().stream()
+            .flatMap(info -> partitions(info).stream())
+            .toList();
+    List<AnchorNote> notes =
+        log.committed(topics.applicationId(), anchors).values().stream()
+            .map(AnchorNote::of)
+            .toList();
+    return operators.stream()
+        .filter(name -> notes.stream().anyMatch(note -> note.hasWaiting(name)))
         .toList();
   }
 

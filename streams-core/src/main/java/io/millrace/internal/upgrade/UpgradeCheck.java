@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * What it takes to run a plan on the data that earlier manifests have left.
  *
  * @param conflicts why it cannot, each with its fix
- * @param toDrain the operators whose exchanges it would not read, which must be empty first
+ * @param toDrain the operators whose exchanges or waiting records it would not read, which must be
+ *     gone first
  * @param toStop the operators for which no instance of the version before may run beside it
  * @param notes what it does to stored data, for people
  */
@@ -231,6 +232,9 @@ public record UpgradeCheck(
             .anyMatch(before.feeds()::contains);
     if (before.hasExchange() && (declared || othersWait)) {
       drain(name);
+    } else if (declared || othersWait) {
+      // Records may still wait in its state.
+      toDrain.add(name);
     }
   }
 

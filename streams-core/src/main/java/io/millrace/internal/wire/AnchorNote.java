@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The metadata of a task's anchor offset: a fingerprint of each input partition that the task has
  * committed, and of its topic's name and id. It tells a partition whose offset is gone, and a topic
- * that has been replaced, from one that is new. Immutable.
+ * that has been replaced, from one that is new. It also names the operators in whose state records
+ * wait. Immutable.
  */
 public record AnchorNote(String text) {
   private static final String PREFIX = "millrace-1:";
@@ -20,6 +21,8 @@ public record AnchorNote(String text) {
 
   /** In place of a partition's number. */
   private static final int WHOLE_TOPIC = -1;
+
+  private static final int WAITING_RECORDS = -2;
 
   /** Kafka takes 4,096 characters. Past 500 fingerprints, those that came first are forgotten. */
   private static final int MAX_CHARS = PREFIX.length() + 500 * FINGERPRINT_CHARS;
@@ -60,6 +63,21 @@ public record AnchorNote(String text) {
 
   public AnchorNote withTopic(String topic, String topicId) {
     return with(topic, WHOLE_TOPIC).with(topicId, WHOLE_TOPIC);
+  }
+
+  /** Whether the operator's state holds records that it has yet to process. */
+  public boolean hasWaiting(String operator) {
+    return has(operator, WAITING_RECORDS);
+  }
+
+  public AnchorNote withWaiting(String operator) {
+    return with(operator, WAITING_RECORDS);
+  }
+
+  public AnchorNote withoutWaiting(String operator) {
+    return hasWaiting(operator)
+        ? new AnchorNote(text.replace(fingerprint(operator, WAITING_RECORDS), ""))
+        : this;
   }
 
   public AnchorNote with(String topicId, int partition) {

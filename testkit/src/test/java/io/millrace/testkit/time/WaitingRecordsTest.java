@@ -2,6 +2,7 @@ package io.millrace.testkit.time;
 
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.Topology;
 import io.millrace.connect.Sink;
@@ -145,6 +146,32 @@ class WaitingRecordsTest {
   @Test
   void theyAreProcessedBeforeAVersionTakesOverThatDropsTheirOperator() {
     start(deduplicating("unique"));
+    holdHalfOfABacklog();
+
+    application.fleet.start("newer", TopologyPlan.of(deduplicating("renamed")));
+    cluster.rest(3000);
+
+    assertThat(passed()).hasSize(KEYS * 5);
+  }
+
+  @Test
+  void aVersionThatDropsTheirOperatorDoesNotStartWithoutTheOneThatCanProcessThem() {
+    start(deduplicating("unique"));
+    holdHalfOfABacklog();
+    application.abort();
+
+    assertThatThrownBy(
+            () -> application.fleet.start("newer", TopologyPlan.of(deduplicating("renamed"))))
+        .hasMessageContainingAll("Records wait in the state of [unique]", "start it again");
+
+    application.start(1);
+    cluster.rest(0);
+    application.fleet.start("newer", TopologyPlan.of(deduplicating("renamed")));
+    cluster.rest(3000);
+    assertThat(passed()).hasSize(KEYS * 5);
+  }
+
+  private void holdHalfOfABacklog() {
     cluster.clock.advance(SECONDS * 1000L);
     // An open transaction hides one partition's half.
     LogWriter writer = cluster.log().writer("producer");
@@ -155,10 +182,5 @@ class WaitingRecordsTest {
     sendBacklog();
     cluster.rest(0);
     assertThat(passed()).allMatch(second -> second < 2);
-
-    application.fleet.start("newer", TopologyPlan.of(deduplicating("renamed")));
-    cluster.rest(3000);
-
-    assertThat(passed()).hasSize(KEYS * 5);
   }
 }
