@@ -46,7 +46,10 @@ public final class Maintenance {
     return survey(config, Survey::application);
   }
 
-  /** How far it is behind in each partition, with inputs named after their topics. Only reads. */
+  /**
+   * How far it is behind in each partition, with inputs named after their topics. Empty if its
+   * group has no offsets. Only reads.
+   */
   public static List<Lag> lags(Config config) {
     return survey(config, Survey::lags);
   }

@@ -20,7 +20,9 @@ public record Health(Condition condition, String reason, List<Finding> findings)
 
   /** What can be amiss in an instance that runs. None ends its readiness. */
   public enum Symptom {
-    /** A worker has not come back from one call or step for five seconds. */
+    /**
+     * A worker has not come back from one step for five seconds, or an asynchronous call has not.
+     */
     BLOCKED,
     /** At least half of the recent input has gone to the dead-letter topic. */
     MOSTLY_REJECTED,

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 public final class Advice {
   private static final Pattern COMMAND =
       Pattern.compile(
-          "millrace skip --app-id \\S+ (?:--topic (\\S+) --partition (\\d+)|--source (\\S+) --split (\\S+))(?: --offset (\\d+))?$");
+          "millrace skip --bootstrap \\S+ --app-id \\S+ (?:--topic (\\S+) --partition (\\d+)|--source (\\S+) --split (\\S+))(?: --offset (\\d+))?$");
 
   private Advice() {}
 

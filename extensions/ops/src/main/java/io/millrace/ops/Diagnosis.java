@@ -145,8 +145,9 @@ record Diagnosis(
     return summary + ". " + detail;
   }
 
+  /** A command at the end is left as it must be typed. */
   private static String sentence(String text) {
-    return text.endsWith(".") ? text : text + ".";
+    return text.endsWith(".") || text.contains("millrace skip --") ? text : text + ".";
   }
 
   private static Diagnosis ofFlow(Interval recent, List<Stage> stages, Trigger trigger) {

@@ -15,6 +15,7 @@ import java.util.stream.IntStream;
 /** The whole application's lag by input, exchange and sink, for ten minutes. Thread-safe. */
 final class LagHistory {
   private static final int TREND_POINTS = 30;
+  private static final int RISE_POINTS = 12;
   private static final int MIN_TREND_POINTS = 6;
   private static final int MAX_SHOWN_POINTS = 60;
 
@@ -75,8 +76,19 @@ final class LagHistory {
         parts.stream()
             .max(Comparator.comparing(Lag::behind).thenComparingLong(Lag::records))
             .orElseThrow();
-    List<Point> recent = past.subList(Math.max(0, past.size() - TREND_POINTS), past.size());
-    Trend trend = trend(recent);
+    // An unbroken rise counts by itself, or an earlier peak would hide it.
+    List<Point> rise = last(RISE_POINTS, past);
+    boolean rises =
+        rise.size() == RISE_POINTS
+            && trend(rise) == Trend.GROWING
+            && IntStream.range(1, RISE_POINTS)
+                .allMatch(i -> rise.get(i).records() >= rise.get(i - 1).records());
+    List<Point> whole = last(TREND_POINTS, past);
+    List<Point> recent = rises && trend(whole) != Trend.GROWING ? rise : whole;
+    Trend trend =
+        records(parts) == 0 && !recent.isEmpty() && trend(recent) == Trend.GROWING
+            ? Trend.STEADY
+            : trend(recent);
     int step = past.size() / MAX_SHOWN_POINTS + 1;
     return new Backlog(
         name.kind(),
@@ -91,6 +103,10 @@ final class LagHistory {
             .mapToObj(i -> past.get(i).records())
             .toList(),
         past.isEmpty() ? 0 : span(past).toSeconds());
+  }
+
+  private static List<Point> last(int count, List<Point> points) {
+    return points.subList(Math.max(0, points.size() - count), points.size());
   }
 
   /** Lag rises and falls with each commit, so a trend needs its ends not to overlap at all. */

@@ -36,6 +36,13 @@ class LagHistoryTest {
   }
 
   @Test
+  void anEarlierPeakHidesNoRise() {
+    Backlog backlog = after(30, second -> second < 5 ? 4000 : Math.max(0, 200 * (second - 17)));
+    assertThat(backlog.trend()).isEqualTo(Trend.GROWING);
+    assertThat(backlog.perSecond()).isEqualTo(200);
+  }
+
+  @Test
   void anInputIsTheSumOfItsPartitionsOverABoundedPast() {
     Backlog backlog = after(2000, second -> second);
     assertThat(backlog.records()).isEqualTo(1999);

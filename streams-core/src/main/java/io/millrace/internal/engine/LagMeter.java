@@ -26,7 +26,7 @@ public final class LagMeter {
   private static final int HALVINGS = 11;
 
   /** A search costs the brokers a dozen lookups, so its result serves for some measurements. */
-  private static final int MEASUREMENTS_PER_SEARCH = 5;
+  private static final int MEASUREMENTS_PER_SEARCH = 10;
 
   /**
    * A partition that the application reads.

@@ -11,6 +11,8 @@ import java.util.Map;
 
 /** Keeps a running application's lag measured. One thread measures, and any may read. */
 final class LagWatch {
+  static final long PERIOD_MILLIS = 500;
+
   private static final SafeLog LOG = SafeLog.of(LagWatch.class);
 
   /** Every instance asks about every partition, so large applications ask less often. */
@@ -37,7 +39,7 @@ final class LagWatch {
     return lags;
   }
 
-  /** Call once a second. */
+  /** Call once in each period. */
   void measure(int instances) {
     if (skips-- > 0) {
       return;
@@ -53,7 +55,8 @@ final class LagWatch {
       LOG.debug("The lag could not be measured: {}", e.getMessage());
       untilDiscovery = 0;
     }
-    skips = (long) instances * watched.size() / PARTITIONS_PER_SECOND;
+    boolean keepsUp = lags.stream().allMatch(lag -> lag.behind().isZero());
+    skips = (keepsUp ? 1 : 0) + 2L * instances * watched.size() / PARTITIONS_PER_SECOND;
   }
 
   private List<LagMeter.Watched> discover() {

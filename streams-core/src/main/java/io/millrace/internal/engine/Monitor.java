@@ -85,7 +85,7 @@ public final class Monitor implements QueryScope {
   /** Begins to watch the workers, which run on these threads. */
   void start(List<Thread> threads) {
     every(1000, contact::ask);
-    every(1000, () -> lagWatch.measure(instances().size()));
+    every(LagWatch.PERIOD_MILLIS, () -> lagWatch.measure(instances().size()));
     every(1000, () -> findings = symptoms.look(vitals(), stall(threads)));
     every(Sampler.PERIOD_MILLIS, sampler::sample);
   }

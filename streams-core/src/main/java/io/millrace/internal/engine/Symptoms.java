@@ -75,6 +75,7 @@ final class Symptoms {
         offsets.size() > waitSeconds && offsets.get(0).position() < offsets.get(waitSeconds).end();
     return Stream.of(
             stall.map(this::blocked),
+            hangingCall(now),
             rejected(before.counts(), now.counts()),
             waits ? Optional.of(behind(status)) : batchesBehind(now),
             waits && stall.isEmpty() ? slowStage(before, now) : Optional.<Finding>empty(),
@@ -96,7 +97,9 @@ final class Symptoms {
     List<Lag> lags = status.ownLags().stream().filter(lag -> lag.kind() != Lag.Kind.SINK).toList();
     Set<Partition> partitions =
         lags.stream().map(Symptoms::partitionOf).collect(Collectors.toSet());
-    if (!partitions.equals(own)) {
+    boolean runs =
+        !status.tasks().isEmpty() && status.tasks().stream().noneMatch(Status.Task::restoring);
+    if (!runs || !partitions.equals(own)) {
       own = partitions;
       offsets.clear();
     }
@@ -114,6 +117,20 @@ final class Symptoms {
         stall.age().toSeconds(),
         stall.stage() == Activity.NO_STAGE ? "work of its own" : label(stall.stage()),
         stall.frame());
+  }
+
+  private static Optional<Finding> hangingCall(Vitals now) {
+    return now.snapshots().stream()
+        .flatMap(snapshot -> snapshot.callWaits().entrySet().stream())
+        .max(Map.Entry.comparingByValue())
+        .filter(wait -> wait.getValue().compareTo(BLOCKED_AFTER) > 0)
+        .map(
+            wait ->
+                finding(
+                    Symptom.BLOCKED,
+                    "A call of %s has had no answer for %d s, and its key's records wait behind it",
+                    wait.getKey(),
+                    wait.getValue().toSeconds()));
   }
 
   private static Optional<Finding> rejected(Counts before, Counts now) {

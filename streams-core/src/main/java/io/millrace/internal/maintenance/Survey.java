@@ -61,6 +61,9 @@ public final class Survey {
     Map<String, Map<Integer, Long>> starts = starts();
     Set<String> inputs = new TreeSet<>(starts.keySet());
     log.lastCommitted(id).keySet().forEach(partition -> inputs.add(partition.topic()));
+    if (inputs.isEmpty()) {
+      return List.of();
+    }
     topics().forEach(internal -> inputs.remove(internal.name()));
     List<LagMeter.Watched> watched = new ArrayList<>();
     new TreeMap<>(log.describe(inputs))

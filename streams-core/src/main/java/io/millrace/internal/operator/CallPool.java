@@ -125,6 +125,17 @@ final class CallPool {
     return capacity;
   }
 
+  /** For how long the oldest try has had no answer. */
+  Duration longestWait() {
+    long now = System.nanoTime();
+    return Duration.ofNanos(
+        active.stream()
+            .filter(call -> call.reply != null && !call.reply.isDone())
+            .mapToLong(call -> now - call.dueNanos + limits.timeout().toNanos())
+            .max()
+            .orElse(0));
+  }
+
   private void count(int calls, long more) {
     boolean wasFull = full;
     size += calls;

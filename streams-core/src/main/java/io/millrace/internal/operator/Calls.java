@@ -47,6 +47,13 @@ public final class Calls {
     return unfinished == 0;
   }
 
+  /** By operator label, for how long its oldest call has had no answer. */
+  public Map<String, Duration> longestWaits() {
+    Map<String, Duration> waits = new LinkedHashMap<>();
+    pools.forEach((label, pool) -> waits.put(label, pool.longestWait()));
+    return waits;
+  }
+
   /** Whether so many wait that no more input should be taken. */
   public boolean isFull() {
     return fullPools > 0;

@@ -154,13 +154,19 @@ final class Recovery {
     if (skip != null) {
       // Last, so that it can be copied to the end of the line.
       message.append(
-          ". To go on without %s, run this and start again: millrace skip --app-id %s %s"
+          ". To go on without %s, run this and start again: millrace skip --bootstrap %s --app-id %s %s"
               .formatted(
                   skip.isWholeSplit() ? "the rest of this split" : "it",
+                  forShell(deployment.config().bootstrapServers()),
                   deployment.config().applicationId(),
                   skip.options()));
     }
     return new MillraceException(message.toString(), failure.getCause());
+  }
+
+  private static String forShell(String servers) {
+    String plain = servers.replaceAll("[\\s']", "");
+    return plain.matches("[\\w.:,/-]+") ? plain : "'" + plain + "'";
   }
 
   /** A key may be personal, so it is shown only where no record can stand for it. */

@@ -54,6 +54,7 @@ public final class Worker {
       long cachedBytes,
       Duration jobAge,
       Duration batchesBehind,
+      Map<String, Duration> callWaits,
       Directory directory,
       @Nullable Trouble trouble) {}
 
@@ -246,6 +247,7 @@ public final class Worker {
           0,
           Duration.ZERO,
           Duration.ZERO,
+          Map.of(),
           member.directory(),
           recovery.trouble());
     }
@@ -259,6 +261,7 @@ public final class Worker {
         attempt.tasks.worker.cache().bytes(),
         attempt.jobAge(),
         Duration.ofMillis(attempt.time.batchesBehindMillis()),
+        attempt.tasks.worker.calls().longestWaits(),
         member.directory(),
         recovery.trouble());
   }

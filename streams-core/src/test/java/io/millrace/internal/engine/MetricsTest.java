@@ -57,6 +57,7 @@ class MetricsTest {
         0,
         jobAge,
         Duration.ZERO,
+        Map.of(),
         Directory.NONE,
         trouble);
   }

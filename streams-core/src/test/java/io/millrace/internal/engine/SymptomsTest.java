@@ -40,6 +40,8 @@ class SymptomsTest {
   private long committed;
   private long watermark;
   private int second;
+  private long callSeconds;
+  private boolean restoring;
   private long batchSecondsBehind;
 
   private static Plan plan() {
@@ -157,6 +159,29 @@ class SymptomsTest {
     assertThat(after(12, replay)).isEmpty();
   }
 
+  @Test
+  void aCallWithoutAnAnswerIsNamed() {
+    Runnable hang =
+        () -> {
+          flow(5, 5);
+          callSeconds++;
+        };
+    assertThat(after(4, hang)).isEmpty();
+    assertThat(after(8, hang))
+        .singleElement()
+        .asString()
+        .contains("BLOCKED", "mapAsync 'call'", "12 s");
+  }
+
+  @Test
+  void inputThatWaitedForARestoreIsNotFallingBehind() {
+    restoring = true;
+    written = 3;
+    assertThat(after(8, () -> watermark++)).isEmpty();
+    restoring = false;
+    assertThat(after(2, () -> watermark++)).isEmpty();
+  }
+
   private void flow(long in, long done) {
     written += in;
     long taken = Math.min(done, written - committed);
@@ -187,7 +212,7 @@ class SymptomsTest {
     var snapshot =
         new Worker.Snapshot(
             true,
-            List.of(),
+            List.of(new Status.Task(0, restoring, 0, 1, Optional.empty(), List.of(), Map.of())),
             List.of(),
             List.of(
                 new Status.Watermark("w", Optional.of(Instant.ofEpochMilli(watermark)), "in-0")),
@@ -196,6 +221,7 @@ class SymptomsTest {
             0,
             Duration.ZERO,
             Duration.ofSeconds(batchSecondsBehind),
+            Map.of("mapAsync 'call'", Duration.ofSeconds(callSeconds)),
             new Directory(1, List.of(local)),
             null);
     Lag lag = new Lag(Lag.Kind.INPUT, "in", "in", 0, 0, committed, written, Duration.ZERO);

@@ -25,12 +25,12 @@ final class LagCommand extends ApplicationCommand {
   void run() {
     try (Cluster cluster = connect()) {
       List<Lag> lags = Maintenance.lags(cluster.config);
-      if (lags.stream().noneMatch(lag -> lag.kind() == Lag.Kind.INPUT || lag.end() > 0)) {
+      if (lags.isEmpty()) {
         terminal.put("partitions", List.of());
         terminal.say(
             "'"
                 + cluster.id()
-                + "' has committed no offsets yet, so the cluster does not know its inputs");
+                + "' has no offsets in inputs or exchanges, so its lag is unknown. It has committed none yet, or they were deleted or have expired");
         return;
       }
       long total = lags.stream().mapToLong(Lag::records).sum();

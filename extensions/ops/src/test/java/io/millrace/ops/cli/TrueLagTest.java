@@ -67,6 +67,10 @@ class TrueLagTest {
       }
       await(() -> blockedApp.status().lag() == 0 && blockedApp.health().well());
       assertThat(sum(blockedApp, Measure.SOURCE_BEHIND)).isZero();
+
+      blockedApp.close();
+      blocked.admin.deleteConsumerGroups(List.of(blocked.id)).all().get();
+      assertThat(Run.on(blocked, "lag").succeeded()).contains("its lag is unknown");
     }
   }
 
