@@ -1,5 +1,8 @@
 package io.millrace.state.internal;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -8,6 +11,9 @@ import org.jspecify.annotations.Nullable;
  * of the user's {@code equals}. The array is never changed.
  */
 public sealed class Key implements Comparable<Key> permits Cell {
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+
   public static final Key EMPTY = of(new byte[0]);
 
   private final byte[] bytes;
@@ -69,12 +75,7 @@ public sealed class Key implements Comparable<Key> permits Cell {
     int hash = 0x9747b28c ^ data.length;
     int at = 0;
     for (; at + 4 <= data.length; at += 4) {
-      int word =
-          (data[at] & 0xFF)
-              | (data[at + 1] & 0xFF) << 8
-              | (data[at + 2] & 0xFF) << 16
-              | data[at + 3] << 24;
-      word *= multiplier;
+      int word = (int) WORDS.get(data, at) * multiplier;
       hash = (hash * multiplier) ^ ((word ^ (word >>> 24)) * multiplier);
     }
     if (at < data.length) {

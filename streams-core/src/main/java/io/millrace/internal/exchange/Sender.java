@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.millrace.internal.context.Tally;
 import io.millrace.internal.context.WorkerContext;
 import io.millrace.internal.graph.Edge;
+import io.millrace.internal.graph.SourceNode;
 import io.millrace.internal.log.LogRecord;
 import io.millrace.internal.operator.Input;
 import io.millrace.internal.operator.Receiver;
@@ -34,6 +35,7 @@ final class Sender<K, V> implements Receiver<K, V> {
   private final KeyWatch<K> keyWatch;
   private final Input<V> input;
   private final boolean valuesAreImmutable;
+  private final boolean takesSourceKeyBytes;
 
   /** Null unless the operator uses write time. */
   private final @Nullable KeyPlacement placement;
@@ -57,9 +59,18 @@ final class Sender<K, V> implements Receiver<K, V> {
     this.keyWatch = new KeyWatch<>(keyCodec);
     this.input = edge.input();
     this.combiner = combiner;
+    this.takesSourceKeyBytes =
+        edge.from() instanceof SourceNode<?, ?> source
+            && Codec.string().equals(source.spec().keyCodec())
+            && Codec.string().equals(keyCodec);
     this.placement = exchange.planned().node().spec().usesClock() ? exchange.placement() : null;
     Codec<V> valueCodec = input.codec();
     this.valuesAreImmutable = valueCodec != null && valueCodec.isImmutable();
+  }
+
+  @Override
+  public boolean takesSourceKeyBytes() {
+    return takesSourceKeyBytes;
   }
 
   @Override
@@ -70,22 +81,11 @@ final class Sender<K, V> implements Receiver<K, V> {
     tally.in++;
     int outer = worker.activity().enter(exchange.stage());
     try {
-      if (key == null) {
-        turnAway(BadRecord.NULL_KEY, "it has no key", value, stamp);
+      byte[] asRead = key == null && takesSourceKeyBytes ? stamp.sourceKey() : null;
+      Key encoded = asRead != null ? Key.of(asRead) : encode(key, value, stamp);
+      if (encoded == null) {
         return;
       }
-      Key encoded;
-      try {
-        encoded = Key.of(keyCodec.encode(key));
-      } catch (CodecException e) {
-        // Any other refusal is of the key's type, and would turn away every record.
-        if (!HalfPairs.REFUSAL.equals(e.getMessage())) {
-          throw e;
-        }
-        turnAway(BadRecord.FAILED, "in its key, " + e.getMessage(), value, stamp);
-        return;
-      }
-      keyWatch.check(key, encoded);
       if (input.isLate(stamp.time(), stamp.watermark())) {
         worker
             .deadLetters()
@@ -103,6 +103,27 @@ final class Sender<K, V> implements Receiver<K, V> {
     } finally {
       worker.activity().enter(outer);
     }
+  }
+
+  /** Null if the record has been turned away for its key. */
+  private @Nullable Key encode(@Nullable K key, @Nullable V value, Stamp stamp) {
+    if (key == null) {
+      turnAway(BadRecord.NULL_KEY, "it has no key", value, stamp);
+      return null;
+    }
+    Key encoded;
+    try {
+      encoded = Key.of(keyCodec.encode(key));
+    } catch (CodecException e) {
+      // Any other refusal is of the key's type, and would turn away every record.
+      if (!HalfPairs.REFUSAL.equals(e.getMessage())) {
+        throw e;
+      }
+      turnAway(BadRecord.FAILED, "in its key, " + e.getMessage(), value, stamp);
+      return null;
+    }
+    keyWatch.check(key, encoded);
+    return encoded;
   }
 
   private void turnAway(BadRecord reason, String why, @Nullable V value, Stamp stamp) {

@@ -94,7 +94,10 @@ public final class SourceDecoder<K, V> {
     V value;
     String part = "key";
     try {
-      key = keys.decode(record, record.key());
+      key =
+          taker.takesSourceKeyBytes() && record.key().isAscii()
+              ? null
+              : keys.decode(record, record.key());
       part = "value";
       value = isDelete ? null : values.decode(record, record.value());
     } catch (CodecUnavailableException e) {

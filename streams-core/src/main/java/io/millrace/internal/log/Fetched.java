@@ -162,6 +162,11 @@ public final class Fetched {
     return found == null ? List.of() : found;
   }
 
+  /** A record's key in an array of its own, which is a copy only if it has to be. */
+  public byte @Nullable [] key(int index) {
+    return whole(index, KEY);
+  }
+
   /** A record's value in an array of its own, which is a copy only if it has to be. */
   public byte @Nullable [] value(int index) {
     return whole(index, VALUE);

@@ -34,6 +34,19 @@ public final class RecordCursor {
       return batch.length(index, part);
     }
 
+    /** Whether it is there, and is text that any decoding and encoding leaves as it is. */
+    public boolean isAscii() {
+      if (isNull()) {
+        return false;
+      }
+      byte[] array = array();
+      int all = 0;
+      for (int at = start(), end = at + length(); at < end; at++) {
+        all |= array[at];
+      }
+      return all >= 0;
+    }
+
     /** Its bytes in an array of their own, which is a copy only if it has to be. */
     public byte @Nullable [] bytes() {
       return batch.whole(index, part);

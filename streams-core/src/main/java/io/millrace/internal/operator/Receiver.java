@@ -11,4 +11,12 @@ import org.jspecify.annotations.Nullable;
 public interface Receiver<K, V> extends OutOfLine.Target<@Nullable K, @Nullable V, Stamp> {
   @Override
   void accept(@Nullable K key, @Nullable V value, Stamp stamp);
+
+  /**
+   * Whether it needs only the bytes of a source's string key. It can then be given null for one
+   * that is plain ASCII, and takes the bytes from the stamp.
+   */
+  default boolean takesSourceKeyBytes() {
+    return false;
+  }
 }

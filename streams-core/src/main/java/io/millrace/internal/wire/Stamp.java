@@ -68,6 +68,11 @@ public record Stamp(
     return batch != null ? batch.value(index) : kept == null ? null : kept.value();
   }
 
+  /** The origin's key, while that is still in its batch. */
+  public byte @Nullable [] sourceKey() {
+    return batch == null ? null : batch.key(index);
+  }
+
   public List<Header> headers() {
     return batch != null ? batch.headers(index) : kept == null ? List.of() : kept.headers();
   }
