@@ -5,8 +5,8 @@ import java.util.Set;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Wide runs are slow, so they have a class of their own, which can run beside the others. */
-class ExtremeWidthsTest {
+/** Wide runs are slow, so {@code .ci/widths} runs them. */
+class ExtremeWidthsIT {
   static List<Scenarios.Kind> kinds() {
     return Scenarios.ALL;
   }
