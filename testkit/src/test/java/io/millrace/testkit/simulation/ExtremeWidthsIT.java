@@ -5,7 +5,7 @@ import java.util.Set;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Wide runs are slow, so {@code .ci/widths} runs them. */
+/** Wide runs are slow, so {@code testkit/widths} runs them. */
 class ExtremeWidthsIT {
   static List<Scenarios.Kind> kinds() {
     return Scenarios.ALL;
