@@ -14,7 +14,6 @@ import io.millrace.status.BadRecordException;
 import io.millrace.status.MillraceException;
 import io.millrace.status.RunState;
 import io.millrace.status.Status;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -24,9 +23,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -34,7 +31,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** What a reader sees in Chromium as instances come, go and fail. */
 @EnabledIfSystemProperty(named = "millrace.page", matches = "true")
-class PageTest {
+class PageTest extends InBrowser {
   private static final ServerOptions ANY_PORT =
       ServerOptions.onPort(0).stayUpAfterFailure(Duration.ZERO);
   private static final String MARKUP = "<img src=x onerror=alert(1)>";
@@ -54,21 +51,8 @@ class PageTest {
     }
   }
 
-  private static Browser browser;
   private final Deque<StatusServer> servers = new ArrayDeque<>();
   private OnBroker broker;
-
-  @BeforeAll
-  static void startBrowser(@TempDir Path folder) throws IOException {
-    browser = new Browser(folder);
-  }
-
-  @AfterAll
-  static void stopBrowser() {
-    if (browser != null) {
-      browser.close();
-    }
-  }
 
   @BeforeEach
   void start(@TempDir Path folder) {

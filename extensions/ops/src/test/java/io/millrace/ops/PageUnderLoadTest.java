@@ -11,7 +11,6 @@ import io.millrace.connect.Source;
 import io.millrace.state.Codec;
 import io.millrace.status.BadRecordException;
 import io.millrace.status.RunState;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,9 +26,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -37,28 +34,15 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** What a reader sees in Chromium while the application's code is slow, blocked or rejecting. */
 @EnabledIfSystemProperty(named = "millrace.page", matches = "true")
-class PageUnderLoadTest {
+class PageUnderLoadTest extends InBrowser {
   private static final String RECORDS_BEHIND = "#backlogs td:nth-child(2)";
 
-  private static Browser browser;
   private final ScheduledExecutorService sender = Executors.newSingleThreadScheduledExecutor();
   private final List<StatusServer> servers = new ArrayList<>();
   private final List<Millrace> apps = new ArrayList<>();
   private final AtomicInteger sent = new AtomicInteger();
   private KafkaProducer<byte[], byte[]> producer;
   private OnBroker broker;
-
-  @BeforeAll
-  static void startBrowser(@TempDir Path folder) throws IOException {
-    browser = new Browser(folder);
-  }
-
-  @AfterAll
-  static void stopBrowser() {
-    if (browser != null) {
-      browser.close();
-    }
-  }
 
   @BeforeEach
   void connect(@TempDir Path folder) {
